@@ -1,0 +1,28 @@
+"""The errors that users see. Each message says what is wrong, where, and what to do."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class LonscopeError(Exception):
+    """Something that the user can put right. The command line prints it and exits with 2."""
+
+
+class InputError(LonscopeError, ValueError):
+    """A file, table, name or setting cannot be used as given."""
+
+
+class DatabaseError(LonscopeError):
+    """Neo4j cannot be fetched, started, reached or written to."""
+
+
+def suggest(name: str, known: Iterable[str]) -> str:
+    """A sentence that offers the known names nearest to ``name``, or else the first few."""
+    names = {str(candidate).casefold(): str(candidate) for candidate in known}
+    near = difflib.get_close_matches(name.casefold(), names, n=3)
+    if near:
+        return "Did you mean " + " or ".join(repr(names[match]) for match in near) + "?"
+    if not names:
+        return "There are none yet."
+    shown = ", ".join(map(repr, list(names.values())[:12]))
+    return f"Choose from {shown}{', …' if len(names) > 12 else '.'}"

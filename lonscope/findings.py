@@ -1,0 +1,93 @@
+"""What the analysis found, and all that a report is made from.
+
+Every table here is stored in the graph as JSON, so its cells are plain values or lists of them,
+its index means nothing, and its name and columns belong to the stored format.
+"""
+
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+import pandas as pd
+
+from lonscope.model import LON, Metrics
+
+
+@dataclass(eq=False)
+class Findings:
+    """The tables of an analysis. One that does not apply is None, with a reason in ``absent``."""
+
+    #: Optima at least this fit are the high ones.
+    beta: float | None = None
+    #: The answer in plain words, a sentence an item; it leads the terminal output and the report.
+    answer: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    #: A table's name, or ``coefficient`` or ``shap``, with a sentence on why it is left out.
+    absent: dict[str, str] = field(default_factory=dict)
+    #: A table's name, with a sentence on what it shows in this study or how it was limited.
+    notes: dict[str, str] = field(default_factory=dict)
+
+    #: ``feature, verdict, group, replaced_by, loss, loss_low, loss_high, stability, weak``, in
+    #: column order. ``group`` numbers features that replace each other (else null), and
+    #: ``replaced_by`` lists alternatives, each a list of names. ``loss`` is the score lost without
+    #: the feature, in the study's metric; ``stability`` the share of fresh splits that agree.
+    verdicts: pd.DataFrame | None = None
+    #: The minimal good subsets: ``bits, size, score, cost, recommended, cheapest``.
+    subsets: pd.DataFrame | None = None
+    #: ``model, size, rows, score, low, high``; the models are ``recommended`` and ``all features``.
+    holdout: pd.DataFrame | None = None
+    #: The Pareto front of size against fitness: ``size, fitness, bits``.
+    front: pd.DataFrame | None = None
+    #: ``first, second, kind, strength``; the kinds are ``synergy`` and ``overlap``.
+    interactions: pd.DataFrame | None = None
+    #: One row for each ILS run: ``run, fitness, reached_best, new_subsets``.
+    runs: pd.DataFrame | None = None
+
+    #: ``group, optima, mean, low, high``; the groups are ``below beta`` and ``high``.
+    distribution: pd.DataFrame | None = None
+    #: Presence against the threshold: ``beta, optima, feature, presence``.
+    presence: pd.DataFrame | None = None
+    #: ``scope, feature, presence, coefficient, shap``, features in column order. The scopes are
+    #: ``high``, ``cluster 1``, ``cluster 2``, … and ``all features`` (which has no presence).
+    importance: pd.DataFrame | None = None
+    #: ``bits, feature, coefficient, shap`` for each feature of each explained optimum.
+    explained: pd.DataFrame | None = None
+    #: ``cluster, optima, global_optima, mean, low, high``; cluster 1 holds the best optimum.
+    clusters: pd.DataFrame | None = None
+    #: ``bits, cluster`` for each high optimum.
+    members: pd.DataFrame | None = None
+    #: One row for each link to draw: ``left, right, left_height, right_height, height, cluster``;
+    #: the cluster is 0 above the cut.
+    dendrogram: pd.DataFrame | None = None
+    #: Each pair of rankings in ``importance``, once: ``first_scope, first, second_scope, second,
+    #: tau, low, high``. The bootstrap interval is given within the scope ``high`` only.
+    tau: pd.DataFrame | None = None
+    #: Keeping the top ``k`` of a ``ranking`` (``shap``, ``coefficient``): ``ranking, k, fitness,
+    #: optima_left``, the best fitness found within them and the share of high optima that fit.
+    prefilter: pd.DataFrame | None = None
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """The tables that are present, by name."""
+        values = {entry.name: getattr(self, entry.name) for entry in fields(self)}
+        return {name: value for name, value in values.items() if isinstance(value, pd.DataFrame)}
+
+
+@dataclass(frozen=True, eq=False)
+class Results:
+    """A stored study, as pulled from the graph."""
+
+    name: str
+    #: ``finished``, ``time_limited`` (valid, with fewer runs than asked) or ``unfinished``.
+    status: str
+    #: ``ils``, ``exhaustive`` or ``imported``. Metrics compare only within one sampler.
+    sampler: str
+    #: The settings by name, as plain values; ``metric`` names what fitness measures.
+    config: dict[str, Any]
+    #: ``rows, features, target, task``; all but ``features`` are None where there is no table.
+    data: dict[str, Any]
+    #: ``fingerprint``, ``created`` and the ``versions`` of the libraries.
+    provenance: dict[str, Any]
+    evaluations: int | None
+    #: None until an unfinished study has been analysed.
+    metrics: Metrics | None
+    lon: LON
+    findings: Findings

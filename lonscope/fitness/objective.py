@@ -1,0 +1,127 @@
+"""What every objective offers to the samplers and to the analysis."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from lonscope.dataset import Dataset
+
+#: The level of a score that failed: below every other, and safe to subtract in 64 bits.
+FAILED = -(2**62)
+
+Folds = tuple[tuple[np.ndarray, np.ndarray], ...]
+
+
+class Scorer:
+    """Scores subsets for one thread, and may remember earlier fits to speed up later ones.
+
+    Whatever it remembers, a score has the level of ``Objective.score``.
+    """
+
+    def __init__(self, score: Callable[[int], float]) -> None:
+        self.score = score
+
+    def move_to(self, subset: int) -> None:
+        """Hint that the next subsets are neighbours of this one."""
+
+
+class Objective(ABC):
+    """A pure function from a subset to a fitness, higher being better. It can be pickled."""
+
+    features: tuple[str, ...]
+    decimals: int
+    #: Whether scoring is a kernel that releases the GIL. Anything else counts as a slow model.
+    compiled: bool = False
+
+    @abstractmethod
+    def score(self, subset: int) -> float:
+        """The unrounded fitness, the same to the last bit at every call; NaN if it fails."""
+
+    def scorer(self) -> Scorer:
+        return Scorer(self.score)
+
+    def score_range(self, start: int, stop: int) -> np.ndarray:
+        """The fitness of the subsets ``start`` to ``stop``, an aligned block of a power of two."""
+        scorer = self.scorer()
+        return np.array([scorer.score(subset) for subset in range(start, stop)], dtype=float)
+
+    @abstractmethod
+    def describe(self) -> dict[str, Any]:
+        """What the scores depend on beside the data, as plain values that every process agrees on.
+
+        It has at least ``model``, ``metric`` and ``decimals``.
+        """
+
+    def level(self, fitness: float) -> int:
+        """Fitness as a whole number of the last decimal, halves going away from zero."""
+        if not math.isfinite(fitness):
+            return FAILED
+        return int(fitness * 10.0**self.decimals + math.copysign(0.5, fitness))
+
+    def fitness(self, level: Any) -> Any:
+        """The rounded fitness that a level, or an array of levels, stands for."""
+        return level / 10.0**self.decimals
+
+
+@dataclass(frozen=True)
+class LinearFit:
+    """One fold's linear model over a subset's encoded (imputed, scaled, one-hot) columns."""
+
+    #: Outputs by encoded columns. A binary or regression model has one output.
+    coefficients: np.ndarray
+    intercepts: np.ndarray
+    #: The fold's rows by encoded columns.
+    train: np.ndarray
+    test: np.ndarray
+    #: For each encoded column, the position of its feature in the table.
+    owners: np.ndarray
+
+
+class TableObjective(Objective):
+    """A model's cross-validated score on a table."""
+
+    dataset: Dataset
+    #: (train, test) row positions, drawn once.
+    folds: Folds
+
+    @abstractmethod
+    def on(self, dataset: Dataset, folds: Folds) -> Self:
+        """The same model, metric and decimals on other rows, columns or folds."""
+
+    @abstractmethod
+    def fresh_folds(self, repeat: int) -> Folds:
+        """Other folds, fixed by the seed and ``repeat``, that respect groups and time."""
+
+    @abstractmethod
+    def fold_scores(self, subset: int) -> np.ndarray:
+        """The metric on each fold; ``score`` is their mean."""
+
+    @abstractmethod
+    def predictions(self, subset: int) -> list[np.ndarray]:
+        """For each fold's test rows: rows by classes of probabilities, or regression values.
+
+        A classifier without probabilities gives 1 to the class that it predicts.
+        """
+
+    @abstractmethod
+    def measure(self, rows: np.ndarray, predictions: np.ndarray) -> float:
+        """The metric of such predictions for these rows, which may repeat (a bootstrap)."""
+
+    @abstractmethod
+    def row_losses(self, subset: int) -> np.ndarray:
+        """Each row's held-out loss: log loss, else squared error or 0/1. NaN if never held out."""
+
+    def linear_fits(self, subset: int) -> list[LinearFit] | None:
+        """Each fold's fitted model, if it is linear."""
+        return None
+
+    @abstractmethod
+    def fitted(self, subset: int) -> list[tuple[Any, Any, Any]]:
+        """For each fold, a fitted estimator and the train and test input that it takes.
+
+        The input has one column for each feature of the subset, in column order.
+        """

@@ -1,0 +1,125 @@
+"""The settings of a study, and the protocols that preset them."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from numbers import Integral, Real
+from typing import Any
+
+from lonscope.errors import InputError, suggest
+
+PROTOCOLS: dict[str, dict[str, Any]] = {
+    "default": {},
+    "adair2024": {
+        "model": "logistic",
+        "scale": False,
+        "split": "ordered",
+        "metric": "accuracy",
+        "sampler": "ils",
+    },
+    "mostert2019": {
+        "model": "knn",
+        "split": "halves",
+        "metric": "kappa",
+        "decimals": 8,
+        "sampler": "exhaustive",
+    },
+}
+CHOICES = {
+    "protocol": tuple(PROTOCOLS),
+    "split": ("shuffled", "ordered", "halves"),
+    "sampler": ("auto", "ils", "exhaustive"),
+    "shap": ("auto", "linear", "tree", "permutation", "none"),
+}
+_LEAST = {
+    "runs": 1,
+    "patience": 1,
+    "flips": 1,
+    "escape_radius": 1,
+    "seed": 0,
+    "max_features": 1,
+    "explain": 1,
+    "jobs": 1,
+    "decimals": -300,
+}
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What to score, how to search and what to analyse. Build one with ``Settings.of``."""
+
+    protocol: str = "default"
+
+    #: ``auto``, ``logistic``, ``ridge``, ``knn``, ``module:Class``, or an estimator.
+    model: Any = "auto"
+    model_params: Mapping[str, Any] = field(default_factory=dict)
+    #: ``auto``, a metric's name, or a scikit-learn scorer.
+    metric: Any = "auto"
+    #: A number of folds, a splitter, or an iterable of (train, test) positions.
+    cv: Any = 5
+    split: str = "shuffled"
+    scale: bool = True
+    #: None is 6, shifted by the target's scale for a loss in the target's units.
+    decimals: int | None = None
+    #: The share of rows kept out of the whole search.
+    holdout: float = 0.0
+    seed: int = 0
+
+    sampler: str = "auto"
+    runs: int = 30
+    patience: int = 100
+    #: The size of a perturbation; None lets the sampler choose.
+    flips: int | None = None
+    escape_radius: int = 2
+    keep: tuple[str, ...] = ()
+    max_features: int | None = None
+
+    beta: float | None = None
+    shap: str = "auto"
+    explain: int = 1000
+    costs: Mapping[str, float] | None = None
+
+    #: Seconds.
+    time_limit: float | None = None
+    jobs: int | None = None
+    scheduler: str | None = None
+
+    @classmethod
+    def of(cls, **options: Any) -> "Settings":
+        """A protocol's settings, overridden by the options that are not None."""
+        given = {name: value for name, value in options.items() if value is not None}
+        known = [entry.name for entry in fields(cls)]
+        for name in given:
+            if name not in known:
+                raise InputError(f"There is no setting {name!r}. {suggest(name, known)}")
+        if "keep" in given:
+            keep = given["keep"]
+            given["keep"] = (keep,) if isinstance(keep, str) else tuple(map(str, keep))
+        if given.get("jobs") == -1:
+            del given["jobs"]
+        return cls(**{**PROTOCOLS.get(given.get("protocol", "default"), {}), **given})
+
+    def __post_init__(self) -> None:
+        for name, choices in CHOICES.items():
+            if (value := getattr(self, name)) not in choices:
+                raise InputError(f"There is no {name} {value!r}. {suggest(str(value), choices)}")
+        for name, least in _LEAST.items():
+            if (value := getattr(self, name)) is not None:
+                valid = isinstance(value, Integral) and int(value) >= least
+                _require(valid, name, value, f"a whole number, {least} or more")
+                object.__setattr__(self, name, int(value))
+        _require(self.seed < 2**32, "seed", self.seed, "less than 2**32")
+        _require(_within(self.holdout, 0, 1), "holdout", self.holdout, "a share, such as 0.25")
+        if (limit := self.time_limit) is not None:
+            _require(_within(limit, 1e-9, math.inf), "time_limit", limit, "seconds, above 0")
+        if self.beta is not None:
+            _require(_within(self.beta, -1e308, math.inf), "beta", self.beta, "a finite number")
+
+
+def _within(value: Any, low: float, high: float) -> bool:
+    return isinstance(value, Real) and low <= float(value) < high
+
+
+def _require(valid: bool, name: str, value: Any, wanted: str) -> None:
+    if not valid:
+        raise InputError(f"--{name.replace('_', '-')} must be {wanted}, not {value!r}.")
