@@ -1,0 +1,129 @@
+"""The tables of the CSV files, and the content of ``summary.json``."""
+
+import itertools
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lonscope.findings import Findings, Results
+from lonscope.model import LON, feature_names
+
+RANKINGS = ("presence", "coefficient", "shap")
+_EVIDENCE = [
+    "verdict",
+    "group",
+    "replaced_by",
+    "loss",
+    "loss_low",
+    "loss_high",
+    "stability",
+    "weak",
+]
+
+
+def optima_table(lon: LON) -> pd.DataFrame:
+    """The optima, best first, with the names of their features last."""
+    optima = lon.ranked()
+    optima = optima[["bits", "fitness", *optima.columns.drop(["bits", "fitness"])]]
+    whole = optima.columns.intersection(
+        ["size", "visits", "returns", "basin", "community", "cluster"]
+    )
+    return optima.assign(
+        **optima[whole].convert_dtypes(),
+        features=[" | ".join(feature_names(bits, lon.features)) for bits in optima.bits],
+    )
+
+
+def features_table(results: Results) -> pd.DataFrame:
+    """A row for each feature: its importance among the high optima, and its verdict."""
+    findings = results.findings
+    table = pd.DataFrame(index=pd.Index(results.lon.features, name="feature", dtype=object))
+    table = table.join(importance(findings, "high"))
+    if findings.verdicts is not None:
+        table = table.join(findings.verdicts.set_index("feature").astype({"group": "Int64"}))
+        table["replaced_by"] = [
+            " | ".join(" + ".join(names) for names in alternatives or ())
+            for alternatives in table.replaced_by
+        ]
+        if chosen := marked_subset(results, "recommended"):
+            table["recommended"] = table.index.isin(chosen["features"])
+    return table.reindex(columns=[*RANKINGS, *_EVIDENCE, "recommended"]).reset_index()
+
+
+def importance(findings: Findings, scope: str) -> pd.DataFrame:
+    """Features by rankings within one scope; a ranking that does not apply is left out."""
+    if findings.importance is None:
+        return pd.DataFrame()
+    rows = findings.importance[findings.importance.scope == scope].set_index("feature")
+    return rows[list(RANKINGS)].astype(float).dropna(axis="columns", how="all")
+
+
+def agreement(findings: Findings, scope: str) -> pd.DataFrame:
+    """The rows of the tau table that compare two rankings within one scope."""
+    tau = findings.tau
+    if tau is None:
+        return pd.DataFrame(columns=["first", "second", "tau", "low", "high"])
+    within = tau[(tau.first_scope == scope) & (tau.second_scope == scope)]
+    return within.astype(dict.fromkeys(["tau", "low", "high"], float))
+
+
+def marked_subset(results: Results, mark: str) -> dict[str, Any] | None:
+    """The minimal good subset that is ``recommended`` or ``cheapest``."""
+    subsets = results.findings.subsets
+    if subsets is None or not subsets[mark].any():
+        return None
+    row = subsets[subsets[mark].eq(True)].iloc[0]
+    names = feature_names(row.bits, results.lon.features)
+    return plain({"features": names, "score": row.score, "cost": row.cost})
+
+
+def best_optimum(lon: LON) -> dict[str, Any] | None:
+    if lon.optima.empty:
+        return None
+    best = lon.ranked().iloc[0]
+    names = feature_names(best.bits, lon.features)
+    return {"fitness": best.fitness, "features": names, "bits": best.bits}
+
+
+def summary(results: Results) -> dict[str, Any]:
+    """The content of ``summary.json``: plain values, with None for what does not apply."""
+    findings, verdicts = results.findings, results.findings.verdicts
+    pairs = agreement(findings, "high")[["first", "second", "tau"]].to_numpy()
+    tau = {frozenset((first, second)): value for first, second, value in pairs}
+    content = {
+        "study": results.name,
+        "status": results.status,
+        "sampler": results.sampler,
+        "data": results.data,
+        "evaluations": results.evaluations,
+        "best": best_optimum(results.lon),
+        "metrics": results.metrics,
+        "beta": findings.beta,
+        "presence": importance(findings, "high").to_dict().get("presence", {}),
+        "tau": {
+            "_".join(pair): tau.get(frozenset(pair)) for pair in itertools.combinations(RANKINGS, 2)
+        },
+        "verdicts": {} if verdicts is None else verdicts.set_index("feature").verdict.to_dict(),
+        "recommended": marked_subset(results, "recommended"),
+        "holdout": findings.holdout,
+        "answer": findings.answer,
+        "warnings": findings.warnings,
+    }
+    return plain(content)
+
+
+def plain(value: Any) -> Any:
+    """A value as strict JSON has it: frames as lists of rows, and None for NaN or infinity."""
+    if isinstance(value, pd.DataFrame):
+        value = value.to_dict("records")
+    elif isinstance(value, np.generic | np.ndarray):
+        value = value.tolist()
+    if isinstance(value, Mapping):
+        return {key: plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    missing = value is pd.NA or (isinstance(value, float) and not math.isfinite(value))
+    return None if missing else value
