@@ -1,0 +1,182 @@
+"""Which rows train and which are held out. All of it is drawn once, from the seed."""
+
+import copy
+import hashlib
+import itertools
+import math
+import warnings
+from collections.abc import Iterable
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from sklearn.model_selection import GroupKFold, KFold, StratifiedGroupKFold, StratifiedKFold
+
+from lonscope.dataset import Dataset
+from lonscope.errors import InputError
+from lonscope.fitness.objective import Folds
+from lonscope.settings import Settings
+
+_DEFAULT_COUNT = 5
+
+
+def draw(dataset: Dataset, settings: Settings) -> Folds:
+    """The folds that the settings ask for."""
+    if not isinstance(settings.cv, Integral):
+        return _freeze(settings.cv, dataset, settings.seed)
+    if settings.split == "halves":
+        return _halves(dataset)
+    count = int(settings.cv)
+    _check_count(dataset, count)
+    if dataset.times is not None:
+        return _forward(dataset, np.arange(1, count + 1) / (count + 1))
+    return _partition(dataset, count, None if settings.split == "ordered" else settings.seed)
+
+
+def redraw(dataset: Dataset, settings: Settings, folds: Folds, repeat: int) -> Folds:
+    """Other folds than ``folds``, fixed by the seed and ``repeat``."""
+    random = np.random.default_rng([settings.seed, repeat, 1])
+    seed = int(random.integers(2**32))
+    if not isinstance(settings.cv, Integral):
+        # Only the user's splitter knows what its folds must respect.
+        if not hasattr(settings.cv, "random_state"):
+            return folds
+        splitter = copy.copy(settings.cv)
+        splitter.random_state = seed
+        if isinstance(splitter, KFold | StratifiedKFold | GroupKFold | StratifiedGroupKFold):
+            splitter.shuffle = True
+        return _freeze(splitter, dataset, seed)
+    count = len(folds) if len(folds) > 1 else _DEFAULT_COUNT
+    if dataset.times is not None:
+        shifts = random.uniform(-0.4, 0.4, count)
+        return _forward(dataset, (np.arange(1, count + 1) + shifts) / (count + 1))
+    return _partition(dataset, count, seed)
+
+
+def hold_out(dataset: Dataset, settings: Settings) -> tuple[np.ndarray, np.ndarray]:
+    """The positions of the rows to search on, and of those that ``--holdout`` keeps back.
+
+    These are the latest rows, whole groups, or else the same share of each class.
+    """
+    rows, share = np.arange(len(dataset.y)), settings.holdout
+    if not share:
+        return rows, rows[:0]
+    if not isinstance(settings.cv, Integral) and not hasattr(settings.cv, "split"):
+        raise InputError("--holdout renumbers the rows, so cv= must be a number or a splitter.")
+    random = np.random.default_rng([settings.seed, 2])
+    if dataset.times is not None:
+        parts = _forward(dataset, np.array([1 - share]))
+        search, held = parts[0] if parts else (rows, rows[:0])
+    else:
+        units = rows if dataset.groups is None else dataset.groups
+        strata = dataset.y if dataset.classes else np.zeros(len(rows))
+        distinct, first = np.unique(units, return_index=True)
+        kept = []
+        for stratum in np.unique(strata[first]):
+            members = random.permutation(distinct[strata[first] == stratum])
+            kept.append(members[: min(round(share * len(members)), len(members) - 1)])
+        is_held = np.isin(units, np.concatenate(kept))
+        search, held = rows[~is_held], rows[is_held]
+    if len(held) < 2:
+        raise InputError(
+            f"--holdout {share:g} keeps back {len(held)} of {len(rows)} rows, too few to score. "
+            "Pass a larger share, or leave it out."
+        )
+    return search, held
+
+
+def digest(folds: Folds) -> str:
+    """A short text that changes with any row of any fold."""
+    hashed = hashlib.sha256()
+    for fold in folds:
+        for rows in fold:
+            hashed.update(rows.astype("<i8").tobytes() + b"|")
+    return hashed.hexdigest()[:16]
+
+
+def _check_count(dataset: Dataset, count: int) -> None:
+    if count < 2:
+        raise InputError(f"--cv must be 2 or more folds, not {count}.")
+    supplies = {"The table has only {} rows": len(dataset.y)}
+    if dataset.groups is not None:
+        supplies["The --group column has only {} groups"] = len(np.unique(dataset.groups))
+    if dataset.times is not None:
+        supplies["The --time column has only {} times after its first"] = (
+            len(np.unique(dataset.times)) - 1
+        )
+    for shortage, supply in supplies.items():
+        if supply < count:
+            fix = f"Pass --cv {supply}." if supply > 1 else "More are needed."
+            raise InputError(f"{shortage.format(supply)}, too few for {count} folds. {fix}")
+    if dataset.classes:
+        sizes = np.bincount(dataset.y, minlength=len(dataset.classes))
+        for label, size in zip(dataset.classes, sizes, strict=True):
+            if 0 < size < count:
+                fewer = f"Pass --cv {size}, or merge" if size > 1 else "Merge"
+                raise InputError(
+                    f"Class '{label}' of {dataset.target!r} has only {size} "
+                    f"{'rows' if size > 1 else 'row'} to search on, too few for {count} folds. "
+                    f"{fewer} or remove the class. If the target is a quantity, pass "
+                    "--task regression."
+                )
+
+
+def _halves(dataset: Dataset) -> Folds:
+    if dataset.groups is not None or dataset.times is not None:
+        raise InputError("--split halves cannot respect --group or --time. Pass --split shuffled.")
+    rows = np.arange(len(dataset.y))
+    half = math.ceil(len(rows) / 2)
+    return ((rows[:half], rows[half:]),)
+
+
+def _partition(dataset: Dataset, count: int, seed: int | None) -> Folds:
+    """Each row is tested once. Without a seed, the rows keep their order."""
+    if dataset.groups is None:
+        stratify = dataset.classes and np.bincount(dataset.y).max() >= count
+        kind = StratifiedKFold if stratify else KFold
+    else:
+        kind = StratifiedGroupKFold if dataset.classes else GroupKFold
+    splitter = kind(min(count, len(dataset.y)), shuffle=seed is not None, random_state=seed)
+    with warnings.catch_warnings(action="ignore"):
+        folds = tuple(splitter.split(dataset.y, dataset.y, dataset.groups))
+    return tuple((train, test) for train, test in folds if len(test))
+
+
+def _forward(dataset: Dataset, shares: np.ndarray) -> Folds:
+    """Cut time at these shares of the rows; each period is predicted from all before it."""
+    times, groups = dataset.times, dataset.groups
+    assert times is not None
+    cuts = np.quantile(times, shares, method="higher")
+    edges = np.unique([*cuts, np.inf])
+    folds = []
+    for start, stop in itertools.pairwise(edges):
+        train, test = times < start, (start <= times) & (times < stop)
+        if groups is not None:
+            train &= ~np.isin(groups, groups[test])
+        if train.any():
+            folds.append((np.flatnonzero(train), np.flatnonzero(test)))
+    if not folds:
+        raise InputError(
+            "No rows are left to train on: none is both earlier than the rows to predict and "
+            "outside their groups. Check the --time column, or pass only one of --time and --group."
+        )
+    return tuple(folds)
+
+
+def _freeze(cv: Any, dataset: Dataset, seed: int) -> Folds:
+    """The folds of a user's splitter or iterable, as row positions."""
+    if isinstance(cv, str) or not (hasattr(cv, "split") or isinstance(cv, Iterable)):
+        raise InputError(f"cv must be a number, a splitter or (train, test) pairs, not {cv!r}.")
+    rows = np.arange(len(dataset.y))
+    try:
+        if hasattr(cv, "split"):
+            splitter = copy.deepcopy(cv)
+            if getattr(splitter, "random_state", seed) is None:
+                splitter.random_state = seed
+            cv = splitter.split(dataset.frame, dataset.labels, dataset.groups)
+        folds = tuple((rows[np.asarray(train)], rows[np.asarray(test)]) for train, test in cv)
+    except (ValueError, TypeError, IndexError) as error:
+        raise InputError(f"cv= cannot split these {len(rows)} rows: {error}") from error
+    if not folds or not all(len(train) and len(test) for train, test in folds):
+        raise InputError("cv= gave no folds, or an empty one. A generator can be used only once.")
+    return folds

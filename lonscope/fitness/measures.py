@@ -1,0 +1,98 @@
+"""The compiled metrics. Each equals scikit-learn's, with losses negated."""
+
+import numpy as np
+from numba import njit
+
+#: The first six need only the predicted classes, the next two need probabilities.
+ACCURACY, BALANCED_ACCURACY, F1, F1_MACRO, MCC, KAPPA, ROC_AUC, LOG_LOSS, R2, RMSE = range(10)
+
+#: scikit-learn keeps probabilities this far from 0 and 1 before it takes their logarithm.
+EPSILON = float(np.finfo(float).eps)
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def of_confusion(code: int, confusion: np.ndarray) -> float:
+    """A metric up to ``KAPPA``, from float counts of true (rows) by predicted classes."""
+    total = correct = chance = true_squares = predicted_squares = 0.0
+    recalls = true_classes = f1s = seen_classes = f1 = 0.0
+    for label in range(len(confusion)):
+        hits, true, predicted = confusion[label, label], 0.0, 0.0
+        for other in range(len(confusion)):
+            true += confusion[label, other]
+            predicted += confusion[other, label]
+        total += true
+        correct += hits
+        chance += true * predicted
+        true_squares += true * true
+        predicted_squares += predicted * predicted
+        f1 = 2 * hits / (true + predicted) if hits else 0.0
+        f1s += f1
+        seen_classes += true + predicted > 0
+        recalls += hits / true if true else 0.0
+        true_classes += true > 0
+    if code == ACCURACY:
+        return correct / total
+    if code == BALANCED_ACCURACY:
+        return recalls / true_classes
+    if code == F1:
+        return f1
+    if code == F1_MACRO:
+        return f1s / seen_classes
+    if code == KAPPA:
+        return (correct * total - chance) / (total * total - chance)
+    spread = (total * total - true_squares) * (total * total - predicted_squares)
+    return (correct * total - chance) / np.sqrt(spread) if spread else 0.0
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def of_squares(code: int, error: float, spread: float, rows: float) -> float:
+    """``R2`` or ``RMSE``, from the summed squares of the errors and of the centred target."""
+    if code == RMSE:
+        return -np.sqrt(error / rows)
+    if rows < 2:
+        return np.nan
+    return 1 - error / spread if spread else 1.0 - (error != 0)
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def of_probabilities(code: int, truth: np.ndarray, probabilities: np.ndarray) -> float:
+    """A classification metric, from class codes and C-ordered rows by classes."""
+    rows, classes = probabilities.shape
+    if code == ROC_AUC:
+        return _mean_area(truth, probabilities)
+    if code == LOG_LOSS:
+        total = 0.0
+        for row in range(rows):
+            total += np.log(min(max(probabilities[row, truth[row]], EPSILON), 1 - EPSILON))
+        return total / rows
+    confusion = np.zeros((classes, classes))
+    for row in range(rows):
+        best = 0
+        for label in range(classes):
+            if probabilities[row, label] > probabilities[row, best]:
+                best = label
+        confusion[truth[row], best] += 1
+    return of_confusion(code, confusion)
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _mean_area(truth: np.ndarray, probabilities: np.ndarray) -> float:
+    """The one-against-rest ROC area, averaged over the classes that occur."""
+    rows, classes = probabilities.shape
+    areas = counted = 0.0
+    for label in range(1 if classes == 2 else 0, classes):
+        scores = probabilities[:, label]
+        order = np.argsort(scores)
+        positives = negatives = wins = tied_positives = tied_negatives = 0.0
+        for rank in range(rows):
+            tied_positives += truth[order[rank]] == label
+            tied_negatives += truth[order[rank]] != label
+            if rank == rows - 1 or scores[order[rank + 1]] != scores[order[rank]]:
+                wins += tied_positives * (negatives + tied_negatives / 2)
+                positives += tied_positives
+                negatives += tied_negatives
+                tied_positives = tied_negatives = 0.0
+        if positives:
+            areas += wins / (positives * negatives)
+            counted += 1
+    return areas / counted

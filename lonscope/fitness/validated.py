@@ -1,0 +1,136 @@
+"""What the cross-validated score of every model has in common."""
+
+import math
+import warnings
+from abc import abstractmethod
+from typing import Any, Self
+
+import numpy as np
+from sklearn.dummy import DummyClassifier, DummyRegressor
+
+from lonscope.dataset import Dataset
+from lonscope.fitness import measures
+from lonscope.fitness.folds import digest, redraw
+from lonscope.fitness.identity import identify
+from lonscope.fitness.metrics import Metric
+from lonscope.fitness.objective import Folds, TableObjective
+from lonscope.fitness.pipeline import prepared
+from lonscope.model import to_columns
+from lonscope.settings import Settings
+
+
+class ValidatedObjective(TableObjective):
+    """A model needs only ``name``, ``estimator`` and ``predictions``; the rest follows from them.
+
+    A compiled one sets ``compiled`` and speeds up ``fold_scores`` where ``metric.code`` allows.
+    """
+
+    #: The model's name in ``describe``.
+    name: str
+    #: Whether ``predictions`` are graded enough for log loss to be the loss of a row.
+    has_probabilities = True
+
+    def __init__(self, dataset: Dataset, folds: Folds, settings: Settings) -> None:
+        self.dataset = dataset
+        self.folds = folds
+        self.settings = settings
+        self.features = dataset.features
+        self.metric = Metric.of(settings.metric, dataset)
+        self.decimals = (
+            self.metric.decimals(dataset) if settings.decimals is None else settings.decimals
+        )
+
+    @abstractmethod
+    def estimator(self) -> Any:
+        """The matching scikit-learn estimator, unfitted, without imputation or encoding."""
+
+    def on(self, dataset: Dataset, folds: Folds) -> Self:
+        other = type(self)(dataset, folds, self.settings)
+        other.decimals = self.decimals
+        return other
+
+    def fresh_folds(self, repeat: int) -> Folds:
+        return redraw(self.dataset, self.settings, self.folds, repeat)
+
+    def describe(self) -> dict[str, Any]:
+        parameters = sorted(self.settings.model_params.items())
+        return {
+            "model": self.name,
+            "model_params": {name: identify(value) for name, value in parameters},
+            "scale": self.settings.scale,
+            "metric": self.metric.name,
+            "decimals": self.decimals,
+            "folds": len(self.folds),
+            "folds_digest": digest(self.folds),
+        }
+
+    def score(self, subset: int) -> float:
+        try:
+            if self.compiled:
+                return mean(self.fold_scores(subset))
+            with warnings.catch_warnings(action="ignore"):
+                return mean(self.fold_scores(subset))
+        except Exception:
+            return math.nan
+
+    def fold_scores(self, subset: int) -> np.ndarray:
+        if self.metric.scorer is not None:
+            fits = zip(self.folds, self.fitted(subset), strict=True)
+            truth = self.dataset.labels
+            scores = [self.metric.scorer(fit[0], fit[2], truth[test]) for (_, test), fit in fits]
+        else:
+            predicted = zip(self.folds, self.predictions(subset), strict=True)
+            scores = [self.measure(test, predictions) for (_, test), predictions in predicted]
+        return np.array(scores, dtype=float)
+
+    def measure(self, rows: np.ndarray, predictions: np.ndarray) -> float:
+        return self.metric.measure(self.dataset, rows, predictions)
+
+    def row_losses(self, subset: int) -> np.ndarray:
+        rows = np.concatenate([test for _, test in self.folds])
+        predictions, truth = np.concatenate(self.predictions(subset)), self.dataset.y[rows]
+        if self.dataset.task == "regression":
+            losses = (predictions - truth) ** 2
+        elif self.has_probabilities:
+            losses = -np.log(np.maximum(predictions[np.arange(len(rows)), truth], measures.EPSILON))
+        else:
+            losses = predictions.argmax(axis=1) != truth
+        size = len(self.dataset.y)
+        with np.errstate(invalid="ignore"):
+            return np.bincount(rows, losses, size) / np.bincount(rows, minlength=size)
+
+    def fitted(self, subset: int) -> list[tuple[Any, Any, Any]]:
+        columns = to_columns(subset, len(self.features))
+        return [self.fit(columns, train, test) for train, test in self.folds]
+
+    def fit(self, columns: list[int], train: np.ndarray, test: np.ndarray) -> tuple[Any, Any, Any]:
+        """One item of ``fitted``."""
+        if columns:
+            model, inputs = self.model_on(columns)
+        else:
+            model = DummyClassifier() if self.dataset.classes else DummyRegressor()
+            inputs = self.dataset.matrix[:, :0]
+        train_input, test_input = inputs.take(train, axis=0), inputs.take(test, axis=0)
+        target = self.dataset.labels if self.uses_labels else self.dataset.y
+        with warnings.catch_warnings(action="ignore"):
+            model.fit(train_input, target[train])
+        return model, train_input, test_input
+
+    def model_on(self, columns: list[int]) -> tuple[Any, Any]:
+        """An unfitted estimator for these columns, and all rows of the input that it takes."""
+        categorical = [self.dataset.categorical[column] for column in columns]
+        model = prepared(self.estimator(), categorical, self.settings.scale)
+        return model, self.dataset.matrix[:, columns]
+
+    @property
+    def uses_labels(self) -> bool:
+        """Whether estimators learn the user's labels, which the user's objects may name."""
+        return self.metric.scorer is not None or not isinstance(self.settings.model, str)
+
+
+def mean(fold_scores: np.ndarray) -> float:
+    """The mean, summed from the left as the kernels do, so that it is the same to the last bit."""
+    total = 0.0
+    for score in fold_scores.tolist():
+        total += score
+    return total / len(fold_scores)
