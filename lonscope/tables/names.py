@@ -1,0 +1,52 @@
+"""Column names: tidying them, telling them apart, and finding the one that a user means."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+from lonscope.errors import InputError, suggest
+from lonscope.tables.wording import listed
+
+_INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\x00\x1a\u200b\ufeff]")
+#: Our name for a column that has none, and the one that pandas gives it.
+UNNAMED = re.compile(r"Unnamed: \d+")
+
+
+def tidy(text: str) -> str:
+    """Text without what cannot be seen: stray spaces, padding and separate accents."""
+    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
+
+
+def fold(text: object) -> str:
+    """What two spellings of one name or label have in common."""
+    return unicodedata.normalize("NFKC", tidy(str(text))).casefold()
+
+
+def find(name: object, names: Iterable[str], role: str) -> str:
+    """The column that ``name`` means: the very name, or else the only one spelt nearly so."""
+    names = list(names)
+    if str(name) in names:
+        return str(name)
+    near = [known for known in names if fold(known) == fold(name)]
+    if len(near) == 1:
+        return near[0]
+    raise InputError(
+        f"There is no column {str(name)!r} for {role}. {suggest(str(name), near or names)}"
+    )
+
+
+def distinct(names: Sequence[str], warnings: list[str]) -> list[str]:
+    """The names, with one made up for each column that has none or repeats another's."""
+    reserved, used, renamed = set(names), {}, []
+    for position, name in enumerate(names):
+        unique, copy = name or f"Unnamed: {position}", 1
+        stem = unique
+        while unique in used or (unique != name and unique in reserved):
+            copy += 1
+            unique = f"{stem} ({copy})"
+        if name and unique != name:
+            renamed.append(f"column {position + 1} is now {unique!r}")
+        used[unique] = position
+    if renamed:
+        warnings.append(f"Some columns share a name, so {listed(renamed)}.")
+    return list(used)

@@ -1,0 +1,88 @@
+"""Numbers as people write them, read to the nearest float."""
+
+import re
+from contextlib import suppress
+from decimal import Decimal
+from numbers import Real
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+MARKS = ".,"
+_SPACES = " '’\u00a0\u202f\u2009"
+_CURRENCY = "[$€£¥₹]"
+#: A currency sign, a percent sign, or a unit after a space.
+_UNIT = re.compile(rf"{_CURRENCY}|%$|(?<=\d\s)[^\W\d][^\s\d]*$|°[CF]?$")
+_RESPELLINGS = (("^[−–]", "-"), (r"^\((.*)\)$", r"-\1"), (r"^([^-]+)-$", r"-\1"))
+
+
+def readings(cells: pd.Series, marks: str) -> dict[str, pd.Series]:
+    """A column's numbers, NaN where a cell is none, by the decimal marks that fit it best.
+
+    Two readings mean that the column is ambiguous. The key is empty if no cell shows a mark.
+    """
+    if cells.dtype == object:
+        typed = cells.map(lambda c: isinstance(c, Real | Decimal) and not isinstance(c, bool))
+        found = readings(cells.mask(typed).astype("str"), marks)
+        return {mark: read.fillna(cells[typed].astype(float)) for mark, read in found.items()}
+    if (whole := _cast(cells, pa.int64())) is not None:
+        return {"": whole}
+    for mark in marks:
+        if (plain := _plain(cells, mark)) is not None:
+            return {mark: plain}
+    codes, spellings = pd.factorize(cells)
+    undressed, exponent = _undress(pd.Series(spellings))
+    found = {
+        mark: pd.Series(np.append(_parse(undressed, mark, exponent), np.nan)[codes], cells.index)
+        for mark in marks
+    }
+    most = max(read.count() for read in found.values())
+    best = {mark: read for mark, read in found.items() if read.count() == most}
+    return {"": best["."]} if len(best) == 2 and best["."].equals(best[","]) else best
+
+
+def _cast(cells: pd.Series, kind: pa.DataType) -> pd.Series | None:
+    text = pa.array(cells)
+    with suppress(pa.ArrowInvalid):
+        text[:50].cast(kind)  # A cast that fails is slow, so let it fail on a few cells.
+        return pd.Series(text.cast(kind).to_numpy(zero_copy_only=False), cells.index)
+    return None
+
+
+def _plain(cells: pd.Series, mark: str) -> pd.Series | None:
+    """The quick way, for bare numbers that prove ``mark`` to be their decimal mark."""
+    proof = rf"^[-+]?(?:0?|\d{{4,}})[{mark}]\d|[{mark}](?:\d\d?|\d{{4,}})$"
+    if not cells.iloc[:200].str.contains(proof).any():
+        return None
+    if mark == ",":
+        if cells.str.contains(".", regex=False).any():
+            return None
+        cells = cells.str.replace(",", ".")
+    return _cast(cells, pa.float64())
+
+
+def _undress(text: pd.Series) -> tuple[pd.Series, str]:
+    """The text with plain minus signs and without a unit that all share; that unit's exponent."""
+    units = _UNIT.findall(text.iloc[0]) if len(text) else []
+    shared = units[0] if units and text.str.contains(units[0], regex=False).all() else ""
+    if shared:
+        text = text.str.replace(rf"[\s{_SPACES}]*{re.escape(shared)}\s*", "", regex=True)
+    for pattern, replacement in _RESPELLINGS:
+        text = text.str.replace(pattern, replacement, regex=True)
+    return text, "e-2" if shared == "%" else ""
+
+
+def _parse(text: pd.Series, mark: str, exponent: str) -> np.ndarray:
+    group = f"[{MARKS.replace(mark, '')}{_SPACES}]"
+    whole = rf"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:{group}[0-9]{{3}})+)"
+    digits = rf"(?:{whole}(?:[{mark}][0-9]*)?|[{mark}][0-9]+)"
+    pattern = digits if exponent else rf"(?:{digits}(?:e[-+]?[0-9]+)?|inf|infinity)"
+    numbers = text.where(text.str.fullmatch(f"[-+]?{pattern}", case=False))
+    numbers = numbers.str.replace(group, "", regex=True).str.replace(",", ".") + exponent
+    return pa.array(numbers).cast(pa.float64()).to_numpy(zero_copy_only=False)
+
+
+def is_whole(values: np.ndarray) -> bool:
+    """Whether all that are not missing are whole numbers."""
+    return not (values[:100] % 1 > 0).any() and not (values % 1 > 0).any()

@@ -1,0 +1,73 @@
+"""Rows that are not samples: empty ones, repeated headers, totals, and those without a target."""
+
+import re
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from lonscope.errors import InputError
+from lonscope.tables.columns import Column
+from lonscope.tables.missing import is_text
+from lonscope.tables.wording import counted, first_cell, flag
+
+_SUMMARY = re.compile(r"(?:(?:grand |sub)?totals?|sum|summe|gesamt|average|mean):?", re.IGNORECASE)
+
+
+def samples(
+    columns: Mapping[str, pd.Series], written: pd.Series, target: str, warnings: list[str]
+) -> np.ndarray:
+    """Which rows are samples. ``written`` is the target before its missing cells were masked."""
+    used = columns[target].notna().to_numpy(copy=True)
+    if not used.all():
+        filled = np.any([cells[~used].notna() for cells in columns.values()], axis=0)
+        if len(lost := written[~used][filled]):
+            warnings.append(_without_target(lost))
+    text = [cells for cells in columns.values() if is_text(cells) or cells.dtype == object]
+    if len(text) == len(columns) > 1:
+        header = used & (columns[target] == target).to_numpy()
+        if header.any():
+            header[header] = np.all([cells[header] == cells.name for cells in text[:2]], axis=0)
+        if header.any():
+            warnings.append(
+                f"Left out row {written.index[header][0]} and any other repeated header."
+            )
+            used &= ~header
+    while used.sum() > 2 and _is_summary(text, last := np.flatnonzero(used)[-1]):
+        warnings.append(f"Left out row {written.index[last]}, which sums up the table.")
+        used[last] = False
+    return used
+
+
+def _without_target(lost: pd.Series) -> str:
+    message = f"Left out {counted(len(lost), 'row')} without a target"
+    words = lost[lost.map(lambda cell: isinstance(cell, str) and cell.strip() == "NA")]
+    if not len(words):
+        return f"{message} (the first is row {lost.index[0]})."
+    return (
+        f"{message} ({first_cell(words)}). Pass {flag('categorical', lost.name)} if NA is a class."
+    )
+
+
+def _is_summary(text: list[pd.Series], row: int) -> bool:
+    """Whether the row's first text is a word such as Total, which its column has nowhere else."""
+    for cells in text:
+        if isinstance(cell := cells.iloc[row], str):
+            return bool(_SUMMARY.fullmatch(cell)) and (cells == cell).sum() == 1
+    return False
+
+
+def check_totals(columns: Mapping[str, Column], target: str) -> None:
+    """Refuse a last row without a label in which the target and the other numbers are sums."""
+    numeric = {n: c.values for n, c in columns.items() if c.kind == "numeric"}
+    if target not in numeric or len(numeric[target]) < 6 or not _ends_in_sum(numeric[target]):
+        return
+    if sum(map(_ends_in_sum, numeric.values())) > max(1, len(numeric) / 2):
+        row = numeric[target].index[-1]
+        raise InputError(f"Row {row} holds the totals of the rows above. Pass --skip-rows {row}.")
+
+
+def _ends_in_sum(cells: pd.Series) -> bool:
+    values = cells.to_numpy(float, na_value=np.nan)
+    with np.errstate(over="ignore"):
+        return bool(abs(values[-1]) > 1 and np.isclose(values[-1], np.nansum(values[:-1]), 1e-4))

@@ -1,0 +1,108 @@
+"""Leaving out the columns that cannot be features."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+
+import numpy as np
+import pandas as pd
+
+from lonscope.errors import InputError
+from lonscope.tables import dates
+from lonscope.tables.columns import Column
+from lonscope.tables.names import UNNAMED
+from lonscope.tables.numbers import is_whole
+from lonscope.tables.table import MAX_CATEGORIES
+from lonscope.tables.wording import flag, listed
+
+#: In fewer rows than this, any column may be all different by chance.
+_ENOUGH_ROWS = 10
+IDENTIFIER_NAME = re.compile(
+    r"(?i:(?:^|[\W_])(?:id|uid|uuid|identifier|mrn)$|^id[\W_]|^(?:index|row|key|no|nr)\.?$|^#$)"
+    r"|[a-z]I[dD]$"
+)
+_DATE_NAME = re.compile(r"(?i:(?:^|[\W_])(?:date|datum)(?:$|[\W_]))|[a-z]Date$")
+_KEEP = "Pass --keep COL to put one in every subset, or --as-is to search them all."
+_REASONS = {
+    "empty": "without any value",
+    "constant": "as constant",
+    "index": "as an unnamed index",
+    "identifier": "as identifier-like (nearly every row has its own value)",
+    "date": "as dates (--time COL orders the folds by one)",
+    "crowded": f"for having over {MAX_CATEGORIES:,} categories",
+}
+
+
+def screen(
+    columns: Mapping[str, Column],
+    kept: Collection[str],
+    date_order: str | None,
+    warnings: list[str],
+) -> dict[str, Column]:
+    """The features: the ``kept`` columns, with dates as numbers, and those that can be of use."""
+    features, dropped = {}, defaultdict(list)
+    for name, column in columns.items():
+        if name in kept:
+            features[name] = _usable(column, date_order, warnings)
+        elif reason := _reason_to_drop(name, column):
+            dropped[reason].append(repr(name))
+        else:
+            features[name] = column
+    notes = [f"Left out {listed(names)} {_REASONS[why]}." for why, names in dropped.items()]
+    if not features:
+        fix = f"{' '.join(notes)} {_KEEP}" if notes else "Check --drop, and the file's separator."
+        raise InputError(f"The table has no feature column left. {fix}")
+    warnings += [
+        f"{note} {'Merge its rare ones to use it.' if why == 'crowded' else _KEEP}"
+        for why, note in zip(dropped, notes, strict=True)
+    ]
+    return features
+
+
+def _usable(column: Column, date_order: str | None, warnings: list[str]) -> Column:
+    cells = column.values
+    if column.kind == "date":
+        warnings.append(f"The dates in column {cells.name!r} were read as days since 1970.")
+        return Column(dates.to_days(cells, date_order), "numeric")
+    if column.kind == "categorical" and (count := cells.nunique()) > MAX_CATEGORIES:
+        raise InputError(
+            f"Column {cells.name!r} has {count:,} categories, and the limit is "
+            f"{MAX_CATEGORIES:,}. Merge the rare ones, or pass {flag('drop', cells.name)}."
+        )
+    return column
+
+
+def _reason_to_drop(name: str, column: Column) -> str | None:
+    cells = column.values
+    if not (filled := cells.count()):
+        return "empty"
+    if column.kind == "date":
+        return "date"
+    if column.kind == "numeric":
+        return _numeric_reason(name, cells.dropna().to_numpy(float))
+    # Missing is a category of its own, so one label with gaps still tells rows apart.
+    if (count := cells.nunique()) == 1 and filled == len(cells):
+        return "constant"
+    if UNNAMED.fullmatch(name) and count == len(cells):
+        return "index"
+    if filled >= _ENOUGH_ROWS and count > 0.9 * filled:
+        return "identifier"
+    return "crowded" if count > MAX_CATEGORIES else None
+
+
+def _numeric_reason(name: str, values: np.ndarray) -> str | None:
+    low, high = values.min(), values.max()
+    if low == high:
+        return "constant"
+    # Spreadsheets count days from 1900; other systems write 20240131.
+    if _DATE_NAME.search(name) and (15e3 < low < high < 7e4 or 19e6 < low < high < 21e6):
+        return "date"
+    if not is_whole(values):
+        return None
+    if UNNAMED.fullmatch(name) and pd.Index(values).is_unique:
+        return "index"
+    if len(values) < _ENOUGH_ROWS:
+        return None
+    named = IDENTIFIER_NAME.search(name) and len(pd.unique(values)) > 0.9 * len(values)
+    counts_rows = low in (0, 1) and (np.diff(values) == 1).all()
+    return "identifier" if named or counts_rows else None

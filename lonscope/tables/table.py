@@ -1,0 +1,40 @@
+"""A table as its source holds it, and the limits on its size."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from lonscope.errors import InputError
+
+MAX_ROWS = 5_000_000
+MAX_COLUMNS = 20_000
+MAX_CELLS = 500_000_000
+MAX_CATEGORIES = 1_000
+MAX_CLASSES = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Named columns whose cells may still be text."""
+
+    #: Indexed by the row numbers that messages give. Names may be empty or repeated.
+    frame: pd.DataFrame
+    #: The target when the user names none.
+    target: str | None = None
+    #: Whether the columns have the user's own types, which are then kept.
+    own_types: bool = False
+    #: Whether the file declares its categories, which shows that they are meant as features.
+    declared: bool = False
+    #: Semicolons separate cells where 1.234 may well mean 1234.
+    semicolons: bool = False
+    warnings: tuple[str, ...] = ()
+
+
+def check_shape(rows: int, columns: int) -> None:
+    for count, limit, unit, fix in (
+        (rows, MAX_ROWS, "rows", "Use a sample of the rows."),
+        (columns, MAX_COLUMNS, "columns", "Leave some out."),
+        (rows * columns, MAX_CELLS, "cells", "Use fewer rows or columns."),
+    ):
+        if count > limit:
+            raise InputError(f"The table has {count:,} {unit}, and the limit is {limit:,}. {fix}")
