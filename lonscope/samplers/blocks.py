@@ -1,0 +1,102 @@
+"""Scoring every subset, in blocks that are short enough to stop, save and share out."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+import numpy as np
+
+from lonscope.errors import InputError
+from lonscope.fitness.objective import FAILED, Objective
+from lonscope.parallel import Workers
+from lonscope.progress import bar
+from lonscope.samplers import forecast
+from lonscope.samplers.lattices import Lattice
+from lonscope.samplers.levels import to_levels
+from lonscope.samplers.store import Store, prepare
+
+_UNKNOWN = FAILED - 1
+_BLOCK_SECONDS = 0.25
+#: Blocks grow until one takes this long, so that the cost of starting one does not count.
+_TIMED_SECONDS = 0.01
+
+Block = tuple[int, int]
+
+
+def score_all(
+    objective: Objective,
+    lattice: Lattice,
+    workers: Workers,
+    path: Path | None,
+    time_limit: float | None,
+) -> np.ndarray:
+    """The level of every subset, by number."""
+    levels = np.full(lattice.space.count, _UNKNOWN)
+    with ExitStack() as stack:
+        store = stack.enter_context(closing(Store(prepare(path)))) if path else None
+        for start, saved in store.blocks() if store else ():
+            levels[start : start + len(saved)] = saved
+
+        def record(start: int, scored: np.ndarray) -> int:
+            new = np.count_nonzero(levels[start : start + len(scored)] == _UNKNOWN)
+            levels[start : start + len(scored)] = scored
+            if store:
+                store.add_block(start, scored)
+            return int(new)
+
+        cost = _cost(levels, lambda block: record(*_score((objective, lattice), block)))
+        left = int(np.count_nonzero(levels == _UNKNOWN))
+        workers = forecast.choose_workers(workers, objective, left * cost)
+        cores = workers.cores()
+        _check_time(left, left * cost / cores, time_limit)
+
+        most = min(_BLOCK_SECONDS / cost, max(left / (4 * cores), _TIMED_SECONDS / cost))
+        blocks = _unknown_blocks(levels, 1 << max(0, int(most).bit_length() - 1))
+        stream = workers.stream(_score, (objective, lattice), blocks, threads=objective.compiled)
+        stack.enter_context(closing(stream))
+        with bar("Scoring", len(levels), "subset", initial=len(levels) - left) as progress:
+            for start, scored in stream:
+                progress.update(record(start, scored))
+    return levels
+
+
+def _score(shared: tuple[Objective, Lattice], block: Block) -> tuple[int, np.ndarray]:
+    objective, lattice = shared
+    return block[0], to_levels(objective, lattice.score(objective, *block))
+
+
+def _unknown_blocks(levels: np.ndarray, length: int) -> list[Block]:
+    """The aligned blocks of this length that hold a subset without a level."""
+    starts = np.arange(0, len(levels), length)
+    starts = starts[np.logical_or.reduceat(levels == _UNKNOWN, starts)]
+    return [(start, min(start + length, len(levels))) for start in starts.tolist()]
+
+
+def _cost(levels: np.ndarray, score: Callable[[Block], object]) -> float:
+    """Seconds per subset, from scoring some of those that are still unknown."""
+    length = 1
+    while True:
+        seconds = forecast.probe(score, _spread(levels, length))
+        if seconds > _TIMED_SECONDS or length * 64 >= len(levels):
+            return max(seconds / length, 1e-9)
+        length *= 16 if seconds < _TIMED_SECONDS / 16 else 4
+
+
+def _spread(levels: np.ndarray, length: int) -> Iterator[Block]:
+    """A few unknown blocks from all over the space, whose subsets are thus of the usual size."""
+    count = -(-len(levels) // length)
+    found = 0
+    for start in (np.random.default_rng(0).choice(count, min(count, 200), False) * length).tolist():
+        if found < 3 and (levels[start : start + length] == _UNKNOWN).any():
+            found += 1
+            yield start, min(start + length, len(levels))
+
+
+def _check_time(left: int, seconds: float, time_limit: float | None) -> None:
+    if time_limit is not None and seconds > time_limit:
+        raise InputError(
+            f"Scoring {left:,} subsets would take about {forecast.duration(seconds)}, past the "
+            f"time limit of {forecast.duration(time_limit)}, and part of an enumeration is no "
+            "network. Use --sampler ils, which can stop at any time, or raise --time-limit."
+        )
+    forecast.announce(f"{left:,} subsets", seconds, time_limit)

@@ -1,0 +1,108 @@
+"""One run of iterated local search."""
+
+import math
+from contextlib import closing
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from lonscope.fitness.objective import FAILED, Objective
+from lonscope.model import Batch, to_bits
+from lonscope.samplers.moves import Moves
+from lonscope.samplers.scores import OutOfTime, Scores
+from lonscope.samplers.space import Space
+from lonscope.settings import Settings
+
+#: How many random starts a run tries when its climbs find nothing that scores.
+_STARTS = 20
+
+
+@dataclass(frozen=True)
+class Problem:
+    """What all runs share."""
+
+    objective: Objective
+    space: Space
+    settings: Settings
+    store: Path | None = None
+    deadline: float = math.inf
+    #: Whether a run goes past the deadline until it has its first optimum.
+    insist: bool = False
+    #: Levels by subset. Each process fills its own copy.
+    cache: dict[int, int] = field(default_factory=dict)
+
+
+def run(problem: Problem, index: int) -> Batch | None:
+    """Run ``index`` as a batch; None if time ran out before its first optimum."""
+    moves = Moves(problem.space, problem.settings, index)
+    #: The accepted optima in order, each with the number of escapes that came back to it.
+    path: dict[int, int] = {}
+    with closing(Scores(problem.objective, problem.cache, problem.store)) as scores:
+        try:
+            _search(problem, moves, scores, path)
+        except OutOfTime:
+            return _batch(problem, index, path, scores, complete=False) if path else None
+    return _batch(problem, index, path, scores, complete=True)
+
+
+def _search(problem: Problem, moves: Moves, scores: Scores, path: dict[int, int]) -> None:
+    scores.deadline = math.inf if problem.insist else problem.deadline
+    climbs = (_climb(moves.start(), moves, scores) for _ in range(_STARTS))
+    current = next((optimum for optimum in climbs if scores[optimum] != FAILED), None)
+    if current is None:
+        return
+    path[current] = 0
+    scores.deadline = problem.deadline
+    idle = 0
+    while idle < problem.settings.patience:
+        scores.check_time()
+        scores.centre = current
+        found = _climb(moves.perturb(current), moves, scores)
+        gain = scores[found] - scores[current]
+        idle = 0 if gain > 0 else idle + 1
+        if found == current:
+            path[current] += 1
+        elif gain > 0 or (gain == 0 and found.bit_count() < current.bit_count()):
+            current = found
+            path[current] = 0
+
+
+def _climb(subset: int, moves: Moves, scores: Scores) -> int:
+    """Take the first flip that improves, in a new order each time, until none does."""
+    while True:
+        level = scores[subset]
+        scores.centre = subset
+        for flip in moves.order(subset):
+            if scores[subset ^ flip] > level:
+                subset ^= flip
+                break
+        else:
+            return subset
+
+
+def _batch(
+    problem: Problem, index: int, path: dict[int, int], scores: Scores, complete: bool
+) -> Batch:
+    bits = tuple(to_bits(optimum, problem.space.n_features) for optimum in path)
+    levels = np.array([scores[optimum] for optimum in path], np.int64)
+    rows = np.arange(len(path))
+    optima = {
+        "bits": pd.array(bits, dtype="str"),
+        "fitness": problem.objective.fitness(levels),
+        "level": levels,
+        "visits": np.ones_like(levels),
+        "returns": np.array(list(path.values()), np.int64),
+        "basin": np.full(len(path), np.nan),
+    }
+    return Batch(
+        index,
+        pd.DataFrame(optima),
+        pd.DataFrame({"source": rows[:-1], "target": rows[1:], "weight": np.ones_like(rows[1:])}),
+        path=bits,
+        complete=complete,
+        scored=scores.scored(),
+        failed=scores.failed(),
+        front=scores.front(),
+    )

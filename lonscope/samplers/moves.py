@@ -1,0 +1,68 @@
+"""The random choices of iterated local search: where it starts, looks and jumps."""
+
+import numpy as np
+
+from lonscope.samplers.space import Space
+from lonscope.settings import Settings
+
+#: Past this many free features, a subset with half of them is too costly and too noisy a start.
+WIDE = 100
+_WIDE_FLIPS = 4
+_LARGEST_SPARSE_START = 20
+
+
+def is_wide(space: Space, settings: Settings) -> bool:
+    return len(space.free) > WIDE and settings.protocol != "adair2024"
+
+
+def default_flips(space: Space, settings: Settings) -> int:
+    flips = _WIDE_FLIPS if is_wide(space, settings) else space.n_features // 10
+    if space.is_capped and settings.protocol != "adair2024":
+        flips = min(flips, space.room // 2)
+    return max(2, flips)
+
+
+class Moves:
+    """One run's draws, all from the seed and the run's index, and all inside the space."""
+
+    def __init__(self, space: Space, settings: Settings, index: int) -> None:
+        self._space = space
+        self._free = np.array(space.free, dtype=object)
+        self._flips = min(settings.flips or default_flips(space, settings), len(space.free))
+        self._sparse = space.is_capped or is_wide(space, settings)
+        self._random = np.random.default_rng((settings.seed, index))
+
+    def start(self) -> int:
+        if self._sparse:
+            size = self._random.integers(min(self._space.room, _LARGEST_SPARSE_START) + 1)
+        else:
+            size = self._random.binomial(len(self._free), 0.5)
+        return self._space.keep + sum(self._shuffled()[:size])
+
+    def order(self, subset: int) -> list[int]:
+        """The allowed flips of ``subset``, in the order in which a climb tries them."""
+        flips = self._shuffled()
+        if subset.bit_count() < self._space.max_features:
+            return flips
+        return [flip for flip in flips if subset & flip]
+
+    def perturb(self, subset: int) -> int:
+        """Flip distinct features."""
+        flips = self._shuffled()
+        if not self._sparse:
+            return subset ^ sum(flips[: self._flips])
+        # Uniform flips would all but always add to a sparse subset, and overflow a full one.
+        inside = [flip for flip in flips if subset & flip]
+        outside = [flip for flip in flips if not subset & flip]
+        for wants_more in self._random.random(self._flips) < 0.5:
+            has_room = outside and subset.bit_count() < self._space.max_features
+            if has_room and (wants_more or not inside):
+                subset ^= outside.pop()
+            elif inside:
+                subset ^= inside.pop()
+        return subset
+
+    def _shuffled(self) -> list[int]:
+        flips = self._free.copy()
+        self._random.shuffle(flips)
+        return flips.tolist()

@@ -1,0 +1,84 @@
+"""All the runs of an iterated local search: in parallel, resumed, and within a time limit."""
+
+import math
+import time
+from collections.abc import Generator, Iterator, Set
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+from lonscope.fitness.objective import Objective
+from lonscope.model import Batch
+from lonscope.parallel import Workers
+from lonscope.progress import bar, say
+from lonscope.samplers import forecast, ils
+from lonscope.samplers.levels import nothing_scored
+from lonscope.samplers.moves import Moves
+from lonscope.samplers.scores import Scores
+from lonscope.samplers.space import Space
+from lonscope.samplers.store import prepare
+from lonscope.settings import Settings
+
+#: Seconds per score past which saving it costs little beside computing it. Threads must take
+#: turns to save, so a kernel's score has to be dearer.
+_WORTH_SAVING = {False: 2e-4, True: 2e-3}
+#: New subsets in a run, per free feature and unit of patience, as seen on ordinary tables.
+_SCORES_PER_STEP = 1.6
+
+
+def sample(
+    objective: Objective, settings: Settings, workers: Workers, done: Set[int], store: Path | None
+) -> Generator[Batch, None, None]:
+    todo = [index for index in range(settings.runs) if index not in done]
+    if not todo:
+        return
+    space = Space.of(objective.features, settings)
+    deadline = time.time() + (settings.time_limit or math.inf)
+    # A worker needs none of the other settings, and a splitter there might not pickle.
+    search = Settings(
+        protocol=settings.protocol,
+        seed=settings.seed,
+        patience=settings.patience,
+        flips=settings.flips,
+    )
+    problem = ils.Problem(objective, space, search, deadline=deadline)
+
+    starts = dict.fromkeys(Moves(space, settings, index).start() for index in todo[:16])
+    cost = forecast.probe(Scores(objective, problem.cache, None).__getitem__, starts)
+    per_run = _SCORES_PER_STEP * len(space.free) * settings.patience
+    seconds = cost * min(len(todo) * per_run, space.count)
+    workers = forecast.choose_workers(workers, objective, seconds)
+    cores = min(workers.cores(), len(todo))
+    forecast.announce(f"{len(todo):,} runs", seconds / cores, settings.time_limit)
+    if store and not workers.scheduler and cost > _WORTH_SAVING[objective.compiled]:
+        problem = replace(problem, store=prepare(store))
+
+    finished = len(done)
+    stream = workers.stream(ils.run, problem, todo, threads=objective.compiled)
+    with closing(stream), bar("Searching", settings.runs, "run", initial=finished) as progress:
+        batches = filter(None, stream)
+        for batch in batches if done else _with_an_optimum(batches, problem, todo):
+            finished += batch.complete
+            progress.update(batch.complete)
+            yield batch
+    if finished < settings.runs:
+        say(f"The time limit ended the search with {finished} of {settings.runs} runs complete.")
+
+
+def _with_an_optimum(
+    batches: Iterator[Batch], problem: ils.Problem, todo: list[int]
+) -> Iterator[Batch]:
+    """Hold batches back until one has an optimum, past the deadline if need be.
+
+    Otherwise a search in which nothing scores would be stored as a finished, empty study.
+    """
+    held: dict[int, Batch] = {}
+    overtime = (ils.run(replace(problem, insist=True), i) for i in todo if i not in held)
+    for source in (batches, filter(None, overtime)):
+        for batch in source:
+            held[batch.index] = batch
+            if batch.path:
+                yield from reversed(held.values())
+                yield from batches
+                return
+    raise nothing_scored()

@@ -1,0 +1,101 @@
+"""Where a run of the local search gets its levels: memory, then the disk, then the model."""
+
+import hashlib
+import time
+from collections.abc import Collection
+from pathlib import Path
+
+import numpy as np
+
+from lonscope.fitness.objective import FAILED, Objective
+from lonscope.model import to_bits
+from lonscope.parallel import checkpoint
+from lonscope.samplers.levels import to_level
+from lonscope.samplers.store import Store
+
+_CACHE_BYTES = 200e6
+_BYTES_PER_ENTRY = 130
+
+
+class OutOfTime(Exception):
+    """The time limit has passed."""
+
+
+class Scores(dict[int, int]):
+    """The level of every subset that one run has asked for; a new one is found on look-up.
+
+    A run asks for most subsets many times, and as a dict it pays for no Python call then.
+    """
+
+    def __init__(self, objective: Objective, cache: dict[int, int], store: Path | None) -> None:
+        #: The subset whose neighbours are being asked for.
+        self.centre: int | None = None
+        #: A reading of ``time.time``, which other processes and machines share.
+        self.deadline = float("inf")
+        self._objective = objective
+        self._scorer = objective.scorer()
+        self._scorer_centre: int | None = None
+        self._cache = cache
+        self._capacity = _CACHE_BYTES / (_BYTES_PER_ENTRY + len(objective.features) / 7.5)
+        self._store = Store(store) if store else None
+
+    def __missing__(self, subset: int) -> int:
+        level = self._cache.get(subset)
+        if level is None:
+            level = self._store.level(subset) if self._store else None
+            if level is None:
+                level = self._fit(subset)
+            if len(self._cache) >= self._capacity:
+                self._cache.clear()
+            self._cache[subset] = level
+        self[subset] = level
+        return level
+
+    def check_time(self) -> None:
+        checkpoint()
+        if time.time() > self.deadline:
+            raise OutOfTime
+
+    def close(self) -> None:
+        if self._store:
+            self._store.close()
+
+    def _fit(self, subset: int) -> int:
+        self.check_time()
+        if self.centre != self._scorer_centre and self.centre is not None:
+            self._scorer.move_to(self.centre)
+            self._scorer_centre = self.centre
+        level = to_level(self._objective, self._scorer.score(subset))
+        if self._store:
+            self._store.add(subset, level)
+        return level
+
+    def scored(self) -> np.ndarray:
+        return _digests(self, len(self._objective.features))
+
+    def failed(self) -> np.ndarray:
+        failed = [subset for subset, level in self.items() if level == FAILED]
+        return _digests(failed, len(self._objective.features))
+
+    def front(self) -> tuple[tuple[str, float], ...]:
+        """The best subset of each size, the smallest on a tie."""
+        n_features = len(self._objective.features)
+        levels, subsets = [FAILED] * (n_features + 1), [0] * (n_features + 1)
+        for subset, level in self.items():
+            size = subset.bit_count()
+            if level > levels[size] or (level == levels[size] and subset < subsets[size]):
+                levels[size], subsets[size] = level, subset
+        return tuple(
+            (to_bits(subset, n_features), self._objective.fitness(level))
+            for subset, level in zip(subsets, levels, strict=True)
+            if level != FAILED
+        )
+
+
+def _digests(subsets: Collection[int], n_features: int) -> np.ndarray:
+    if n_features <= 64:
+        return np.sort(np.fromiter(subsets, np.uint64, len(subsets)))
+    # Python's own hash of an integer would confuse features that lie 61 columns apart.
+    length = (n_features + 7) // 8
+    hashes = (hashlib.blake2b(subset.to_bytes(length), digest_size=8) for subset in subsets)
+    return np.sort(np.frombuffer(b"".join(entry.digest() for entry in hashes), "<u8"))
