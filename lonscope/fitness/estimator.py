@@ -39,7 +39,7 @@ class EstimatorObjective(ValidatedObjective):
         return other
 
     def describe(self) -> dict[str, Any]:
-        return {**super().describe(), "estimator": identify(self.model)}
+        return {**super().describe(), "estimator": identify(self.model), "encoded": self.encode}
 
     def model_on(self, columns: list[int]) -> tuple[Any, Any]:
         if self.encode:
