@@ -1,40 +1,54 @@
-"""A study's results as pages, plots and files."""
+"""A study's results as pages, plots and files. Importing this loads no drawing library."""
 
-import html
 import json
 import os
 from pathlib import Path
 
-from lonscope.errors import InputError
+from lonscope.errors import InputError, suggest
 from lonscope.findings import Results
 from lonscope.report.exports import features_table, optima_table, summary
+from lonscope.report.plots import CATALOGUE, plot
 from lonscope.report.sheets import write_csv
 
-__all__ = ["PLOTS", "graph_page", "notebook", "page", "summary", "write"]
+__all__ = ["PLOTS", "VIEWS", "graph_page", "notebook", "page", "plot", "summary", "write"]
 
-PLOTS: tuple[str, ...] = ()
-
-
-def page(results: Results) -> str:
-    text = html.escape(json.dumps(summary(results), indent=2, ensure_ascii=False))
-    return f'<!doctype html><meta charset="utf-8"><pre>{text}</pre>'
+PLOTS = tuple(CATALOGUE)
+VIEWS = ("lon", "monotonic", "compressed", "3d")
 
 
 def graph_page(results: Results, view: str = "lon") -> str:
-    return '<!doctype html><meta charset="utf-8">' + results.lon.ranked().head(100).to_html()
+    """The HTML of the interactive graph, opening on one of ``VIEWS``."""
+    from lonscope.report.graph import network
+
+    if view not in VIEWS:
+        raise InputError(f"There is no view {view!r}. {suggest(str(view), VIEWS)}")
+    return network.render(results, view)
+
+
+def page(results: Results) -> str:
+    """The HTML of the whole report."""
+    from lonscope.report import document
+
+    return document.render(results, graph_page(results))
 
 
 def notebook(results: Results) -> str:
-    return page(results)
+    """The answer and the graph, as HTML for a notebook's cell."""
+    from lonscope.report import document
+
+    return document.card(results, graph_page(results))
 
 
 def write(results: Results, folder: str | os.PathLike[str]) -> Path:
     """Write the two pages, the three CSV files and ``summary.json``; return the report's path."""
+    from lonscope.report import document
+
     folder = Path(folder)
+    graph = graph_page(results)
     texts = {
-        "summary.json": json.dumps(summary(results), indent=2, ensure_ascii=False) + "\n",
-        "lon.html": graph_page(results),
-        "report.html": page(results),
+        "summary.json": json.dumps(summary(results), indent=2) + "\n",
+        "lon.html": graph,
+        "report.html": document.render(results, graph),
     }
     try:
         folder.mkdir(parents=True, exist_ok=True)

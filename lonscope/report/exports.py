@@ -70,6 +70,16 @@ def agreement(findings: Findings, scope: str) -> pd.DataFrame:
     return within.astype(dict.fromkeys(["tau", "low", "high"], float))
 
 
+def ranked_verdicts(findings: Findings) -> pd.DataFrame:
+    """The verdicts, most needed first, with the features that replace each other together."""
+    if findings.verdicts is None:
+        return pd.DataFrame()
+    table = findings.verdicts.astype({"loss": float, "group": float, "weak": bool})
+    order = table.verdict.map({"essential": 0, "replaceable": 1, "unneeded": 2})
+    keys, ascending = ["order", "group", "loss"], [True, True, False]
+    return table.assign(order=order).sort_values(keys, ascending=ascending, ignore_index=True)
+
+
 def marked_subset(results: Results, mark: str) -> dict[str, Any] | None:
     """The minimal good subset that is ``recommended`` or ``cheapest``."""
     subsets = results.findings.subsets

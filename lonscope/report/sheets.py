@@ -8,7 +8,7 @@ from typing import IO, Any
 import pandas as pd
 
 # What a spreadsheet would take for a formula. A plain signed number is harmless.
-_FORMULA = re.compile(r"[\t\r]|\s*(?:[=@]|[+-](?![0-9]*\.?[0-9]+\Z))")
+_FORMULA = re.compile(r"\t|\s*(?:[=@]|[+-](?![0-9]*\.?[0-9]+\Z))")
 
 
 def write_csv(frame: pd.DataFrame, target: str | os.PathLike[str] | IO[str]) -> None:
@@ -25,7 +25,7 @@ def write_csv(frame: pd.DataFrame, target: str | os.PathLike[str] | IO[str]) -> 
         # Millions of edges name few optima, so each distinct text is looked at once.
         distinct = column.dropna().unique()
         words.extend(distinct)
-        if any(isinstance(word, str) and _FORMULA.match(word) for word in distinct):
+        if any(_cell(word) != word for word in distinct):
             safe[position] = column.map(_cell, na_action="ignore")
     # Excel needs the byte-order mark to read accents; without any, it only trips up scripts.
     encoding = "utf-8" if all(str(word).isascii() for word in words) else "utf-8-sig"
@@ -35,4 +35,8 @@ def write_csv(frame: pd.DataFrame, target: str | os.PathLike[str] | IO[str]) -> 
 def _cell(value: Any) -> Any:
     if isinstance(value, list | tuple | dict):
         return json.dumps(value, ensure_ascii=False, default=str)
-    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+    if not isinstance(value, str):
+        return value
+    # The csv module leaves a bare carriage return unquoted, where it would start a new row.
+    text = value.replace("\r\n", "\n").replace("\r", "\n")
+    return f"'{text}" if _FORMULA.match(text) else text

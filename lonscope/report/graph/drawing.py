@@ -1,0 +1,88 @@
+"""The part of a LON that is drawn: its best optima, and the escapes that matter most."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from lonscope.model import LON, bit_matrix
+from lonscope.report.graph import layout
+
+_STRUCTURE = ["plateau", "is_sink", "funnel", "cluster"]
+
+
+@dataclass(frozen=True, eq=False)
+class Drawing:
+    """Optima and plateaus are numbered from 0, best first; edges and links use those numbers."""
+
+    #: ``bits, fitness, visits, returns, basin, role, plateau, funnel, cluster, x, depth``.
+    optima: pd.DataFrame
+    #: ``source, target, weight, kind``.
+    edges: pd.DataFrame
+    #: How many optima each plateau has in the whole LON.
+    members: np.ndarray
+    #: ``source, target, weight, kind`` of the improving edges between plateaus.
+    links: pd.DataFrame
+    #: How many links there are before thinning.
+    all_links: int
+    #: False until a study's plateaus and funnels are known; then each optimum stands alone.
+    structured: bool
+
+    @classmethod
+    def of(cls, lon: LON, max_optima: int, max_edges: int) -> "Drawing":
+        ranked = lon.ranked().reset_index(drop=True)
+        structure = ranked.reindex(columns=_STRUCTURE)
+        structured = len(ranked) > 0 and bool(structure.plateau.notna().all())
+        plateau = pd.factorize(structure.plateau if structured else ranked.bits)[0]
+        position = pd.Index(ranked.bits, dtype=object)
+        ends = {end: position.get_indexer(lon.edges[end]) for end in ("source", "target")}
+        edges = lon.edges.assign(**ends)
+
+        optima = ranked[["bits", "fitness", "visits", "returns", "basin"]].assign(
+            role=_roles(ranked.level, structure.is_sink),
+            plateau=plateau,
+            funnel=_funnel_numbers(structure),
+            cluster=structure.cluster.astype("Int64"),
+        )[:max_optima]
+        members = np.bincount(plateau)[: optima.plateau.nunique()]
+        links = _links(edges, plateau)
+        drawn_links = _thin(links, len(members), max_edges)
+        if lon.features and len(optima):
+            places = layout.by_features(bit_matrix(optima.bits, len(lon.features)))
+        else:
+            places = layout.by_escapes(drawn_links, len(members))[optima.plateau.to_numpy()]
+        optima[["x", "depth"]] = places.round(4)
+        drawn_edges = _thin(edges, len(optima), max_edges)
+        return cls(optima, drawn_edges, members, drawn_links, len(links), structured)
+
+
+def _roles(level: pd.Series, is_sink: pd.Series) -> np.ndarray:
+    tests = [level == level.max(), is_sink.astype("boolean").fillna(False)]
+    return np.select([test.to_numpy(bool) for test in tests], ["global", "sink"], "other")
+
+
+def _funnel_numbers(structure: pd.DataFrame) -> pd.Series:
+    """Funnels are numbered from 1 by the fitness of their sink."""
+    sinks = structure.plateau[structure.plateau.isin(structure.funnel.dropna())].unique()
+    numbers = {sink: number for number, sink in enumerate(sinks, 1)}
+    return structure.funnel.map(numbers).astype("Int64")
+
+
+def _links(edges: pd.DataFrame, plateau: np.ndarray) -> pd.DataFrame:
+    improving = edges[edges.kind == "improving"]
+    ends = {end: plateau[improving[end].to_numpy()] for end in ("source", "target")}
+    links = improving.assign(**ends).groupby(["source", "target"], as_index=False).weight.sum()
+    return links.assign(kind="improving")
+
+
+def _thin(edges: pd.DataFrame, nodes: int, limit: int) -> pd.DataFrame:
+    """The edges among the first ``nodes``, up to the limit.
+
+    Each node keeps its heaviest improving and neutral edge, which carry the funnels and plateaus.
+    What room is left goes to the edges among the best nodes.
+    """
+    edges = edges[(edges.source < nodes) & (edges.target < nodes)]
+    edges = edges.sort_values(["weight", "source", "target"], ascending=[False, True, True])
+    spare = edges.duplicated(["source", "kind"]) | (edges.kind == "deteriorating")
+    order = np.lexsort((np.maximum(edges.source, edges.target), spare))
+    return edges.iloc[order[:limit]].sort_values(["source", "target"], ignore_index=True)

@@ -1,0 +1,86 @@
+"""The plots of a study, by name. matplotlib is loaded when the first one is drawn."""
+
+import importlib
+from typing import TYPE_CHECKING, NamedTuple
+
+from lonscope.errors import InputError, suggest
+from lonscope.findings import Findings, Results
+from lonscope.report.exports import agreement, importance
+
+if TYPE_CHECKING:
+    from lonscope.report.plots.canvas import Plot
+
+
+class Entry(NamedTuple):
+    #: The module that has a function of the plot's name.
+    module: str
+    #: The table of the findings that it draws; None for the LON itself.
+    table: str | None
+    title: str
+
+
+CATALOGUE = {
+    "verdicts": Entry("choice", "verdicts", "What each feature is worth"),
+    "holdout": Entry("choice", "holdout", "Scores on held-out rows"),
+    "front": Entry("choice", "front", "Size against score"),
+    "interactions": Entry("pairs", "interactions", "Features that help each other or overlap"),
+    "lon": Entry("landscape", None, "The local optima network"),
+    "beeswarm": Entry("landscape", None, "Fitness of the optima"),
+    "presence": Entry("landscape", "presence", "Presence as the threshold rises"),
+    "dendrogram": Entry("clustering", "dendrogram", "Clusters of high optima"),
+    "clusters": Entry("clustering", "clusters", "Presence in each cluster"),
+    "importance": Entry("rankings", "importance", "Importance among the high optima"),
+    "ranks": Entry("rankings", "tau", "Rankings among the high optima"),
+    "cluster_importance": Entry("rankings", "clusters", "Importance in the best cluster"),
+    "cluster_ranks": Entry("rankings", "tau", "Rankings in the best cluster"),
+    "tau": Entry("rankings", "tau", "Agreement between all rankings"),
+    "prefilter": Entry("choice", "prefilter", "What filtering first would cost"),
+    "runs": Entry("sufficiency", "runs", "What each run found"),
+    "tau_intervals": Entry("sufficiency", "tau", "How firm the agreement is"),
+}
+
+
+def plot(results: Results, name: str) -> "Plot":
+    """One of ``PLOTS``, as a matplotlib Figure that pyplot knows nothing of."""
+    if name not in CATALOGUE:
+        raise InputError(f"There is no plot {name!r}. {suggest(str(name), CATALOGUE)}")
+    if reason := why_absent(results, name):
+        raise InputError(f"Study {results.name!r} has no plot {name!r}. {reason}")
+    from lonscope.report.plots.canvas import styled
+
+    module = importlib.import_module(f"{__name__}.{CATALOGUE[name].module}")
+    with styled():
+        return getattr(module, name)(results)
+
+
+def why_absent(results: Results, name: str) -> str | None:
+    """A sentence on why a plot cannot be drawn, or None if it can."""
+    findings, table = results.findings, CATALOGUE[name].table
+    if results.lon.optima.empty:
+        return "No optima have been found yet."
+    if table is None:
+        return None
+    rows = getattr(findings, table)
+    if rows is not None and not rows.empty:
+        return _why_too_little(findings, name)
+    if reason := findings.absent.get(table):
+        return reason
+    if rows is not None:
+        return findings.notes.get(table, "The analysis found nothing to draw.")
+    if results.status == "unfinished":
+        return "The study is unfinished, and has not been analysed yet."
+    return "This was not computed for this study."
+
+
+def _why_too_little(findings: Findings, name: str) -> str | None:
+    """Why a plot has nothing to show although its table is there."""
+    scope = "cluster 1" if name.startswith("cluster") else "high"
+    if name.startswith("cluster") and (findings.clusters is None or len(findings.clusters) < 2):
+        return findings.absent.get("clusters", "The high optima form a single cluster.")
+    if name.endswith("importance") and importance(findings, scope).empty:
+        return "No optimum is as fit as beta."
+    if name.endswith("ranks") and agreement(findings, scope).tau.isna().all():
+        return "There are no two rankings to compare."
+    if name == "tau_intervals" and agreement(findings, scope).low.isna().all():
+        return "An interval for tau needs several runs of a sampled search."
+    return None

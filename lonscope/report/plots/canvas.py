@@ -1,0 +1,160 @@
+"""Figures of one width and style, laid out in inches.
+
+Margins are fixed, and names are plain texts instead of ticks, because a layout engine and
+matplotlib's ticks would each take longer than all the drawing.
+"""
+
+import io
+import re
+import unicodedata
+import warnings
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
+from typing import Any
+
+import matplotlib.style
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from lonscope.report import palette
+
+WIDTH = 9.0
+ROW = 0.19
+#: The most features that one plot names.
+MAX_ROWS = 30
+#: The most letters of a name, and the inches that a letter takes.
+MAX_NAME, _LETTER = 34, 0.07
+_SMALL: dict[str, Any] = {"fontsize": 8, "color": palette.MUTED}
+_STYLE = {
+    "font.size": 9,
+    "font.sans-serif": ["DejaVu Sans"],
+    "text.parse_math": False,
+    "text.color": palette.INK,
+    "axes.edgecolor": palette.GREY,
+    "axes.labelcolor": palette.INK,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "axes.titlesize": 9,
+    "axes.titleweight": "bold",
+    "axes.titlelocation": "left",
+    "axes.titley": 1.0,
+    "axes.formatter.useoffset": False,
+    "grid.color": palette.RULE,
+    "xtick.color": palette.MUTED,
+    "ytick.color": palette.MUTED,
+    "legend.frameon": False,
+    # The browser sets the text, so it can be searched and has every script that the reader has.
+    "svg.fonttype": "none",
+    "svg.hashsalt": "lonscope",
+}
+
+
+class Plot(Figure):
+    """A Figure that also shows itself in a notebook."""
+
+    def _repr_svg_(self) -> str:
+        text = io.StringIO()
+        with styled(), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not")
+            metadata = dict.fromkeys(["Creator", "Date", "Format", "Type"])
+            self.savefig(text, format="svg", metadata=metadata)
+        # Group ids restart in every figure, and would clash on one page.
+        return re.sub(r'<g id="[^"]*"', "<g", text.getvalue()[text.getvalue().index("<svg") :])
+
+
+def styled() -> AbstractContextManager[None]:
+    return matplotlib.style.context(["default", _STYLE])
+
+
+def panels(
+    height: float,
+    count: int = 1,
+    *,
+    left: float = 0.85,
+    right: float = 0.25,
+    bottom: float = 0.62,
+    gap: float = 0.9,
+) -> tuple[Plot, list[Axes]]:
+    """A figure with ``count`` axes side by side, each ``height`` high."""
+    whole = bottom + height + 0.35
+    figure = Plot(figsize=(WIDTH, whole))
+    width = (WIDTH - left - right - gap * (count - 1)) / count
+    starts = left + np.arange(count) * (width + gap)
+    return figure, [
+        figure.add_axes((start / WIDTH, bottom / whole, width / WIDTH, height / whole))
+        for start in starts
+    ]
+
+
+def rows(names: Iterable[str], count: int = 1, **margins: float) -> tuple[Plot, list[Axes]]:
+    """Panels that share named rows; row 0 is at the top."""
+    labels = [shorten(name) for name in names]
+    height = len(labels) * (ROW if len(labels) > 10 else 1.5 * ROW)
+    figure, all_axes = panels(height, count, left=room_for(labels), **margins)
+    for axes in all_axes:
+        axes.set(ylim=(len(labels) - 0.5, -0.5), yticks=[])
+        axes.spines.left.set_visible(False)
+        axes.xaxis.set_major_locator(MaxNLocator(8 // count + 1, steps=[1, 2, 5, 10]))
+        axes.grid(axis="x")
+    margin = all_axes[0].get_yaxis_transform()
+    for row, label in enumerate(labels):
+        all_axes[0].text(-0.015 * count, row, label, ha="right", va="center", transform=margin)
+    return figure, all_axes
+
+
+def _span(text: str) -> float:
+    """Roughly how many average letters wide a text is."""
+    wide = sum(unicodedata.east_asian_width(letter) in "WF" for letter in text)
+    return len(text) + 0.8 * wide + 0.3 * sum(map(str.isupper, text))
+
+
+def room_for(labels: Iterable[str]) -> float:
+    return 0.3 + _LETTER * max(map(_span, labels))
+
+
+def shorten(name: str, most: int = MAX_NAME) -> str:
+    """A name on one line, cut in the middle, since long names tend to differ at their ends."""
+    text = "".join(letter if letter.isprintable() else " " for letter in name)
+    if _span(text) <= most:
+        return text
+    half = int(len(text) * (most - 1) / _span(text) / 2)
+    return f"{text[:half]}…{text[-half:]}"
+
+
+def key(axes: Axes, **options: Any) -> None:
+    """The legend, in one line above the axes."""
+    place = {"loc": "lower left", "bbox_to_anchor": (0, 1), "borderaxespad": 0.2, "ncols": 10}
+    axes.legend(**place, handletextpad=0.4, columnspacing=1.4, **options)
+
+
+def footnote(figure: Figure, shown: int, total: int, which: str) -> None:
+    """Say so, below the axes, if a plot leaves some out."""
+    if shown < total:
+        text = f"Drawn: {shown:,} of {total:,} {which}."
+        figure.text(0.995, 0.04 / figure.get_figheight(), text, ha="right", va="bottom", **_SMALL)
+
+
+def whole_numbers(axes: Axes, axis: str = "x") -> None:
+    getattr(axes, f"{axis}axis").set_major_locator(MaxNLocator(8, integer=True, min_n_ticks=1))
+
+
+def intervals(axes: Axes, places: Sequence[int], spans: Any, colour: str, **marks: Any) -> None:
+    """A dot with its interval in each of these rows, from rows of (value, low, high)."""
+    value, low, high = np.asarray(spans, dtype=float).T
+    axes.hlines(places, low, high, colour, linewidth=1.6)
+    axes.plot(value, places, **{"marker": "o", **marks}, linestyle="", color=colour, markersize=5.5)
+
+
+def cells(axes: Axes, values: np.ndarray, colours: str, low: float, pattern: str) -> None:
+    """A heat map of values from ``low`` to 1, each written in its cell; NaN is left blank."""
+    y, x = (np.arange(size + 1) - 0.5 for size in values.shape)
+    axes.pcolormesh(x, y, values, cmap=colours, vmin=low, vmax=1, edgecolor="white", linewidth=0.5)
+    for row, column in np.argwhere(~np.isnan(values)):
+        value = values[row, column]
+        text = pattern.format(value).replace("-", "−")
+        ink = "white" if abs(value) > 0.62 else palette.INK
+        axes.text(column, row, text, ha="center", va="center", color=ink, fontsize=7.5)
+    axes.set_axis_off()

@@ -1,0 +1,74 @@
+"""Plots of the evidence for a choice of features."""
+
+import numpy as np
+from matplotlib.ticker import PercentFormatter
+
+from lonscope.findings import Results
+from lonscope.report import palette, wording
+from lonscope.report.exports import marked_subset, ranked_verdicts
+from lonscope.report.plots import canvas
+from lonscope.report.plots.canvas import Plot
+
+
+def verdicts(results: Results) -> Plot:
+    ranked = ranked_verdicts(results.findings)
+    table = ranked.head(canvas.MAX_ROWS)
+    figure, (axes,) = canvas.rows(table.feature + np.where(table.weak, " *", ""))
+    axes.axvline(0, color=palette.MUTED, linewidth=0.8)
+    for verdict, group in table.groupby("verdict", sort=False):
+        spans = group[["loss", "loss_low", "loss_high"]]
+        colour, marker = palette.VERDICTS[verdict], palette.MARKERS[verdict]
+        canvas.intervals(axes, group.index, spans, colour, marker=marker, label=verdict)
+    axes.set_xlabel(f"Score lost without the feature ({wording.metric(results)})")
+    canvas.key(axes)
+    canvas.footnote(figure, len(table), len(ranked), "features, the most needed")
+    return figure
+
+
+def holdout(results: Results) -> Plot:
+    table = results.findings.tables()["holdout"]
+    names = [f"{row.model} ({row['size']})" for _, row in table.iterrows()]
+    figure, (axes,) = canvas.rows(names)
+    spans = table[["score", "low", "high"]]
+    canvas.intervals(axes, range(len(table)), spans, palette.BLUE, label="held-out rows")
+    best = results.lon.optima.fitness.max()
+    axes.axvline(best, color=palette.RED, linestyle="--", label="best of the search (optimistic)")
+    axes.set_xlabel(f"Score ({wording.metric(results)})")
+    canvas.key(axes)
+    return figure
+
+
+def front(results: Results) -> Plot:
+    table = results.findings.tables()["front"].sort_values("size")
+    figure, (axes,) = canvas.panels(2.3)
+    line = {"drawstyle": "steps-post", "marker": "o", "markersize": 4, "color": palette.BLUE}
+    axes.plot(table["size"], table.fitness, label="best subset up to this size", **line)
+    if chosen := marked_subset(results, "recommended"):
+        size = len(chosen["features"])
+        axes.axvline(size, color=palette.RED, linestyle="--", label="recommended size")
+    axes.set(xlabel="Features in the subset", ylabel="Fitness")
+    axes.grid(axis="y")
+    canvas.whole_numbers(axes)
+    canvas.key(axes)
+    return figure
+
+
+def prefilter(results: Results) -> Plot:
+    figure, (scores, shares) = canvas.panels(2.2, 2)
+    styles = {"shap": (palette.BLUE, "o-"), "coefficient": (palette.ORANGE, "s--")}
+    for ranking, table in results.findings.tables()["prefilter"].groupby("ranking"):
+        colour, line = styles[ranking]
+        look = {"color": colour, "markersize": 3, "label": f"by {wording.RANKINGS[ranking]}"}
+        scores.plot(table.k, table.fitness.astype(float), line, **look)
+        shares.plot(table.k, table.optima_left.astype(float), line, **look)
+    best = results.lon.optima.fitness.max()
+    scores.axhline(best, color=palette.MUTED, linestyle=":", label="no filter")
+    scores.set_ylabel("Best fitness left")
+    shares.set(ylabel="High optima left", ylim=(-0.04, 1.04))
+    shares.yaxis.set_major_formatter(PercentFormatter(1))
+    for axes in (scores, shares):
+        axes.set_xlabel("Top features kept")
+        axes.grid(axis="y")
+        canvas.whole_numbers(axes)
+    canvas.key(scores)
+    return figure

@@ -1,0 +1,60 @@
+"""The feature graph: pairs of features that help each other or overlap."""
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+from matplotlib.collections import LineCollection
+
+from lonscope.findings import Results
+from lonscope.report import palette
+from lonscope.report.plots import canvas
+from lonscope.report.plots.canvas import Plot
+
+_MAX_PAIRS = 30
+_LINES = {
+    "synergy": ("help each other", palette.GREEN, "solid"),
+    "overlap": ("overlap", palette.PINK, "dashed"),
+}
+
+
+def interactions(results: Results) -> Plot:
+    tables = results.findings.tables()
+    every = tables["interactions"].assign(strength=lambda table: table.strength.abs())
+    pairs = every.sort_values("strength", ascending=False, kind="stable").head(_MAX_PAIRS)
+    places = _ring(pairs)
+    height = max(1.0, 0.16 * len(places))
+    figure, (axes,) = canvas.panels(height, left=2.7, right=2.7, bottom=0.25)
+    for kind, group in pairs.groupby("kind"):
+        label, colour, dashes = _LINES[kind]
+        chords = [_chord(places[a], places[b]) for a, b in group[["first", "second"]].to_numpy()]
+        widths = 0.8 + 3 * group.strength / (pairs.strength.max() or 1)
+        axes.add_collection(LineCollection(chords, linewidths=widths, color=colour, ls=dashes))
+        axes.plot([], [], color=colour, linestyle=dashes, label=label)
+    verdict_of = tables["verdicts"].set_index("feature").verdict if "verdicts" in tables else {}
+    for verdict, colour in palette.VERDICTS.items():
+        if chosen := [at for name, at in places.items() if verdict_of.get(name) == verdict]:
+            look = {"color": colour, "markersize": 7, "label": verdict}
+            axes.plot(*np.transpose(chosen), palette.MARKERS[verdict], **look)
+    for name, (x, y) in places.items():
+        side = "left" if x > 0 else "right"
+        axes.text(x + 0.08 * np.sign(x), y, canvas.shorten(name), ha=side, va="center")
+    axes.set(xlim=(-1.05, 1.05), ylim=(-1.05, 1.05))
+    axes.set_axis_off()
+    figure.legend(loc="upper center", ncols=5)
+    canvas.footnote(figure, len(pairs), len(every), "pairs, the strongest")
+    return figure
+
+
+def _ring(pairs: pd.DataFrame) -> dict[str, np.ndarray]:
+    """Features around a ring, linked ones close, at even heights so that names never collide."""
+    order = list(nx.dfs_preorder_nodes(nx.from_pandas_edgelist(pairs, "first", "second")))
+    half = (len(order) + 1) // 2
+    heights = 1 - (2 * np.arange(half) + 1) / half
+    left = np.column_stack([-np.sqrt(1 - 0.75 * heights**2), heights])
+    return dict(zip(order, [*left, *-left], strict=False))
+
+
+def _chord(start: np.ndarray, end: np.ndarray) -> np.ndarray:
+    along = np.linspace(0, 1, 24)[:, None]
+    via = (start + end) * [0.15, 0.5]
+    return (1 - along) ** 2 * start + 2 * along * (1 - along) * via + along**2 * end

@@ -1,0 +1,47 @@
+"""Plots of whether the search was long enough."""
+
+from lonscope.findings import Results
+from lonscope.report import palette, wording
+from lonscope.report.exports import agreement
+from lonscope.report.plots import canvas
+from lonscope.report.plots.canvas import Plot
+
+
+def runs(results: Results) -> Plot:
+    table = results.findings.tables()["runs"].sort_values("run")
+    table = table.assign(number=range(1, len(table) + 1), best=table.reached_best.astype(bool))
+    counted = table.new_subsets.notna().all()
+    figure, panels = canvas.panels(2.0, 2 if counted else 1)
+    groups = [
+        (table[table.best], "D", palette.RED, "reached the best"),
+        (table[~table.best], "o", palette.GREY, "ended lower"),
+    ]
+    for group, marker, colour, label in groups:
+        look = {"color": colour, "markersize": 4, "label": f"{label} ({len(group):,})"}
+        panels[0].plot(group.number, group.fitness, marker, **look)
+    panels[0].set_ylabel("Final fitness")
+    canvas.key(panels[0])
+    if counted:
+        found = [0, *table.new_subsets.cumsum()]
+        panels[1].step(range(len(found)), found, where="post", color=palette.BLUE)
+        panels[1].set(ylabel="Minimal subsets found", ylim=(0, 1.08 * max(found[-1], 1)))
+        canvas.whole_numbers(panels[1], "y")
+    for axes in panels:
+        axes.set_xlabel("Run")
+        axes.grid(axis="y")
+        canvas.whole_numbers(axes)
+    return figure
+
+
+def tau_intervals(results: Results) -> Plot:
+    table = agreement(results.findings, "high").dropna(subset="tau")
+    first, second = (table[end].map(wording.RANKINGS) for end in ("first", "second"))
+    figure, (axes,) = canvas.rows(first + " and " + second, right=1.7)
+    axes.axvline(0, color=palette.MUTED, linewidth=0.8)
+    spans = table[["tau", "low", "high"]]
+    canvas.intervals(axes, range(len(table)), spans, palette.BLUE)
+    for row, span in enumerate(spans.to_numpy()):
+        text = "{} ({} to {})".format(*(wording.number(value, 2) for value in span))
+        axes.text(1.02, row, text, va="center", transform=axes.get_yaxis_transform())
+    axes.set(xlabel="Kendall's tau", xlim=(min(0, spans.min(axis=None)) - 0.03, 1.03))
+    return figure

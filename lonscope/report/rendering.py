@@ -1,0 +1,23 @@
+"""The Jinja environment of the pages."""
+
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from lonscope.report import wording
+
+
+def environment(**values: Any) -> Environment:
+    """An environment that escapes all text, and whose templates see ``values``."""
+    pages = Environment(
+        loader=PackageLoader("lonscope.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    pages.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
+    for write in (wording.number, wording.fixed, wording.percent, wording.counted, wording.setting):
+        pages.filters[write.__name__] = write
+    pages.globals.update(values)
+    return pages

@@ -1,0 +1,109 @@
+// The 2D view: vis-network draws, pans and zooms. At scale 1 its coordinates are the stage's pixels.
+
+// These three go by the names that they have in every pyvis page.
+var nodes, edges;
+var network = new vis.Network(byId("flat"), {}, options);
+
+const flat = (() => {
+  const MARGIN = { top: 36, right: 24, bottom: 50, left: GUTTER + 12 };
+  let width, height, places, pending;
+
+  const yOf = (fitness) => MARGIN.top + (1 - heightOf(fitness)) * (height - MARGIN.top - MARGIN.bottom);
+  const screenY = (fitness) => network.canvasToDOM({ x: 0, y: yOf(fitness) }).y;
+
+  function ticks() {
+    const [low, high] = [scene.low, scene.high].map(screenY);
+    const fitnessAt = (y) => scene.low + ((y - low) / (high - low)) * (scene.high - scene.low);
+    const found = scene.nodes.length ? ticksBetween(fitnessAt(height), fitnessAt(0), height / 55) : [];
+    return found.map((tick) => ({ ...tick, y: screenY(tick.value) }));
+  }
+
+  function visNode({ node, x, y }) {
+    const ctxRenderer = ({ ctx }) => {
+      const pixel = 1 / network.getScale();
+      const drawNode = () => {
+        ctx.transform(pixel, 0, 0, pixel, x, y);
+        paintNode(ctx, node);
+      };
+      const across = 2 * node.radius * pixel;
+      return { drawNode, nodeDimensions: { width: across, height: across } };
+    };
+    return { id: node.key, x, y, size: node.radius, shape: "custom", ctxRenderer };
+  }
+
+  function visEdge(edge, pixel) {
+    const { key, from, to, kind } = edge;
+    const colour = palette.kinds[kind];
+    return {
+      id: key,
+      from: from.key,
+      to: to.key,
+      width: edge.width * pixel,
+      selectionWidth: pixel,
+      color: { color: translucent(colour), highlight: kind === "improving" ? palette.ink : colour, inherit: false },
+      dashes: kind !== "improving" && DASHES[kind].map((length) => length * pixel),
+      smooth: kind === "neutral" && { type: "curvedCW", roundness: ROUNDNESS },
+      arrows: { to: { enabled: scene.edges.length <= 1500, scaleFactor: 0.3 * pixel } },
+    };
+  }
+
+  const translucent = (colour) => colour + Math.round(scene.opacity * 255).toString(16);
+
+  // vis-network magnifies lines along with distances; thin them again once the zooming rests.
+  function rescaleEdges() {
+    clearTimeout(pending);
+    pending = setTimeout(() => edges.update(scene.edges.map((edge) => visEdge(edge, 1 / network.getScale()))), 150);
+  }
+
+  const inPixels = (paint) => (context) => {
+    if (!places) return;
+    context.save();
+    const density = context.canvas.width / width;
+    context.setTransform(density, 0, 0, density, 0, 0);
+    paint(context);
+    context.restore();
+  };
+  const betaY = () => (study.beta === null ? null : screenY(study.beta));
+  network.on("beforeDrawing", inPixels((context) => paintGrid(context, ticks(), betaY(), width)));
+  network.on("afterDrawing", inPixels((context) => paintGutter(context, ticks(), height)));
+  network.on("zoom", rescaleEdges);
+
+  const home = () => network.moveTo({ position: { x: width / 2, y: height / 2 }, scale: 1 });
+
+  return {
+    canvas: () => byId("flat").querySelector("canvas"),
+    locate: (node) => network.canvasToDOM(places.get(node)),
+
+    show(stage) {
+      ({ width, height } = stage);
+      clearTimeout(pending);
+      const [left, right] = [MARGIN.left, width - MARGIN.right];
+      const xOf = (node) => left + 20 + node.x * (right - left - 40);
+      places = new Map(scene.nodes.map((node) => [node, { node, x: xOf(node), y: yOf(node.fitness) }]));
+      spread(places.values(), left, right);
+      nodes = new vis.DataSet([...places.values()].map(visNode));
+      edges = new vis.DataSet(scene.edges.map((edge) => visEdge(edge, 1)));
+      network.setSize(`${width}px`, `${height}px`);
+      network.setOptions({ interaction: { hideEdgesOnDrag: scene.edges.length > 1500 } });
+      network.setData({ nodes, edges });
+      home();
+    },
+
+    paint() {
+      network.selectEdges(scene.edges.filter(isSelectedEdge).map((edge) => edge.key));
+      network.redraw();
+    },
+
+    zoom(factor, point) {
+      const scale = Math.max(0.5, Math.min(200, network.getScale() * factor));
+      const offset = { x: point.x - width / 2, y: point.y - height / 2 };
+      network.moveTo({ position: network.DOMtoCanvas(point), offset, scale });
+      rescaleEdges();
+    },
+
+    fit() {
+      home();
+      rescaleEdges();
+    },
+  };
+})();

@@ -1,0 +1,80 @@
+// The legend and the line below it, which says what is drawn and what is not.
+
+const SWATCH = { width: 22, height: 16 };
+
+function shapeEntry(label, colour, shape = {}) {
+  return { label, paint: (context) => paintShape(context, { role: "other", radius: 5, ...shape }, colour) };
+}
+
+function colourEntries() {
+  if (state.colour === "role") return [];
+  if (state.colour === "fitness") {
+    const entry = (height) => shapeEntry(number(scene.low + height * (scene.high - scene.low), 4), fitnessColour(height));
+    return [0, 0.25, 0.5, 0.75, 1].map(entry);
+  }
+  const groups = new Set(scene.nodes.map((node) => node[state.colour]));
+  const coloured = palette.series.map((_, index) => index + 1).filter((group) => groups.delete(group));
+  const entries = coloured.map((group) => shapeEntry(`${capitalised(state.colour)} ${group}`, groupColour(group)));
+  const hasUngrouped = groups.delete(null);
+  if (groups.size) entries.push(shapeEntry(`Other ${state.colour}s`, palette.roles.other));
+  if (hasUngrouped) entries.push(shapeEntry(`In no ${state.colour}`, groupColour(null)));
+  return entries;
+}
+
+// Each entry has a label, and paints its sample around the origin.
+function legendEntries() {
+  const fill = (role) => (state.colour === "role" ? palette.roles[role] : "#fff");
+  const roles = Object.keys(study.roles).filter((role) => scene.nodes.some((node) => node.role === role));
+  const shapes = roles
+    .filter((role) => role !== "other" || state.colour === "role")
+    .map((role) => shapeEntry(capitalised(study.roles[role]), fill(role), { role }));
+  if (scene.nodes.some((node) => node.isPlateau)) {
+    shapes.push(shapeEntry("Plateau (length: members)", fill("other"), { isPlateau: true, halfWidth: 10, radius: 4 }));
+  }
+  const kinds = Object.keys(DASHES).filter((kind) => scene.edges.some((edge) => edge.kind === kind));
+  const lines = kinds.map((kind) => ({
+    label: capitalised(kind),
+    paint: (context) => paintEdge(context, { kind, width: 2 }, { x: -11, y: 0 }, { x: 11, y: 0 }),
+  }));
+  return [...colourEntries(), ...shapes, ...lines, { label: `Size: ${sizedBy}. Width: weight.` }];
+}
+
+function showLegend() {
+  const items = legendEntries().map(({ label, paint }) => {
+    if (!paint) return element("li", { className: "muted" }, label);
+    const swatch = element("canvas", { style: `width: ${SWATCH.width}px; height: ${SWATCH.height}px` });
+    const context = sharpContext(swatch, SWATCH.width, SWATCH.height);
+    context.translate(SWATCH.width / 2, SWATCH.height / 2);
+    paint(context);
+    return element("li", {}, swatch, label);
+  });
+  byId("legend").replaceChildren(...items);
+  byId("status").textContent = [extent(), omissions(), searchResult()].filter(Boolean).join(" ");
+}
+
+function extent() {
+  const { totals } = study;
+  if (!totals.optima) return "No optima have been found yet.";
+  const shown = optima.filter(isHigh).length;
+  const part = shown < totals.optima ? `the best ${number(shown)} of ` : "";
+  const grouped = state.view === "compressed" ? ` in ${counted(plateaus.filter(isHigh).length, "plateau")},` : "";
+  return `Showing ${part}${countedOptima(totals.optima)}${grouped} and ${counted(scene.edges.length, "edge")}.`;
+}
+
+function omissions() {
+  const { totals } = study;
+  const edges = state.view === "compressed" ? totals.links - study.links.length : totals.edges - escapes.length;
+  const missing = [
+    totals.optima > optima.length && `the ${counted(totals.optima - optima.length, "worst optimum", "worst optima")}`,
+    edges > 0 && counted(edges, "edge"),
+  ].filter(Boolean);
+  return missing.length ? `Left out of this page: ${missing.join(" and ")}; the CSV files and Neo4j have all.` : "";
+}
+
+function searchResult() {
+  const { searched } = state;
+  if (searched === null) return "";
+  if (!searched.length) return "No feature has such a name.";
+  const what = searched.length > 1 ? `any of ${searched.length} matching features` : `“${study.features[searched[0]]}”`;
+  return `Lit up: ${countedOptima(optima.filter(isHigh).filter(isMatch).length)} with ${what}.`;
+}

@@ -1,0 +1,103 @@
+// How a node and an edge look. Shapes and dashes repeat what the colours say.
+
+const DASHES = { improving: [], neutral: [6, 3], deteriorating: [2, 3] };
+// Neutral edges join equal heights, and would hide in their row if they were straight.
+const ROUNDNESS = 0.15;
+
+const OUTLINES = {
+  global: [[0, -1.35], [1.2, 0], [0, 1.35], [-1.2, 0]],
+  sink: [[-1.15, -0.8], [1.15, -0.8], [0, 1.2]],
+};
+
+const groupColour = (group) => palette.series[group - 1] ?? (group ? palette.roles.other : "#fff");
+
+// ``share`` runs from the worst fitness shown to the best.
+function rampColour(share) {
+  const position = share * (palette.ramp.length - 1);
+  const stop = Math.min(Math.floor(position), palette.ramp.length - 2);
+  const channel = (offset) => {
+    const [from, to] = [stop, stop + 1].map((at) => parseInt(palette.ramp[at].slice(offset, offset + 2), 16));
+    return Math.round(from + (to - from) * (position - stop));
+  };
+  return `rgb(${[1, 3, 5].map(channel)})`;
+}
+
+const heightOf = (fitness) => (fitness - scene.low) / (scene.high - scene.low);
+const fitnessColour = (height) => rampColour(study.minimise ? 1 - height : height);
+
+function nodeColour(node) {
+  if (state.colour === "role") return palette.roles[node.role];
+  if (state.colour === "fitness") return fitnessColour(heightOf(node.fitness));
+  return groupColour(node[state.colour]);
+}
+
+function traceNode(context, { role, radius, halfWidth, isPlateau }, grow = 0) {
+  const reach = radius + grow;
+  context.beginPath();
+  if (isPlateau) context.rect(-halfWidth - grow, -reach, 2 * (halfWidth + grow), 2 * reach);
+  else if (role === "other") context.arc(0, 0, reach, 0, 2 * Math.PI);
+  else for (const [x, y] of OUTLINES[role]) context.lineTo(x * reach, y * reach);
+  context.closePath();
+}
+
+function paintShape(context, node, colour, isLit = false) {
+  traceNode(context, node);
+  context.fillStyle = colour;
+  context.fill();
+  context.lineWidth = isLit ? 1.5 : 0.75;
+  context.strokeStyle = isLit ? palette.ink : "rgba(28, 36, 48, 0.5)";
+  context.stroke();
+}
+
+// Paints at the origin, in screen pixels.
+function paintNode(context, node) {
+  const isLit = state.searched !== null && node.members.some(isMatch);
+  context.globalAlpha = state.searched === null || isLit ? 1 : 0.15;
+  paintShape(context, node, nodeColour(node), isLit);
+  context.globalAlpha = 1;
+  if (!selectedNodes().includes(node)) return;
+  traceNode(context, node, 4);
+  context.lineWidth = 2;
+  context.strokeStyle = palette.ink;
+  context.stroke();
+}
+
+function selectedNodes() {
+  const { node, other, edge } = state.selection;
+  return edge ? [edge.from, edge.to] : [node, other].filter(Boolean);
+}
+
+function isSelectedEdge({ key, from, to }) {
+  const { node, other, edge } = state.selection;
+  return edge ? edge.key === key : !other && (from === node || to === node);
+}
+
+// The control point of an edge's curve, as vis-network's "curvedCW" places it.
+function bend(kind, from, to) {
+  const [dx, dy] = [to.x - from.x, to.y - from.y];
+  if (kind !== "neutral") return { x: from.x + dx / 2, y: from.y + dy / 2 };
+  const reach = ROUNDNESS / 2 + 0.5;
+  const angle = Math.atan2(-dy, dx) + reach * Math.PI;
+  const length = reach * Math.hypot(dx, dy);
+  return { x: from.x + length * Math.sin(angle), y: from.y + length * Math.cos(angle) };
+}
+
+function paintEdge(context, { kind, width }, from, to) {
+  const via = bend(kind, from, to);
+  context.beginPath();
+  context.moveTo(from.x, from.y);
+  context.quadraticCurveTo(via.x, via.y, to.x, to.y);
+  context.setLineDash(DASHES[kind]);
+  context.lineWidth = width;
+  context.strokeStyle = palette.kinds[kind];
+  context.stroke();
+  context.setLineDash([]);
+}
+
+// Sizes a canvas for this screen's density, and gives a context that counts in CSS pixels.
+function sharpContext(canvas, width, height) {
+  Object.assign(canvas, { width: width * devicePixelRatio, height: height * devicePixelRatio });
+  const context = canvas.getContext("2d");
+  context.scale(devicePixelRatio, devicePixelRatio);
+  return context;
+}

@@ -1,0 +1,39 @@
+// Saves the stage as a PNG, with the title, the legend and what is left out.
+
+const LINE = 20;
+
+// Sets out items of known widths in lines below ``top``.
+function flow(items, width, top) {
+  let [x, y] = [16, top];
+  return items.map((item) => {
+    if (x > 16 && x + item.width > width) [x, y] = [16, y + LINE];
+    const placed = { ...item, x, y };
+    x += item.width;
+    return placed;
+  });
+}
+
+function savePicture() {
+  const { clientWidth: width, clientHeight: height } = stage;
+  const canvas = element("canvas", {});
+  const ruler = Object.assign(canvas.getContext("2d"), { font: font(12) });
+  const measured = (entry, gap) => ({ ...entry, width: ruler.measureText(entry.label).width + gap });
+  const legend = flow(legendEntries().map((entry) => measured(entry, SWATCH.width + 18)), width, height + LINE);
+  const title = [...document.querySelectorAll("header > *")].map((part) => part.textContent).join(" · ");
+  const words = `${title}. ${byId("status").textContent}`.split(" ").map((label) => measured({ label }, 4));
+  const caption = flow(words, width, legend.at(-1).y + LINE);
+
+  const bottom = caption.at(-1).y + LINE;
+  const context = sharpContext(canvas, width, bottom);
+  context.fillStyle = "#fff";
+  context.fillRect(0, 0, width, bottom);
+  context.drawImage(renderer().canvas(), 0, 0, width, height);
+  for (const { label, paint, x, y } of [...legend, ...caption]) {
+    paintText(context, label, paint ? x + SWATCH.width + 4 : x, y, "left", paint ? palette.ink : palette.muted);
+    context.save();
+    context.translate(x + SWATCH.width / 2, y);
+    paint?.(context);
+    context.restore();
+  }
+  element("a", { href: canvas.toDataURL("image/png"), download: `${study.name}-${state.view}.png` }).click();
+}

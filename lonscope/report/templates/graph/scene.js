@@ -1,0 +1,66 @@
+// The nodes and edges of the chosen view, whichever way they are then drawn.
+
+let scene;
+
+const isOpen = (plateau) => state.view !== "compressed" || state.opened.has(plateau);
+const closedNode = (plateau) => (plateau.count > 1 ? plateau : plateau.members[0]);
+
+function nodeOf(optimum) {
+  const plateau = plateaus[optimum.plateau];
+  return isOpen(plateau) ? optimum : closedNode(plateau);
+}
+
+function buildScene() {
+  // The best come last, so that they are drawn on top.
+  const nodes = [...new Set(optima.filter(isHigh).map(nodeOf))].reverse();
+  const edges = [...escapesInView(), ...linksInView()].filter(({ from, to }) => isHigh(from) && isHigh(to));
+  const fitnesses = nodes.map((node) => node.fitness);
+  const [low, high] = nodes.length ? [Math.min(...fitnesses), Math.max(...fitnesses)] : [0, 0];
+  const margin = low === high ? Math.abs(low) / 100 || 1 : 0;
+  scene = { nodes, edges, low: low - margin, high: high + margin };
+  sizeNodes(nodes);
+  sizeEdges(edges);
+}
+
+// Escapes that meet at a closed plateau add up to one edge.
+function escapesInView() {
+  const merged = new Map();
+  for (const { from, to, weight, kind } of escapes) {
+    if (kind === "deteriorating" && state.view !== "lon") continue;
+    const ends = [optima[from], optima[to]];
+    if (!ends.some((optimum) => isOpen(plateaus[optimum.plateau]))) continue;
+    const edge = edgeBetween(...ends.map(nodeOf), 0, kind);
+    if (!merged.has(edge.key)) merged.set(edge.key, edge);
+    merged.get(edge.key).weight += weight;
+  }
+  return merged.values();
+}
+
+function linksInView() {
+  return study.links
+    .filter(({ from, to }) => !isOpen(plateaus[from]) && !isOpen(plateaus[to]))
+    .map(({ from, to, weight, kind }) => edgeBetween(closedNode(plateaus[from]), closedNode(plateaus[to]), weight, kind));
+}
+
+const edgeBetween = (from, to, weight, kind) => ({ key: from.key + to.key, from, to, weight, kind });
+
+// Sizes are in screen pixels at any zoom, so that zooming in pulls a crowd apart.
+function sizeNodes(nodes) {
+  const smallest = Math.max(2.2, Math.min(7, 60 / Math.sqrt(nodes.length)));
+  const amounts = optima.map((optimum) => optimum.amount);
+  const [least, most] = [Math.min(...amounts), Math.max(...amounts)].map(Math.sqrt);
+  const largest = Math.max(8, ...study.members);
+  for (const node of nodes) {
+    const share = node.isPlateau ? 0 : (Math.sqrt(node.amount) - least) / (most - least || 1);
+    node.radius = smallest + (node.role === "other" ? 0 : 1) + 8 * share;
+    node.halfWidth = node.radius + (node.isPlateau ? 2 + 40 * (node.count / largest) : 0);
+  }
+}
+
+function sizeEdges(edges) {
+  const weights = edges.map((edge) => edge.weight);
+  const [least, most] = [Math.min(...weights), Math.max(...weights)];
+  const thinnest = edges.length > 1500 ? 0.6 : 1;
+  for (const edge of edges) edge.width = thinnest + 3 * ((edge.weight - least) / (most - least || 1));
+  scene.opacity = Math.max(0.16, Math.min(0.85, 9 / Math.sqrt(edges.length)));
+}

@@ -1,0 +1,73 @@
+"""How numbers and settings are written on pages and plots."""
+
+import math
+import re
+from typing import Any
+
+import pandas as pd
+
+from lonscope.findings import Results
+
+SAMPLERS = {
+    "ils": "sampled by iterated local search",
+    "exhaustive": "exact, from every subset",
+    "imported": "imported from a file",
+}
+ROLES = {"global": "global optimum", "sink": "funnel bottom", "other": "other optimum"}
+RANKINGS = {"presence": "Presence", "coefficient": "|Coefficient|", "shap": "|SHAP|"}
+_METRICS = {
+    "r2": "R²",
+    "f1": "F1",
+    "roc_auc": "ROC AUC",
+    "mcc": "MCC",
+    "matthews_corrcoef": "MCC",
+    "rmse": "negated RMSE",
+    "neg_root_mean_squared_error": "negated RMSE",
+    "log_loss": "negated log loss",
+}
+
+
+def metric(results: Results) -> str:
+    """What fitness measures; just "fitness" for a function or a scorer with no short name."""
+    name = str(results.config.get("metric") or "auto")
+    if results.data.get("task") is None or name == "auto" or not re.fullmatch(r"\w{1,40}", name):
+        return "fitness"
+    return _METRICS.get(name) or re.sub("^neg_", "negated ", name).replace("_", " ")
+
+
+def axis_title(results: Results) -> str:
+    name = metric(results)
+    title = "Fitness" if name == "fitness" else f"Fitness ({name})"
+    return f"{title}, lower is better" if results.lon.minimise else title
+
+
+def number(value: Any, digits: int = 4) -> str:
+    """A number in few digits, with a true minus sign; a dash for none."""
+    if pd.isna(value):
+        return "–"
+    whole = 10 ** (digits - 1) <= abs(value) < 1e15
+    return (f"{value:,.0f}" if whole else f"{value + 0:.{digits}g}").replace("-", "−")
+
+
+def fixed(value: Any, beside: float) -> str:
+    """A difference in scores, with the decimals that give the score ``beside`` three digits."""
+    if pd.isna(value):
+        return number(value)
+    decimals = max(0, 2 - math.floor(math.log10(abs(beside) or 0.1)))
+    return f"{value:z,.{decimals}f}".replace("-", "−")
+
+
+def setting(value: Any) -> str:
+    """A setting as a user would type it; a long one, such as a list of folds, is cut."""
+    if isinstance(value, dict):
+        value = [f"{name}={item}" for name, item in value.items()]
+    text = ", ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+    return text if len(text) <= 300 else text[:300] + "…"
+
+
+def percent(share: Any) -> str:
+    return "–" if pd.isna(share) else f"{share:.0%}"
+
+
+def counted(amount: int, singular: str, plural: str = "") -> str:
+    return f"{amount:,} {singular if amount == 1 else plural or singular + 's'}"
