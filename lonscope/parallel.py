@@ -11,6 +11,7 @@ from concurrent.futures import BrokenExecutor, CancelledError, as_completed
 from contextlib import suppress
 from contextvars import ContextVar
 from functools import cached_property, lru_cache, partial
+from multiprocessing import current_process
 from multiprocessing.pool import ThreadPool
 from typing import Any, Self, TypeVar
 
@@ -84,7 +85,8 @@ class Workers:
         task, todo, cores = partial(function, shared), list(items), self.cores()
         if self.scheduler:
             stream = self._on_cluster(task, todo)
-        elif cores == 1 or len(todo) < 2:
+        elif cores == 1 or len(todo) < 2 or (current_process().daemon and not threads):
+            # A daemon, such as a worker of someone else's pool, may not start processes.
             stream = (task(item) for item in todo)
         elif threads:
             stream = _in_threads(task, todo, min(cores, len(todo)))

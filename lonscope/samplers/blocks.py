@@ -37,12 +37,10 @@ def score_all(
         for start, saved in store.blocks() if store else ():
             levels[start : start + len(saved)] = saved
 
-        def record(start: int, scored: np.ndarray) -> int:
-            new = np.count_nonzero(levels[start : start + len(scored)] == _UNKNOWN)
+        def record(start: int, scored: np.ndarray) -> None:
             levels[start : start + len(scored)] = scored
             if store:
                 store.add_block(start, scored)
-            return int(new)
 
         cost = _cost(levels, lambda block: record(*_score((objective, lattice), block)))
         left = int(np.count_nonzero(levels == _UNKNOWN))
@@ -56,7 +54,8 @@ def score_all(
         stack.enter_context(closing(stream))
         with bar("Scoring", len(levels), "subset", initial=len(levels) - left) as progress:
             for start, scored in stream:
-                progress.update(record(start, scored))
+                record(start, scored)
+                progress.update(len(scored))
     return levels
 
 
@@ -65,31 +64,36 @@ def _score(shared: tuple[Objective, Lattice], block: Block) -> tuple[int, np.nda
     return block[0], to_levels(objective, lattice.score(objective, *block))
 
 
-def _unknown_blocks(levels: np.ndarray, length: int) -> list[Block]:
-    """The aligned blocks of this length that hold a subset without a level."""
-    starts = np.arange(0, len(levels), length)
-    starts = starts[np.logical_or.reduceat(levels == _UNKNOWN, starts)]
-    return [(start, min(start + length, len(levels))) for start in starts.tolist()]
+def _unknown_blocks(levels: np.ndarray, length: int) -> Iterator[Block]:
+    """Aligned blocks, of this length where they can be, that cover just the unknown subsets."""
+
+    def within(start: int, length: int) -> Iterator[Block]:
+        unknown = np.count_nonzero(levels[start : start + length] == _UNKNOWN)
+        if unknown == length:
+            yield start, start + length
+        elif unknown:
+            yield from within(start, length // 2)
+            yield from within(start + length // 2, length // 2)
+
+    for start in range(0, len(levels), length):
+        yield from within(start, length)
 
 
 def _cost(levels: np.ndarray, score: Callable[[Block], object]) -> float:
-    """Seconds per subset, from scoring some of those that are still unknown."""
-    length = 1
+    """Seconds per subset, from some unknown blocks that are drawn from all over the space."""
+    random = np.random.default_rng(0)
+    cost, length = _TIMED_SECONDS, 1
     while True:
-        seconds = forecast.probe(score, _spread(levels, length))
-        if seconds > _TIMED_SECONDS or length * 64 >= len(levels):
-            return max(seconds / length, 1e-9)
-        length *= 16 if seconds < _TIMED_SECONDS / 16 else 4
-
-
-def _spread(levels: np.ndarray, length: int) -> Iterator[Block]:
-    """A few unknown blocks from all over the space, whose subsets are thus of the usual size."""
-    count = -(-len(levels) // length)
-    found = 0
-    for start in (np.random.default_rng(0).choice(count, min(count, 200), False) * length).tolist():
-        if found < 3 and (levels[start : start + length] == _UNKNOWN).any():
-            found += 1
-            yield start, min(start + length, len(levels))
+        whole = levels[: len(levels) // length * length].reshape(-1, length)
+        starts = length * np.flatnonzero((whole == _UNKNOWN).all(axis=1))
+        if not len(starts):
+            return cost
+        drawn = random.choice(starts, min(3, len(starts)), replace=False).tolist()
+        seconds = forecast.probe(score, [(start, start + length) for start in drawn])
+        cost = max(seconds / length, 1e-9)
+        length *= 16
+        if seconds > _TIMED_SECONDS or length * 32 > len(levels):
+            return cost
 
 
 def _check_time(left: int, seconds: float, time_limit: float | None) -> None:

@@ -27,7 +27,7 @@ def probe(work: Callable[[Item], object], items: Iterable[Item]) -> float:
         # The first call may have had to compile or import, so it never ends the probe.
         if sum(times[1:]) > _PROBE_SECONDS:
             break
-    return statistics.median_low(times or [0.0])
+    return statistics.median_low(times)
 
 
 def choose_workers(workers: Workers, objective: Objective, seconds: float) -> Workers:

@@ -49,6 +49,7 @@ def run(problem: Problem, index: int) -> Batch | None:
 
 def _search(problem: Problem, moves: Moves, scores: Scores, path: dict[int, int]) -> None:
     scores.deadline = math.inf if problem.insist else problem.deadline
+    scores.check_time()
     climbs = (_climb(moves.start(), moves, scores) for _ in range(_STARTS))
     current = next((optimum for optimum in climbs if scores[optimum] != FAILED), None)
     if current is None:

@@ -28,7 +28,7 @@ def assert_exact(objective, levels, radius=2, **options):
     assert [int(bits, 2) for bits in search.front.bits] == naive.front(levels)
     assert search.evaluations == len(levels)
     assert search.failures == list(levels.values()).count(FAILED)
-    assert set(objective.calls) == set(levels)
+    assert sorted(objective.calls) == sorted(levels)
 
 
 @settings(max_examples=120)

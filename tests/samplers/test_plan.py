@@ -1,0 +1,59 @@
+import pytest
+from samplers.landscapes import Function
+
+from lonscope.errors import InputError
+from lonscope.samplers import plan
+from lonscope.samplers.space import Space
+from lonscope.settings import Settings
+
+
+def planned(n_features, compiled=True, **options):
+    objective = Function(float, n_features, compiled=compiled)
+    settings = plan(objective, Settings.of(**options))
+    assert plan(objective, settings) == settings
+    assert not objective.calls
+    return settings
+
+
+@pytest.mark.parametrize(
+    ("n_features", "options", "sampler", "flips"),
+    [
+        (14, {}, "exhaustive", 2),
+        (15, {}, "ils", 2),
+        (15, {"keep": "x0"}, "exhaustive", 2),
+        (14, {"time_limit": 5}, "exhaustive", 2),
+        (14, {"time_limit": 5, "compiled": False}, "ils", 2),
+        (24, {"sampler": "exhaustive"}, "exhaustive", 2),
+        (30, {}, "ils", 3),
+        (30, {"flips": 9}, "ils", 9),
+        (100, {}, "ils", 10),
+        (2000, {}, "ils", 4),
+        (200, {"max_features": 5}, "ils", 2),
+        (200, {"protocol": "adair2024"}, "ils", 20),
+    ],
+)
+def test_sampler_and_flips(n_features, options, sampler, flips):
+    settings = planned(n_features, **options)
+    assert (settings.sampler, settings.flips) == (sampler, flips)
+
+
+def test_kept_names_are_spelt_and_ordered_as_in_the_table():
+    assert planned(5, keep=[" X3", "x1", "x3"]).keep == ("x1", "x3")
+    assert Space.of(["Age", "age"], Settings(keep=("age",))).keep == 0b01
+    with pytest.raises(InputError, match="fits 'Age' and 'age'"):
+        Space.of(["Age", "age"], Settings(keep=("AGE",)))
+
+
+@pytest.mark.parametrize(
+    ("n_features", "options", "message"),
+    [
+        (5, {"keep": "xx1"}, "Did you mean 'x1'"),
+        (5, {"keep": ["x0", "x1"], "max_features": 1}, "raise --max-features"),
+        (25, {"sampler": "exhaustive"}, "24 features.*--sampler ils"),
+        (20_000, {"sampler": "exhaustive"}, "24 features.*--sampler ils"),
+        (200, {"sampler": "exhaustive", "max_features": 5}, "4,194,304 subsets.*--sampler ils"),
+    ],
+)
+def test_refusals(n_features, options, message):
+    with pytest.raises(InputError, match=message):
+        planned(n_features, **options)
