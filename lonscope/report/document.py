@@ -35,14 +35,15 @@ def card(results: Results, graph: str) -> str:
 
 def _exhibits(results: Results) -> dict[str, Exhibit]:
     notes = dict(results.findings.notes)
+    # The note on tau is about its intervals.
+    notes["tau_intervals"] = notes.pop("tau", "")
     exhibits = {}
     for name, entry in plots.CATALOGUE.items():
         if reason := plots.why_absent(results, name):
             exhibits[name] = Exhibit(name, entry.title, None, None, reason)
         else:
             svg = Markup(plots.plot(results, name)._repr_svg_())
-            note = notes.pop(entry.table or "", None)
-            exhibits[name] = Exhibit(name, entry.title, svg, note, None)
+            exhibits[name] = Exhibit(name, entry.title, svg, notes.get(name), None)
     return exhibits
 
 

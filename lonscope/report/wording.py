@@ -49,11 +49,12 @@ def number(value: Any, digits: int = 4) -> str:
     return (f"{value:,.0f}" if whole else f"{value + 0:.{digits}g}").replace("-", "−")
 
 
-def fixed(value: Any, beside: float) -> str:
-    """A difference in scores, with the decimals that give the score ``beside`` three digits."""
+def fixed(value: Any, beside: float, digits: int = 3) -> str:
+    """A score or a difference, with the decimals that give the score ``beside`` so many digits."""
     if pd.isna(value):
         return number(value)
-    decimals = max(0, 2 - math.floor(math.log10(abs(beside) or 0.1)))
+    # A perfect score of 1 is written like its neighbours below.
+    decimals = max(0, digits - math.ceil(math.log10(abs(beside) or 1)))
     return f"{value:z,.{decimals}f}".replace("-", "−")
 
 

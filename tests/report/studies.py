@@ -69,11 +69,11 @@ def results_of(lon, findings=None, **changes):
     return replace(results, **changes)
 
 
-def explored(lon, **changes):
+def explored(lon, beta=None, **changes):
     """Results with what the analysis finds in a LON that has no model."""
     lon = structured(lon)
     with Workers(1) as workers:
-        findings = analysis.explore(lon, None, None, Settings(), workers)
+        findings = analysis.explore(lon, None, None, Settings(beta=beta), workers)
     if findings.members is not None:
         lon.optima["cluster"] = lon.optima.bits.map(findings.members.set_index("bits").cluster)
     return results_of(lon, findings, **changes)
@@ -90,7 +90,7 @@ def counted_by_hand():
         ("1001", "0001", 5),
         ("0001", "0111", 1),
     ]
-    return explored(lon_of(fitness, escapes, ("age", "dose", "dose squared", "sex")))
+    return explored(lon_of(fitness, escapes, ("age", "dose", "dose squared", "sex")), beta=0.7)
 
 
 def scattered(features, optima, seed=0):

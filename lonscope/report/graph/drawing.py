@@ -4,10 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import coo_array
 
 from lonscope.model import LON, bit_matrix
 from lonscope.report.graph import layout
 
+_ENDS = ["source", "target"]
 _STRUCTURE = ["plateau", "is_sink", "funnel", "cluster"]
 
 
@@ -34,9 +36,7 @@ class Drawing:
         structure = ranked.reindex(columns=_STRUCTURE)
         structured = len(ranked) > 0 and bool(structure.plateau.notna().all())
         plateau = pd.factorize(structure.plateau if structured else ranked.bits)[0]
-        position = pd.Index(ranked.bits, dtype=object)
-        ends = {end: position.get_indexer(lon.edges[end]) for end in ("source", "target")}
-        edges = lon.edges.assign(**ends)
+        edges = _numbered(lon.edges, ranked.bits)
 
         optima = ranked[["bits", "fitness", "visits", "returns", "basin"]].assign(
             role=_roles(ranked.level, structure.is_sink),
@@ -56,6 +56,13 @@ class Drawing:
         return cls(optima, drawn_edges, members, drawn_links, len(links), structured)
 
 
+def _numbered(edges: pd.DataFrame, bits: pd.Series) -> pd.DataFrame:
+    # As objects, for pandas would else copy the text of millions of edges.
+    position = pd.Index(bits, dtype=object)
+    ends = {end: position.get_indexer(pd.Index(edges[end], dtype=object)) for end in _ENDS}
+    return edges.assign(**ends)
+
+
 def _roles(level: pd.Series, is_sink: pd.Series) -> np.ndarray:
     tests = [level == level.max(), is_sink.astype("boolean").fillna(False)]
     return np.select([test.to_numpy(bool) for test in tests], ["global", "sink"], "other")
@@ -69,10 +76,12 @@ def _funnel_numbers(structure: pd.DataFrame) -> pd.Series:
 
 
 def _links(edges: pd.DataFrame, plateau: np.ndarray) -> pd.DataFrame:
-    improving = edges[edges.kind == "improving"]
-    ends = {end: plateau[improving[end].to_numpy()] for end in ("source", "target")}
-    links = improving.assign(**ends).groupby(["source", "target"], as_index=False).weight.sum()
-    return links.assign(kind="improving")
+    improving = edges.kind.to_numpy() == "improving"
+    source, target = (plateau[edges[end].to_numpy()[improving]] for end in _ENDS)
+    pairs = (edges.weight.to_numpy()[improving], (source, target))
+    summed = coo_array(pairs, shape=(len(plateau), len(plateau))).tocsr().tocoo()
+    links = {"source": summed.row, "target": summed.col, "weight": summed.data}
+    return pd.DataFrame(links).assign(kind="improving")
 
 
 def _thin(edges: pd.DataFrame, nodes: int, limit: int) -> pd.DataFrame:

@@ -6,9 +6,8 @@ matplotlib's ticks would each take longer than all the drawing.
 
 import io
 import re
-import unicodedata
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from typing import Any
 
@@ -19,13 +18,12 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from lonscope.report import palette
+from lonscope.report.plots.names import room_for
 
 WIDTH = 9.0
 ROW = 0.19
 #: The most features that one plot names.
 MAX_ROWS = 30
-#: The most letters of a name, and the inches that a letter takes.
-MAX_NAME, _LETTER = 34, 0.07
 _SMALL: dict[str, Any] = {"fontsize": 8, "color": palette.MUTED}
 _STYLE = {
     "font.size": 9,
@@ -89,9 +87,8 @@ def panels(
     ]
 
 
-def rows(names: Iterable[str], count: int = 1, **margins: float) -> tuple[Plot, list[Axes]]:
+def rows(labels: Sequence[str], count: int = 1, **margins: float) -> tuple[Plot, list[Axes]]:
     """Panels that share named rows; row 0 is at the top."""
-    labels = [shorten(name) for name in names]
     height = len(labels) * (ROW if len(labels) > 10 else 1.5 * ROW)
     figure, all_axes = panels(height, count, left=room_for(labels), **margins)
     for axes in all_axes:
@@ -103,25 +100,6 @@ def rows(names: Iterable[str], count: int = 1, **margins: float) -> tuple[Plot, 
     for row, label in enumerate(labels):
         all_axes[0].text(-0.015 * count, row, label, ha="right", va="center", transform=margin)
     return figure, all_axes
-
-
-def _span(text: str) -> float:
-    """Roughly how many average letters wide a text is."""
-    wide = sum(unicodedata.east_asian_width(letter) in "WF" for letter in text)
-    return len(text) + 0.8 * wide + 0.3 * sum(map(str.isupper, text))
-
-
-def room_for(labels: Iterable[str]) -> float:
-    return 0.3 + _LETTER * max(map(_span, labels))
-
-
-def shorten(name: str, most: int = MAX_NAME) -> str:
-    """A name on one line, cut in the middle, since long names tend to differ at their ends."""
-    text = "".join(letter if letter.isprintable() else " " for letter in name)
-    if _span(text) <= most:
-        return text
-    half = int(len(text) * (most - 1) / _span(text) / 2)
-    return f"{text[:half]}…{text[-half:]}"
 
 
 def key(axes: Axes, **options: Any) -> None:

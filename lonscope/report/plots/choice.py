@@ -8,12 +8,16 @@ from lonscope.report import palette, wording
 from lonscope.report.exports import marked_subset, ranked_verdicts
 from lonscope.report.plots import canvas
 from lonscope.report.plots.canvas import Plot
+from lonscope.report.plots.names import short_names
+
+_MAX_UNNEEDED = 10
 
 
 def verdicts(results: Results) -> Plot:
     ranked = ranked_verdicts(results.findings)
-    table = ranked.head(canvas.MAX_ROWS)
-    figure, (axes,) = canvas.rows(table.feature + np.where(table.weak, " *", ""))
+    table = ranked.head(min(canvas.MAX_ROWS, (ranked.verdict != "unneeded").sum() + _MAX_UNNEEDED))
+    labels = table.feature.map(short_names(results.lon.features))
+    figure, (axes,) = canvas.rows(labels + np.where(table.weak, " *", ""))
     axes.axvline(0, color=palette.MUTED, linewidth=0.8)
     for verdict, group in table.groupby("verdict", sort=False):
         spans = group[["loss", "loss_low", "loss_high"]]

@@ -8,6 +8,7 @@ from lonscope.report import palette
 from lonscope.report.exports import importance
 from lonscope.report.plots import canvas
 from lonscope.report.plots.canvas import Plot
+from lonscope.report.plots.names import short_names
 
 
 def dendrogram(results: Results) -> Plot:
@@ -32,7 +33,8 @@ def clusters(results: Results) -> Plot:
     spread = every.max(axis="columns") - every.min(axis="columns")
     table = every.loc[spread.nlargest(canvas.MAX_ROWS).index]
     right = max(0.25, 5.5 - 1.2 * len(numbers))
-    figure, (axes,) = canvas.rows(table.index, right=right, bottom=0.25)
+    labels = table.index.map(short_names(results.lon.features))
+    figure, (axes,) = canvas.rows(labels, right=right, bottom=0.25)
     canvas.cells(axes, table.to_numpy(), "Blues", 0, "{:.0%}")
     above = axes.get_xaxis_transform()
     for column, number in enumerate(numbers):

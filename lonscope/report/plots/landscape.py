@@ -11,6 +11,7 @@ from lonscope.report import palette, wording
 from lonscope.report.graph.drawing import Drawing
 from lonscope.report.plots import canvas
 from lonscope.report.plots.canvas import Plot
+from lonscope.report.plots.names import room_for, short_names
 
 _MAX_DOTS, _MAX_EDGES, _MAX_LINES = 1_500, 2_000, 100
 _ROLES = {"other": "o", "sink": "v", "global": "D"}
@@ -67,7 +68,7 @@ def beeswarm(results: Results) -> Plot:
     reach = max(16, 1.05 * offset.max())
     axes.set(yticks=[], ylim=(-reach, reach), xlabel=wording.axis_title(results))
     axes.spines.left.set_visible(False)
-    canvas.key(axes, markerscale=1.4)
+    canvas.key(axes)
     canvas.footnote(figure, len(optima), len(every), "optima, evenly spaced by rank")
     return figure
 
@@ -76,14 +77,15 @@ def presence(results: Results) -> Plot:
     table = results.findings.tables()["presence"]
     every = table.pivot_table("presence", "beta", "feature", sort=False)
     every = every.sort_index(ascending=not results.lon.minimise)
-    change = (every.max() - every.min()).sort_values(ascending=False, kind="stable")
+    change = every.std(ddof=0).sort_values(ascending=False, kind="stable")
     lines = every[change.index[:_MAX_LINES]]
     named = lines.iloc[:, : len(palette.SERIES)]
-    labels = [canvas.shorten(name) for name in named]
+    labels = [short_names(results.lon.features)[name] for name in named]
 
-    figure, (axes,) = canvas.panels(3.2, right=canvas.room_for(labels) + 0.3)
+    figure, (axes,) = canvas.panels(3.2, right=room_for(labels) + 0.3)
     rest = [np.column_stack([lines.index, lines[name]]) for name in lines.columns[len(labels) :]]
-    axes.add_collection(LineCollection(rest, color="#ccd2d9", linewidth=0.7))
+    others = "other features" if rest else None
+    axes.add_collection(LineCollection(rest, color="#ccd2d9", linewidth=0.7, label=others))
     heights = _apart(named.iloc[-1], 0.055)
     for name, label, colour in zip(named, labels, palette.SERIES, strict=False):
         axes.plot(named[name], "o-", color=colour, markevery=[-1], markersize=4)
@@ -95,14 +97,14 @@ def presence(results: Results) -> Plot:
     axes.set_xlabel(f"Threshold on {wording.metric(results)}")
     axes.xaxis.set_inverted(results.lon.minimise)
     axes.yaxis.set_major_formatter(PercentFormatter(1))
+    canvas.key(axes)
     canvas.footnote(figure, lines.shape[1], every.shape[1], "features, those that change most")
     return figure
 
 
 def _mark_beta(axes: Axes, beta: float | None) -> None:
     if beta is not None:
-        axes.axvline(beta, color=palette.MUTED, linestyle=":", linewidth=1)
-        axes.text(beta, 0.985, "beta ", ha="right", va="top", transform=axes.get_xaxis_transform())
+        axes.axvline(beta, color=palette.MUTED, linestyle=":", linewidth=1, label="beta")
 
 
 def _apart(heights: pd.Series, gap: float) -> pd.Series:

@@ -9,6 +9,7 @@ from lonscope.findings import Results
 from lonscope.report import palette
 from lonscope.report.plots import canvas
 from lonscope.report.plots.canvas import Plot
+from lonscope.report.plots.names import short_names
 
 _MAX_PAIRS = 30
 _LINES = {
@@ -37,7 +38,9 @@ def interactions(results: Results) -> Plot:
             axes.plot(*np.transpose(chosen), palette.MARKERS[verdict], **look)
     for name, (x, y) in places.items():
         side = "left" if x > 0 else "right"
-        axes.text(x + 0.08 * np.sign(x), y, canvas.shorten(name), ha=side, va="center")
+        axes.text(
+            x + 0.08 * np.sign(x), y, short_names(results.lon.features)[name], ha=side, va="center"
+        )
     axes.set(xlim=(-1.05, 1.05), ylim=(-1.05, 1.05))
     axes.set_axis_off()
     figure.legend(loc="upper center", ncols=5)

@@ -12,6 +12,7 @@ from lonscope.findings import Results
 from lonscope.report import exports, palette, wording
 from lonscope.report.plots import canvas
 from lonscope.report.plots.canvas import Plot
+from lonscope.report.plots.names import room_for, short_names
 
 _COLOURS = {"presence": palette.BLUE, "coefficient": palette.ORANGE, "shap": palette.GREEN}
 _SCOPES = ["all features", "high", *(f"cluster {number}" for number in range(1, 6))]
@@ -21,7 +22,8 @@ _LEADING = "features, the highest in any ranking"
 def importance(results: Results, scope: str = "high") -> Plot:
     every = exports.importance(results.findings, scope)
     table = _leading(every)
-    figure, panels = canvas.rows(table.index, table.shape[1], gap=0.35, bottom=0.45)
+    labels = table.index.map(short_names(results.lon.features))
+    figure, panels = canvas.rows(labels, table.shape[1], gap=0.45, bottom=0.45)
     for axes, (ranking, values) in zip(panels, table.items(), strict=True):
         axes.hlines(range(len(values)), 0, values, _COLOURS[ranking], linewidth=9)
         axes.set(title=wording.RANKINGS[ranking], xlim=(0, None))
@@ -50,22 +52,23 @@ def ranks(results: Results, scope: str = "high") -> Plot:
     order = [ranking for ranking in ("shap", "presence", "coefficient") if ranking in every]
     row = rank.loc[shown, order].rank(method="first")
     figure, (axes,) = canvas.panels(canvas.ROW * (len(row) + 1), left=0.1, right=0.1, bottom=0.25)
-    labels = {name: canvas.shorten(name, 25) for name in row.index}
+    labels = short_names(results.lon.features, 25)
     inches = canvas.WIDTH - 0.2
-    width = canvas.room_for(labels.values()) + 0.1
-    starts = dict(zip(order, np.linspace(0, inches - width, len(order)), strict=True))
+    width = room_for(row.index.map(labels)) + 0.1
+    starts = dict(zip(order, np.linspace(0.06, inches - width, len(order)), strict=True))
     for ranking, x in starts.items():
         axes.text(x, 0, wording.RANKINGS[ranking], va="bottom", weight="bold")
+        axes.hlines(range(1, len(row) + 1, 2), x - 0.06, x + width, "#f0f3f6", linewidth=13)
         for name, y in row[ranking].dropna().items():
             axes.text(x, y, f"{rank[ranking][name]:.0f}. {labels[name]}", va="center")
     pairs = exports.agreement(results.findings, scope)
     for left, right in itertools.pairwise(order):
-        x = starts[left] + width, starts[right] - 0.08
+        x = starts[left] + width, starts[right] - 0.06
         _slopes(axes, x, row[[left, right]].to_numpy())
         for value in pairs.tau[
             pairs["first"].isin([left, right]) & pairs.second.isin([left, right])
         ]:
-            axes.text(np.mean(x), 0, f"tau {wording.number(value, 2)}", ha="center", va="bottom")
+            axes.text(np.mean(x), 0, f"tau {wording.fixed(value, 1, 2)}", ha="center", va="bottom")
     axes.set(xlim=(0, inches), ylim=(len(row) + 0.5, -0.5))
     axes.set_axis_off()
     canvas.footnote(figure, len(row), len(every), _LEADING)
@@ -96,7 +99,7 @@ def tau(results: Results) -> Plot:
     matrix[np.triu_indices(len(kept))] = np.nan
 
     figure, (axes,) = canvas.rows(names[1:], bottom=1.3, right=max(0.25, 6 - 0.8 * len(kept)))
-    canvas.cells(axes, matrix[1:, :-1], "RdBu", -1, "{:.2f}")
+    canvas.cells(axes, matrix[1:, :-1], "RdBu", -1, "{:z.2f}")
     slant = {"rotation": 40, "rotation_mode": "anchor", "ha": "right", "va": "top"}
     for column, name in enumerate(names[:-1]):
         axes.text(column, len(kept) - 1.4, name, **slant)

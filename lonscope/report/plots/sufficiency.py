@@ -41,7 +41,7 @@ def tau_intervals(results: Results) -> Plot:
     spans = table[["tau", "low", "high"]]
     canvas.intervals(axes, range(len(table)), spans, palette.BLUE)
     for row, span in enumerate(spans.to_numpy()):
-        text = "{} ({} to {})".format(*(wording.number(value, 2) for value in span))
+        text = "{} ({} to {})".format(*(wording.fixed(value, 1, 2) for value in span))
         axes.text(1.02, row, text, va="center", transform=axes.get_yaxis_transform())
     axes.set(xlabel="Kendall's tau", xlim=(min(0, spans.min(axis=None)) - 0.03, 1.03))
     return figure

@@ -69,6 +69,7 @@ form.addEventListener("input", ({ target: { name, value } }) => {
   state[name] = name === "beta" ? levels[value] : value;
   if (name === "colour") repaint();
   else rebuild();
+  if (name === "beta" && state.space === "2d") flat.fit();
 });
 controls.save.onclick = savePicture;
 document.addEventListener("keydown", ({ key }) => key === "Escape" && select({}));

@@ -32,7 +32,7 @@ const flat = (() => {
   }
 
   function visEdge(edge, pixel) {
-    const { key, from, to, kind } = edge;
+    const { key, from, to, kind, roundness } = edge;
     const colour = palette.kinds[kind];
     return {
       id: key,
@@ -42,7 +42,7 @@ const flat = (() => {
       selectionWidth: pixel,
       color: { color: translucent(colour), highlight: kind === "improving" ? palette.ink : colour, inherit: false },
       dashes: kind !== "improving" && DASHES[kind].map((length) => length * pixel),
-      smooth: kind === "neutral" && { type: "curvedCW", roundness: ROUNDNESS },
+      smooth: roundness > 0 && { enabled: true, type: "curvedCW", roundness },
       arrows: { to: { enabled: scene.edges.length <= 1500, scaleFactor: 0.3 * pixel } },
     };
   }
@@ -75,18 +75,25 @@ const flat = (() => {
     locate: (node) => network.canvasToDOM(places.get(node)),
 
     show(stage) {
+      // New data makes vis-network refit, which would lose the reader's place.
+      const camera = places && stage.width === width && { position: network.getViewPosition(), scale: network.getScale() };
       ({ width, height } = stage);
       clearTimeout(pending);
       const [left, right] = [MARGIN.left, width - MARGIN.right];
       const xOf = (node) => left + 20 + node.x * (right - left - 40);
       places = new Map(scene.nodes.map((node) => [node, { node, x: xOf(node), y: yOf(node.fitness) }]));
       spread(places.values(), left, right);
+      // Long arcs are flatter, so that all rise about as high.
+      for (const edge of scene.edges) {
+        edge.roundness &&= Math.min(0.6, 36 / Math.abs(places.get(edge.from).x - places.get(edge.to).x));
+      }
       nodes = new vis.DataSet([...places.values()].map(visNode));
-      edges = new vis.DataSet(scene.edges.map((edge) => visEdge(edge, 1)));
+      edges = new vis.DataSet(scene.edges.map((edge) => visEdge(edge, 1 / (camera?.scale ?? 1))));
       network.setSize(`${width}px`, `${height}px`);
       network.setOptions({ interaction: { hideEdgesOnDrag: scene.edges.length > 1500 } });
       network.setData({ nodes, edges });
-      home();
+      if (camera && camera.scale !== 1) network.moveTo(camera);
+      else home();
     },
 
     paint() {
@@ -102,8 +109,9 @@ const flat = (() => {
     },
 
     fit() {
+      const wasZoomed = network.getScale() !== 1;
       home();
-      rescaleEdges();
+      if (wasZoomed) rescaleEdges();
     },
   };
 })();

@@ -36,12 +36,11 @@ function legendEntries() {
     label: capitalised(kind),
     paint: (context) => paintEdge(context, { kind, width: 2 }, { x: -11, y: 0 }, { x: 11, y: 0 }),
   }));
-  return [...colourEntries(), ...shapes, ...lines, { label: `Size: ${sizedBy}. Width: weight.` }];
+  return [...colourEntries(), ...shapes, ...lines];
 }
 
 function showLegend() {
   const items = legendEntries().map(({ label, paint }) => {
-    if (!paint) return element("li", { className: "muted" }, label);
     const swatch = element("canvas", { style: `width: ${SWATCH.width}px; height: ${SWATCH.height}px` });
     const context = sharpContext(swatch, SWATCH.width, SWATCH.height);
     context.translate(SWATCH.width / 2, SWATCH.height / 2);
@@ -57,8 +56,9 @@ function extent() {
   if (!totals.optima) return "No optima have been found yet.";
   const shown = optima.filter(isHigh).length;
   const part = shown < totals.optima ? `the best ${number(shown)} of ` : "";
-  const grouped = state.view === "compressed" ? ` in ${counted(plateaus.filter(isHigh).length, "plateau")},` : "";
-  return `Showing ${part}${countedOptima(totals.optima)}${grouped} and ${counted(scene.edges.length, "edge")}.`;
+  const grouped = state.view === "compressed" ? ` in ${counted(plateaus.filter(isHigh).length, "plateau")}` : "";
+  const scales = `Size is ${sizedBy}; line width is weight.`;
+  return `Showing ${part}${countedOptima(totals.optima)}${grouped}, and ${counted(scene.edges.length, "edge")}. ${scales}`;
 }
 
 function omissions() {

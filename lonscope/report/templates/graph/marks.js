@@ -1,8 +1,6 @@
 // How a node and an edge look. Shapes and dashes repeat what the colours say.
 
 const DASHES = { improving: [], neutral: [6, 3], deteriorating: [2, 3] };
-// Neutral edges join equal heights, and would hide in their row if they were straight.
-const ROUNDNESS = 0.15;
 
 const OUTLINES = {
   global: [[0, -1.35], [1.2, 0], [0, 1.35], [-1.2, 0]],
@@ -73,17 +71,16 @@ function isSelectedEdge({ key, from, to }) {
 }
 
 // The control point of an edge's curve, as vis-network's "curvedCW" places it.
-function bend(kind, from, to) {
+function bend(roundness, from, to) {
   const [dx, dy] = [to.x - from.x, to.y - from.y];
-  if (kind !== "neutral") return { x: from.x + dx / 2, y: from.y + dy / 2 };
-  const reach = ROUNDNESS / 2 + 0.5;
+  const reach = roundness / 2 + 0.5;
   const angle = Math.atan2(-dy, dx) + reach * Math.PI;
   const length = reach * Math.hypot(dx, dy);
   return { x: from.x + length * Math.sin(angle), y: from.y + length * Math.cos(angle) };
 }
 
-function paintEdge(context, { kind, width }, from, to) {
-  const via = bend(kind, from, to);
+function paintEdge(context, { kind, width, roundness = 0 }, from, to) {
+  const via = bend(roundness, from, to);
   context.beginPath();
   context.moveTo(from.x, from.y);
   context.quadraticCurveTo(via.x, via.y, to.x, to.y);

@@ -21,7 +21,7 @@ function savePicture() {
   const legend = flow(legendEntries().map((entry) => measured(entry, SWATCH.width + 18)), width, height + LINE);
   const title = [...document.querySelectorAll("header > *")].map((part) => part.textContent).join(" · ");
   const words = `${title}. ${byId("status").textContent}`.split(" ").map((label) => measured({ label }, 4));
-  const caption = flow(words, width, legend.at(-1).y + LINE);
+  const caption = flow(words, width, (legend.at(-1)?.y ?? height) + LINE);
 
   const bottom = caption.at(-1).y + LINE;
   const context = sharpContext(canvas, width, bottom);

@@ -37,9 +37,9 @@ function distanceToSegment(point, from, to) {
 function edgeAt(point) {
   return nearest(scene.edges, (edge) => {
     const [from, to] = [edge.from, edge.to].map(renderer().locate);
-    const via = bend(edge.kind, from, to);
+    const via = bend(edge.roundness, from, to);
     const along = (t, axis) => (1 - t) ** 2 * from[axis] + 2 * t * (1 - t) * via[axis] + t ** 2 * to[axis];
-    const stops = edge.kind === "neutral" ? [0, 0.2, 0.4, 0.6, 0.8, 1] : [0, 1];
+    const stops = edge.roundness ? [0, 0.2, 0.4, 0.6, 0.8, 1] : [0, 1];
     const points = stops.map((t) => ({ x: along(t, "x"), y: along(t, "y") }));
     const distance = Math.min(...points.slice(1).map((end, index) => distanceToSegment(point, points[index], end)));
     return distance <= REACH ? distance : Infinity;

@@ -42,17 +42,22 @@ function linksInView() {
     .map(({ from, to, weight, kind }) => edgeBetween(closedNode(plateaus[from]), closedNode(plateaus[to]), weight, kind));
 }
 
-const edgeBetween = (from, to, weight, kind) => ({ key: from.key + to.key, from, to, weight, kind });
+// Neutral edges join equal heights, and would hide in their row if they were straight.
+function edgeBetween(from, to, weight, kind) {
+  return { key: from.key + to.key, from, to, weight, kind, roundness: kind === "neutral" ? 0.15 : 0 };
+}
 
 // Sizes are in screen pixels at any zoom, so that zooming in pulls a crowd apart.
 function sizeNodes(nodes) {
   const smallest = Math.max(2.2, Math.min(7, 60 / Math.sqrt(nodes.length)));
   const amounts = optima.map((optimum) => optimum.amount);
   const [least, most] = [Math.min(...amounts), Math.max(...amounts)].map(Math.sqrt);
+  // Area follows the amount, for as long as that keeps the largest mark small.
+  const growth = Math.min(8, smallest * (most / (least || 1e-9) - 1));
   const largest = Math.max(8, ...study.members);
   for (const node of nodes) {
     const share = node.isPlateau ? 0 : (Math.sqrt(node.amount) - least) / (most - least || 1);
-    node.radius = smallest + (node.role === "other" ? 0 : 1) + 8 * share;
+    node.radius = smallest + (node.role === "other" ? 0 : 1) + growth * share;
     node.halfWidth = node.radius + (node.isPlateau ? 2 + 40 * (node.count / largest) : 0);
   }
 }

@@ -1,0 +1,224 @@
+import matplotlib.image
+import pytest
+from playwright.sync_api import expect
+from report.studies import AWKWARD, counted_by_hand, explored, lon_of, results_of, scattered
+
+from lonscope import report
+from lonscope.errors import InputError
+from lonscope.report.graph import network
+
+
+@pytest.fixture(scope="module")
+def small():
+    return counted_by_hand()
+
+
+@pytest.fixture
+def page(visit, small):
+    return visit(report.graph_page(small))
+
+
+def on_screen(page, point):
+    box = page.locator("#stage").bounding_box()
+    return box["x"] + point["x"], box["y"] + point["y"]
+
+
+def spot(page, name):
+    find = "name => renderer().locate(scene.nodes.find(node => node.name === name))"
+    return on_screen(page, page.evaluate(find, name))
+
+
+def drawn(page):
+    """What vis-network holds: its nodes' keys, and its edges' keys."""
+    keys = page.evaluate("[network.body.data.nodes.getIds(), network.body.data.edges.getIds()]")
+    return [set(part) for part in keys]
+
+
+def pixel(page, name):
+    read = """name => {
+        const {x, y} = renderer().locate(scene.nodes.find(node => node.name === name));
+        const copy = new OffscreenCanvas(1, 1).getContext("2d");
+        copy.drawImage(renderer().canvas(), -Math.round(x), -Math.round(y));
+        return [...copy.getImageData(0, 0, 1, 1).data];
+    }"""
+    return "#" + bytes(page.evaluate(read, name)).hex()
+
+
+def chips(page, title):
+    return page.locator(f"#panel h3:has-text('{title}') + .chips .chip").all_inner_texts()
+
+
+def test_the_three_views_hold_the_edges_counted_by_hand(page):
+    monotonic = {"o0o1", "o3o4", "o3o0", "o4o1", "o5o2"}
+    assert drawn(page) == [{f"o{n}" for n in range(6)}, monotonic | {"o2o4"}]
+    page.check("[value=monotonic]")
+    assert drawn(page)[1] == monotonic
+    page.check("[value=compressed]")
+    assert drawn(page) == [{"p0", "o2", "p2", "o5"}, {"p2p0", "o5o2"}]
+    page.mouse.click(*spot(page, "Plateau 3"))
+    expect(page.locator("#panel")).to_contain_text("improving, weight 7")
+
+
+def test_optima_have_the_papers_colours_and_can_be_recoloured(page):
+    names = ["Optimum 1", "Optimum 3", "Optimum 6"]
+    assert [pixel(page, name) for name in names] == ["#d2401eff", "#0072b2ff", "#a3abb7ff"]
+    page.select_option("[name=colour]", "funnel")
+    assert [pixel(page, name) for name in names] == ["#d2401eff", "#0072b2ff", "#0072b2ff"]
+    expect(page.locator("#legend")).to_contain_text("Funnel 2")
+    page.select_option("[name=colour]", "fitness")
+    assert [pixel(page, name) for name in names[::2]] == ["#fde725ff", "#440154ff"]
+    page.select_option("[name=colour]", "cluster")
+    assert [pixel(page, name) for name in names[::2]] == ["#d2401eff", "#ffffffff"]
+
+
+def test_an_optimum_lists_its_features_and_two_can_be_compared(page):
+    page.mouse.click(*spot(page, "Optimum 2"))
+    assert chips(page, "Features") == ["age", "dose", "dose squared"]
+    expect(page.locator("#panel dl")).to_contain_text("Fitness0.9")
+    expect(page.locator("#panel dl")).to_contain_text("Plateau1, of 2 optima")
+    page.click("text=Compare with…")
+    page.mouse.click(*spot(page, "Optimum 6"))
+    assert chips(page, "Only in Optimum 6") == ["sex"]
+    assert chips(page, "Only in Optimum 2") == ["dose", "dose squared"]
+    page.keyboard.down("Shift")
+    page.mouse.click(*spot(page, "Optimum 1"))
+    assert chips(page, "In both") == ["age", "dose"]
+    page.keyboard.press("Escape")
+    expect(page.locator("#panel h2")).to_have_text("How to read this")
+
+
+@pytest.mark.parametrize(
+    ("key", "title", "gained", "lost"),
+    [("o3o0", "Improving", ["age"], ["dose squared"]), ("o3o4", "Neutral", ["sex"], [])],
+)
+def test_an_edge_is_picked_where_vis_draws_it(page, key, title, gained, lost):
+    middle = "key => network.canvasToDOM(network.body.edges[key].edgeType.getPoint(0.5))"
+    page.mouse.click(*on_screen(page, page.evaluate(middle, key)))
+    expect(page.locator("#panel h2")).to_have_text(f"{title} escape")
+    assert (chips(page, "Gained"), chips(page, "Lost")) == (gained, lost)
+
+
+def test_a_plateau_opens_into_its_members_and_closes(visit, small):
+    page = visit(report.graph_page(small, view="compressed"))
+    page.mouse.click(*spot(page, "Plateau 1"))
+    assert chips(page, "In every member") == ["age", "dose"]
+    assert chips(page, "In some members") == ["dose squared"]
+    page.click("text=Open into its members")
+    assert drawn(page) == [{"o0", "o1", "o2", "p2", "o5"}, {"o0o1", "p2o0", "p2o1", "o5o2"}]
+    page.click("text=Close plateau")
+    page.mouse.dblclick(*spot(page, "Plateau 3"))
+    assert drawn(page)[0] == {"p0", "o2", "o3", "o4", "o5"}
+
+
+def test_beta_prunes_and_a_search_lights_up(page):
+    page.fill("[name=feature]", "dose")
+    expect(page.locator("#status")).to_contain_text("4 optima with “dose”")
+    assert pixel(page, "Optimum 1") == "#d2401eff"
+    assert pixel(page, "Optimum 3") != "#0072b2ff"
+    page.fill("[name=feature]", "E")
+    expect(page.locator("#status")).to_contain_text("any of 4 matching features")
+    page.fill("[name=beta]", "2")
+    assert drawn(page) == [{"o0", "o1", "o2"}, {"o0o1"}]
+    expect(page.locator("#controls output")).to_have_text("≥ 0.8")
+    expect(page.locator("#status")).to_contain_text("the best 3 of 6 optima")
+
+
+def test_the_axis_follows_pan_and_zoom(page):
+    height_of_label = """label => {
+        const context = flat.canvas().getContext("2d");
+        let height;
+        context.fillText = (text, x, y) => Number(text) === label && (height = y);
+        network.redraw();
+        return stage.getBoundingClientRect().top + height;
+    }"""
+    x, before = spot(page, "Optimum 3")
+    assert page.evaluate(height_of_label, 0.8) == pytest.approx(before, abs=1)
+    page.click("#zoom-in")
+    page.mouse.move(x, before)
+    page.mouse.down()
+    page.mouse.move(x, before + 90, steps=4)
+    page.mouse.up()
+    after = spot(page, "Optimum 3")[1]
+    assert abs(after - before) > 10
+    assert page.evaluate(height_of_label, 0.8) == pytest.approx(after, abs=1)
+    page.click("#zoom-fit")
+    assert spot(page, "Optimum 3") == pytest.approx((x, before), abs=1)
+
+
+def test_the_3d_view_turns_and_stays_clickable(visit, small):
+    page = visit(report.graph_page(small, view="3d"))
+    before = spot(page, "Optimum 3")
+    page.mouse.move(300, 300)
+    page.mouse.down()
+    page.mouse.move(420, 320, steps=3)
+    page.mouse.up()
+    assert spot(page, "Optimum 3") != pytest.approx(before, abs=5)
+    page.mouse.click(*spot(page, "Optimum 3"))
+    assert chips(page, "Features") == ["sex"]
+    page.check("[value='2d']")
+    assert pixel(page, "Optimum 3") == "#0072b2ff"
+
+
+def test_a_saved_picture_has_the_graph_and_its_legend(page):
+    with page.expect_download() as download:
+        page.click("text=Save picture")
+    assert download.value.suggested_filename == "trial-lon.png"
+    with download.value.path().open("rb") as file:
+        picture = matplotlib.image.imread(file, "png")
+    red = (abs(picture[..., :3] * 255 - [0xD2, 0x40, 0x1E]) < 2).all(axis=2)
+    stage = int(page.locator("#stage").bounding_box()["height"])
+    assert red[:stage].any() and red[stage:].any()
+
+
+def test_each_of_many_optima_of_one_fitness_can_be_picked(visit):
+    flat = lon_of({f"{n:09b}": 0.5 for n in range(400)}, [], tuple("abcdefghi"))
+    page = visit(report.graph_page(results_of(flat)))
+    assert (
+        page.evaluate("scene.nodes.filter(node => nodeAt(flat.locate(node)) === node).length")
+        == 400
+    )
+
+
+def test_a_large_lon_opens_on_its_best_part_and_says_so(visit, monkeypatch):
+    monkeypatch.setattr(network, "MAX_OPTIMA", 50)
+    lon = scattered(tuple("abcdefghijklmnopqrstuvwxyz"), 200)
+    page = visit(report.graph_page(results_of(lon)))
+    assert page.evaluate("optima.map(optimum => optimum.bits)") == list(lon.ranked().bits[:50])
+    left_out = len(lon.edges) - len(drawn(page)[1])
+    expect(page.locator("#status")).to_contain_text(f"the 150 worst optima and {left_out} edges")
+
+
+def test_names_stay_text(visit):
+    lon = lon_of({"1" * len(AWKWARD): 1.0}, [], AWKWARD)
+    page = visit(report.graph_page(explored(lon, name=AWKWARD[0])))
+    expect(page.locator("h1")).to_have_text(AWKWARD[0])
+    page.mouse.click(*spot(page, "Optimum 1"))
+    assert chips(page, "Features") == list(AWKWARD)
+    page.locator(".chip").first.click()
+    expect(page.locator("#status")).to_contain_text(f"1 optimum with “{AWKWARD[0]}”")
+
+
+def test_a_minimised_lon_with_its_own_ids(visit):
+    lon = lon_of({"__proto__": 12.0, "b": 30.0, "c": 45.0}, [("c", "b", 0.5)], minimise=True)
+    page = visit(report.graph_page(explored(lon, sampler="imported")))
+    assert spot(page, "Optimum 1")[1] > spot(page, "Optimum 3")[1]
+    page.mouse.click(*spot(page, "Optimum 1"))
+    expect(page.locator("#panel dl")).to_contain_text("Id__proto__Roleglobal optimum")
+    expect(page.locator("[name=feature]")).to_be_hidden()
+    page.fill("[name=beta]", "1")
+    assert drawn(page)[0] == {"o0", "o1"}
+
+
+@pytest.mark.parametrize("fitness", [{}, {"01": 0.5, "10": 0.6}])
+@pytest.mark.parametrize("view", ["compressed", "3d"])
+def test_an_unfinished_study_is_marked(visit, fitness, view):
+    results = results_of(lon_of(fitness, [], ("a", "b")), status="unfinished")
+    page = visit(report.graph_page(results, view))
+    expect(page.locator("header")).to_contain_text("Unfinished")
+    expect(page.locator("[value=compressed]")).to_be_disabled()
+    expect(page.locator("#status")).to_contain_text("2 optima" if fitness else "No optima")
+
+
+def test_an_unknown_view_is_refused(small):
+    with pytest.raises(InputError, match="Did you mean 'compressed'"):
+        report.graph_page(small, "compresed")
