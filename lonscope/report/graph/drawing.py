@@ -78,7 +78,7 @@ def _funnel_numbers(structure: pd.DataFrame) -> pd.Series:
 def _links(edges: pd.DataFrame, plateau: np.ndarray) -> pd.DataFrame:
     improving = edges.kind.to_numpy() == "improving"
     source, target = (plateau[edges[end].to_numpy()[improving]] for end in _ENDS)
-    pairs = (edges.weight.to_numpy()[improving], (source, target))
+    pairs = (edges.weight.to_numpy(float)[improving], (source, target))
     summed = coo_array(pairs, shape=(len(plateau), len(plateau))).tocsr().tocoo()
     links = {"source": summed.row, "target": summed.col, "weight": summed.data}
     return pd.DataFrame(links).assign(kind="improving")
