@@ -1,0 +1,39 @@
+"""The course of the search: the best score at each size, and what each run brought."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+from lonscope.model import LON, Search
+
+
+def pareto_front(search: Search) -> pd.DataFrame:
+    """The sizes whose best subset beats every smaller one."""
+    front = search.front.dropna().sort_values("size")
+    improves = front.fitness > front.fitness.cummax().shift(fill_value=-np.inf)
+    return front[improves].reset_index(drop=True)
+
+
+def first_reached(search: Search, subsets: Iterable[int]) -> dict[int, int]:
+    """For each subset that lies within the last optimum of some run, the first such run."""
+    ends = [int(path[-1], 2) for path in search.paths]
+    runs = {s: next((run for run, end in enumerate(ends) if s & end == s), None) for s in subsets}
+    return {subset: run for subset, run in runs.items() if run is not None}
+
+
+def run_table(lon: LON, search: Search, reached: dict[int, int] | None) -> pd.DataFrame:
+    """Without minimal subsets that were ``reached``, a run's news is a global optimum."""
+    ends = lon.optima.set_index("bits").loc[[path[-1] for path in search.paths]]
+    if reached is None:
+        news = (ends.is_global & ~ends.index.duplicated()).to_numpy(int)
+    else:
+        news = np.bincount(np.array(list(reached.values()), int), minlength=len(ends))
+    return pd.DataFrame(
+        {
+            "run": range(len(ends)),
+            "fitness": ends.fitness.to_numpy(),
+            "reached_best": ends.is_global.to_numpy(),
+            "new_subsets": news,
+        }
+    )
