@@ -20,11 +20,14 @@ from matplotlib.ticker import MaxNLocator
 from lonscope.report import palette
 from lonscope.report.plots.names import room_for
 
+#: Keywords that style a matplotlib artist.
+Look = dict[str, Any]
+
 WIDTH = 9.0
 ROW = 0.19
 #: The most features that one plot names.
 MAX_ROWS = 30
-_SMALL: dict[str, Any] = {"fontsize": 8, "color": palette.MUTED}
+_SMALL: Look = {"fontsize": 8, "color": palette.MUTED}
 _STYLE = {
     "font.size": 9,
     "font.sans-serif": ["DejaVu Sans"],
@@ -104,7 +107,7 @@ def rows(labels: Sequence[str], count: int = 1, **margins: float) -> tuple[Plot,
 
 def key(axes: Axes, **options: Any) -> None:
     """The legend, in one line above the axes."""
-    place = {"loc": "lower left", "bbox_to_anchor": (0, 1), "borderaxespad": 0.2, "ncols": 10}
+    place: Look = {"loc": "lower left", "bbox_to_anchor": (0, 1), "borderaxespad": 0.2, "ncols": 10}
     axes.legend(**place, handletextpad=0.4, columnspacing=1.4, **options)
 
 

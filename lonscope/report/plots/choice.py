@@ -7,7 +7,7 @@ from lonscope.findings import Results
 from lonscope.report import palette, wording
 from lonscope.report.exports import marked_subset, ranked_verdicts
 from lonscope.report.plots import canvas
-from lonscope.report.plots.canvas import Plot
+from lonscope.report.plots.canvas import Look, Plot
 from lonscope.report.plots.names import short_names
 
 _MAX_UNNEEDED = 10
@@ -45,7 +45,7 @@ def holdout(results: Results) -> Plot:
 def front(results: Results) -> Plot:
     table = results.findings.tables()["front"].sort_values("size")
     figure, (axes,) = canvas.panels(2.3)
-    line = {"drawstyle": "steps-post", "marker": "o", "markersize": 4, "color": palette.BLUE}
+    line: Look = {"drawstyle": "steps-post", "marker": "o", "markersize": 4, "color": palette.BLUE}
     axes.plot(table["size"], table.fitness, label="best subset up to this size", **line)
     if chosen := marked_subset(results, "recommended"):
         size = len(chosen["features"])
@@ -62,7 +62,7 @@ def prefilter(results: Results) -> Plot:
     styles = {"shap": (palette.BLUE, "o-"), "coefficient": (palette.ORANGE, "s--")}
     for ranking, table in results.findings.tables()["prefilter"].groupby("ranking"):
         colour, line = styles[ranking]
-        look = {"color": colour, "markersize": 3, "label": f"by {wording.RANKINGS[ranking]}"}
+        look: Look = {"color": colour, "markersize": 3, "label": f"by {wording.RANKINGS[ranking]}"}
         scores.plot(table.k, table.fitness.astype(float), line, **look)
         shares.plot(table.k, table.optima_left.astype(float), line, **look)
     best = results.lon.optima.fitness.max()

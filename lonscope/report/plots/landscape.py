@@ -10,7 +10,7 @@ from lonscope.findings import Results
 from lonscope.report import palette, wording
 from lonscope.report.graph.drawing import Drawing
 from lonscope.report.plots import canvas
-from lonscope.report.plots.canvas import Plot
+from lonscope.report.plots.canvas import Look, Plot
 from lonscope.report.plots.names import room_for, short_names
 
 _MAX_DOTS, _MAX_EDGES, _MAX_LINES = 1_500, 2_000, 100
@@ -26,7 +26,7 @@ def lon(results: Results) -> Plot:
     opacity = float(np.clip(9 / np.sqrt(len(drawing.edges) + 1), 0.25, 0.9))
     for role, marker in _ROLES.items():
         if (chosen := optima.role == role).any():
-            look = {"color": palette.ROLES[role], "markeredgecolor": "white", "mew": 0.4}
+            look: Look = {"color": palette.ROLES[role], "markeredgecolor": "white", "mew": 0.4}
             size = 4.5 if role == "other" else 6
             axes.plot(*places[chosen].T, marker, ms=size, label=wording.ROLES[role], **look)
     for kind, edges in drawing.edges.groupby("kind"):
@@ -62,7 +62,7 @@ def beeswarm(results: Results) -> Plot:
     ]
     for number, (marker, colour, label) in enumerate(kinds):
         if (chosen := optima.kind.to_numpy() == number).any():
-            look = {"color": colour, "markeredgewidth": 0, "markersize": 4, "label": label}
+            look: Look = {"color": colour, "markeredgewidth": 0, "markersize": 4, "label": label}
             axes.plot(fitness[chosen], offset[chosen], marker, **look)
     _mark_beta(axes, beta)
     reach = max(16, 1.05 * offset.max())
@@ -89,7 +89,7 @@ def presence(results: Results) -> Plot:
     heights = _apart(named.iloc[-1], 0.055)
     for name, label, colour in zip(named, labels, palette.SERIES, strict=False):
         axes.plot(named[name], "o-", color=colour, markevery=[-1], markersize=4)
-        leader = {"color": colour, "clip_on": False, "transform": axes.get_yaxis_transform()}
+        leader: Look = {"color": colour, "clip_on": False, "transform": axes.get_yaxis_transform()}
         axes.plot([1, 1.03, 1.05], [named[name].iloc[-1], *[heights[name]] * 2], **leader)
         axes.text(1.06, heights[name], label, va="center", transform=leader["transform"])
     _mark_beta(axes, results.findings.beta)

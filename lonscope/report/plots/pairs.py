@@ -8,7 +8,7 @@ from matplotlib.collections import LineCollection
 from lonscope.findings import Results
 from lonscope.report import palette
 from lonscope.report.plots import canvas
-from lonscope.report.plots.canvas import Plot
+from lonscope.report.plots.canvas import Look, Plot
 from lonscope.report.plots.names import short_names
 
 _MAX_PAIRS = 30
@@ -34,7 +34,7 @@ def interactions(results: Results) -> Plot:
     verdict_of = tables["verdicts"].set_index("feature").verdict if "verdicts" in tables else {}
     for verdict, colour in palette.VERDICTS.items():
         if chosen := [at for name, at in places.items() if verdict_of.get(name) == verdict]:
-            look = {"color": colour, "markersize": 7, "label": verdict}
+            look: Look = {"color": colour, "markersize": 7, "label": verdict}
             axes.plot(*np.transpose(chosen), palette.MARKERS[verdict], **look)
     for name, (x, y) in places.items():
         side = "left" if x > 0 else "right"

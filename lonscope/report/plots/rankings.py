@@ -11,7 +11,7 @@ from matplotlib.ticker import PercentFormatter
 from lonscope.findings import Results
 from lonscope.report import exports, palette, wording
 from lonscope.report.plots import canvas
-from lonscope.report.plots.canvas import Plot
+from lonscope.report.plots.canvas import Look, Plot
 from lonscope.report.plots.names import room_for, short_names
 
 _COLOURS = {"presence": palette.BLUE, "coefficient": palette.ORANGE, "shap": palette.GREEN}
@@ -100,7 +100,7 @@ def tau(results: Results) -> Plot:
 
     figure, (axes,) = canvas.rows(names[1:], bottom=1.3, right=max(0.25, 6 - 0.8 * len(kept)))
     canvas.cells(axes, matrix[1:, :-1], "RdBu", -1, "{:z.2f}")
-    slant = {"rotation": 40, "rotation_mode": "anchor", "ha": "right", "va": "top"}
+    slant: Look = {"rotation": 40, "rotation_mode": "anchor", "ha": "right", "va": "top"}
     for column, name in enumerate(names[:-1]):
         axes.text(column, len(kept) - 1.4, name, **slant)
     canvas.footnote(figure, len(kept), len(every), "rankings, without the later clusters")

@@ -4,7 +4,7 @@ from lonscope.findings import Results
 from lonscope.report import palette, wording
 from lonscope.report.exports import agreement
 from lonscope.report.plots import canvas
-from lonscope.report.plots.canvas import Plot
+from lonscope.report.plots.canvas import Look, Plot
 
 
 def runs(results: Results) -> Plot:
@@ -17,7 +17,7 @@ def runs(results: Results) -> Plot:
         (table[~table.best], "o", palette.GREY, "ended lower"),
     ]
     for group, marker, colour, label in groups:
-        look = {"color": colour, "markersize": 4, "label": f"{label} ({len(group):,})"}
+        look: Look = {"color": colour, "markersize": 4, "label": f"{label} ({len(group):,})"}
         panels[0].plot(group.number, group.fitness, marker, **look)
     panels[0].set_ylabel("Final fitness")
     canvas.key(panels[0])

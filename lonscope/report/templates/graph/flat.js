@@ -5,7 +5,7 @@ var nodes, edges;
 var network = new vis.Network(byId("flat"), {}, options);
 
 const flat = (() => {
-  const MARGIN = { top: 36, right: 24, bottom: 50, left: GUTTER + 12 };
+  const MARGIN = { top: 36, right: 38, bottom: 50, left: GUTTER + 12 };
   let width, height, places, pending;
 
   const yOf = (fitness) => MARGIN.top + (1 - heightOf(fitness)) * (height - MARGIN.top - MARGIN.bottom);
@@ -39,8 +39,8 @@ const flat = (() => {
       from: from.key,
       to: to.key,
       width: edge.width * pixel,
-      selectionWidth: pixel,
-      color: { color: translucent(colour), highlight: kind === "improving" ? palette.ink : colour, inherit: false },
+      selectionWidth: pixel / 2,
+      color: { color: translucent(colour), highlight: kind === "improving" ? `${palette.ink}99` : colour, inherit: false },
       dashes: kind !== "improving" && DASHES[kind].map((length) => length * pixel),
       smooth: roundness > 0 && { enabled: true, type: "curvedCW", roundness },
       arrows: { to: { enabled: scene.edges.length <= 1500, scaleFactor: 0.3 * pixel } },
@@ -80,7 +80,9 @@ const flat = (() => {
       ({ width, height } = stage);
       clearTimeout(pending);
       const [left, right] = [MARGIN.left, width - MARGIN.right];
-      const xOf = (node) => left + 20 + node.x * (right - left - 40);
+      const xs = scene.nodes.map((node) => node.x);
+      const [least, span] = [Math.min(...xs), Math.max(...xs) - Math.min(...xs)];
+      const xOf = (node) => left + 20 + (span ? (node.x - least) / span : 0.5) * (right - left - 40);
       places = new Map(scene.nodes.map((node) => [node, { node, x: xOf(node), y: yOf(node.fitness) }]));
       spread(places.values(), left, right);
       // Long arcs are flatter, so that all rise about as high.

@@ -38,12 +38,12 @@ function traceNode(context, { role, radius, halfWidth, isPlateau }, grow = 0) {
   context.closePath();
 }
 
-function paintShape(context, node, colour, isLit = false) {
+function paintShape(context, node, colour) {
   traceNode(context, node);
   context.fillStyle = colour;
   context.fill();
-  context.lineWidth = isLit ? 1.5 : 0.75;
-  context.strokeStyle = isLit ? palette.ink : "rgba(28, 36, 48, 0.5)";
+  context.lineWidth = 0.75;
+  context.strokeStyle = "rgba(28, 36, 48, 0.7)";
   context.stroke();
 }
 
@@ -51,7 +51,12 @@ function paintShape(context, node, colour, isLit = false) {
 function paintNode(context, node) {
   const isLit = state.searched !== null && node.members.some(isMatch);
   context.globalAlpha = state.searched === null || isLit ? 1 : 0.15;
-  paintShape(context, node, nodeColour(node), isLit);
+  if (isLit) {
+    traceNode(context, node, 3);
+    context.fillStyle = "#ffe14d";
+    context.fill();
+  }
+  paintShape(context, node, nodeColour(node));
   context.globalAlpha = 1;
   if (!selectedNodes().includes(node)) return;
   traceNode(context, node, 4);

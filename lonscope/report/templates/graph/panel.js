@@ -55,6 +55,8 @@ function introduction() {
     heading("How to read this"),
     element("p", {}, `${marks} A line is an escape from one optimum to another.`),
     paragraph(`Click a mark or a line for its details, and Shift-click a second mark to compare the two. ${moves}`),
+    study.totals.edges > escapes.length &&
+      paragraph("Not every edge fits here. Each optimum keeps its heaviest improving and neutral one, and the rest of the room goes to the best optima."),
     ...rowList("Best optima", optima.filter(isHigh), optimumRow),
   ];
 }

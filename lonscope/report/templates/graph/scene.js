@@ -67,5 +67,5 @@ function sizeEdges(edges) {
   const [least, most] = [Math.min(...weights), Math.max(...weights)];
   const thinnest = edges.length > 1500 ? 0.6 : 1;
   for (const edge of edges) edge.width = thinnest + 3 * ((edge.weight - least) / (most - least || 1));
-  scene.opacity = Math.max(0.16, Math.min(0.85, 9 / Math.sqrt(edges.length)));
+  scene.opacity = Math.max(0.1, Math.min(0.85, 8 / Math.sqrt(edges.length)));
 }
