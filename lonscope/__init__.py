@@ -1,0 +1,41 @@
+"""Map a feature-selection problem as a local optima network in Neo4j."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from lonscope.errors import DatabaseError, InputError, LonscopeError
+
+if TYPE_CHECKING:
+    from lonscope import analysis
+    from lonscope.model import LON
+    from lonscope.selector import LONSelector
+    from lonscope.study import Study, import_lon, load, run, studies
+
+__version__ = "1.0.0"
+__all__ = [
+    "LON",
+    "DatabaseError",
+    "InputError",
+    "LONSelector",
+    "LonscopeError",
+    "Study",
+    "analysis",
+    "import_lon",
+    "load",
+    "run",
+    "studies",
+]
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, as the libraries behind these names take seconds to load."""
+    if name not in __all__:
+        raise AttributeError(f"module 'lonscope' has no attribute {name!r}")
+    if name == "analysis":
+        return import_module("lonscope.analysis")
+    module = {"LON": "model", "LONSelector": "selector"}.get(name, "study")
+    return getattr(import_module(f"lonscope.{module}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -61,7 +61,8 @@ class Dataset:
         for values in (*self.matrix.T, self.y, self.groups, self.times):
             if values is not None:
                 # One spelling for every NaN and for both zeros.
-                digest.update(np.where(np.isnan(values), np.inf, values + 0.0).astype("<f8"))
+                spelled = np.where(np.isnan(values), np.inf, values + 0.0)
+                digest.update(spelled.astype("<f8").tobytes())
             digest.update(b"|")
         return digest.hexdigest()
 

@@ -9,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 
+from lonscope.errors import InputError, suggest
 from lonscope.model import LON, Metrics
 
 
@@ -64,6 +65,14 @@ class Findings:
     #: Keeping the top ``k`` of a ``ranking`` (``shap``, ``coefficient``): ``ranking, k, fitness,
     #: optima_left``, the best fitness found within them and the share of high optima that fit.
     prefilter: pd.DataFrame | None = None
+
+    def table(self, name: str) -> pd.DataFrame:
+        """A table, or an error that says why there is none."""
+        tables = self.tables()
+        if name not in tables:
+            reason = self.absent.get(name) or suggest(name, tables)
+            raise InputError(f"This study has no table {name!r}. {reason}")
+        return tables[name]
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """The tables that are present, by name."""

@@ -5,6 +5,11 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from lonscope.cli import main
+from lonscope.database import connect
+from lonscope.database.home import Home
+from lonscope.database.server import Server
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -14,6 +19,50 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def home(tmp_path_factory):
+    """Keeps every test away from the user's own studies and servers."""
+    folder = tmp_path_factory.mktemp("home")
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("NEO4J_")]:
+            patch.delenv(name)
+        patch.setenv("LONSCOPE_HOME", str(folder))
+        patch.setenv("BROWSER", "true")
+        yield folder
+
+
+@pytest.fixture(scope="session")
+def database(home):
+    """The one server that the tests share."""
+    server = Server(Home(home.resolve()))
+    yield connect(server)
+    server.stop()
+
+
+@pytest.fixture
+def name(request, database):
+    """A study name that no other test uses."""
+    return request.node.nodeid[-150:]
+
+
+@pytest.fixture
+def cli(capsys, tmp_path, monkeypatch):
+    """Runs the command line in this process and in a scratch folder, and checks its exit code."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, code=0):
+        capsys.readouterr()
+        try:
+            status = main([str(argument) for argument in arguments])
+        except SystemExit as exit:
+            status = exit.code
+        printed = capsys.readouterr()
+        assert status == code, printed.err
+        return printed
+
+    return run
 
 
 @pytest.fixture(scope="session")

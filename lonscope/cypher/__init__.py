@@ -1,0 +1,46 @@
+"""Every Cypher statement, one to a file.
+
+A file begins with comments that say what it does. A line ``// :param name => value`` gives a
+parameter's default, in a form that is both Cypher and JSON but for its single quotes.
+"""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+_ROOT = Path(__file__).parent
+
+
+@dataclass(frozen=True)
+class LibraryQuery:
+    name: str
+    description: str
+    #: Each parameter's default, as Cypher.
+    parameters: dict[str, str]
+
+
+@cache
+def text(name: str) -> str:
+    return (_ROOT / f"{name}.cypher").read_text(encoding="utf-8")
+
+
+def body(name: str) -> str:
+    """A statement without its opening comments."""
+    return re.sub(r"\A(//.*\n)+", "", text(name)).strip()
+
+
+def names(folder: str) -> list[str]:
+    return sorted(file.stem for file in (_ROOT / folder).glob("*.cypher"))
+
+
+@cache
+def library() -> dict[str, LibraryQuery]:
+    """The queries in ``explore/``, by name."""
+    queries = {}
+    for name in names("explore"):
+        source = text(f"explore/{name}")
+        description = " ".join(re.findall(r"^// (?!:param)(.*)", source, re.MULTILINE))
+        parameters = dict(re.findall(r"^// :param (\w+) => (.*)", source, re.MULTILINE))
+        queries[name] = LibraryQuery(name, description, parameters)
+    return queries

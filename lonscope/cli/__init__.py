@@ -1,0 +1,34 @@
+"""The command line. A command imports what it needs when it runs, so that the rest stay quick."""
+
+import os
+import sys
+from collections.abc import Sequence
+
+from lonscope.cli.parser import build_parser
+from lonscope.errors import LonscopeError
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = vars(build_parser().parse_args(arguments))
+    command = options.pop("command")
+    try:
+        command(**options)
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        print("\nInterrupted. The same command goes on where this one stopped.", file=sys.stderr)
+        return 130
+    except BrokenPipeError:
+        # The reader has gone, as 'head' does; Python would else complain while flushing at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except LonscopeError as error:
+        print(f"lonscope: {error}", file=sys.stderr)
+        return 2
+    except OSError as error:
+        print(
+            f"lonscope: {error}. Check the path, its permissions and the free disk space, "
+            "and run the command again.",
+            file=sys.stderr,
+        )
+        return 2
+    return 0

@@ -1,0 +1,111 @@
+"""The flags that several commands share. Each is a keyword of ``lonscope.run`` too."""
+
+import ast
+import re
+from argparse import ArgumentParser, ArgumentTypeError
+from typing import Any
+
+from lonscope.settings import CHOICES
+
+_SECONDS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86400}
+
+
+def pair(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not (name and equals):
+        raise ArgumentTypeError(f"{text!r} is not NAME=VALUE")
+    return name, value
+
+
+def _model_parameter(text: str) -> tuple[str, Any]:
+    name, value = pair(text)
+    words = {"true": True, "false": False, "none": None, "null": None}
+    try:
+        return name, words[value.lower()] if value.lower() in words else ast.literal_eval(value)
+    except (ValueError, SyntaxError):
+        return name, value
+
+
+def _duration(text: str) -> float:
+    match = re.fullmatch(r"(\d+\.?\d*|\.\d+) *([smhd]?)", text)
+    if not match:
+        raise ArgumentTypeError(f"{text!r} is not a time such as 90, 90s, 20m or 2h")
+    return float(match[1]) * _SECONDS[match[2]]
+
+
+def add_table(parser: ArgumentParser) -> None:
+    parser.add_argument("data", metavar="DATA", help="a CSV, TSV, xlsx, Parquet or ARFF file; wdbc")
+    add = parser.add_argument_group("table").add_argument
+    several: dict[str, Any] = {"action": "append", "metavar": "COL"}
+    add("--target", metavar="COL", help="the column to predict")
+    add("--task", choices=["classification", "regression"], help="default: told from the target")
+    add("--drop", **several, help="leave a column out (repeatable)")
+    add("--keep", **several, help="a feature that every subset has (repeatable)")
+    add("--categorical", **several, help="read a column as categories (repeatable)")
+    add("--group", metavar="COL", help="keep rows that share this value in one fold")
+    add("--time", metavar="COL", help="train on earlier rows only, ordered by this column")
+    add("--as-is", action="store_true", default=None, help="keep identifier and constant columns")
+    add("--sheet", metavar="NAME", help="the sheet of a workbook")
+    add("--skip-rows", action="append", metavar="N", help="ignore these rows of the file: 2 or 2,9")
+    add("--date-order", metavar="ORDER", help="dmy or mdy, for a --time such as 01/02/2024")
+    add("--decimal", metavar="MARK", help="the decimal mark, . or ,")
+    add("--missing-values", action="append", metavar="TEXT", help="means missing (repeatable)")
+    add("--protocol", choices=CHOICES["protocol"], help="take a paper's settings as the defaults")
+
+
+def add_model(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("model").add_argument
+    add("--model", metavar="M", help="logistic, ridge, knn, or module:Class of any estimator")
+    add(
+        "--model-param",
+        action="append",
+        type=_model_parameter,
+        dest="model_params",
+        metavar="K=V",
+        help="a parameter of the model (repeatable)",
+    )
+    add("--metric", metavar="M", help="default: balanced_accuracy, or r2 for regression")
+    add("--cv", type=int, metavar="N", help="the number of folds (5)")
+    add("--split", choices=CHOICES["split"], help="how rows are dealt to the folds (shuffled)")
+    add("--no-scale", action="store_false", dest="scale", default=None, help="leave numbers raw")
+    add("--decimals", type=int, metavar="N", help="the decimals at which scores are equal (6)")
+    add("--holdout", type=float, nargs="?", const=0.25, metavar="SHARE", help="rows to keep out")
+    add_seed(parser)
+
+
+def add_search(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("search").add_argument
+    add("--sampler", choices=CHOICES["sampler"], help="default: exhaustive up to 14 features")
+    add("--runs", type=int, metavar="N", help="ILS runs (30); more extend a finished study")
+    add("--patience", type=int, metavar="N", help="escapes without gain that end a run (100)")
+    add("--flips", type=int, metavar="N", help="bits that an ILS perturbation flips")
+    add("--escape-radius", type=int, metavar="N", help="the most flips of an exact escape (2)")
+    add("--max-features", type=int, metavar="K", help="the most features in a subset")
+    add("--time-limit", type=_duration, metavar="TIME", help="end the search after 90s, 20m, 2h")
+    add("--scheduler", metavar="ADDRESS", help="work on this Dask cluster")
+    add_jobs(parser)
+    add = parser.add_argument_group("analysis").add_argument
+    add("--beta", type=float, metavar="FITNESS", help="optima at least this fit are the high ones")
+    add("--explain", type=int, metavar="N", help="how many of the best optima to explain (1000)")
+    add("--costs", metavar="FILE", help="feature,cost rows, to find the cheapest good subset")
+    add_shap(parser)
+
+
+def add_seed(parser: ArgumentParser) -> None:
+    parser.add_argument("--seed", type=int, metavar="N", help="fixes every random choice (0)")
+
+
+def add_jobs(parser: ArgumentParser) -> None:
+    parser.add_argument("--jobs", type=int, metavar="N", help="cores to use (all)")
+
+
+def add_shap(parser: ArgumentParser) -> None:
+    parser.add_argument("--shap", choices=CHOICES["shap"], help="the SHAP explainer (auto)")
+
+
+def add_out(parser: ArgumentParser) -> None:
+    parser.add_argument("--out", metavar="DIR", help="where to write (lonscope-out/NAME)")
+
+
+def add_json(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", dest="as_json", help="print JSON")

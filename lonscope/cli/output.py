@@ -1,0 +1,68 @@
+"""Results on standard output."""
+
+import json
+import math
+import re
+import shutil
+import textwrap
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+
+def default_folder(name: str) -> Path:
+    """A study's name is any text, of which only letters and digits go into a path."""
+    return Path("lonscope-out", re.sub(r"[^\w.-]+", "_", name).strip(".") or "study")
+
+
+def print_json(value: Any) -> None:
+    print(json.dumps(_finite(value), indent=2, default=str))
+
+
+def print_paragraphs(paragraphs: Iterable[str]) -> None:
+    width = min(shutil.get_terminal_size((100, 0)).columns, 100)
+    for paragraph in paragraphs:
+        print(textwrap.fill(_printable(paragraph), width, break_on_hyphens=False))
+
+
+def print_pairs(values: Mapping[str, Any]) -> None:
+    width = max(map(len, values))
+    for name, value in values.items():
+        print(f"  {_cell(name):{width}}  {_cell(value)}")
+
+
+def print_table(table: pd.DataFrame) -> None:
+    columns = []
+    for name, values in table.astype(object).items():
+        cells = [_cell(name), *map(_cell, values)]
+        is_number = all(isinstance(each, int | float | None) or each is pd.NA for each in values)
+        align, width = str.rjust if is_number else str.ljust, max(map(len, cells))
+        columns.append([align(cell, width) for cell in cells])
+    for row in zip(*columns, strict=True):
+        print("  ".join(row).rstrip())
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, list):
+        return ", ".join(map(_cell, value))
+    if value is pd.NA or _finite(value) is None:
+        return "-"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return f"{value:.6g}" if isinstance(value, float) else _printable(str(value))
+
+
+def _printable(text: str) -> str:
+    """Control characters in a user's names would be commands to the terminal."""
+    return "".join(each if each.isprintable() else repr(each)[1:-1] for each in text)
+
+
+def _finite(value: Any) -> Any:
+    """JSON has no NaN or infinity."""
+    if isinstance(value, dict):
+        return {key: _finite(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_finite(each) for each in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value

@@ -1,0 +1,123 @@
+"""Every command, with its arguments and the function that carries it out."""
+
+from argparse import ArgumentParser
+from importlib import import_module
+from typing import Any
+
+from lonscope import __version__
+from lonscope.cli import flags
+
+_FORMATS = ["trace", "ochoa", "graphml"]
+
+
+def build_parser() -> ArgumentParser:
+    parser = ArgumentParser(
+        prog="lonscope",
+        description="Map a feature-selection problem as a local optima network in Neo4j.",
+        epilog="Begin with: lonscope run wdbc",
+    )
+    parser.add_argument("--version", action="version", version=f"lonscope {__version__}")
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+    _add_table_commands(commands)
+    _add_study_commands(commands)
+    _add_exchange_commands(commands)
+    _add_paper_commands(commands)
+    _add_server_commands(commands)
+    return parser
+
+
+def _command(commands: Any, name: str, function: str, purpose: str) -> ArgumentParser:
+    module, _, attribute = function.partition(".")
+
+    def call(**options: Any) -> None:
+        getattr(import_module(f"lonscope.cli.{module}"), attribute)(**options)
+
+    # Abbreviations would stop working as soon as a later release added a like flag.
+    parser = commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
+    parser.set_defaults(command=call)
+    return parser
+
+
+def _add_table_commands(commands: Any) -> None:
+    run = _command(commands, "run", "tables.run", "map a table, and write its report")
+    run.add_argument("--name", help="the study's name (the file's)")
+    for add in (flags.add_out, flags.add_table, flags.add_model, flags.add_search):
+        add(run)
+
+    score = _command(commands, "score", "tables.score", "print the fitness of given subsets")
+    score.add_argument("--subsets", required=True, metavar="FILE", help="bit strings, one a line")
+    for add in (flags.add_table, flags.add_model, flags.add_jobs):
+        add(score)
+
+    inspect = _command(commands, "inspect", "tables.inspect", "show how a table is read")
+    flags.add_json(inspect)
+    flags.add_table(inspect)
+
+
+def _add_study_commands(commands: Any) -> None:
+    def about_a_study(name: str, purpose: str) -> ArgumentParser:
+        parser = _command(commands, name, f"studies.{name}", purpose)
+        parser.add_argument("name", metavar="NAME", help="the study")
+        return parser
+
+    flags.add_json(_command(commands, "list", "studies.list_studies", "list the stored studies"))
+    flags.add_json(about_a_study("metrics", "print a study's metrics"))
+    flags.add_out(about_a_study("report", "write a study's report again"))
+    delete = about_a_study("delete", "remove one study")
+    delete.add_argument("--yes", action="store_true", help="do not ask")
+    reduce = about_a_study("reduce", "remove an enumerated study's irrelevant features")
+    baselines = about_a_study("baselines", "see where a filter, forward selection and a GA end")
+    baselines.add_argument("--runs", type=int, default=30, metavar="N", help="GA runs (30)")
+    for parser in (reduce, baselines):
+        parser.add_argument("--data", metavar="FILE", help="the study's file, if it has moved")
+
+    query = _command(commands, "query", "studies.query", "run a library query, or Cypher")
+    add = query.add_argument
+    add("query", nargs="?", metavar="QUERY", help="a name from --list, or Cypher")
+    add("--list", action="store_true", dest="describe", help="describe the library's queries")
+    add("--study", metavar="NAME", help="sets $study")
+    add("--param", action="append", type=flags.pair, default=[], metavar="K=V", help="sets $K")
+    add("--format", choices=["table", "csv", "json"], default="table", help="default: table")
+    add("--write", action="store_true", help="let the query change the database")
+
+
+def _add_exchange_commands(commands: Any) -> None:
+    add = _command(commands, "export", "studies.export", "write a LON for other tools").add_argument
+    add("name", metavar="NAME", help="the study")
+    add("--format", choices=_FORMATS, required=True, help="the layout to write")
+    add("--out", required=True, metavar="FILE", help="the file to write")
+
+    add = _command(
+        commands, "import", "studies.import_lon", "store another tool's LON"
+    ).add_argument
+    add("file", metavar="FILE", help="a lonkit trace, Ochoa's files or GraphML")
+    add("--name", help="the study's name (the file's)")
+    add("--format", choices=_FORMATS, help="default: told from the file")
+    add("--minimise", action="store_true", default=None, help="lower fitness is better")
+
+
+def _add_paper_commands(commands: Any) -> None:
+    reproduce = commands.add_parser("reproduce", help="print a paper's figures beside ours")
+    papers = reproduce.add_subparsers(metavar="PAPER", required=True)
+    adair = _command(papers, "adair2024", "papers.adair2024", "Adair et al. (2024), sampled")
+    flags.add_shap(adair)
+    mostert = _command(papers, "mostert2019", "papers.mostert2019", "Mostert et al. (2019), exact")
+    mostert.add_argument("--data", required=True, metavar="DIR", help="holds the ARFF files")
+    for parser in (adair, mostert):
+        for add in (flags.add_out, flags.add_seed, flags.add_jobs):
+            add(parser)
+
+
+def _add_server_commands(commands: Any) -> None:
+    db = commands.add_parser("db", help="manage lonscope's own Neo4j server")
+    actions = db.add_subparsers(metavar="ACTION", required=True)
+    start = _command(actions, "start", "server.start", "start the server")
+    start.add_argument("--heap", metavar="SIZE", help="Java's heap, such as 8g (2g)")
+    _command(actions, "stop", "server.stop", "stop the server")
+    flags.add_json(_command(actions, "status", "server.status", "say whether and where it runs"))
+    _command(actions, "browser", "server.browser", "open Neo4j Browser, with our style and guide")
+    dump = _command(actions, "dump", "server.dump", "write the whole database to a file")
+    load = _command(actions, "load", "server.load", "take the whole database from a dump")
+    for parser, replaced in ((dump, "the file"), (load, "a database that is not empty")):
+        parser.add_argument("file", metavar="FILE", help="the dump")
+        parser.add_argument("--overwrite", action="store_true", help=f"replace {replaced}")

@@ -1,0 +1,130 @@
+"""The commands on stored studies."""
+
+import sys
+from typing import Any
+
+import pandas as pd
+
+import lonscope
+from lonscope import cypher, progress
+from lonscope.cli import output
+from lonscope.database import connect
+from lonscope.errors import InputError
+from lonscope.queries import library, pull
+from lonscope.record import FINISHED
+from lonscope.report.sheets import write_csv
+
+
+def list_studies(as_json: bool) -> None:
+    studies = library.run(connect(), "studies", {})
+    if len(studies) or as_json:
+        _print_rows(studies, "json" if as_json else "table")
+    else:
+        progress.say("There are no studies yet. 'lonscope run wdbc' makes one.")
+
+
+def metrics(name: str, as_json: bool) -> None:
+    record = pull.record(connect(), name)
+    values = lonscope.Study(name).metrics()
+    heading = f"Study {name!r} ({record.properties['sampler']}, {record.status})"
+    if as_json:
+        progress.say(heading)
+        output.print_json(values | ({} if record.status == FINISHED else {"status": record.status}))
+    else:
+        print(heading)
+        output.print_pairs(values)
+
+
+def report(name: str, out: str | None) -> None:
+    print(lonscope.load(name).report(out or output.default_folder(name)).resolve())
+
+
+def delete(name: str, yes: bool) -> None:
+    study = lonscope.load(name)
+    if not yes:
+        if not sys.stdin.isatty():
+            raise InputError(f"Pass --yes to delete the study {name!r}.")
+        print(f"Delete the study {name!r}? [y/N] ", end="", file=sys.stderr, flush=True)
+        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+            raise InputError("Nothing was deleted.")
+    study.delete()
+    progress.say(f"Deleted the study {name!r}.")
+
+
+def reduce(name: str, data: str | None) -> None:
+    first = lonscope.load(name)
+    rounds = first.reduce(data)
+    if not rounds:
+        print(f"No feature varies within a global plateau of {name!r}, so none is removed.")
+        return
+    rows, before = [], []
+    for study in (first, *rounds):
+        summary = study.summary()
+        features = summary["data"]["features"]
+        shown = ("optima", "global_optima", "compressed_optima", "neutral_proportion")
+        rows.append(
+            {"study": study.name, "features": len(features), "best": summary["best"]["fitness"]}
+            | {metric: summary["metrics"][metric] for metric in shown}
+            | {"removed": [feature for feature in before if feature not in features]}
+        )
+        before = features
+    output.print_table(pd.DataFrame(rows))
+
+
+def baselines(name: str, runs: int, data: str | None) -> None:
+    results = lonscope.load(name).baselines(runs, data)
+    by_method = results.groupby("method", sort=False)
+    means = by_method[["size", "fitness", "ratio", "success"]].mean()
+    output.print_table(means.assign(runs=by_method.size()).reset_index())
+    print(
+        "\nA climb from each result ends in these funnels ('-': an optimum that was not sampled)."
+    )
+    ends = results.groupby(["method", "funnel", "global_funnel"], sort=False, dropna=False)
+    output.print_table(ends.size().reset_index(name="runs"))
+
+
+def query(
+    query: str | None,
+    describe: bool,
+    study: str | None,
+    param: list[tuple[str, str]],
+    format: str,
+    write: bool,
+) -> None:
+    if describe:
+        return _describe_library(format)
+    if not query:
+        raise InputError("Give a query's name or Cypher. 'lonscope query --list' shows the names.")
+    parameters = {name: library.parse_parameter(name, value) for name, value in param}
+    if study is not None:
+        parameters["study"] = lonscope.Study(study)._record().name
+    return _print_rows(library.run(connect(), query, parameters, write), format)
+
+
+def export(name: str, format: str, out: str) -> None:
+    lonscope.load(name).export(out, format)
+    print(out)
+
+
+def import_lon(file: str, **keywords: Any) -> None:
+    metrics(lonscope.import_lon(file, **keywords).name, as_json=False)
+
+
+def _describe_library(format: str) -> None:
+    queries = cypher.library().values()
+    if format != "table":
+        return _print_rows(pd.DataFrame(queries), format)
+    for each in queries:
+        defaults = [f"{key}={value}" for key, value in each.parameters.items() if key != "study"]
+        print(f"{each.name}  {' '.join(defaults)}".rstrip())
+        output.print_paragraphs([f"    {each.description}"])
+    return None
+
+
+def _print_rows(rows: pd.DataFrame, format: str) -> None:
+    if format == "json":
+        output.print_json(rows.to_dict("records"))
+    elif format == "csv":
+        write_csv(rows, sys.stdout)
+    else:
+        output.print_table(rows)

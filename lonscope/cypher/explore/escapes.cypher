@@ -1,0 +1,11 @@
+// The features that each escape gains and loses: those from the optimum bits, or the heaviest.
+// :param study => 'wdbc'
+// :param bits => ''
+// :param limit => 25
+MATCH (a:Optimum:Lonscope {study: $study})-[e:ESCAPES_TO]->(b)
+WHERE $bits IN ['', a.bits]
+WITH a, e, b ORDER BY e.weight DESC, b.level DESC, a.bits, b.bits LIMIT toInteger($limit)
+RETURN a.bits AS source, b.bits AS target, e.kind AS kind, e.weight AS weight,
+  round(b.fitness - a.fitness, 12) AS change,
+  [name IN b.features WHERE NOT name IN a.features] AS gained,
+  [name IN a.features WHERE NOT name IN b.features] AS lost

@@ -1,0 +1,6 @@
+// What can stand in for each replaceable feature, alone or together with others.
+// :param study => 'wdbc'
+MATCH (f:Feature:Lonscope {study: $study})-[r:REPLACED_BY]->(substitute)
+WHERE all(other IN r.together_with WHERE other > substitute.name)
+RETURN f.name AS feature, [substitute.name] + r.together_with AS replaced_by
+ORDER BY f.index, size(replaced_by), replaced_by

@@ -1,0 +1,6 @@
+// Remove the relationships that the analysis made.
+MATCH (n:Lonscope {study: $study})
+CALL (n) {
+  MATCH (n)-[r:IN_PLATEAU|LEADS_TO|LIKELIEST_STEP|INCLUDES|USES|REPLACED_BY|INTERACTS_WITH|ENDS_AT]->()
+  DELETE r
+} IN TRANSACTIONS OF 200 ROWS

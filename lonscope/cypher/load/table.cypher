@@ -1,0 +1,2 @@
+MERGE (t:Table:Lonscope {study: $study, name: $name})
+SET t.json = $json

@@ -1,0 +1,3 @@
+// A null removes its property.
+MATCH (s:Study:Lonscope {study: $study})
+SET s += $properties

@@ -1,0 +1,2 @@
+MATCH (b:Batch:Lonscope {study: $study})
+RETURN properties(b) AS properties

@@ -1,0 +1,4 @@
+// Every study, or the one named $study.
+MATCH (s:Study:Lonscope)
+WHERE $study IS NULL OR s.study = $study
+RETURN properties(s) AS properties ORDER BY s.study

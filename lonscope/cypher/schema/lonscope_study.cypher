@@ -1,0 +1,1 @@
+CREATE INDEX lonscope_study IF NOT EXISTS FOR (n:Lonscope) ON (n.study)

@@ -1,0 +1,171 @@
+"""A connection that runs the statements in ``cypher/`` and turns failures into advice."""
+
+import atexit
+import logging
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+import neo4j
+from neo4j import exceptions
+
+from lonscope import cypher
+from lonscope.database.server import Server
+from lonscope.errors import DatabaseError
+
+Rows = list[dict[str, Any]]
+
+_NO_GDS = (
+    "The Neo4j server at {uri} has no Graph Data Science (GDS) plugin, which lonscope needs.\n"
+    "Put the GDS jar in its plugins folder, set dbms.security.procedures.unrestricted=gds.* and "
+    "restart it (with Docker: NEO4J_PLUGINS='[\"graph-data-science\"]'). "
+    "Or unset NEO4J_URI, and lonscope starts its own server."
+)
+
+# The driver logs each retry as a warning, which Python would print beside our own message.
+logging.getLogger("neo4j").addHandler(logging.NullHandler())
+
+
+@dataclass(frozen=True)
+class Address:
+    uri: str
+    username: str
+    password: str = field(repr=False)
+    database: str | None = "neo4j"
+    #: The server, if it is ours.
+    server: Server | None = field(default=None, compare=False)
+
+
+class Database:
+    def __init__(self, address: Address) -> None:
+        self.address = address
+        try:
+            self.driver = neo4j.GraphDatabase.driver(
+                address.uri,
+                auth=(address.username, address.password),
+                # The defaults would take a minute to report a server that is down.
+                connection_timeout=5,
+                connection_acquisition_timeout=15,
+                max_transaction_retry_time=3,
+                liveness_check_timeout=0,
+                notifications_min_severity="OFF",
+                telemetry_disabled=True,
+            )
+        except (exceptions.ConfigurationError, ValueError) as error:
+            raise DatabaseError(
+                f"NEO4J_URI must be an address such as bolt://localhost:7687. {error}"
+            ) from None
+
+    def session(self, write: bool) -> neo4j.Session:
+        return self.driver.session(
+            database=self.address.database,
+            default_access_mode=neo4j.WRITE_ACCESS if write else neo4j.READ_ACCESS,
+            bookmark_manager=self.driver.execute_query_bookmark_manager,
+        )
+
+    def read(self, statement: str, /, **parameters: Any) -> Rows:
+        return list(self.stream(statement, **parameters))
+
+    def stream(self, statement: str, /, **parameters: Any) -> Iterator[dict[str, Any]]:
+        with self.explained(), self.session(write=False) as session:
+            yield from map(dict, session.run(cypher.text(statement), parameters))
+
+    def write(self, statement: str, /, **parameters: Any) -> Rows:
+        """Run in one transaction. The driver may repeat it, so it must be safe to repeat."""
+        text = cypher.text(statement)
+        with self.explained(), self.session(write=True) as session:
+            return session.execute_write(lambda work: work.run(text, parameters).data())
+
+    def sweep(self, statement: str, /, **parameters: Any) -> None:
+        """Run a statement that commits as it goes, with ``IN TRANSACTIONS``."""
+        with self.explained(), self.session(write=True) as session:
+            session.run(cypher.text(statement), parameters).consume()
+
+    def require_gds(self) -> None:
+        if not self.read("schema/gds")[0]["installed"]:
+            raise DatabaseError(_NO_GDS.format(uri=self.address.uri))
+
+    @contextmanager
+    def explained(self) -> Iterator[None]:
+        """Turn the driver's errors into ones that name the fix."""
+        try:
+            yield
+        except (exceptions.Neo4jError, exceptions.DriverError) as error:
+            raise DatabaseError(self._explain(error)) from error
+
+    def _explain(self, error: Exception) -> str:
+        uri, server = self.address.uri, self.address.server
+        code = getattr(error, "code", None) or ""
+        message = getattr(error, "message", None) or str(error)
+        if ".Security." in code and server:
+            return (
+                f"Neo4j refused the password in {server.home.password_file}. Delete that file and "
+                "run 'lonscope db stop': the next start sets a new one and keeps your studies."
+            )
+        if ".Security." in code:
+            return (
+                f"Neo4j at {uri} refused the user {self.address.username!r}: {message}\n"
+                "Check NEO4J_USERNAME and NEO4J_PASSWORD."
+            )
+        if code.endswith("DatabaseNotFound"):
+            return (
+                f"Neo4j at {uri} has no database {self.address.database!r}. Check NEO4J_DATABASE."
+            )
+        if "Memory" in code:
+            return (
+                f"Neo4j ran out of memory: {message}\nGive it a larger heap (for lonscope's own "
+                "server: 'lonscope db stop', then 'lonscope db start --heap 8g'), and try again."
+            )
+        if isinstance(error, exceptions.DriverError):
+            fix = (
+                f"Run the command again: it restarts the server. Its log is {server.home.log}."
+                if server
+                else "Start it or correct NEO4J_URI, and run the command again."
+            )
+            return f"Neo4j at {uri} does not answer. Nothing that was stored is lost.\n{fix}"
+        if server and code.startswith(("Neo.DatabaseError", "Neo.TransientError.General")):
+            # After a failed write, as on a full disk, Neo4j refuses all work until it restarts.
+            server.stop()
+            return (
+                f"Neo4j failed and was stopped: {message}\nCheck the free space in "
+                f"{server.home.root}, and run the command again. Nothing that was stored is lost."
+            )
+        return f"Neo4j at {uri} reported: {message}"
+
+
+def given_address() -> Address | None:
+    """The server that the environment names, if it names one."""
+    uri = os.environ.get("NEO4J_URI")
+    if not uri:
+        return None
+    return Address(
+        uri,
+        os.environ.get("NEO4J_USERNAME") or "neo4j",
+        os.environ.get("NEO4J_PASSWORD", ""),
+        os.environ.get("NEO4J_DATABASE") or None,
+    )
+
+
+def prepare() -> None:
+    """Let our own server start while the caller does something else."""
+    if given_address() is None:
+        Server().launch()
+
+
+def connect(server: Server | None = None) -> Database:
+    """The server in ``NEO4J_URI``, or else our own, which is started if need be."""
+    address = None if server else given_address()
+    if address is None:
+        server = server or Server()
+        address = Address(server.start(), "neo4j", server.home.password(), server=server)
+    return _open(address)
+
+
+@cache
+def _open(address: Address) -> Database:
+    database = Database(address)
+    atexit.register(database.driver.close)
+    return database

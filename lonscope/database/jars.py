@@ -1,0 +1,117 @@
+"""The locked jars of Neo4j, GDS and Browser, in the user's cache folder."""
+
+import hashlib
+import os
+import shutil
+import tempfile
+import zipfile
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock
+from platformdirs import user_cache_path
+
+from lonscope import progress
+from lonscope.errors import DatabaseError
+
+LOCK = Path(__file__).with_name("jars.lock")
+
+
+@dataclass(frozen=True)
+class Jar:
+    part: str
+    group: str
+    artifact: str
+    version: str
+    classifier: str
+    size: int
+    sha256: str
+
+    @property
+    def path(self) -> Path:
+        # Neo4j scans every jar in its plugin folder, so GDS's libraries stay outside it.
+        subfolder = "plugins" if self.group == "org.neo4j.gds" else self.part
+        name = "-".join(filter(None, [self.group, self.artifact, self.version, self.classifier]))
+        return folder() / subfolder / f"{name}.jar"
+
+    def is_intact(self) -> bool:
+        if not self.path.is_file():
+            return False
+        with self.path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest() == self.sha256
+
+
+def locked() -> list[Jar]:
+    jars = []
+    for line in LOCK.read_text().splitlines():
+        part, coordinates, size, sha256 = line.split()
+        group, artifact, version, classifier = coordinates.split(":")
+        jars.append(Jar(part, group, artifact, version, classifier, int(size), sha256))
+    return jars
+
+
+def folder() -> Path:
+    """One folder for each lock file, so that two releases never mix their jars."""
+    cache = os.environ.get("LONSCOPE_CACHE") or user_cache_path("lonscope", appauthor=False)
+    release = hashlib.sha256(LOCK.read_bytes()).hexdigest()[:12]
+    return Path(cache).expanduser().resolve() / f"jars-{release}"
+
+
+def class_path() -> list[str]:
+    return [str(folder() / subfolder / "*") for subfolder in ("server", "plugins", "gds")]
+
+
+def fetch() -> None:
+    """Check every jar against its hash, and download those that are missing or damaged."""
+    jars = locked()
+    folder().mkdir(parents=True, exist_ok=True)
+    with FileLock(folder() / "fetch.lock"):
+        wanted = [jar for jar in jars if not jar.is_intact()]
+        if not wanted:
+            return
+        size = sum(jar.size for jar in wanted)
+        progress.say(
+            f"Fetching {len(wanted)} of the {len(jars)} jars of Neo4j Community, GDS "
+            f"and Browser into {folder()}.\nThey are GPLv3 software and run as a separate process."
+        )
+        with (
+            progress.bar("Fetching Neo4j", size, "B", unit_scale=True) as bar,
+            tempfile.TemporaryDirectory(dir=folder()) as scratch,
+            ThreadPoolExecutor(8) as pool,
+        ):
+            for jar in pool.map(lambda jar: _download(jar, Path(scratch)), wanted):
+                bar.update(jar.size)
+
+
+def _download(jar: Jar, scratch: Path) -> Jar:
+    from jgo.maven import MavenContext
+
+    project = MavenContext(repo_cache=scratch).project(jar.group, jar.artifact)
+    artifact = project.at_version(jar.version).artifact(classifier=jar.classifier)
+    jar.path.parent.mkdir(exist_ok=True)
+    for _ in range(2):
+        try:
+            artifact.resolve().replace(jar.path)
+        except (OSError, RuntimeError) as error:
+            cause = str(error)
+        else:
+            if jar.is_intact():
+                return jar
+            cause = "its SHA-256 is not the locked one"
+        # jgo would take what a broken download left under the final name for the jar.
+        if artifact.cached_path:
+            artifact.cached_path.unlink(missing_ok=True)
+    raise DatabaseError(
+        f"Could not download {jar.path.name}: {cause}\n"
+        "The first start needs the network and 160 MB of disk. Check both, and HTTPS_PROXY, and "
+        "run the command again; or set NEO4J_URI to use a server that you have."
+    )
+
+
+def unpack_browser(destination: Path) -> None:
+    """Put Browser's files in ``destination/browser``, where a guide can stand beside them."""
+    (jar,) = (jar for jar in locked() if jar.part == "browser")
+    shutil.rmtree(destination, ignore_errors=True)
+    with zipfile.ZipFile(jar.path) as archive:
+        archive.extractall(destination, [n for n in archive.namelist() if n.startswith("browser/")])

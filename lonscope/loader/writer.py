@@ -1,0 +1,123 @@
+"""The one writer of a study, and the life of its ``:Study`` node.
+
+A writer holds a marked transaction open. Other writers see it from any machine, and the server
+ends it when the connection drops, so a killed writer leaves no lock behind.
+"""
+
+import random
+import time
+import uuid
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import Any
+
+import neo4j
+import numpy as np
+
+from lonscope import cypher
+from lonscope.database import Database
+from lonscope.errors import DatabaseError
+from lonscope.record import DELETING, METRICS, SCHEMA_VERSION, UNFINISHED
+
+#: How long a claim waits, which is also the time that the server gets to notice a dead writer.
+_CLAIM_SECONDS = 3
+_INDEXES = ("lonscope_optimum", "lonscope_batch", "lonscope_study")
+
+
+class StudyBusy(DatabaseError):
+    """Another command is writing the study."""
+
+
+@dataclass(frozen=True)
+class Writer:
+    database: Database
+    study: str
+    _mark: neo4j.Transaction
+
+    def write(self, statement: str, /, **parameters: Any) -> None:
+        self.confirm()
+        self.database.write(statement, study=self.study, **parameters)
+
+    def sweep(self, statement: str, /, **parameters: Any) -> None:
+        self.confirm()
+        self.database.sweep(statement, study=self.study, **parameters)
+
+    def confirm(self) -> None:
+        """Fail if the claim was lost, as it is when the server restarts."""
+        with self.database.explained():
+            self._mark.run(cypher.text("load/ping")).consume()
+
+    def create(
+        self, properties: dict[str, Any], folds: Sequence[tuple[np.ndarray, np.ndarray]] = ()
+    ) -> None:
+        self.write(
+            "load/study",
+            properties={**properties, "schema_version": SCHEMA_VERSION, "status": UNFINISHED},
+            folds=[
+                {"index": index, "train": _pack(train), "test": _pack(test)}
+                for index, (train, test) in enumerate(folds)
+            ],
+        )
+
+    def update(self, **properties: Any) -> None:
+        self.write("load/update", properties=properties)
+
+    def reopen(self, **properties: Any) -> None:
+        """Mark the study unfinished, and remove all that was computed from its optima."""
+        computed = dict.fromkeys([*METRICS, "beta", "findings", "evaluations"])
+        self.update(status=UNFINISHED, **computed, **properties)
+        self.sweep("load/clear_links")
+        self.sweep("load/clear_analysis")
+
+    def delete(self) -> None:
+        self.update(status=DELETING)
+        for statement in ("load/clear_links", "load/delete_escapes", "load/delete_nodes"):
+            self.sweep(statement)
+
+
+@contextmanager
+def claim(database: Database, study: str) -> Iterator[Writer]:
+    """Be the only writer of a study, which need not exist yet."""
+    _create_indexes(database)
+    token = uuid.uuid4().hex
+    deadline = time.monotonic() + _CLAIM_SECONDS
+    while time.monotonic() < deadline:
+        session = database.session(write=True)
+        try:
+            with database.explained():
+                marks = {"lonscope_study": study, "lonscope_writer": token}
+                writer = Writer(database, study, session.begin_transaction(marks, timeout=0))
+            writer.confirm()
+            # Marking before looking means that of two who race, at least one sees the other.
+            rivals = {
+                row["writer"] for row in database.read("load/writers") if row["study"] == study
+            }
+            if rivals <= {token}:
+                yield writer
+                return
+        finally:
+            with suppress(neo4j.exceptions.GqlError):
+                session.close()
+        time.sleep(random.uniform(0.05, 0.4))
+    raise StudyBusy(
+        f"Another command is writing the study {study!r}. "
+        "Wait until it ends, or choose another --name."
+    )
+
+
+def _create_indexes(database: Database) -> None:
+    ready = {row["name"] for row in database.read("schema/indexes")}
+    if missing := [name for name in _INDEXES if name not in ready]:
+        for name in missing:
+            # Two first writers may race to create it; a real failure shows at the second try.
+            with suppress(DatabaseError):
+                database.write(f"schema/{name}")
+            database.write(f"schema/{name}")
+        database.read("schema/await")
+
+
+def _pack(rows: np.ndarray) -> bytes:
+    """Row positions as their deflated differences, which are mostly ones."""
+    return zlib.compress(np.diff(rows, prepend=0).astype("<i4").tobytes())

@@ -1,0 +1,205 @@
+"""The Python front door: run, import or load a study, and ask it things."""
+
+import os
+import shutil
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from lonscope import formats, loader, naming, progress, report
+from lonscope.database import connect
+from lonscope.database.home import Home
+from lonscope.errors import InputError
+from lonscope.findings import Results
+from lonscope.model import LON, Batch
+from lonscope.queries import library, pull
+from lonscope.record import FINISHED, METRICS, STATUS_NOTES, Record
+from lonscope.settings import Settings
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from lonscope.fitness.objective import Objective
+    from lonscope.problem import Problem
+
+File = str | os.PathLike[str]
+
+
+@dataclass(frozen=True, repr=False)
+class Study:
+    """A study in the database. Get one from ``run``, ``load`` or ``import_lon``."""
+
+    name: str
+    _problem: "Problem | None" = field(default=None, compare=False)
+
+    @property
+    def status(self) -> str:
+        """``finished``, ``time_limited`` or ``unfinished``."""
+        return pull.record(connect(), self.name).status
+
+    def metrics(self) -> dict[str, Any]:
+        """The structure of the LON in numbers; all None while the study is unfinished."""
+        return dict(self._record().metrics or dict.fromkeys(METRICS))
+
+    def summary(self) -> dict[str, Any]:
+        """What ``summary.json`` holds."""
+        return report.summary(self._results(edges=False))
+
+    def verdicts(self) -> pd.DataFrame:
+        """Each feature's verdict and its evidence, indexed by feature."""
+        return self.table("verdicts").set_index("feature")
+
+    def table(self, name: str) -> pd.DataFrame:
+        """One of the analysis tables, such as ``subsets``, ``clusters`` or ``tau``."""
+        return pull.findings(connect(), self._record()).table(name)
+
+    def lon(self, beta: float | None = None) -> LON:
+        """The optima that are at least as fit as ``beta`` (all by default), and their escapes."""
+        return pull.lon(connect(), self._record(), beta)
+
+    def folds(self) -> list[tuple[np.ndarray, np.ndarray]]:
+        """The (train, test) positions of each fold, among the rows that were searched."""
+        return pull.folds(connect(), self._record().name)
+
+    def query(self, query: str, /, *, write: bool = False, **parameters: Any) -> pd.DataFrame:
+        """Run a library query by its name, or Cypher, with ``$study`` set to this study."""
+        parameters = {"study": self._record().name} | parameters
+        return library.run(connect(), query, parameters, write).infer_objects()
+
+    def report(self, folder: File) -> Path:
+        """Write the pages, the CSV files and ``summary.json``. Returns the report's path."""
+        return report.write(self._results(), folder)
+
+    def plot(self, name: str) -> "Figure":
+        """One of the report's plots, as a matplotlib figure."""
+        return report.plot(self._results(edges=False), name)
+
+    def export(self, file: File, format: str) -> None:
+        """Write the LON as ``trace``, ``ochoa`` or ``graphml``."""
+        formats.write(self.lon(), file, format, pull.search(connect(), self.name).paths)
+
+    def to_py2neo(self) -> Any:
+        """The optima and escapes as a py2neo ``Subgraph`` that is bound to the server."""
+        from lonscope.queries.subgraph import to_py2neo
+
+        return to_py2neo(connect(), self._record().name)
+
+    def baselines(self, runs: int = 30, data: File | None = None) -> pd.DataFrame:
+        """Run a filter, forward selection and ``runs`` genetic searches, and see where they end.
+
+        ``data`` is the study's file, if that has moved.
+        """
+        from lonscope.followups import run_baselines
+
+        return run_baselines(self._analysed(), self._restored(data), runs)
+
+    def reduce(self, data: File | None = None) -> list["Study"]:
+        """Remove irrelevant features round by round. Returns a new study for each round."""
+        from lonscope.followups import reduce
+
+        return [Study(*each) for each in reduce(self._analysed(), self._restored(data))]
+
+    def delete(self) -> None:
+        """Remove this study, and nothing else."""
+        graph = connect()
+        record = pull.record(graph, self.name)
+        with loader.claim(graph, self.name) as writer:
+            writer.delete()
+        shutil.rmtree(Home.current().scores(record.key), ignore_errors=True)
+
+    def __repr__(self) -> str:
+        return f"<lonscope.Study {self.name!r}>"
+
+    def _repr_html_(self) -> str:
+        return report.notebook(self._results())
+
+    def _record(self) -> Record:
+        record = pull.record(connect(), self.name)
+        if record.status != FINISHED:
+            progress.say(f"Warning: the study {self.name!r} {STATUS_NOTES[record.status]}")
+        return record
+
+    def _analysed(self) -> Record:
+        record = pull.record(connect(), self.name)
+        if not record.is_analysed:
+            raise InputError(f"The study {self.name!r} {STATUS_NOTES[record.status]}")
+        return record
+
+    def _results(self, edges: bool = True) -> Results:
+        return pull.results(connect(), self._record(), edges)
+
+    def _restored(self, data: File | None) -> "Problem":
+        from lonscope.problem import Problem
+
+        return self._problem or Problem.restore(self._analysed(), data)
+
+
+def run(
+    data: Any = None,
+    y: Any = None,
+    *,
+    name: str | None = None,
+    out: File | None = None,
+    objective: Callable[[np.ndarray], float] | None = None,
+    features: Sequence[str] | None = None,
+    **keywords: Any,
+) -> Study:
+    """Map a table, or a function of a bit vector, as a LON in Neo4j.
+
+    ``data`` is a frame or an array with ``y``, or a frame, a path or ``"wdbc"`` with ``target=``.
+    Instead of it, ``objective`` is a function to maximise, and ``features`` names its bits.
+    The other keywords are the flags of ``lonscope run``. The same call resumes a study that was
+    interrupted, and returns at once for one that is finished.
+    """
+    from lonscope.mapping import map_problem
+    from lonscope.problem import Problem
+
+    if name is not None:
+        naming.check_name(name)
+    if (data is None) == (objective is None):
+        raise InputError("Pass either a table, or objective= and features=.")
+    if objective is not None:
+        problem = Problem.of_function(objective, features, **keywords)
+    elif features is not None:
+        raise InputError("features= names an objective's bits. To name columns, pass a DataFrame.")
+    else:
+        problem = Problem.of_table(data, y, **keywords)
+    study = Study(map_problem(problem, name), problem)
+    if out is not None:
+        study.report(out)
+    return study
+
+
+def load(name: str) -> Study:
+    """A stored study."""
+    return Study(pull.record(connect(), name).name)
+
+
+def studies() -> pd.DataFrame:
+    """The stored studies, newest first."""
+    return library.run(connect(), "studies", {}).infer_objects()
+
+
+def import_lon(
+    file: File, *, name: str | None = None, format: str | None = None, minimise: bool | None = None
+) -> Study:
+    """Store another tool's LON as a study."""
+    from lonscope.mapping import store_lon
+
+    if name is not None:
+        naming.check_name(name)
+    return Study(store_lon(formats.read(file, format, minimise), name, Path(file).stem))
+
+
+def save(name: str, objective: "Objective", settings: Settings, batches: Iterable[Batch]) -> Study:
+    """Store a search that has already been made, as ``LONSelector.save`` does."""
+    from lonscope.mapping import map_problem
+    from lonscope.problem import Problem
+
+    naming.check_name(name)
+    problem = Problem(name, objective, settings)
+    return Study(map_problem(problem, name, batches), problem)
