@@ -2,5 +2,6 @@
 
 from lonscope.analysis.exploration import explore
 from lonscope.analysis.thresholds import presence
+from lonscope.analysis.verdicts import judge
 
-__all__ = ["explore", "presence"]
+__all__ = ["explore", "judge", "presence"]

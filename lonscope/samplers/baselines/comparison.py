@@ -5,7 +5,6 @@ import math
 import pandas as pd
 
 from lonscope import progress
-from lonscope.errors import InputError
 from lonscope.fitness.objective import Objective, TableObjective
 from lonscope.model import to_bits
 from lonscope.samplers.baselines.evolution import evolve
@@ -26,8 +25,6 @@ def compare(
     ``ratio`` is fitness over ``best_fitness``, and null unless that is above 0. ``success`` says
     that a result is at least as fit, and ``optimum`` is where it climbs to.
     """
-    if runs < 1:
-        raise InputError(f"--runs must be a whole number, 1 or more, not {runs!r}.")
     landscape, n_features = Landscape(objective, space), len(objective.features)
     results = (
         [("filter", 0, best_prefix(landscape))] if isinstance(objective, TableObjective) else []

@@ -1,4 +1,8 @@
-"""Goldberg's simple genetic algorithm, with the settings of Weka's GeneticSearch."""
+"""Goldberg's simple genetic algorithm, with the settings of Weka's GeneticSearch.
+
+As there, the best member survives twice, one that is drawn as both parents has one feature of one
+copy flipped, and a run ends early once all members are equally fit.
+"""
 
 import random
 
@@ -26,14 +30,21 @@ def evolve(landscape: Landscape, seed: int, run: int) -> int:
         return landscape.level(subset), -subset.bit_count()
 
     sizes = [rng.randint(1, space.room) for _ in range(POPULATION)]
-    population = [space.keep + sum(rng.sample(space.free, size)) for size in sizes]
+    population = [space.keep + sum(set(rng.choices(space.free, k=size))) for size in sizes]
     for _ in range(GENERATIONS):
         weights = _scaled([landscape.level(subset) for subset in population])
-        population = [max(population, key=merit)] * 2 + [
-            _mutated(child, space, rng)
-            for _ in range(POPULATION // 2 - 1)
-            for child in _crossed(rng.choices(population, weights, k=2), space, rng)
-        ]
+        children = [max(population, key=merit)] * 2
+        while len(children) < POPULATION:
+            first, second = rng.choices(range(POPULATION), weights, k=2)
+            pair = [population[first], population[second]]
+            if first == second:
+                pair[0] ^= rng.choice(space.free)
+            else:
+                pair = [_mutated(child, space, rng) for child in _crossed(pair, space, rng)]
+            children += [_trimmed(child, space, rng) for child in pair]
+        population = children
+        if len(set(map(landscape.level, population))) == 1:
+            break
     return max(population, key=merit)
 
 
@@ -55,7 +66,12 @@ def _crossed(parents: list[int], space: Space, rng: random.Random) -> list[int]:
 
 
 def _mutated(subset: int, space: Space, rng: random.Random) -> int:
-    """Flip each free feature by chance, and drop random ones from a subset that is too large."""
-    subset ^= sum(flip for flip in space.free if rng.random() < MUTATION)
-    excess = max(0, subset.bit_count() - space.max_features)
+    return subset ^ sum(flip for flip in space.free if rng.random() < MUTATION)
+
+
+def _trimmed(subset: int, space: Space, rng: random.Random) -> int:
+    """Drop random features from a subset that has more than the space allows."""
+    excess = subset.bit_count() - space.max_features
+    if excess <= 0:
+        return subset
     return subset - sum(rng.sample([flip for flip in space.free if subset & flip], excess))
