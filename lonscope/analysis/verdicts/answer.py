@@ -111,7 +111,7 @@ def sufficiency(runs: pd.DataFrame | None, reached: dict[int, int] | None) -> li
     noun = "new best subset" if reached is None else "new minimal subset"
     facts = (
         f"{hits:,} of {count:,} runs reached the best fitness, and the last "
-        f"{f'{last:,}' if last > 1 else 'one'} found {_counted(news, noun) if news else f'no {noun}'}"
+        f"{last if last > 1 else 'one'} found {_counted(news, noun) if news else 'no ' + noun}"
     )
     if reached is None:
         enough = hits > 1 and not news

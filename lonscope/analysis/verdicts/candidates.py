@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 
 from lonscope.analysis.verdicts.evidence import members
-from lonscope.analysis.verdicts.leads import Leads
 from lonscope.analysis.verdicts.minimal import Referee, Standing
 
 #: The search for more minimal subsets ends at this many.
@@ -18,9 +17,9 @@ _MOST_SUBSTITUTES = 3
 class Candidates:
     """A growing set of subsets, among which the referee finds the minimal good ones."""
 
-    def __init__(self, referee: Referee, leads: Leads, favourites: list[int]) -> None:
+    def __init__(self, referee: Referee, favourites: list[int]) -> None:
         """``favourites`` has every feature, by falling presence in the good optima."""
-        self.referee, self.leads, self.favourites = referee, leads, favourites
+        self.referee, self.leads, self.favourites = referee, referee.leads, favourites
         self.evidence, self.space = referee.evidence, referee.space
         self.trial = referee.evidence.trial
         self.subsets: set[int] = set()

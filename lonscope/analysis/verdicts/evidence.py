@@ -130,6 +130,12 @@ class Evidence:
             subset, rest, share * self.bars.need
         )
 
+    def doubles(self, subset: int, pair: tuple[int, int]) -> bool:
+        """Whether either of two features in a subset brings nearly all that both do."""
+        loss = self.loss(subset)
+        alone = max(self.loss(subset ^ feature) for feature in pair) - loss
+        return alone <= _SUBSTITUTE_SHORTFALL * (self.loss(subset ^ sum(pair)) - loss)
+
     def matches(self, subset: int, best: int, slack: float = 1.0) -> bool:
         """Whether ``subset`` is as good as ``best``."""
         gap = self.loss(subset) - self.loss(best)

@@ -68,8 +68,8 @@ def inquire(
     strict = Bars.of(trial, space.n_features)
     for lowering in (1, 0.5, 0.1):
         bars = replace(strict, need=strict.need * lowering, worse=strict.worse * max(lowering, 0.5))
-        referee = Referee(Evidence(trial, bars), space)
-        candidates = Candidates(referee, leads, favourites)
+        referee = Referee(Evidence(trial, bars), space, leads)
+        candidates = Candidates(referee, favourites)
         trial.allow(0.4, 0.3)
         for position, start in enumerate(starts):
             if position < 2 or not trial.refusals:
@@ -111,7 +111,9 @@ def _recommend(evidence: Evidence, standing: Standing) -> int:
 def _stability(candidates: Candidates, standing: Standing, seed: int) -> np.ndarray:
     space = candidates.space
     replayed = [
-        Referee(evidence, space).standing(candidates.subsets).verdicts(space.n_features)
+        Referee(evidence, space, candidates.leads)
+        .standing(candidates.subsets)
+        .verdicts(space.n_features)
         for evidence in candidates.evidence.replays(seed)
     ]
     return (np.array(replayed) == np.array(standing.verdicts(space.n_features))).mean(axis=0)

@@ -57,7 +57,7 @@ def on_function(
     scores: dict[int, float] = {}
     found = defaultdict(list)
     for optimum in (int(bits, 2) for bits in lon.ranked().bits[:_MOST_OPTIMA]):
-        free = sorted(space.free[::-1], key=lambda feature: not feature & optimum)
+        free = sorted(space.free, key=lambda feature: (not feature & optimum, -feature))
         # In this order, any beginning holds all pairs among the first features.
         pairs = ((max(a, b), min(a, b)) for count, b in enumerate(free) for a in free[:count])
         allowed = (p for p in pairs if all(map(space.allows, _corners(optimum, p))))

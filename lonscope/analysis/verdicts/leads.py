@@ -1,4 +1,6 @@
-"""Which features are worth a fit: partial correlations, which only order what a model then tests."""
+"""Which features are worth a fit. Partial correlations only order what the model then tests."""
+
+import itertools
 
 import numpy as np
 import pandas as pd
@@ -11,6 +13,7 @@ from lonscope.model import to_columns
 _MOST_CELLS, _FEWEST_ROWS = 1_000_000, 2000
 _MOST_CATEGORIES = 12
 _LONGEST_GUESS = 40
+_TWIN_CORRELATION = 0.95
 
 
 class Leads:
@@ -27,6 +30,8 @@ class Leads:
         self._vectors = np.concatenate(encoded)
         self._owners = np.repeat(np.arange(self._n_features), [len(part) for part in encoded])
         self._target = _encode(dataset.y[rows].astype(float), bool(dataset.classes))
+        self._first = [self._vectors[row] for row in np.unique(self._owners, return_index=True)[1]]
+        self._twins: dict[int, bool] = {}
 
     def rank(self, given: int, like: int | None = None) -> tuple[list[int], int]:
         """The features outside ``given``, by what they add to it about the target or ``like``.
@@ -56,6 +61,15 @@ class Leads:
                 break
             start |= features[0]
         return start
+
+    def twins(self, subset: int) -> list[tuple[int, int]]:
+        """The pairs of a subset's features that are nearly the same column."""
+        pairs = list(itertools.combinations(members(subset), 2))
+        for pair in pairs:
+            if sum(pair) not in self._twins:
+                first, second = (self._first[-feature.bit_length()] for feature in pair)
+                self._twins[sum(pair)] = abs(first @ second) > _TWIN_CORRELATION
+        return [pair for pair in pairs if self._twins[sum(pair)]]
 
     def _vectors_of(self, subset: int) -> np.ndarray:
         columns = [self._n_features - feature.bit_length() for feature in members(subset)]

@@ -7,6 +7,7 @@ from functools import reduce
 from operator import and_, or_
 
 from lonscope.analysis.verdicts.evidence import Evidence, members
+from lonscope.analysis.verdicts.leads import Leads
 from lonscope.samplers.space import Space
 
 #: The share of the bar for a feature that has already passed the whole bar in the best subset.
@@ -44,8 +45,8 @@ class Standing:
 class Referee:
     """Prunes and ranks subsets on one body of evidence."""
 
-    def __init__(self, evidence: Evidence, space: Space) -> None:
-        self.evidence, self.space = evidence, space
+    def __init__(self, evidence: Evidence, space: Space, leads: Leads) -> None:
+        self.evidence, self.space, self.leads = evidence, space, leads
         self._pruned: dict[tuple[int, int], int] = {}
 
     def standing(self, candidates: Iterable[int]) -> Standing:
@@ -72,6 +73,11 @@ class Referee:
                 subset ^ feature
                 for feature in features
                 if not evidence.needs(subset, feature, _ESTABLISHED if feature & established else 1)
+            ] or [
+                subset ^ feature
+                for pair in self.leads.twins(subset & ~self.space.keep)
+                if evidence.doubles(subset, pair)
+                for feature in pair
             ]
             if not smaller:
                 break
