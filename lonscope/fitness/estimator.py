@@ -7,12 +7,11 @@ import numpy as np
 from sklearn.base import clone
 
 from lonscope.dataset import Dataset
-from lonscope.fitness import measures, pipeline
+from lonscope.fitness import measures
 from lonscope.fitness.identity import identify
 from lonscope.fitness.narrowing import narrowed
-from lonscope.fitness.objective import Folds, LinearFit
+from lonscope.fitness.objective import Folds
 from lonscope.fitness.validated import ValidatedObjective
-from lonscope.model import to_columns
 from lonscope.settings import Settings
 
 
@@ -50,33 +49,14 @@ class EstimatorObjective(ValidatedObjective):
     def fold_scores(self, subset: int) -> np.ndarray:
         if self.metric.scorer is not None:
             return super().fold_scores(subset)
-        columns = to_columns(subset, len(self.features))
-        return np.array([self._fold_score(columns, train, test) for train, test in self.folds])
+        fits = zip(self.fits(subset), self.folds, strict=True)
+        return np.array([self._fold_score(fit[0], fit[2], test) for fit, (_, test) in fits])
 
     def predictions(self, subset: int) -> list[np.ndarray]:
         respond = self._probabilities if self.has_probabilities else self._choices
-        return [respond(model, test) for model, _, test in self.fitted(subset)]
+        return [respond(model, inputs) for model, _, inputs in self.fits(subset)]
 
-    def linear_fits(self, subset: int) -> list[LinearFit] | None:
-        columns = np.array(to_columns(subset, len(self.features)), dtype=int)
-        fits = []
-        for fold in self.folds:
-            model, *inputs = self.fit(columns.tolist(), *fold)
-            owners = columns
-            if self.encode and subset:
-                categorical = [self.dataset.categorical[column] for column in columns]
-                owners = columns[pipeline.owners(model, categorical)]
-                model, inputs = model["model"], [model["prepare"].transform(x) for x in inputs]
-            if not (hasattr(model, "coef_") and hasattr(model, "intercept_")):
-                return None
-            coefficients = np.atleast_2d(model.coef_)
-            intercepts = np.broadcast_to(model.intercept_, len(coefficients))
-            train, test = (np.asarray(rows, dtype=float) for rows in inputs)
-            fits.append(LinearFit(coefficients, intercepts, train, test, owners))
-        return fits
-
-    def _fold_score(self, columns: list[int], train: np.ndarray, test: np.ndarray) -> float:
-        model, _, inputs = self.fit(columns, train, test)
+    def _fold_score(self, model: Any, inputs: Any, test: np.ndarray) -> float:
         code = self.metric.code
         if code in (measures.ROC_AUC, measures.LOG_LOSS):
             return self.measure(test, self._ranking(model, inputs))

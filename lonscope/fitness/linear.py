@@ -18,6 +18,8 @@ class LinearObjective(ValidatedObjective):
 
     #: The one model parameter that the kernel takes: the name of the penalty in scikit-learn.
     parameter: str
+    #: scikit-learn's solver for more weights than a square matrix of them has room for.
+    lean_solver: str
 
     def __init__(self, dataset: Dataset, folds: Folds, settings: Settings) -> None:
         super().__init__(dataset, folds, settings)
@@ -27,8 +29,11 @@ class LinearObjective(ValidatedObjective):
 
     def __getstate__(self) -> dict[str, Any]:
         # What is cached is quick to rebuild, and would carry the table a second time.
-        cached = {name for name in vars(self) if hasattr(type(self), name)} - {"compiled"}
-        return {name: value for name, value in vars(self).items() if name not in cached}
+        return {
+            name: value
+            for name, value in vars(self).items()
+            if not isinstance(getattr(type(self), name, None), cached_property)
+        }
 
     @cached_property
     def encoding(self) -> Encoding:
@@ -46,12 +51,12 @@ class LinearObjective(ValidatedObjective):
         return columns_of(self.encoding, self.pack(subset)[0])
 
     @abstractmethod
-    def weights(self, columns: np.ndarray) -> list[np.ndarray]:
-        """For each fold, outputs by these encoded columns, with the intercepts last."""
+    def weights(self, subset: int) -> list[np.ndarray]:
+        """For each fold, outputs by the subset's encoded columns, with the intercepts last."""
 
     def linear_fits(self, subset: int) -> list[LinearFit] | None:
         encoding, columns, fits = self.encoding, self.columns(subset), []
-        for fold, weights in enumerate(self.weights(columns)):
+        for fold, weights in enumerate(self.weights(subset)):
             train, test = (
                 design(encoding, fold, rows, columns)[:-1].T for rows in fold_rows(encoding, fold)
             )

@@ -1,4 +1,4 @@
-"""The compiled metrics. Each equals scikit-learn's, with losses negated."""
+"""The built-in metrics, equal to scikit-learn's, losses negated. Kernels can call the first two."""
 
 import numpy as np
 from numba import njit
@@ -54,45 +54,22 @@ def of_squares(code: int, error: float, spread: float, rows: float) -> float:
     return 1 - error / spread if spread else 1.0 - (error != 0)
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
 def of_probabilities(code: int, truth: np.ndarray, probabilities: np.ndarray) -> float:
-    """A classification metric, from class codes and C-ordered rows by classes."""
+    """A classification metric, from class codes and rows by classes."""
     rows, classes = probabilities.shape
-    if code == ROC_AUC:
-        return _mean_area(truth, probabilities)
     if code == LOG_LOSS:
-        total = 0.0
-        for row in range(rows):
-            total += np.log(min(max(probabilities[row, truth[row]], EPSILON), 1 - EPSILON))
-        return total / rows
-    confusion = np.zeros((classes, classes))
-    for row in range(rows):
-        best = 0
-        for label in range(classes):
-            if probabilities[row, label] > probabilities[row, best]:
-                best = label
-        confusion[truth[row], best] += 1
-    return of_confusion(code, confusion)
+        chances = probabilities[np.arange(rows), truth]
+        return float(np.log(chances.clip(EPSILON, 1 - EPSILON)).sum()) / rows
+    if code == ROC_AUC:
+        labels = [1] if classes == 2 else np.unique(truth).tolist()
+        return sum(_area(truth == y, probabilities[:, y]) for y in labels) / len(labels)
+    pairs = np.bincount(truth * classes + probabilities.argmax(axis=1), minlength=classes**2)
+    return of_confusion(code, pairs.reshape(classes, classes).astype(float))
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
-def _mean_area(truth: np.ndarray, probabilities: np.ndarray) -> float:
-    """The one-against-rest ROC area, averaged over the classes that occur."""
-    rows, classes = probabilities.shape
-    areas = counted = 0.0
-    for label in range(1 if classes == 2 else 0, classes):
-        scores = probabilities[:, label]
-        order = np.argsort(scores)
-        positives = negatives = wins = tied_positives = tied_negatives = 0.0
-        for rank in range(rows):
-            tied_positives += truth[order[rank]] == label
-            tied_negatives += truth[order[rank]] != label
-            if rank == rows - 1 or scores[order[rank + 1]] != scores[order[rank]]:
-                wins += tied_positives * (negatives + tied_negatives / 2)
-                positives += tied_positives
-                negatives += tied_negatives
-                tied_positives = tied_negatives = 0.0
-        if positives:
-            areas += wins / (positives * negatives)
-            counted += 1
-    return areas / counted
+def _area(is_positive: np.ndarray, scores: np.ndarray) -> float:
+    """The share of pairs of a positive and a negative row in the right order; a tie is half."""
+    positives, negatives = scores[is_positive], np.sort(scores[~is_positive])
+    wins = negatives.searchsorted(positives, "left") + negatives.searchsorted(positives, "right")
+    pairs = len(positives) * len(negatives)
+    return int(wins.sum()) / 2 / pairs if pairs else np.nan

@@ -1,4 +1,4 @@
-"""What ``--metric`` names: a compiled measure, or a scikit-learn scorer."""
+"""What ``--metric`` names: a built-in measure, or a scikit-learn scorer."""
 
 import math
 from dataclasses import dataclass
@@ -50,7 +50,7 @@ class Metric:
     """A metric under its scikit-learn name."""
 
     name: str
-    #: Its number in ``measures``, if it is compiled.
+    #: Its number in ``measures``, if it is built in.
     code: int | None = None
     #: The user's own scorer, which sees the user's labels where a named metric sees class codes.
     scorer: Any = None
@@ -72,6 +72,11 @@ class Metric:
                 f"{dataset.target!r}. Pass --metric {_DEFAULTS[dataset.task]}, or another --task."
             )
         return cls(name, _CODES.get(name))
+
+    @property
+    def counts_classes(self) -> bool:
+        """Whether a confusion matrix is all that it needs."""
+        return self.code is not None and self.code <= measures.KAPPA
 
     def decimals(self, dataset: Dataset) -> int:
         """Six, counted from the first digit of the target's spread for a loss in its units."""
@@ -95,8 +100,7 @@ class Metric:
             errors, centred = truth - predictions, truth - truth.mean()
             squares = float(errors @ errors), float(centred @ centred)
             return measures.of_squares(self.code, *squares, float(len(truth)))
-        probabilities = np.require(predictions, float, ["C", "W"])
-        return measures.of_probabilities(self.code, truth, probabilities)
+        return measures.of_probabilities(self.code, truth, predictions)
 
     def _through_scorer(
         self, dataset: Dataset, rows: np.ndarray, predictions: np.ndarray, chosen: np.ndarray | None

@@ -24,9 +24,11 @@ from lonscope.settings import Settings
 _BUILT_IN = {
     "logistic": ("classification", "lonscope.fitness.logistic:LogisticObjective"),
     "ridge": ("regression", "lonscope.fitness.ridge:RidgeObjective"),
-    "knn": ("classification", "lonscope.fitness.knn:KnnObjective"),
+    "knn": (None, "lonscope.fitness.knn:KnnObjective"),
 }
 _DEFAULTS = {"classification": "logistic", "regression": "ridge"}
+#: The Hessian of so many weights takes 800 MB.
+_MOST_WEIGHTS = 10_000
 _EXAMPLE = "sklearn.ensemble:RandomForestClassifier"
 
 
@@ -47,7 +49,7 @@ def build(dataset: Dataset, settings: Settings) -> TableObjective:
 
 def _built_in(dataset: Dataset, folds: Folds, settings: Settings) -> ValidatedObjective:
     task, path = _BUILT_IN[settings.model]
-    _require_task(settings.model, task, dataset)
+    _require_task(settings.model, task or dataset.task, dataset)
     kind = pkgutil.resolve_name(path)
     if not issubclass(kind, LinearObjective):
         return kind(dataset, folds, settings)
@@ -58,9 +60,23 @@ def _built_in(dataset: Dataset, folds: Folds, settings: Settings) -> ValidatedOb
         )
     objective = kind(dataset, folds, settings)
     if set(settings.model_params) <= {kind.parameter}:
+        _check_size(objective)
         return objective
     model = _configured(objective.estimator(), dataset, settings)
     return EstimatorObjective(dataset, folds, settings, model, encode=True)
+
+
+def _check_size(objective: LinearObjective) -> None:
+    dataset = objective.dataset
+    categories = dataset.frame.loc[:, list(dataset.categorical)].nunique(dropna=False)
+    columns = len(dataset.features) - len(categories) + int(categories.sum())
+    weights = columns * max(1, len(dataset.classes) - 1)
+    if weights > _MOST_WEIGHTS:
+        raise InputError(
+            f"The model {objective.name} would have {weights:,} weights, one for each number "
+            f"column or category and each class after the first; its limit is {_MOST_WEIGHTS:,}. "
+            f"Pass --drop for some columns, or --model-param solver={objective.lean_solver}."
+        )
 
 
 def _of_object(dataset: Dataset, folds: Folds, settings: Settings) -> ValidatedObjective:

@@ -1,8 +1,4 @@
-"""L2 logistic regression by Newton's method, which stops once no prediction can change.
-
-The first class has logit 0 and each other class has a run of weights: the *outputs*. The penalty
-is written so that the fit is that of scikit-learn's model with weights for every class.
-"""
+"""Newton's method for the log loss, which can stop as soon as no prediction can still change."""
 
 import numpy as np
 
@@ -14,16 +10,18 @@ from lonscope.fitness.algebra import (
     inverse_diagonal,
     solve,
     vectorised,
-    weighted_gram,
 )
+from lonscope.fitness.log_loss import evaluate, hessian
 
-_MAX_STEPS = 500
-#: Squared Newton decrements: converged; as far as rounding may allow; worth an attempt at proof.
-_CONVERGED, _NOISE, _NEAR = 1e-20, 1e-12, 1e-3
-#: A logit margin that no rounding error in a converged fit can close.
+_MAX_STEPS = 1000
+#: Squared Newton decrements: converged; as low as rounding may allow; worth an attempt at proof.
+_CONVERGED, _NOISE, _NEAR = 1e-20, 1e-12, 1e-4
+#: A Hessian serves up to so many steps, and while each cuts the decrement to this share.
+_MEMORY, _PROGRESS = 16, 0.01
+#: A Hessian costs about one step for every so many weights.
+_WEIGHTS_A_STEP = 8
+#: A margin between logits that the error of a converged fit cannot close.
 _CLEARANCE = 1e-6
-K1, K2 = 0.05, 8.0
-_MEMORY = 12
 
 
 @vectorised
@@ -35,51 +33,51 @@ def fit(
     weights: np.ndarray,
     early: bool,
 ) -> bool:
-    """Move ``weights`` to the optimum. ``targets`` is outputs by rows, with a 1 at a row's class.
+    """Move ``weights`` to the optimum; the terms are those of ``log_loss``.
 
-    With ``early``, stop when the classes predicted for ``test`` are proven to be the optimum's.
-    Returns whether that is why it stopped.
+    With ``early``, stop once the classes predicted for ``test`` are proven to be the optimum's.
+    Returns whether they were.
     """
-    size, outputs, rows = len(weights), len(targets), train.shape[1]
+    size, (outputs, rows) = len(weights), targets.shape
     logits, anchor = np.empty((outputs, rows)), np.empty((outputs, rows))
     chances, factor = np.empty((outputs, rows)), np.empty((size, size))
     gradient, step = np.empty(size), np.empty(size)
     moves, turns = np.empty((_MEMORY, size)), np.empty((_MEMORY, size))
-    loss = _evaluate(train, targets, penalty, weights, logits, chances, gradient)
-    if not loss <= rows * np.log(outputs + 1.0):
-        weights[:] = 0.0
-        loss = _evaluate(train, targets, penalty, weights, logits, chances, gradient)
-    age, decrement, before, sound = 0, np.inf, np.inf, False
+    # The first "step" is the guess itself, so one that is worse than no weights is shortened too.
+    for index in range(size):
+        step[index] = -weights[index]
+    loss, before = rows * np.log(outputs + 1.0), np.inf
+    age, sound, near = np.int64(-1), False, _NEAR
     for _ in range(_MAX_STEPS):
-        if age:
-            before, decrement = decrement, _direction(factor, moves, turns, age, gradient, step)
-            if age == _MEMORY or (decrement > K1 * before and age >= size / K2):
-                age = 0
-        if not age:
-            _hessian(train, chances, penalty, factor)
-            sound = factorise(factor)
-            anchor, logits = logits, anchor
-            decrement = _direction(factor, moves, turns, age, gradient, step)
-        if early and sound and decrement < _NEAR:
-            drift = _distance(logits, anchor) if age else 0.0
-            if _is_settled(train, test, weights, gradient, factor, drift):
-                return True
-        if not decrement > _CONVERGED or (not age and _NOISE > decrement > before / 2):
-            break
-        for index in range(size):
-            turns[age, index] = -gradient[index]
-        length, start = 1.0, loss
-        add_scaled(weights, -length, step)
+        length, ceiling = 1.0, loss + 1e-11 * rows
         while True:
-            loss = _evaluate(train, targets, penalty, weights, logits, chances, gradient)
-            if loss <= start + 1e-11 * rows or length < 1e-12:
+            loss = evaluate(train, targets, penalty, weights, logits, chances, gradient)
+            if loss <= ceiling or length < 1e-12:
                 break
             length /= 2
             add_scaled(weights, length, step)
-        for index in range(size):
-            turns[age, index] += gradient[index]
-            moves[age, index] = -length * step[index]
+        if age >= 0:
+            for index in range(size):
+                moves[age, index] = -length * step[index]
+                turns[age, index] += gradient[index]
         age += 1
+        decrement = _direction(factor, moves, turns, age, gradient, step) if age else np.inf
+        slow = not decrement < _PROGRESS * before and age * _WEIGHTS_A_STEP >= size
+        if age in (0, _MEMORY) or slow or not decrement > 0:
+            hessian(train, chances, penalty, factor)
+            age, sound, anchor, logits = np.int64(0), factorise(factor), logits, anchor
+            decrement = _direction(factor, moves, turns, age, gradient, step)
+        if early and sound and decrement < near:
+            drift = _drift(logits, anchor) if age else 0.0
+            if _is_final(train, test, weights, gradient, factor, drift):
+                return True
+            near = decrement / 20
+        for index in range(size):
+            turns[age, index] = -gradient[index]
+            weights[index] -= step[index]
+        if not decrement > _CONVERGED or (not age and _NOISE > decrement > before / 2):
+            break
+        before = decrement
     return False
 
 
@@ -92,7 +90,10 @@ def _direction(
     gradient: np.ndarray,
     step: np.ndarray,
 ) -> float:
-    """Set the Newton step, correcting an old Hessian by the moves since (BFGS); its decrement."""
+    """Set the step to subtract from the weights, and return its squared decrement.
+
+    A Hessian that is ``age`` steps old is corrected by how the gradient turned since (L-BFGS).
+    """
     for index in range(len(step)):
         step[index] = gradient[index]
     shares = np.empty(age)
@@ -107,122 +108,51 @@ def _direction(
 
 
 @vectorised
-def _exp(x: float) -> float:
-    """``exp(x)`` for x <= 0 to 13 digits, flat below -64. Unlike the library's, it vectorises."""
-    small = (x if x > -64.0 else -64.0) / 256
-    power = 1.0
-    for order in range(11, 0, -1):
-        power = 1.0 + power * (small * (1.0 / order))
-    for _ in range(8):
-        power *= power
-    return power
-
-
-@vectorised
-def _softmax(logits: np.ndarray, chances: np.ndarray) -> float:
-    """Set each output's probability, and return the sum of the rows' log normalisers."""
-    outputs, rows = logits.shape
-    tops, sums = np.zeros(rows), np.empty(rows)
-    if outputs == 1:
-        for row in range(rows):
-            logit = logits[0, row]
-            odds = _exp(-abs(logit))
-            tops[row], sums[row] = (logit if logit > 0 else 0.0), 1 + odds
-            chances[0, row] = (1.0 if logit > 0 else odds) / (1 + odds)
-    else:
-        for output in range(outputs):
-            for row in range(rows):
-                tops[row] = logits[output, row] if logits[output, row] > tops[row] else tops[row]
-        for row in range(rows):
-            sums[row] = _exp(-tops[row])
-        for output in range(outputs):
-            for row in range(rows):
-                chances[output, row] = _exp(logits[output, row] - tops[row])
-                sums[row] += chances[output, row]
-        for output in range(outputs):
-            for row in range(rows):
-                chances[output, row] /= sums[row]
-    # One logarithm serves as many rows as can be multiplied without overflow.
-    total, run = 0.0, int(700 / np.log(outputs + 1.0))
-    for start in range(0, rows, run):
-        product = 1.0
-        for row in range(np.uint64(start), np.uint64(min(start + run, rows))):
-            product *= sums[row]
-            total += tops[row]
-        total += np.log(product)
-    return total
-
-
-@vectorised
-def _coupling(outputs: int) -> float:
-    """The penalty on each column's weights is ``|w|² − coupling × sum(w)²``."""
-    return 1 / (outputs + 1) if outputs > 1 else 0.0
-
-
-@vectorised
-def _evaluate(
+def _is_final(
     train: np.ndarray,
-    targets: np.ndarray,
-    penalty: float,
+    test: np.ndarray,
     weights: np.ndarray,
-    logits: np.ndarray,
-    chances: np.ndarray,
     gradient: np.ndarray,
-) -> float:
-    """Set the logits, probabilities and gradient at these weights, and return the loss."""
-    (width, rows), outputs = train.shape, len(targets)
-    combine(weights, train, logits)
-    loss = _softmax(logits, chances)
-    errors = np.empty(rows)
-    for output in range(outputs):
-        for row in range(rows):
-            errors[row] = chances[output, row] - targets[output, row]
-            loss -= logits[output, row] * targets[output, row]
-        for column in range(width):
-            total = 0.0
-            for row in range(rows):
-                total += train[column, row] * errors[row]
-            gradient[output * width + column] = total
-    for column in range(width - 1):
-        shared = 0.0
-        for index in range(column, len(weights), width):
-            shared += _coupling(outputs) * weights[index]
-        for index in range(column, len(weights), width):
-            pull = penalty * (weights[index] - shared)
-            gradient[index] += pull
-            loss += pull * weights[index] / 2
-    return loss
+    factor: np.ndarray,
+    drift: float,
+) -> bool:
+    """Whether every test row's predicted class is sure to be the optimum's.
 
-
-@vectorised
-def _hessian(train: np.ndarray, chances: np.ndarray, penalty: float, out: np.ndarray) -> None:
-    (width, rows), outputs = train.shape, len(chances)
-    curvatures, block = np.empty(rows), np.empty((width + 2, width + 2))
-    for a in range(outputs):
-        for b in range(a + 1):
-            same = 1.0 if a == b else 0.0
-            for row in range(rows):
-                curvatures[row] = chances[a, row] * (same - chances[b, row])
-            weighted_gram(train, curvatures, block)
-            for j in range(width):
-                if j < width - 1:
-                    block[j, j] += penalty * (same - _coupling(outputs))
-                for k in range(j + 1):
-                    out[a * width + j, b * width + k] = block[j, k]
-                    out[a * width + k, b * width + j] = block[j, k]
-
-
-@vectorised
-def _distance(logits: np.ndarray, anchor: np.ndarray) -> float:
-    largest = 0.0
-    for output in range(len(logits)):
-        for row in range(logits.shape[1]):
-            largest = max(largest, abs(logits[output, row] - anchor[output, row]))
-    return largest
+    Lengths are in the norm of the factorised Hessian, since when no logit has moved by more than
+    ``drift``. A move of length 1 shifts the gaps between a row's logits by at most its *reach*,
+    and a shift of s lowers the row's curvature by at most a factor exp(s). So with
+    λ = |gradient| × exp(shift so far) and R the longest reach, the optimum lies within
+    λ / (1 − λR) (Bach 2010, "Self-concordant analysis for logistic regression").
+    """
+    width, outputs = len(train), len(weights) // len(train)
+    # Two outputs can move apart, where a single one can only move against the fixed class.
+    span = 1.0 if outputs == 1 else 2.0
+    newton, spreads = np.empty(len(weights)), np.zeros(width)
+    for index, variance in enumerate(inverse_diagonal(factor)):
+        newton[index] = gradient[index]
+        spreads[index % width] = max(spreads[index % width], span * np.sqrt(variance))
+    solve(factor, newton)
+    radius, longest = np.sqrt(dot(gradient, newton)) * np.exp(span * drift), 0.0
+    for reach in _reaches(train, spreads):
+        longest = max(longest, reach)
+    if not radius * longest < 0.9:
+        return False
+    radius /= 1 - radius * longest
+    logits = np.empty((outputs, test.shape[1]))
+    combine(weights, test, logits)
+    for row, reach in enumerate(_reaches(test, spreads)):
+        best, second = 0.0, -np.inf
+        for output in range(outputs):
+            logit = logits[output, row]
+            best, second = max(best, logit), max(second, min(best, logit))
+        if not best - second > reach * radius + _CLEARANCE:
+            return False
+    return True
 
 
 @vectorised
 def _reaches(design: np.ndarray, spreads: np.ndarray) -> np.ndarray:
+    """A bound on each row's reach by the triangle inequality, from that of each unit column."""
     reaches = np.zeros(design.shape[1])
     for column in range(len(design)):
         spread = spreads[column]
@@ -232,38 +162,9 @@ def _reaches(design: np.ndarray, spreads: np.ndarray) -> np.ndarray:
 
 
 @vectorised
-def _is_settled(
-    train: np.ndarray,
-    test: np.ndarray,
-    weights: np.ndarray,
-    gradient: np.ndarray,
-    factor: np.ndarray,
-    drift: float,
-) -> bool:
-    width = len(train)
-    outputs = len(weights) // width
-    span = 1.0 if outputs == 1 else 2.0
-    newton = gradient.copy()
-    solve(factor, newton)
-    distance = np.sqrt(dot(gradient, newton)) * np.exp(span * drift)
-    spreads = np.zeros(width)
-    for index, variance in enumerate(inverse_diagonal(factor)):
-        spreads[index % width] = max(spreads[index % width], span * np.sqrt(variance))
-    farthest = 0.0
-    for reach in _reaches(train, spreads):
-        farthest = max(farthest, reach)
-    if not distance * farthest < 0.9:
-        return False
-    distance /= 1 - distance * farthest
-    logits = np.empty((outputs, test.shape[1]))
-    combine(weights, test, logits)
-    for row, reach in enumerate(_reaches(test, spreads)):
-        best, second = 0.0, -np.inf
-        for output in range(outputs):
-            best, second = (
-                max(best, logits[output, row]),
-                max(second, min(best, logits[output, row])),
-            )
-        if not best - second > reach * distance + _CLEARANCE:
-            return False
-    return True
+def _drift(logits: np.ndarray, anchor: np.ndarray) -> float:
+    largest = 0.0
+    for output in range(len(logits)):
+        for row in range(logits.shape[1]):
+            largest = max(largest, abs(logits[output, row] - anchor[output, row]))
+    return largest

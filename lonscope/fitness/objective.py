@@ -1,6 +1,7 @@
 """What every objective offers to the samplers and to the analysis."""
 
 import math
+import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from typing import Any, Self
 import numpy as np
 
 from lonscope.dataset import Dataset
+from lonscope.model import to_bits
 
 #: The level of a score that failed: below every other, and safe to subtract in 64 bits.
 FAILED = -(2**62)
@@ -36,6 +38,7 @@ class Objective(ABC):
     decimals: int
     #: Whether scoring is a kernel that releases the GIL. Anything else counts as a slow model.
     compiled: bool = False
+    _has_failed = False
 
     @abstractmethod
     def score(self, subset: int) -> float:
@@ -55,6 +58,14 @@ class Objective(ABC):
 
         It has at least ``model``, ``metric`` and ``decimals``.
         """
+
+    def failure(self, subset: int, error: Exception) -> float:
+        """The score of a subset that raised ``error``. The first such error is shown."""
+        if not self._has_failed:
+            self._has_failed = True
+            bits = to_bits(subset, len(self.features))
+            warnings.warn(f"The subset {bits} failed to score: {error!r}", stacklevel=2)
+        return math.nan
 
     def level(self, fitness: float) -> int:
         """Fitness as a whole number of the last decimal, halves going away from zero."""

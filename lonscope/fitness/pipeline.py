@@ -24,13 +24,3 @@ def prepared(model: Any, categorical: Sequence[bool], scale: bool) -> Pipeline:
             [("numbers", prepare, ~is_category), ("categories", one_hot, is_category)]
         )
     return Pipeline([("prepare", prepare), ("model", model)])
-
-
-def owners(pipeline: Pipeline, categorical: Sequence[bool]) -> np.ndarray:
-    """For each column that a fitted ``prepared`` pipeline hands its model, the input it is from."""
-    is_category = np.array(categorical)
-    numbers = np.flatnonzero(~is_category)
-    if not is_category.any():
-        return numbers
-    widths = [len(values) for values in pipeline["prepare"]["categories"].categories_]
-    return np.concatenate([numbers, np.repeat(np.flatnonzero(is_category), widths)])

@@ -21,6 +21,7 @@ class RidgeObjective(LinearObjective):
 
     name = "ridge"
     parameter = "alpha"
+    lean_solver = "lsqr"
 
     def estimator(self) -> Any:
         return Ridge(alpha=self.strength)
@@ -64,10 +65,11 @@ class RidgeObjective(LinearObjective):
         encoding, columns = self.encoding, self.columns(subset)
         return [
             weights[0] @ design(encoding, fold, fold_rows(encoding, fold)[1], columns)
-            for fold, weights in enumerate(self.weights(columns))
+            for fold, weights in enumerate(self.weights(subset))
         ]
 
-    def weights(self, columns: np.ndarray) -> list[np.ndarray]:
+    def weights(self, subset: int) -> list[np.ndarray]:
+        columns = self.columns(subset)
         positions, fits = np.arange(len(columns)), []
         for fold in range(len(self.folds)):
             weights = _solve(self._products(fold, 0, columns), positions, self.strength)

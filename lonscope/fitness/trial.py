@@ -8,29 +8,28 @@ import numpy as np
 from lonscope.errors import InputError
 from lonscope.fitness import measures
 from lonscope.fitness.validated import ValidatedObjective
+from lonscope.model import to_subset
 
 _ROWS = 200
 
 
 def passed(*candidates: ValidatedObjective) -> ValidatedObjective:
-    """The first candidate that can score all features, or else the first if it can score some."""
+    """The first candidate to score a large subset, else the first if it scores a small one."""
     first = candidates[0]
     _check_metric(first)
     if first.compiled:
         return first
-    count, rows = len(first.features), _sample(first)
-    everything = 2**count - 1
+    rows, (large, *small) = _sample(first), _subsets(first)
     faults = []
     for candidate in candidates:
-        faults.append(_fault(candidate, rows, everything))
+        faults.append(_fault(candidate, rows, large))
         if faults[-1] is None:
             return candidate
-    singles = [1 << bit for bit in np.linspace(0, count - 1, min(count, 5), dtype=int).tolist()]
-    if any(_fault(first, rows, subset) is None for subset in singles):
+    if any(_fault(first, rows, subset) is None for subset in small):
         return first
     # Some settings, such as a number of neighbours, need more rows than the sample has.
     for candidate in candidates:
-        if _fault(candidate, first.folds[0][0], everything) is None:
+        if _fault(candidate, first.folds[0][0], large) is None:
             return candidate
     raise InputError(
         f"The model {first.name} cannot be scored by {first.metric.name} on this table. "
@@ -54,6 +53,18 @@ def _check_metric(objective: ValidatedObjective) -> None:
                 f"The metric {metric.name} has no value on fold {number}, whose rows all have one "
                 f"value of {dataset.target!r}. Pass a smaller --cv, or another --metric."
             )
+
+
+def _subsets(objective: ValidatedObjective) -> list[int]:
+    """The largest subset that the constraints allow, awkward columns first, then a few least."""
+    dataset, settings, count = objective.dataset, objective.settings, len(objective.features)
+    kept = [column for column, name in enumerate(dataset.features) if name in settings.keep]
+    gapped = np.flatnonzero(dataset.frame.isna().any())
+    awkward = [*np.flatnonzero(dataset.categorical)[:1], *gapped[:1]]
+    ordered = list(dict.fromkeys([*kept, *awkward, *range(count)]))
+    spread = np.linspace(0, count - 1, min(count, 5), dtype=int)
+    choices = [ordered, *([*kept, column] for column in spread)]
+    return [to_subset(columns[: settings.max_features], count) for columns in choices]
 
 
 def _sample(objective: ValidatedObjective) -> np.ndarray:

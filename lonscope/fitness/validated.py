@@ -1,8 +1,8 @@
 """What the cross-validated score of every model has in common."""
 
-import math
 import warnings
 from abc import abstractmethod
+from collections.abc import Iterator
 from typing import Any, Self
 
 import numpy as np
@@ -67,15 +67,15 @@ class ValidatedObjective(TableObjective):
     def score(self, subset: int) -> float:
         try:
             if self.compiled:
-                return mean(self.fold_scores(subset))
+                return _mean(self.fold_scores(subset))
             with warnings.catch_warnings(action="ignore"):
-                return mean(self.fold_scores(subset))
-        except Exception:
-            return math.nan
+                return _mean(self.fold_scores(subset))
+        except Exception as error:
+            return self.failure(subset, error)
 
     def fold_scores(self, subset: int) -> np.ndarray:
         if self.metric.scorer is not None:
-            fits = zip(self.folds, self.fitted(subset), strict=True)
+            fits = zip(self.folds, self.fits(subset), strict=True)
             truth = self.dataset.labels
             scores = [self.metric.scorer(fit[0], fit[2], truth[test]) for (_, test), fit in fits]
         else:
@@ -88,33 +88,36 @@ class ValidatedObjective(TableObjective):
 
     def row_losses(self, subset: int) -> np.ndarray:
         rows = np.concatenate([test for _, test in self.folds])
-        predictions, truth = np.concatenate(self.predictions(subset)), self.dataset.y[rows]
-        if self.dataset.task == "regression":
-            losses = (predictions - truth) ** 2
-        elif self.has_probabilities:
-            losses = -np.log(np.maximum(predictions[np.arange(len(rows)), truth], measures.EPSILON))
-        else:
-            losses = predictions.argmax(axis=1) != truth
+        losses = self.losses(self.dataset.y[rows], np.concatenate(self.predictions(subset)))
         size = len(self.dataset.y)
         with np.errstate(invalid="ignore"):
             return np.bincount(rows, losses, size) / np.bincount(rows, minlength=size)
 
-    def fitted(self, subset: int) -> list[tuple[Any, Any, Any]]:
-        columns = to_columns(subset, len(self.features))
-        return [self.fit(columns, train, test) for train, test in self.folds]
+    def losses(self, truth: np.ndarray, predictions: np.ndarray) -> np.ndarray:
+        """The loss of each prediction."""
+        if self.dataset.task == "regression":
+            return (predictions - truth) ** 2
+        if not self.has_probabilities:
+            return predictions.argmax(axis=1) != truth
+        return -np.log(np.maximum(predictions[np.arange(len(truth)), truth], measures.EPSILON))
 
-    def fit(self, columns: list[int], train: np.ndarray, test: np.ndarray) -> tuple[Any, Any, Any]:
-        """One item of ``fitted``."""
-        if columns:
-            model, inputs = self.model_on(columns)
-        else:
-            model = DummyClassifier() if self.dataset.classes else DummyRegressor()
-            inputs = self.dataset.matrix[:, :0]
-        train_input, test_input = inputs.take(train, axis=0), inputs.take(test, axis=0)
+    def fitted(self, subset: int) -> list[tuple[Any, Any, Any]]:
+        return list(self.fits(subset))
+
+    def fits(self, subset: int) -> Iterator[tuple[Any, Any, Any]]:
+        """The items of ``fitted`` in turn, so that the folds' rows are not all copied at once."""
+        columns = to_columns(subset, len(self.features))
         target = self.dataset.labels if self.uses_labels else self.dataset.y
-        with warnings.catch_warnings(action="ignore"):
-            model.fit(train_input, target[train])
-        return model, train_input, test_input
+        for train, test in self.folds:
+            model, inputs = self.model_on(columns) if columns else self._constant_model()
+            train_input, test_input = inputs.take(train, axis=0), inputs.take(test, axis=0)
+            with warnings.catch_warnings(action="ignore"):
+                model.fit(train_input, target[train])
+            yield model, train_input, test_input
+
+    def _constant_model(self) -> tuple[Any, Any]:
+        model = DummyClassifier() if self.dataset.classes else DummyRegressor()
+        return model, np.empty((len(self.dataset.y), 0))
 
     def model_on(self, columns: list[int]) -> tuple[Any, Any]:
         """An unfitted estimator for these columns, and all rows of the input that it takes."""
@@ -128,7 +131,7 @@ class ValidatedObjective(TableObjective):
         return self.metric.scorer is not None or not isinstance(self.settings.model, str)
 
 
-def mean(fold_scores: np.ndarray) -> float:
+def _mean(fold_scores: np.ndarray) -> float:
     """The mean, summed from the left as the kernels do, so that it is the same to the last bit."""
     total = 0.0
     for score in fold_scores.tolist():

@@ -1,0 +1,108 @@
+"""The time to score one subset by logistic regression, beside scikit-learn's cross_val_score."""
+
+import random
+from functools import partial
+from typing import Any
+
+from sklearn import datasets
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from benchmarks.timing import compare, seconds
+from lonscope import fitness, samplers, tables
+from lonscope.fitness.objective import Objective, Scorer
+from lonscope.model import to_columns
+from lonscope.parallel import Workers
+from lonscope.settings import Settings
+
+#: A call that a search made on its scorer: the method's name and the subset.
+Call = tuple[str, int]
+#: How many subsets scikit-learn is timed on, evenly spaced among ours.
+PEER_SUBSETS = 20
+
+
+class Recorder(Objective):
+    """Notes the calls that a search makes, so that they can be timed without the search."""
+
+    compiled = True
+
+    def __init__(self, objective: Objective) -> None:
+        self.objective, self.features, self.decimals = objective, objective.features, 6
+        self.calls: list[Call] = []
+
+    def score(self, subset: int) -> float:
+        self.calls.append(("score", subset))
+        return self.objective.score(subset)
+
+    def scorer(self) -> Scorer:
+        scorer = Scorer(self.score)
+        scorer.move_to = lambda subset: self.calls.append(("move_to", subset))
+        return scorer
+
+    def describe(self) -> dict[str, Any]:
+        return self.objective.describe()
+
+
+def searched(objective: Objective, patience: int) -> list[Call]:
+    recorder, settings = Recorder(objective), Settings(sampler="ils", runs=1, patience=patience)
+    list(samplers.sample(recorder, settings, Workers(1)))
+    return recorder.calls
+
+
+def unrelated(objective: Objective, count: int) -> list[Call]:
+    draw = random.Random(0).getrandbits
+    return [("score", draw(len(objective.features))) for _ in range(count)]
+
+
+def replay(objective: Objective, calls: list[Call]) -> None:
+    scorer = objective.scorer()
+    for method, subset in calls:
+        getattr(scorer, method)(subset)
+
+
+def peer_seconds(objective: Any, subsets: list[int], model: Any) -> float:
+    """The time of ``cross_val_score`` for one subset, on the objective's folds and metric."""
+    dataset, step = objective.dataset, max(1, len(subsets) // PEER_SUBSETS)
+    chosen = [to_columns(subset, len(dataset.features)) for subset in subsets[::step] if subset]
+    if objective.settings.scale:
+        model = make_pipeline(StandardScaler(), model)
+    score = partial(cross_val_score, model, cv=objective.folds, scoring=objective.metric.name)
+    total = seconds(lambda: [score(dataset.matrix[:, c], dataset.y) for c in chosen], repeats=1)
+    return total / len(chosen)
+
+
+def row(work: str, objective: Any, calls: list[Call], solvers: list[str], target: float) -> None:
+    """Compare with the fastest of these solvers, each at its default tolerance."""
+    subsets = [subset for method, subset in calls if method == "score"]
+    objective.score(1)
+    ours = seconds(lambda: replay(objective, calls)) / len(subsets)
+    theirs, solver = min(
+        (peer_seconds(objective, subsets, LogisticRegression(solver=name, max_iter=4000)), name)
+        for name in solvers
+    )
+    compare(f"Logistic, {work}", ours, f"scikit-learn `{solver}`", theirs, target)
+
+
+def main() -> None:
+    cancer = tables.read(*datasets.load_breast_cancer(return_X_y=True))
+    raw = fitness.build(cancer, Settings.of(protocol="adair2024"))
+    visited, apart = searched(raw, 100), unrelated(raw, 2000)
+    row("raw WDBC, an ILS run's subsets", raw, visited, ["newton-cholesky"], 150)
+    row("raw WDBC, unrelated subsets", raw, apart, ["newton-cholesky"], 100)
+    row("raw WDBC, unrelated subsets, the 2024 paper's solver", raw, apart, ["lbfgs"], 400)
+
+    tall = datasets.make_classification(10_000, 30, n_informative=10, random_state=0)
+    for work, table, count, target in [
+        ("wine (3 classes)", datasets.load_wine(return_X_y=True), 2000, 50),
+        ("digits (10 classes)", datasets.load_digits(return_X_y=True), 20, 50),
+        ("10,000 rows", tall, 200, 10),
+    ]:
+        objective = fitness.build(tables.read(*table), Settings())
+        solvers = ["newton-cholesky", "newton-cg", "lbfgs"]
+        row(f"{work}, unrelated subsets", objective, unrelated(objective, count), solvers, target)
+
+
+if __name__ == "__main__":
+    main()

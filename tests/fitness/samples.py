@@ -1,0 +1,53 @@
+"""Tables to score."""
+
+import numpy as np
+import pandas as pd
+from sklearn import datasets
+
+from lonscope import fitness
+from lonscope.dataset import Dataset
+from lonscope.settings import Settings
+
+
+def table(columns, labels, task="classification", **extras):
+    frame = pd.DataFrame(columns).rename(columns=str)
+    categorical = tuple(not pd.api.types.is_numeric_dtype(kind) for kind in frame.dtypes)
+    if task == "regression":
+        return Dataset(frame, np.asarray(labels, float), "y", task, categorical, **extras)
+    classes, y = np.unique(labels, return_inverse=True)
+    return Dataset(frame, y, "y", task, categorical, tuple(classes.tolist()), **extras)
+
+
+def bundled(name):
+    task = "regression" if name == "diabetes" else "classification"
+    return table(*getattr(datasets, f"load_{name}")(return_X_y=True), task)
+
+
+def messy(classes=2, seed=0, rows=90, **extras):
+    """Gaps, text, copies, a constant, a category of one row and a column with one known cell."""
+    random = np.random.default_rng(seed)
+    age, dose = random.normal(size=(2, rows))
+    site = random.choice(["north", "south", "west", None], rows)
+    signal = age - dose + (site == "south") + random.normal(size=rows)
+    site[0] = "island"
+    columns = {
+        "age": 50 + 12 * age,
+        "dose": np.where(random.random(rows) < 0.2, np.nan, dose / 100),
+        "site": site,
+        "copy": 50 + 12 * age,
+        "constant": np.full(rows, 0.1),
+        "sparse": np.where(np.arange(rows) == 1, 3.0, np.nan),
+        "noise": random.exponential(1000, rows),
+    }
+    if not classes:
+        return table(columns, 1000 + 30 * signal, "regression", **extras)
+    labels = np.array(list("abcdef"))[pd.qcut(signal, classes, labels=False)]
+    return table(columns, labels, **extras)
+
+
+def built(dataset, **options):
+    return fitness.build(dataset, Settings.of(**options))
+
+
+def random_subsets(objective, count):
+    return np.random.default_rng(0).integers(1, 2 ** len(objective.features), count).tolist()
