@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import math
 import os
 import zipfile
 import zlib
@@ -12,6 +13,7 @@ from charset_normalizer import from_bytes
 from lonscope.errors import InputError, suggest
 
 MAX_BYTES = 2 * 10**9
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 ZIP_SIGNATURE = b"PK\x03\x04"
 #: What ``zipfile`` raises for an archive that is damaged, encrypted or oddly compressed.
 ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
@@ -43,8 +45,12 @@ def read_bytes(path: str | os.PathLike[str]) -> bytes:
 
 def decode(raw: bytes, name: str) -> str:
     """Text whose lines all end in a line feed."""
-    match = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if match is None:
+    # With no sample to judge, the first encoding that fits every byte wins. Left to judge, the
+    # library takes UTF-8 with a minus sign or a euro for Windows-1252.
+    match = from_bytes(
+        raw, steps=1, chunk_size=1, threshold=math.inf, cp_isolation=_ENCODINGS
+    ).best()
+    if match is None or str(match).count("\0", 0, 100) > 20:
         raise InputError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
     return str(match).replace("\r\n", "\n").replace("\r", "\n")
 

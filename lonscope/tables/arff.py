@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -17,15 +18,20 @@ _CODE = re.compile(rf"(?:{_QUOTED}|[^%])*+")
 _CELL = re.compile(rf"((?:{_QUOTED}|[^,])*+),")
 _WORD = re.compile(rf"{_QUOTED}|\S+")
 _NEEDS_CARE = re.compile(r"""['"{%]""")
-_PLAIN_TYPES = ("numeric", "real", "integer", "string", "date")
+_NUMERIC_TYPES = ("numeric", "real", "integer")
 
-Labels = list[str] | None
+
+class _Attribute(NamedTuple):
+    name: str
+    labels: list[str] | None = None
+    numeric: bool = False
 
 
 def read_arff(text: str, skip_rows: Collection[int]) -> Table:
     """The table, whose rows are numbered by their lines."""
     lines = enumerate(text.split("\n"), 1)
-    names, declared, data_line = _read_header(lines)
+    declared, data_line = _read_header(lines)
+    names = [attribute.name for attribute in declared]
     check_shape(text.count("\n") - data_line, len(names))
     body = "".join(
         ("" if number in skip_rows else _as_csv(line, number, declared)) + "\n"
@@ -37,39 +43,44 @@ def read_arff(text: str, skip_rows: Collection[int]) -> Table:
             f"Line {number} does not have one value for each of the "
             f"{counted(len(names), 'attribute')}. Mend it, or pass --skip-rows {number}."
         )
-    columns = [
-        frame[position] if labels is None else _nominal(frame[position], names[position], labels)
-        for position, labels in enumerate(declared)
-    ]
-    return Table(pd.concat(columns, axis=1).set_axis(names, axis=1), names[-1], declared=True)
+    for position, (name, labels, _) in enumerate(declared):
+        if labels is not None:
+            frame[position] = _nominal(frame[position], name, labels)
+    return Table(
+        frame.set_axis(names, axis=1),
+        target=names[-1],
+        nominal=frozenset(attribute.name for attribute in declared if attribute.labels),
+        numeric=frozenset(attribute.name for attribute in declared if attribute.numeric),
+    )
 
 
-def _read_header(lines: Iterator[tuple[int, str]]) -> tuple[list[str], list[Labels], int]:
-    """The attributes' names and labels, and the number of the @data line."""
-    names: list[str] = []
-    declared: list[Labels] = []
+def _read_header(lines: Iterator[tuple[int, str]]) -> tuple[list[_Attribute], int]:
+    """The attributes, and the number of the @data line."""
+    declared: list[_Attribute] = []
     for number, raw in lines:
         line = _without_comment(raw)
-        if line.lower() == "@data" and names:
-            return names, declared, number
-        if not line or line.lower().startswith("@relation"):
-            continue
-        match = _ATTRIBUTE.fullmatch(line)
-        if match and match[2].startswith("{") and match[2].endswith("}"):
-            labels = filter(None, map(_unquote, _split(match[2][1:-1])))
-            declared.append(list(dict.fromkeys(labels)))
-        elif match and match[2].lower().startswith(_PLAIN_TYPES):
-            declared.append(None)
-        else:
-            raise InputError(
-                f"Line {number} is not an attribute that can be read: {line[:60]!r}. "
-                "Write @attribute NAME and then numeric, string, date or {a,b}."
-            )
-        names.append(_unquote(match[1]))
+        if line.lower() == "@data" and declared:
+            return declared, number
+        if line and not line.lower().startswith("@relation"):
+            declared.append(_attribute(line, number))
     raise InputError("The ARFF file has no @data line. Add it above the rows.")
 
 
-def _as_csv(raw: str, number: int, declared: list[Labels]) -> str:
+def _attribute(line: str, number: int) -> _Attribute:
+    if match := _ATTRIBUTE.fullmatch(line):
+        name, kind = _unquote(match[1]), match[2]
+        if kind.startswith("{") and kind.endswith("}"):
+            labels = filter(None, map(_unquote, _split(kind[1:-1])))
+            return _Attribute(name, list(dict.fromkeys(labels)))
+        if kind.lower().startswith((*_NUMERIC_TYPES, "string", "date")):
+            return _Attribute(name, numeric=kind.lower().startswith(_NUMERIC_TYPES))
+    raise InputError(
+        f"Line {number} is not an attribute that can be read: {line[:60]!r}. "
+        "Write @attribute NAME and then numeric, string, date or {a,b}."
+    )
+
+
+def _as_csv(raw: str, number: int, declared: list[_Attribute]) -> str:
     if "," in raw and not _NEEDS_CARE.search(raw):
         return raw
     line = _without_comment(raw)
@@ -82,9 +93,9 @@ def _as_csv(raw: str, number: int, declared: list[Labels]) -> str:
     return ",".join('"' + cell.replace('"', '""') + '"' for cell in cells)
 
 
-def _fill_sparse(line: str, number: int, declared: list[Labels]) -> list[str]:
+def _fill_sparse(line: str, number: int, declared: list[_Attribute]) -> list[str]:
     """A value that a sparse row leaves out is 0, or the first label."""
-    cells = [labels[0] if labels else "0" for labels in declared]
+    cells = [labels[0] if labels else "0" for _, labels, _ in declared]
     for entry in filter(str.strip, _CELL.findall(line[1:-1] + ",")):
         match = re.fullmatch(r"\s*(\d{1,9})\s+(\S.*)", entry)
         if not match or int(match[1]) >= len(cells):

@@ -37,7 +37,9 @@ def interpret(
     found = {
         name: numbers.readings(cells, decimal or numbers.MARKS)
         for name, cells in columns.items()
-        if name not in dated and types.is_string_dtype(cells.dtype)
+        if types.is_string_dtype(cells.dtype)
+        and name not in dated
+        and not (table.own_types and name in categorical)
     }
     mark = _table_mark(columns, found, table, warnings)
     result = {}
@@ -45,14 +47,15 @@ def interpret(
         verbatim = name in categorical
         if name in dated:
             result[name] = Column(cells, "date")
-        elif name not in found:
-            result[name] = _typed(cells, verbatim, table)
-        elif (values := _as_numbers(cells, found.pop(name), mark, verbatim, warnings)) is not None:
-            result[name] = _typed(values, verbatim, table)
-        else:
+            continue
+        if name in found:
+            cells = _numbers_if_any(cells, found.pop(name), mark, verbatim, table, warnings)
+        if types.is_string_dtype(cells.dtype):
             labels = to_labels(cells, verbatim, warnings)
             own = labels.astype(cells.dtype) if table.own_types else with_booleans(labels)
             result[name] = Column(own, "categorical")
+        else:
+            result[name] = _typed(cells, verbatim, table)
     return result
 
 
@@ -78,22 +81,23 @@ def _table_mark(
     return next(iter(shown), None if table.semicolons else "")
 
 
-def _as_numbers(
+def _numbers_if_any(
     cells: pd.Series,
     read: dict[str, pd.Series],
     mark: str | None,
     verbatim: bool,
+    table: Table,
     warnings: list[str],
-) -> pd.Series | None:
-    """The column's numbers, or None if it holds labels."""
+) -> pd.Series:
+    """The column's numbers, or the cells as they are if they are labels."""
     values = read.get(mark or ".", next(iter(read.values()))).rename(cells.name)
     if values.count() < cells.count():
         if not verbatim:
-            _check_labels(cells, values, warnings)
-        return None
+            _check_labels(cells, values, cells.name in table.numeric, warnings)
+        return cells
     if verbatim:
         # Codes such as 1.1 and 1.10, or 007 and 7, are two labels but one number.
-        return values if len(read) == 1 and values.nunique() == cells.nunique() else None
+        return values if len(read) == 1 and values.nunique() == cells.nunique() else cells
     if len(read) == 2 and not mark:
         unclear = cells[values.notna() & (read["."] != read[","])]
         if mark is None or unclear.astype("str").str.contains(",").any():
@@ -114,17 +118,15 @@ def _zero_padded(cells: pd.Series) -> pd.Series:
     return first[first.str.match(r"0\d")]
 
 
-def _check_labels(cells: pd.Series, values: pd.Series, warnings: list[str]) -> None:
-    """Refuse to take for labels what is mostly numbers."""
-    if not values.count() and cells.dtype != object:
-        # Under the wrong --decimal, no cell of a column of numbers is read.
-        values = next(iter(numbers.readings(cells.iloc[:100], numbers.MARKS).values()))
-        if values.count() < cells.iloc[:100].count():
-            return
-        raise not_numbers(cells.dropna())
+def _check_labels(cells: pd.Series, values: pd.Series, declared: bool, warnings: list[str]) -> None:
+    """Refuse to take for labels what is mostly numbers, or is declared to be."""
     bad = cells[cells.notna() & values.isna()]
+    first = bad.iloc[:100]
+    if max(read.count() for read in numbers.readings(first, numbers.MARKS).values()) == len(first):
+        raise not_numbers(bad)  # They are numbers, but with another decimal mark or unit.
     many, share = values.nunique() > _FEW, values.count() / cells.count()
-    if share >= 0.9 or (many and (share >= 0.5 or values.nunique() > bad.astype("str").nunique())):
+    mostly = share >= 0.5 or values.nunique() > bad.astype("str").nunique()
+    if declared or share >= 0.9 or (many and mostly):
         raise not_numbers(bad)
     if share >= 0.5:
         warnings.append(

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from lonscope.tables.names import fold, tidy
+from lonscope.tables.names import fold, spell, tidy
 from lonscope.tables.wording import flag, listed
 
 
@@ -13,10 +13,10 @@ def to_labels(cells: pd.Series, verbatim: bool, warnings: list[str]) -> pd.Serie
 
     Unless ``verbatim``, spellings that differ only by case or a final full stop are one label.
     """
-    if not types.is_string_dtype(cells.dtype) or types.infer_dtype(cells) == "boolean":
+    if types.infer_dtype(cells) == "boolean":
         return cells.astype("category")
     if cells.dtype == object:
-        cells = cells.map(_spell, na_action="ignore").astype("str")
+        cells = cells.map(spell, na_action="ignore").astype("str")
     codes, found = pd.factorize(cells)
     spellings = [tidy(spelling) for spelling in found.tolist()]
     keys = spellings if verbatim else [fold(text).removesuffix(".") for text in spellings]
@@ -43,8 +43,3 @@ def with_booleans(labels: pd.Series) -> pd.Series:
         return labels
     named = labels.cat.rename_categories([word == "true" for word in words])
     return named.cat.reorder_categories([False, True])
-
-
-def _spell(cell: object) -> str:
-    """A spreadsheet holds the label 3 as 3.0."""
-    return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)

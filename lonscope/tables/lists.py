@@ -9,12 +9,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from lonscope import files
+from lonscope import files, progress
 from lonscope.errors import InputError
 from lonscope.tables import numbers
 from lonscope.tables.delimited import find_separator
 from lonscope.tables.names import find, fold, tidy
-from lonscope.tables.wording import first_cell
+from lonscope.tables.wording import counted, first_cell, listed
 
 Rows = dict[int, list[str]]
 
@@ -40,13 +40,17 @@ def read_costs(path: str | os.PathLike[str], features: Sequence[str]) -> dict[st
         if not max(feature, cost) < len(row) <= width:
             raise InputError(f"Row {number} of {name} must hold one feature and its cost.")
     cells = pd.Series({number: row[cost] for number, row in rows.items()})
+    # Other names are dropped columns or a total if every feature has a cost, and else typing slips.
+    complete = known <= {fold(row[feature]) for row in rows.values()}
     costs: dict[str, float] = {}
     for (number, row), value in zip(rows.items(), _amounts(cells, name, separator), strict=True):
-        if fold(row[feature]) in {"total", "sum"} - known:
+        if complete and fold(row[feature]) not in known:
             continue
         found = find(row[feature], features, f"row {number} of {name}")
         if costs.setdefault(found, value) != value:
             raise InputError(f"Row {number} of {name} gives {found!r} a second cost. Keep one.")
+    if free := [repr(feature) for feature in features if feature not in costs]:
+        progress.say(f"Warning: {name} gives no cost for {listed(free)}.")
     return costs
 
 
@@ -80,19 +84,20 @@ def read_subsets(path: str | os.PathLike[str], n_features: int) -> list[int]:
     for number, row in rows.items():
         if number <= header:
             continue
-        bits = "".join(row[position : position + 1] if header else row).replace(" ", "")
+        cells = row[position : position + 1] if header else " ".join(row).split()
         # An apostrophe in front keeps a spreadsheet from dropping the zeros.
-        bits = bits.removeprefix("'")
+        bits = ("" if all(len(cell) == 1 for cell in cells) else " ").join(cells).removeprefix("'")
         if not bits or bits.strip("01"):
             raise InputError(
                 f"Line {number} of {name} is not a bit string: {bits[:60]!r}. "
                 f"Write {n_features} characters 0 or 1, the leftmost for the first feature."
             )
         if len(bits) != n_features:
-            cause = "A spreadsheet may have dropped leading zeros. " * (len(bits) < n_features)
+            cause = ", and that no spreadsheet dropped leading zeros" * (len(bits) < n_features)
             raise InputError(
-                f"Line {number} of {name} has {len(bits)} bits, but the table has {n_features} "
-                f"features. {cause}`lonscope inspect` lists them; --as-is keeps every column."
+                f"Line {number} of {name} has {counted(len(bits), 'bit')}, but the table has "
+                f"{n_features} features. Check them with `lonscope inspect` (--as-is keeps every "
+                f"column){cause}."
             )
         subsets.append(int(bits, 2))
     if not subsets:

@@ -17,6 +17,11 @@ def tidy(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
 
 
+def spell(cell: object) -> str:
+    """A cell as tidy text. A spreadsheet holds the name or label 3 as 3.0."""
+    return tidy(str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell))
+
+
 def fold(text: object) -> str:
     """What two spellings of one name or label have in common."""
     return unicodedata.normalize("NFKC", tidy(str(text))).casefold()
@@ -37,7 +42,8 @@ def find(name: object, names: Iterable[str], role: str) -> str:
 
 def distinct(names: Sequence[str], warnings: list[str]) -> list[str]:
     """The names, with one made up for each column that has none or repeats another's."""
-    reserved, used, renamed = set(names), {}, []
+    reserved, renamed = set(names), []
+    used: dict[str, int] = {}
     for position, name in enumerate(names):
         unique, copy = name or f"Unnamed: {position}", 1
         stem = unique

@@ -1,6 +1,7 @@
 """Numbers as people write them, read to the nearest float."""
 
 import re
+from collections import Counter
 from contextlib import suppress
 from decimal import Decimal
 from numbers import Real
@@ -63,11 +64,13 @@ def _plain(cells: pd.Series, mark: str) -> pd.Series | None:
 
 
 def _undress(text: pd.Series) -> tuple[pd.Series, str]:
-    """The text with plain minus signs and without a unit that all share; that unit's exponent."""
-    units = _UNIT.findall(text.iloc[0]) if len(text) else []
-    shared = units[0] if units and text.str.contains(units[0], regex=False).all() else ""
+    """The text with plain minus signs and without a unit that most share; that unit's exponent."""
+    units = Counter(unit for cell in text[:20] for unit in _UNIT.findall(cell))
+    shared = next((unit for unit, n in units.most_common(1) if 2 * n > len(text[:20])), "")
     if shared:
-        text = text.str.replace(rf"[\s{_SPACES}]*{re.escape(shared)}\s*", "", regex=True)
+        unit, space = re.escape(shared), f"[{_SPACES}]*"
+        bare = text.str.replace(rf"^([-−(]?){unit}{space}|{space}{unit}(\)?)$", r"\1\2", regex=True)
+        text = bare.where(bare != text)
     for pattern, replacement in _RESPELLINGS:
         text = text.str.replace(pattern, replacement, regex=True)
     return text, "e-2" if shared == "%" else ""

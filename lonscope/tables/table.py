@@ -23,8 +23,9 @@ class Table:
     target: str | None = None
     #: Whether the columns have the user's own types, which are then kept.
     own_types: bool = False
-    #: Whether the file declares its categories, which shows that they are meant as features.
-    declared: bool = False
+    #: The columns that the file declares to hold categories, and so means as features, or numbers.
+    nominal: frozenset[str] = frozenset()
+    numeric: frozenset[str] = frozenset()
     #: Semicolons separate cells where 1.234 may well mean 1234.
     semicolons: bool = False
     warnings: tuple[str, ...] = ()

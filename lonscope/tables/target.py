@@ -9,6 +9,7 @@ from lonscope.dataset import Task
 from lonscope.errors import InputError
 from lonscope.tables import dates, numbers
 from lonscope.tables.columns import Column, not_numbers
+from lonscope.tables.labels import to_labels
 from lonscope.tables.table import MAX_CLASSES
 from lonscope.tables.wording import counted, first_cell, flag
 
@@ -72,8 +73,12 @@ def _quantities(column: Column) -> np.ndarray:
 
 
 def read_groups(column: Column) -> np.ndarray:
-    _check_complete(column.values, "group")
-    return pd.Categorical(column.values).remove_unused_categories().codes.astype(np.int64)
+    cells = column.values
+    _check_complete(cells, "group")
+    if pd.api.types.is_string_dtype(cells):
+        # Splitting one patient in two would leak, where joining two does no harm.
+        cells = to_labels(cells.astype("str"), verbatim=False, warnings=[])
+    return pd.Categorical(cells).remove_unused_categories().codes.astype(np.int64)
 
 
 def read_times(column: Column, date_order: str | None) -> np.ndarray:

@@ -3,7 +3,6 @@
 import io
 import re
 from collections.abc import Collection
-from typing import Any
 
 import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook
@@ -11,7 +10,7 @@ from python_calamine import CalamineError, CalamineWorkbook
 from lonscope import files
 from lonscope.errors import InputError, suggest
 from lonscope.tables.header import FIRST_ROWS, find_header, names_target
-from lonscope.tables.names import fold, tidy
+from lonscope.tables.names import fold, spell
 from lonscope.tables.table import MAX_CELLS, Table, check_shape
 from lonscope.tables.wording import flag
 
@@ -41,7 +40,7 @@ def read_workbook(
     for title, content in sheets.items():
         rows = content.to_python(skip_empty_area=False, nrows=FIRST_ROWS)
         rows = [[] if number in skip_rows else row for number, row in enumerate(rows, 1)]
-        rows = [[_name(cell) for cell in row] for row in rows]
+        rows = [[spell(cell) for cell in row] for row in rows]
         if (position := find_header(rows, target)) is not None:
             headers[title] = position, rows[position]
             matches += [title] * names_target(rows[position], target)
@@ -60,10 +59,6 @@ def read_workbook(
         for other in matches[1:2]
     )
     return Table(frame.drop(index=list(skip_rows), errors="ignore"), warnings=warnings)
-
-
-def _name(cell: Any) -> str:
-    return tidy(str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell))
 
 
 def _find_sheet(sheet: object, titles: list[str]) -> str:
