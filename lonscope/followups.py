@@ -15,6 +15,7 @@ from lonscope.problem import Problem
 from lonscope.queries import pull
 from lonscope.record import Record
 from lonscope.samplers import baselines
+from lonscope.samplers.space import Space
 
 
 def reduce(record: Record, problem: Problem) -> Iterator[tuple[str, Problem]]:
@@ -59,9 +60,9 @@ def run_baselines(record: Record, problem: Problem, runs: int) -> pd.DataFrame:
         raise InputError(f"--runs must be a whole number, 1 or more, not {runs}.")
     graph = connect()
     optima = pull.lon(graph, record, edges=False).optima.set_index("bits")
-    results = baselines.compare(
-        problem.objective, optima.fitness.max(), runs=runs, seed=problem.settings.seed
-    )
+    objective, settings = problem.objective, problem.settings
+    space = Space.of(objective.features, settings)
+    results = baselines.compare(objective, optima.fitness.max(), runs, settings.seed, space)
     with loader.claim(graph, record.name) as writer:
         loader.write_baselines(writer, results)
     funnel = results.optimum.map(optima.funnel)

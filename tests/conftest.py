@@ -2,6 +2,8 @@ import os
 import shutil
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -63,6 +65,20 @@ def cli(capsys, tmp_path, monkeypatch):
         return printed
 
     return run
+
+
+@pytest.fixture(scope="session")
+def patients(tmp_path_factory):
+    """A CSV whose outcome follows from age and from weight, which has a near-copy."""
+    random = np.random.default_rng(0)
+    columns = ["age", "weight", "pulse", "height", "sleep"]
+    table = pd.DataFrame(random.normal(size=(300, 5)), columns=columns)
+    table["waist"] = table.weight + random.normal(0, 0.01, 300)
+    is_ill = 2 * table.age + 2 * table.weight + random.logistic(size=300) > 0
+    table["outcome"] = np.where(is_ill, "ill", "well")
+    file = tmp_path_factory.mktemp("tables") / "patients.csv"
+    table.round(4).to_csv(file, index=False)
+    return file
 
 
 @pytest.fixture(scope="session")

@@ -72,10 +72,10 @@ def reduce(name: str, data: str | None) -> None:
 
 
 def baselines(name: str, runs: int, data: str | None) -> None:
+    from lonscope.samplers.baselines import summarise
+
     results = lonscope.load(name).baselines(runs, data)
-    by_method = results.groupby("method", sort=False)
-    means = by_method[["size", "fitness", "ratio", "success"]].mean()
-    output.print_table(means.assign(runs=by_method.size()).reset_index())
+    output.print_table(summarise(results))
     print(
         "\nA climb from each result ends in these funnels ('-': an optimum that was not sampled)."
     )

@@ -1,0 +1,1 @@
+"""The two reproductions, written as a user would write them."""

@@ -1,0 +1,66 @@
+import functools
+import hashlib
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import jgo.maven
+import pytest
+
+import lonscope
+from lonscope.database import jars
+
+CONTENT = b"a jar" * 1000
+
+
+@pytest.fixture
+def repository(tmp_path, monkeypatch):
+    """A repository on loopback with one locked jar. Yields the answers that it has yet to give."""
+    answers = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            body = answers.pop(0) if self.path.endswith(".jar") and answers else None
+            self.send_response(404 if body is None else 200)
+            self.send_header("Content-Length", "0" if body is None else str(len(CONTENT)))
+            self.end_headers()
+            self.wfile.write(body or b"")
+
+    lock = tmp_path / "jars.lock"
+    lock.write_text(
+        f"server some.group:one:1.0: {len(CONTENT)} {hashlib.sha256(CONTENT).hexdigest()}"
+    )
+    monkeypatch.setattr(jars, "LOCK", lock)
+    monkeypatch.setenv("LONSCOPE_CACHE", str(tmp_path / "cache"))
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        remote = {"local": f"http://127.0.0.1:{server.server_port}"}
+        context = functools.partial(jgo.maven.MavenContext, remote_repos=remote)
+        monkeypatch.setattr(jgo.maven, "MavenContext", context)
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        yield answers, server
+        server.shutdown()
+
+
+def test_a_broken_download_and_a_corrupt_jar_mend_themselves(repository, capsys):
+    answers, _ = repository
+    answers += [CONTENT[:100], CONTENT, CONTENT]
+    (jar,) = jars.locked()
+    jars.fetch()
+    assert jar.path.read_bytes() == CONTENT
+    assert "GPLv3" in capsys.readouterr().err
+    jar.path.write_bytes(CONTENT[::-1])
+    jars.fetch()
+    assert jar.path.read_bytes() == CONTENT
+
+
+def test_a_jar_with_another_hash_is_refused(repository):
+    repository[0].extend([CONTENT[::-1]] * 2)
+    with pytest.raises(lonscope.DatabaseError, match="SHA-256"):
+        jars.fetch()
+
+
+def test_no_network_at_the_first_start(repository, cli, monkeypatch, tmp_path):
+    _, server = repository
+    server.shutdown()
+    server.server_close()
+    monkeypatch.setenv("LONSCOPE_HOME", str(tmp_path / "home"))
+    assert "needs the network" in cli("db", "start", code=2).err
