@@ -7,7 +7,7 @@ from lonscope.fitness.objective import FAILED, Objective
 
 
 def to_level(objective: Objective, fitness: float) -> int:
-    if abs(fitness) * 10.0**objective.decimals >= -FAILED and np.isfinite(fitness):
+    if np.isfinite(fitness) and abs(fitness) * 10.0**objective.decimals >= -FAILED:
         raise InputError(
             f"A score of {fitness:g} has too many digits to compare at {objective.decimals} "
             "decimals. Lower --decimals (it may be negative), or rescale the score."

@@ -8,7 +8,8 @@ from lonscope.settings import Settings
 #: Past this many free features, a subset with half of them is too costly and too noisy a start.
 WIDE = 100
 _WIDE_FLIPS = 4
-_LARGEST_SPARSE_START = 20
+#: The most free features in a sparse start, and in a wide table's subsets unless the user says.
+SPARSE = 20
 
 
 def is_wide(space: Space, settings: Settings) -> bool:
@@ -31,10 +32,11 @@ class Moves:
         self._flips = min(settings.flips or default_flips(space, settings), len(space.free))
         self._sparse = space.is_capped or is_wide(space, settings)
         self._random = np.random.default_rng((settings.seed, index))
+        self._orders: list[list[int]] = []
 
     def start(self) -> int:
         if self._sparse:
-            size = self._random.integers(min(self._space.room, _LARGEST_SPARSE_START) + 1)
+            size = self._random.integers(min(self._space.room, SPARSE) + 1)
         else:
             size = self._random.binomial(len(self._free), 0.5)
         return self._space.keep + sum(self._shuffled()[:size])
@@ -63,6 +65,8 @@ class Moves:
         return subset
 
     def _shuffled(self) -> list[int]:
-        flips = self._free.copy()
-        self._random.shuffle(flips)
-        return flips.tolist()
+        if not self._orders:
+            # Drawing many at once takes under half the time.
+            positions = np.tile(np.arange(len(self._free)), (32, 1))
+            self._orders = self._free[self._random.permuted(positions, axis=1)].tolist()[::-1]
+        return self._orders.pop()

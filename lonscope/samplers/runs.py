@@ -22,8 +22,6 @@ from lonscope.settings import Settings
 #: Seconds per score past which saving it costs little beside computing it. Threads must take
 #: turns to save, so a kernel's score has to be dearer.
 _WORTH_SAVING = {False: 2e-4, True: 2e-3}
-#: New subsets in a run, per free feature and unit of patience, as seen on ordinary tables.
-_SCORES_PER_STEP = 1.6
 
 
 def sample(
@@ -45,8 +43,7 @@ def sample(
 
     starts = dict.fromkeys(Moves(space, settings, index).start() for index in todo[:16])
     cost = forecast.probe(Scores(objective, problem.cache, None).__getitem__, starts)
-    per_run = _SCORES_PER_STEP * len(space.free) * settings.patience
-    seconds = cost * min(len(todo) * per_run, space.count)
+    seconds = cost * min(len(todo) * _subsets_per_run(space, settings), space.count)
     workers = forecast.choose_workers(workers, objective, seconds)
     cores = min(workers.cores(), len(todo))
     forecast.announce(f"{len(todo):,} runs", seconds / cores, settings.time_limit)
@@ -63,6 +60,12 @@ def sample(
             yield batch
     if finished < settings.runs:
         say(f"The time limit ended the search with {finished} of {settings.runs} runs complete.")
+
+
+def _subsets_per_run(space: Space, settings: Settings) -> float:
+    """A rule of thumb, drawn from runs on tables of 30 to 2,000 features."""
+    scans = max(1.6, 0.55 * (settings.flips or 0))
+    return settings.patience * min(scans * len(space.free), space.room**2)
 
 
 def _with_an_optimum(

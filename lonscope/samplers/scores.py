@@ -15,6 +15,7 @@ from lonscope.samplers.store import Store
 
 _CACHE_BYTES = 200e6
 _BYTES_PER_ENTRY = 130
+_SECONDS_BETWEEN_CHECKS = 0.01
 
 
 class OutOfTime(Exception):
@@ -27,12 +28,27 @@ class Scores(dict[int, int]):
     A run asks for most subsets many times, and as a dict it pays for no Python call then.
     """
 
+    __slots__ = (
+        "_cache",
+        "_capacity",
+        "_next_check",
+        "_objective",
+        "_scale",
+        "_scorer",
+        "_scorer_centre",
+        "_store",
+        "centre",
+        "deadline",
+    )
+
     def __init__(self, objective: Objective, cache: dict[int, int], store: Path | None) -> None:
         #: The subset whose neighbours are being asked for.
         self.centre: int | None = None
         #: A reading of ``time.time``, which other processes and machines share.
         self.deadline = float("inf")
+        self._next_check = 0.0
         self._objective = objective
+        self._scale = 10.0**objective.decimals
         self._scorer = objective.scorer()
         self._scorer_centre: int | None = None
         self._cache = cache
@@ -40,35 +56,41 @@ class Scores(dict[int, int]):
         self._store = Store(store) if store else None
 
     def __missing__(self, subset: int) -> int:
+        # Even the rounding is written out: beside a function of a few microseconds, calls show.
         level = self._cache.get(subset)
         if level is None:
-            level = self._store.level(subset) if self._store else None
-            if level is None:
-                level = self._fit(subset)
-            if len(self._cache) >= self._capacity:
-                self._cache.clear()
+            if time.time() > self._next_check:
+                self.check_time()
+            store = self._store
+            if store is None or (level := store.level(subset)) is None:
+                if self.centre != self._scorer_centre and self.centre is not None:
+                    self._scorer.move_to(self.centre)
+                    self._scorer_centre = self.centre
+                fitness = self._scorer.score(subset)
+                scaled = fitness * self._scale
+                if -1e18 < scaled < 1e18:
+                    level = int(scaled + 0.5 if scaled > 0 else scaled - 0.5)
+                else:
+                    level = to_level(self._objective, fitness)
+                if store:
+                    store.add(subset, level)
             self._cache[subset] = level
         self[subset] = level
         return level
 
     def check_time(self) -> None:
+        """Stop if the run is out of time or abandoned, and keep the shared cache in bounds."""
         checkpoint()
-        if time.time() > self.deadline:
+        now = time.time()
+        if now > self.deadline:
             raise OutOfTime
+        self._next_check = now + _SECONDS_BETWEEN_CHECKS
+        if len(self._cache) > self._capacity:
+            self._cache.clear()
 
     def close(self) -> None:
         if self._store:
             self._store.close()
-
-    def _fit(self, subset: int) -> int:
-        self.check_time()
-        if self.centre != self._scorer_centre and self.centre is not None:
-            self._scorer.move_to(self.centre)
-            self._scorer_centre = self.centre
-        level = to_level(self._objective, self._scorer.score(subset))
-        if self._store:
-            self._store.add(subset, level)
-        return level
 
     def scored(self) -> np.ndarray:
         return _digests(self, len(self._objective.features))
@@ -83,7 +105,7 @@ class Scores(dict[int, int]):
         levels, subsets = [FAILED] * (n_features + 1), [0] * (n_features + 1)
         for subset, level in self.items():
             size = subset.bit_count()
-            if level > levels[size] or (level == levels[size] and subset < subsets[size]):
+            if level >= levels[size] and (level > levels[size] or subset < subsets[size]):
                 levels[size], subsets[size] = level, subset
         return tuple(
             (to_bits(subset, n_features), self._objective.fitness(level))

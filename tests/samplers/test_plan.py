@@ -1,6 +1,8 @@
+import numpy as np
 import pytest
 from samplers.landscapes import Function
 
+from lonscope import fitness, tables
 from lonscope.errors import InputError
 from lonscope.samplers import plan
 from lonscope.samplers.space import Space
@@ -35,6 +37,18 @@ def planned(n_features, compiled=True, **options):
 def test_sampler_and_flips(n_features, options, sampler, flips):
     settings = planned(n_features, **options)
     assert (settings.sampler, settings.flips) == (sampler, flips)
+
+
+def test_only_a_wide_table_is_capped_unasked(capsys):
+    rows = np.random.default_rng(0).normal(size=(40, 122))
+    objective = fitness.build(tables.read(rows[:, 1:], rows[:, 0]), Settings())
+    settings = plan(objective, Settings(keep=objective.features[:1]))
+    assert plan(objective, settings) == settings
+    assert (settings.max_features, settings.flips) == (21, 4)
+    assert capsys.readouterr().err.count("at most 21 of its 121 features") == 1
+    assert plan(objective, Settings(max_features=121)).max_features == 121
+    assert plan(objective, Settings.of(protocol="adair2024")).max_features is None
+    assert planned(500).max_features is None
 
 
 def test_kept_names_are_spelt_and_ordered_as_in_the_table():
