@@ -64,6 +64,11 @@ class Budget:
         return time.time() > self.deadline
 
 
+def may_permute(settings: Settings) -> bool:
+    """Whether there is time for shap to compile its permutation explainer, as each process must."""
+    return settings.shap == "permutation" or (settings.time_limit or math.inf) >= 20
+
+
 def thinned(objective: TableObjective, rows: int, seed: int) -> TableObjective:
     """The objective on a stratified sample of about ``rows`` rows, each in its own folds."""
     dataset = objective.dataset

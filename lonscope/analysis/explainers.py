@@ -87,7 +87,7 @@ def _permute(
     shape: list[int] = []
 
     def model(masks: np.ndarray) -> np.ndarray:
-        outputs = answers(masks > 0)
+        outputs = answers(masks)
         shape[:] = outputs.shape[1:]
         return outputs.reshape(len(masks), -1).astype(float)
 
@@ -96,7 +96,7 @@ def _permute(
         state = np.random.get_state()
         try:
             seed = int(rng.integers(2**32))
-            explainer = shap.PermutationExplainer(model, np.zeros((1, n_features)), seed=seed)
+            explainer = shap.PermutationExplainer(model, lambda mask, _: mask[None], seed=seed)
             shown = np.ones((1, n_features))
             values = explainer(shown, max_evals=2 * n_features + 1, silent=True).values
         finally:

@@ -7,7 +7,7 @@ import numpy as np
 
 from lonscope import progress
 from lonscope.analysis import explainers, fits
-from lonscope.analysis.budget import Budget, thinned
+from lonscope.analysis.budget import Budget, may_permute, thinned
 from lonscope.analysis.importance import Explanation, Explanations
 from lonscope.fitness.objective import LinearFit, TableObjective
 from lonscope.model import to_columns
@@ -20,7 +20,7 @@ def explain_best(
 ) -> Explanations:
     """Explain these optima and the model with all features, until the deadline."""
     full = "1" * len(objective.features)
-    shared = (thinned(objective, budget.rows, settings.seed), settings.shap, settings.seed, budget)
+    shared = (thinned(objective, budget.rows, settings.seed), settings, budget)
     wanted = list(dict.fromkeys([*best[:1], full, *best]))
     outcomes = {}
     with progress.bar("Explaining", len(wanted), "model") as bar:
@@ -33,24 +33,24 @@ def explain_best(
 
 
 def _attempt(
-    shared: tuple[TableObjective, str, int, Budget], bits: str
+    shared: tuple[TableObjective, Settings, Budget], bits: str
 ) -> tuple[str, Explanation | str | None]:
     """An explanation; or the model's error, which must not cost the user a finished search."""
-    objective, method, seed, budget = shared
+    objective, settings, budget = shared
     try:
-        return bits, None if budget.expired else explain(objective, int(bits, 2), method, seed)
+        return bits, None if budget.expired else explain(objective, int(bits, 2), settings)
     except Exception as error:
         return bits, f"{type(error).__name__}: {error}"
 
 
-def explain(objective: TableObjective, subset: int, method: str, seed: int) -> Explanation:
-    """Explain a subset's model with ``method``, a value of ``--shap``, or the next that fits."""
-    n_features = len(objective.features)
+def explain(objective: TableObjective, subset: int, settings: Settings) -> Explanation:
+    """Explain a subset's model with the explainer that ``--shap`` names, or the next that fits."""
+    n_features, method = len(objective.features), settings.shap
     columns = np.array(to_columns(subset, n_features), dtype=int)
     coefficient, shap = np.zeros((2, n_features))
     if not subset:
         return Explanation(coefficient, shap, frozenset())
-    rng = np.random.default_rng([seed, subset])
+    rng = np.random.default_rng([settings.seed, subset])
     linear_fits = objective.linear_fits(subset)
     if linear_fits is None:
         fitted = objective.fitted(subset)
@@ -61,7 +61,7 @@ def explain(objective: TableObjective, subset: int, method: str, seed: int) -> E
     elif linear_fits:
         folds = [_linear_values(fit, columns, method, rng) for fit in linear_fits]
     else:
-        folds = [_other_values(*fit, method, rng) for fit in fitted]
+        folds = _other_values(fitted, settings, rng)
     sizes = [np.abs(values).mean(axis=(0, 2)) for _, values in folds]
     shap[columns] = np.mean(sizes, axis=0) if folds else np.nan
     return Explanation(coefficient, shap, frozenset(name for name, _ in folds))
@@ -111,17 +111,27 @@ def _linear_values(
 
 
 def _other_values(
-    model: Any, train: Any, test: Any, method: str, rng: np.random.Generator
-) -> tuple[str, np.ndarray]:
-    if method != "permutation" and explainers.is_tree(model):
-        # shap has no one error for the trees and inputs that it cannot read.
-        with suppress(Exception):
-            owners = fits.find_owners(model, train)
-            values = None if owners is None else explainers.tree(model, train, test, rng)
-            if owners is not None and values is not None:
-                members = (owners[:, None] == np.arange(train.shape[1])).astype(float)
-                return "tree", _by_feature(values, members)
-    return "permutation", explainers.permutation(model, train, test, rng)
+    fitted: list[tuple[Any, Any, Any]], settings: Settings, rng: np.random.Generator
+) -> list[tuple[str, np.ndarray]]:
+    folds = []
+    for fit in fitted:
+        values = None if settings.shap == "permutation" else _tree_values(*fit, rng)
+        if values is not None:
+            folds.append(("tree", values))
+        elif may_permute(settings):
+            folds.append(("permutation", explainers.permutation(*fit, rng)))
+    return folds
+
+
+def _tree_values(model: Any, train: Any, test: Any, rng: np.random.Generator) -> np.ndarray | None:
+    if not explainers.is_tree(model):
+        return None
+    # shap has no one error for the trees and inputs that it cannot read.
+    with suppress(Exception):
+        owners, values = fits.find_owners(model, train), explainers.tree(model, train, test, rng)
+        if owners is not None and values is not None:
+            return _by_feature(values, (owners[:, None] == np.arange(train.shape[1])).astype(float))
+    return None
 
 
 def _by_feature(values: np.ndarray, members: np.ndarray) -> np.ndarray:

@@ -42,8 +42,10 @@ class Explanations:
         """Which of these optima have values for a ranking, and those optima by features."""
         if ranking == "presence":
             return np.ones(len(bits), dtype=bool), bit_matrix(bits, n_features)
-        known = bits.isin(list(self.optima) if self.has(ranking) else []).to_numpy()
-        rows = [getattr(self.optima[optimum], ranking) for optimum in bits[known]]
+        values = {optimum: getattr(model, ranking) for optimum, model in self.optima.items()}
+        usable = [optimum for optimum, row in values.items() if np.isfinite(row).all()]
+        known = bits.isin(usable if self.has(ranking) else []).to_numpy()
+        rows = [values[optimum] for optimum in bits[known]]
         return known, np.reshape(rows, (-1, n_features))
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from lonscope.analysis import explainers
-from lonscope.analysis.budget import Budget
+from lonscope.analysis.budget import Budget, may_permute
 from lonscope.analysis.explanation import explain_best
 from lonscope.analysis.importance import MODEL_TABLES, Explanations, explained_table
 from lonscope.analysis.prefilter import prefilter_table
@@ -81,7 +81,10 @@ def _add_explained(
         reason = "The model has no coefficients that belong to single features."
         findings.absent.setdefault("coefficient", reason)
     if not explanations.has("shap"):
-        findings.absent.setdefault("shap", "No feature changes the model's answers.")
+        reason = "No feature changes the model's answers."
+        if not may_permute(settings):
+            reason = "The time limit is too short for this model's SHAP; pass --shap permutation."
+        findings.absent.setdefault("shap", reason)
     used = sorted({name for model in explanations.models() for name in model.explainers})
     if used and settings.shap not in ("auto", *used):
         findings.warnings.append(
@@ -119,7 +122,7 @@ def _full_rankings(findings: Findings, explanations: Explanations) -> dict[str, 
     """The rankings that a user could filter by before a search."""
     full = explanations.full
     rankings = {name: getattr(full, name) for name in ("shap", "coefficient")} if full else {}
-    rankings = {name: values for name, values in rankings.items() if name not in findings.absent}
+    rankings = {name: values for name, values in rankings.items() if values.max() > 0}
     if not rankings:
         reason = "The model with all features gave no coefficients or SHAP values to filter by."
         findings.absent.setdefault("prefilter", reason)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from lonscope.analysis.importance import RANKINGS, Explanations
 
-RESAMPLES = 400
+RESAMPLES = 200
 _COLUMNS = ["first_scope", "first", "second_scope", "second", "tau", "low", "high"]
 
 
