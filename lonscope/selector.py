@@ -117,7 +117,7 @@ class LONSelector(SelectorMixin, BaseEstimator):
         if not self.support_.any():
             self.support_[verdicts.loss.fillna(-np.inf).argmax()] = True
             warnings.warn(
-                "No subset beats chance. One feature is kept only so that later steps can be fitted.",
+                "No subset beats chance. One feature is kept so that later steps can be fitted.",
                 stacklevel=2,
             )
         return self

@@ -126,7 +126,7 @@ def _explain_limits(findings: Findings, inquiry: Inquiry, unmeasured: int) -> No
         notes.append(f"The {limit} left it unmeasured for the {unmeasured:,} least promising.")
     findings.notes["verdicts"] = " ".join(notes)
     if not inquiry.complete:
-        findings.notes["subsets"] = f"The search for them ended at the {limit}; there may be more."
+        findings.notes["subsets"] = f"The search for these reached its {limit}; there may be more."
     if not inquiry.complete and trial.timed_out:
         findings.warnings.append(
             "--time-limit cut the tests behind the verdicts short. Allow more time for firmer ones."

@@ -86,7 +86,13 @@ def doubts(verdicts: pd.DataFrame) -> list[str]:
     weak = verdicts.feature[verdicts.weak].tolist()
     if not weak:
         return []
-    subject = _listed(weak) if len(weak) <= 4 else f"{len(weak):,} of {len(verdicts):,} features"
+    subject = _listed(weak)
+    if len(weak) > 4:
+        subject = f"{len(weak):,} of {len(verdicts):,} features"
+        if essential := verdicts.feature[
+            verdicts.weak & (verdicts.verdict == "essential")
+        ].tolist():
+            subject += f", among them the essential {_listed(essential)}"
     return [f"The evidence is weak for {subject}: other rows could change the verdict."]
 
 
@@ -136,10 +142,8 @@ def _choice(group: int, subsets: Sequence[int], features: Sequence[str]) -> str:
     if len(options) <= _MOST_OPTIONS and 1 <= min(sizes) <= max(sizes) <= 3:
         return "either " + ", or ".join(" with ".join(option) for option in options)
     amount = f"{min(sizes)} to {max(sizes)}" if min(sizes) < max(sizes) else str(sizes[0])
-    return (
-        f"{amount} of {len(pool)} features that stand in for each other, "
-        f"in one of the {len(options)} combinations found"
-    )
+    among = _listed(pool) if len(pool) <= _MOST_NAMES else f"{len(pool)} interchangeable features"
+    return f"{amount} of {among}, in one of the {len(options)} combinations found"
 
 
 def _listed(words: Sequence[str], last: str = "and") -> str:

@@ -125,10 +125,14 @@ class Evidence:
 
     def needs(self, subset: int, part: int, share: float = 1.0) -> bool:
         """Whether ``subset`` cannot do without ``part``, at this share of the usual bar."""
-        rest = subset ^ part
-        return math.isnan(self.loss(rest) - self.loss(subset)) or self.beats(
-            subset, rest, share * self.bars.need
-        )
+        bar = share * self.bars.need
+        return self._holds(subset, subset ^ part, bar) and self.informs(subset, part, bar)
+
+    def informs(self, subset: int, part: int, bar: float) -> bool:
+        """Whether ``part`` does more for ``subset`` than the same columns do when shuffled."""
+        if not self.trial.likes_noise or part == subset:
+            return True
+        return self._holds(subset, self.trial.bench.shuffled(subset, part), bar)
 
     def doubles(self, subset: int, pair: tuple[int, int]) -> bool:
         """Whether either of two features in a subset brings nearly all that both do."""
@@ -141,9 +145,14 @@ class Evidence:
         gap = self.loss(subset) - self.loss(best)
         if not gap < math.inf:
             return False
-        if not self.beats(best, subset, slack * self.bars.worse):
+        # The best owes some of its lead to luck, and more with each feature that sets it apart.
+        apart = min(max((best & ~subset).bit_count(), 1), 3)
+        if not self.beats(best, subset, slack * self.bars.worse * math.sqrt(apart)):
             return True
         if not subset & ~best:
             return False
         added = [self.loss(best ^ feature) - self.loss(best) for feature in members(best & ~subset)]
         return gap <= slack * _SUBSTITUTE_SHORTFALL * min(added, default=0)
+
+    def _holds(self, better: int, worse: int, bar: float) -> bool:
+        return math.isnan(self.loss(worse) - self.loss(better)) or self.beats(better, worse, bar)

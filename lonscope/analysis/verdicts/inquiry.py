@@ -99,7 +99,10 @@ def _falls_short(referee: Referee, standing: Standing) -> bool:
     rows = evidence.trial.counts[0].sum()
     if space.is_capped or rows * space.n_features**2 > _LARGEST_FULL_MODEL:
         return False
-    return evidence.beats(2**space.n_features - 1, standing.best, max(2, evidence.bars.chance))
+    everything, bar = 2**space.n_features - 1, max(2, evidence.bars.chance)
+    return evidence.beats(everything, standing.best, bar) and evidence.informs(
+        everything, everything ^ standing.best, bar
+    )
 
 
 def _recommend(evidence: Evidence, standing: Standing) -> int:

@@ -58,7 +58,13 @@ class Referee:
         good = [subset for subset in pruned if subset == best or evidence.matches(subset, best)]
         # A subset inside another lacks a feature that the larger one was shown to need.
         whole = [a for a in good if not any(a & b == a != b for b in good)]
-        return Standing(tuple(whole), beats_chance=True)
+        # Swapping copies as well must not hide a swap that is bad in itself.
+        sound = [
+            a
+            for rank, a in enumerate(whole)
+            if all(evidence.matches(a, b) for b in whole[:rank] if (b & ~a).bit_count() == 1)
+        ]
+        return Standing(tuple(sound), beats_chance=True)
 
     def prune(self, subset: int, established: int = 0) -> int:
         """Drop the feature that is missed least, for as long as one is not needed."""

@@ -2,14 +2,13 @@
 
 import math
 import time
-import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 from tqdm import tqdm
 
-from lonscope.analysis.verdicts import losses
+from lonscope.analysis.verdicts.bench import Bench, Kind
 from lonscope.fitness.objective import TableObjective
 from lonscope.parallel import Workers
 from lonscope.settings import Settings
@@ -35,17 +34,6 @@ class Outcome:
         return float(np.mean([folds.mean() for folds in self.scores]))
 
 
-@dataclass(frozen=True)
-class _Bench:
-    """All that a worker needs to score a subset on one split."""
-
-    splits: tuple[TableObjective, ...]
-    blocks: np.ndarray
-    log_loss: bool
-    #: Whether the metric needs the fitted model, and not just its predictions.
-    refit: bool
-
-
 class Trial:
     """Scores subsets for as long as the fits and the time last that ``allow`` has granted."""
 
@@ -55,16 +43,16 @@ class Trial:
         """``probe`` is a small subset that the model can fit, which shows its kind."""
         self._started, self._limit = time.monotonic(), settings.time_limit or math.inf
         self._workers, self._bar, self._compiled = workers, bar, objective.compiled
-        self.linear, log_loss, refit = _kind(objective, settings, probe)
-        cost = _nominal_cost(objective, self.linear)
+        kind = Kind.of(objective, settings, probe)
+        self.linear, cost = kind.linear, _nominal_cost(objective, kind.linear)
+        #: Whether any column, even of noise, may improve the model, as it does a small forest.
+        self.likes_noise = not kind.linear and not objective.compiled
         self.cheap = cost < _CHEAP
         self.budget = int(np.clip(_SECONDS / cost, _FEWEST_FITS, _MOST_FITS))
         hurried = settings.time_limit is not None and not objective.compiled
         count = 5 if self.cheap else 1 if hurried or len(objective.dataset.y) > 20_000 else 2
-        splits, blocks = _fresh_splits(objective, count), losses.blocks_of(objective.dataset)
-        self._bench = _Bench(splits, blocks, log_loss, refit)
-        #: Splits by blocks: how many rows are held out.
-        self.counts = np.array([_by_block(blocks, _held_out(split)) for split in splits])
+        self.bench = Bench.of(objective, kind, count, settings.seed)
+        self.counts = self.bench.counts()
         self.outcomes: dict[int, Outcome] = {}
         #: How often a subset was refused since the last ``allow``, and whether ever for time.
         self.refusals, self.timed_out = 0, False
@@ -99,60 +87,18 @@ class Trial:
         splits = range(len(self.counts))
         items = [(subset, split) for subset in subsets for split in splits]
         stream = (
-            (_fit(self._bench, item) for item in items)
+            map(self.bench.fit, items)
             if self.cheap
-            else self._workers.stream(_fit, self._bench, items, threads=self._compiled)
+            else self._workers.stream(Bench.fit, self.bench, items, threads=self._compiled)
         )
         done = {}
-        for item, result in stream:
+        for item, *result in stream:
             done[item] = result
             self._bar.update()
         self._fits_left -= len(items)
         for subset in subsets:
             by_block, scores = zip(*(done[subset, split] for split in splits), strict=True)
             self.outcomes[subset] = Outcome(np.array(by_block), scores)
-
-
-def _fit(bench: _Bench, item: tuple[int, int]) -> tuple[tuple[int, int], tuple]:
-    subset, split = item[0], bench.splits[item[1]]
-    rows = _held_out(split)
-    try:
-        if split.compiled:
-            predictions, scores = _predict(split, subset, bench.refit)
-        else:
-            with warnings.catch_warnings(action="ignore"):
-                predictions, scores = _predict(split, subset, bench.refit)
-        loss = losses.log_losses if bench.log_loss else losses.squared_losses
-        row_losses = loss(split.dataset.y[rows], np.concatenate(predictions))
-    except Exception:
-        # As in the search, a subset that the model cannot fit never wins.
-        row_losses, scores = np.full(len(rows), np.nan), np.full(len(split.folds), np.nan)
-    return item, (_by_block(bench.blocks, rows, row_losses), scores)
-
-
-def _predict(split: TableObjective, subset: int, refit: bool) -> tuple[list, np.ndarray]:
-    predictions = split.predictions(subset)
-    if refit:
-        return predictions, split.fold_scores(subset)
-    tests = (test for _, test in split.folds)
-    return predictions, np.array(list(map(split.measure, tests, predictions)))
-
-
-def _kind(objective: TableObjective, settings: Settings, probe: int) -> tuple[bool, bool, bool]:
-    """Whether the model is linear, has a fair log loss, and is needed by the metric."""
-    first = objective.on(objective.dataset, objective.folds[:1])
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            linear = first.linear_fits(probe) is not None
-            predictions = first.predictions(probe)[0]
-    except Exception:
-        return False, False, True
-    classifies = bool(objective.dataset.classes)
-    graded = not np.isin(predictions, (0, 1)).all()
-    metric = str(objective.describe()["metric"])
-    ranks = "auc" in metric or "average_precision" in metric
-    refit = callable(settings.metric) or (ranks and not graded)
-    return linear, linear and classifies and graded, refit
 
 
 def _nominal_cost(objective: TableObjective, linear: bool) -> float:
@@ -162,18 +108,3 @@ def _nominal_cost(objective: TableObjective, linear: bool) -> float:
     dataset, folds = objective.dataset, len(objective.folds)
     rows, outputs = len(dataset.y), max(1, len(dataset.classes) - 1)
     return 6e-5 * folds + rows * (1e-7 * folds * outputs**1.5 if linear else 4e-9 * rows)
-
-
-def _fresh_splits(objective: TableObjective, count: int) -> tuple[TableObjective, ...]:
-    """Fewer than ``count`` where the user's own folds cannot be drawn anew."""
-    drawn = (objective.fresh_folds(repeat) for repeat in range(count))
-    distinct = {tuple(test.tobytes() for _, test in folds): folds for folds in drawn}
-    return tuple(objective.on(objective.dataset, folds) for folds in distinct.values())
-
-
-def _held_out(split: TableObjective) -> np.ndarray:
-    return np.concatenate([test for _, test in split.folds])
-
-
-def _by_block(blocks: np.ndarray, rows: np.ndarray, values: np.ndarray | None = None) -> np.ndarray:
-    return np.bincount(blocks[rows], values, minlength=blocks.max() + 1)
