@@ -12,7 +12,8 @@ from lonscope import loader
 def test_delete_removes_one_study_and_nothing_else(cli, database, name):
     store_example(database, name)
     store_example(database, name + "!")
-    own = "CREATE (:Study {study: $s})-[:OWNS]->(:Optimum {study: $s, bits: 'own'}), (:Plateau {study: $s})"
+    own = """CREATE (:Study {study: $s})-[:OWNS]->(:Optimum {study: $s, bits: 'own'}),
+        (:Plateau {study: $s})"""
     ask(database, own, write=True, s=name)
     other = contents(database, name + "!")
     assert lonscope.load(name).metrics()["optima"] == len(OPTIMA)

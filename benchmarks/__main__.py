@@ -1,0 +1,20 @@
+"""Run every benchmark, or those that are named, each in a process of its own."""
+
+import subprocess
+import sys
+
+NAMES = [
+    "logistic",
+    "ridge",
+    "knn",
+    "search",
+    "enumeration",
+    "loading",
+    "command",
+    "verdicts",
+    "scale",
+]
+
+for name in sys.argv[1:] or NAMES:
+    print(f"\n## {name}\n", flush=True)
+    subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)
