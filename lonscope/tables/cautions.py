@@ -72,10 +72,10 @@ def _reveals(values: np.ndarray, categorical: bool, dataset: Dataset) -> bool:
     return test(values[::step], y[::step], True) and test(values, y)
 
 
-def _determines(codes: np.ndarray, y: np.ndarray, sample: bool = False) -> bool:
+def _determines(values: np.ndarray, y: np.ndarray, sample: bool = False) -> bool:
     """Whether each category has one target value, and not merely because it has few rows."""
-    order = np.argsort(codes)
-    same = np.diff(codes[order]) == 0
+    order = np.argsort(values)
+    same = np.diff(values[order]) == 0
     return not np.diff(y[order])[same].any() and (sample or same.mean() > 0.75)
 
 

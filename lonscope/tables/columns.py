@@ -153,6 +153,10 @@ def not_numbers(bad: pd.Series) -> InputError:
     )
 
 
+def _fits_integers(values: np.ndarray) -> bool:
+    return bool((abs(values) < 2**53).all()) and numbers.is_whole(values)
+
+
 def _typed(cells: pd.Series, categorical: bool, table: Table) -> Column:
     if types.is_timedelta64_dtype(cells):
         cells = cells / pd.Timedelta(days=1)
@@ -161,6 +165,8 @@ def _typed(cells: pd.Series, categorical: bool, table: Table) -> Column:
             f"Column {cells.name!r} holds complex numbers. Split it into its two parts, "
             f"or pass {flag('drop', cells.name)}."
         )
+    if not table.own_types and cells.dtype == float and _fits_integers(cells.to_numpy()):
+        cells = cells.astype(np.int64)  # A workbook holds the class 1 as 1.0.
     if categorical or types.is_bool_dtype(cells) or not types.is_numeric_dtype(cells):
         return Column(cells if table.own_types else cells.astype("category"), "categorical")
     if (infinite := np.isinf(cells.to_numpy(float, na_value=np.nan))).any():

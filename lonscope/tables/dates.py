@@ -1,5 +1,7 @@
 """Dates as people write them."""
 
+import re
+
 import pandas as pd
 from pandas.api import types
 
@@ -18,6 +20,7 @@ _DATE = "|".join(
         rf"\d\d?[- ]{_MONTH}[- ]\d\d",
     )
 )
+_IS_DATE = re.compile(_DATE, re.IGNORECASE).fullmatch
 
 
 def holds_dates(cells: pd.Series) -> bool:
@@ -26,8 +29,8 @@ def holds_dates(cells: pd.Series) -> bool:
         return True
     if not types.is_string_dtype(cells.dtype):
         return False
-    first = cells.dropna().iloc[:100].astype("str")
-    return bool(first.str.fullmatch(f"(?:{_DATE})", case=False).mean() > 0.8)
+    first = [str(cell) for cell in (cells.dropna() if cells.hasnans else cells).array[:30].tolist()]
+    return sum(bool(_IS_DATE(cell)) for cell in first) > 0.8 * len(first)
 
 
 def to_days(cells: pd.Series, order: str | None) -> pd.Series:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from itertools import islice
@@ -14,7 +15,7 @@ from pyarrow import csv as arrow_csv
 from lonscope.errors import InputError
 from lonscope.tables.header import FIRST_ROWS, find_header, names_target
 from lonscope.tables.names import tidy
-from lonscope.tables.table import Table, check_shape
+from lonscope.tables.table import Table, check_shape, without_rows
 from lonscope.tables.wording import counted, first_cell
 
 #: On a tie the earlier wins, since decimal commas can make any file look comma-separated.
@@ -27,6 +28,8 @@ def read_delimited(text: str, target: object, skip_rows: Collection[int]) -> Tab
     if separator != " ":
         # Arrow sees a quote only at the very start of a cell.
         text = text.replace(f'{separator} "', f'{separator}"')
+    elif "  " in text[: text.find("\n")]:
+        text = re.sub(r"(?m)^ +| +$|(?<= ) +", "", text)  # Columns that spaces line up.
     rows, ends = _first_rows(text, separator)
     rows = [[] if number in skip_rows else row for number, row in enumerate(rows, 1)]
     position = find_header(rows, target)
@@ -126,7 +129,7 @@ def _fit(
             )
         return (row + [""] * len(names))[: len(names)]
 
-    frame = frame.drop(index=list(skip_rows), errors="ignore")
+    frame = without_rows(frame, skip_rows)
     if not needed <= frame.shape[1] <= len(names):
         beyond = frame if frame.shape[1] < needed else frame.iloc[:, len(names) :]
         filled = beyond.apply(lambda cells: cells.str.strip() != "").any(axis=1)
@@ -146,8 +149,9 @@ def _fit(
 
 
 def _cells_of(line: str, number: int, separator: str) -> list[str]:
+    unpaired = line.count('"') % 2 == 1
     try:
-        return next(csv.reader(io.StringIO(line), delimiter=separator, strict=line.count('"') % 2))
+        return next(csv.reader(io.StringIO(line), delimiter=separator, strict=unpaired))
     except csv.Error:
         raise InputError(f'Row {number} has a quote (") that is never closed. Remove it.') from None
 

@@ -6,6 +6,8 @@ from contextlib import suppress
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as arrow
 from pandas.api import types
 
 #: "None" and "-" are not among them, since they often mean zero or are a label.
@@ -26,8 +28,7 @@ def mask_missing(cells: pd.Series, missing_values: Sequence[str], verbatim: bool
         cells = cells.astype(object).mask(cells.map(lambda c: isinstance(c, str) and c in words))
         cells = cells.infer_objects()
     elif is_text(cells):
-        cells = cells.astype("str").str.strip()
-        cells = cells.mask(cells.isin(words))
+        cells = _mask_text(cells, words)
     if not missing_values:
         return cells
     if types.is_numeric_dtype(cells):
@@ -40,6 +41,16 @@ def mask_missing(cells: pd.Series, missing_values: Sequence[str], verbatim: bool
 
 def is_text(cells: pd.Series) -> bool:
     return cells.dtype != object and types.is_string_dtype(cells.dtype)
+
+
+def _mask_text(cells: pd.Series, words: list[str]) -> pd.Series:
+    """Done in Arrow, since pandas' cost for each call adds up to seconds in a wide table."""
+    text = pa.array(cells).cast(pa.large_string())
+    trimmed = arrow.utf8_trim_whitespace(text)
+    masked = arrow.if_else(arrow.is_in(trimmed, pa.array(words)), None, trimmed)
+    # An unchanged column shares its memory with the table.
+    values = pd.array(text if masked.equals(text) else masked, dtype="str")
+    return pd.Series(values, cells.index, name=cells.name, copy=False)
 
 
 def _numbers(words: Sequence[str]) -> list[float]:

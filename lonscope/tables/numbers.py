@@ -13,8 +13,10 @@ import pyarrow as pa
 MARKS = ".,"
 _SPACES = " '’\u00a0\u202f\u2009"
 _CURRENCY = "[$€£¥₹]"
-#: A currency sign, a percent sign, or a unit after a space.
-_UNIT = re.compile(rf"{_CURRENCY}|%$|(?<=\d\s)[^\W\d][^\s\d]*$|°[CF]?$")
+#: A currency sign, a percent sign, any unit after a space, or a common one without.
+_UNIT = re.compile(
+    rf"{_CURRENCY}|%$|(?<=\d\s)[^\W\d][^\s\d]*$|(?<=\d)(?:°[CF]?|[kcm]?[gml]|lbs?|ms|min|h)$"
+)
 _RESPELLINGS = (("^[−–]", "-"), (r"^\((.*)\)$", r"-\1"), (r"^([^-]+)-$", r"-\1"))
 
 
@@ -54,7 +56,7 @@ def _cast(cells: pd.Series, kind: pa.DataType) -> pd.Series | None:
 def _plain(cells: pd.Series, mark: str) -> pd.Series | None:
     """The quick way, for bare numbers that prove ``mark`` to be their decimal mark."""
     proof = rf"^[-+]?(?:0?|\d{{4,}})[{mark}]\d|[{mark}](?:\d\d?|\d{{4,}})$"
-    if not cells.iloc[:200].str.contains(proof).any():
+    if not any(re.search(proof, cell) for cell in pa.array(cells).drop_null()[:200].to_pylist()):
         return None
     if mark == ",":
         if cells.str.contains(".", regex=False).any():

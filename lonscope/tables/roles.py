@@ -71,7 +71,9 @@ def _target_name(table: Table, written: dict[str, pd.Series], target: str | None
         return _add_array(written, y, "y" if name is None else str(name), table)
     if (target := table.target if target is None else target) is None:
         raise InputError(f"Name the column to predict with --target. {suggest('', written)}")
-    target = names.find(target, written, "--target")
+    headless = not table.own_types and any(name[:1].isdigit() for name in written)
+    role = "--target, or no header row that names the columns" if headless else "--target"
+    target = names.find(target, written, role)
     if list(table.frame.columns).count(target) > 1:
         raise InputError(f"Several columns are named {target!r}. Rename all but the target.")
     return target

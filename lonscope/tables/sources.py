@@ -1,5 +1,6 @@
 """From a path, the built-in data, a frame or an array to a Table."""
 
+import io
 import os
 from collections.abc import Collection
 from importlib.util import find_spec
@@ -15,7 +16,7 @@ from lonscope.errors import InputError
 from lonscope.tables import arff, workbook
 from lonscope.tables.delimited import read_delimited
 from lonscope.tables.names import tidy
-from lonscope.tables.table import Table, check_shape
+from lonscope.tables.table import Table, check_shape, without_rows
 
 _WDBC_MEASURES = (
     "radius",
@@ -53,9 +54,7 @@ def load(source: Any, target: object, sheet: object, skip_rows: Collection[int])
 
 def _typed(frame: pd.DataFrame, skip_rows: Collection[int], first_row: int, **about: Any) -> Table:
     frame = frame.set_axis(pd.RangeIndex(first_row, first_row + len(frame)))
-    return Table(
-        frame.drop(index=list(skip_rows), errors="ignore") if skip_rows else frame, **about
-    )
+    return Table(without_rows(frame, skip_rows), **about)
 
 
 def _wdbc() -> pd.DataFrame:
@@ -91,6 +90,8 @@ def _parquet(raw: bytes, name: str) -> pd.DataFrame:
 
 
 def _frame_of(source: Any) -> pd.DataFrame:
+    if isinstance(source, io.IOBase):
+        raise InputError("Cannot read from an open file. Pass its path, or a frame.")
     if len(shape := getattr(source, "shape", ())) == 2:
         check_shape(*shape)
     if hasattr(source, "to_pandas"):

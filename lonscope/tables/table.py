@@ -1,5 +1,6 @@
 """A table as its source holds it, and the limits on its size."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import pandas as pd
@@ -29,6 +30,10 @@ class Table:
     #: Semicolons separate cells where 1.234 may well mean 1234.
     semicolons: bool = False
     warnings: tuple[str, ...] = ()
+
+
+def without_rows(frame: pd.DataFrame, rows: Collection[int]) -> pd.DataFrame:
+    return frame.drop(index=list(rows), errors="ignore") if rows else frame
 
 
 def check_shape(rows: int, columns: int) -> None:

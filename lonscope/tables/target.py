@@ -30,7 +30,7 @@ def read_target(
     if (count := cells.nunique()) == 1:
         raise InputError(
             f"The target {cells.name!r} has only one class, {str(cells.iloc[0])!r}, so there is "
-            "nothing to predict. Check --target, or add rows with other values."
+            "nothing to predict. Check --target and --missing-values, or add other rows."
         )
     if (task or _tell_task(column, count, warnings)) == "regression":
         return "regression", _quantities(column), ()
@@ -39,6 +39,8 @@ def read_target(
             f"The target {cells.name!r} has {count:,} classes, and the limit is {MAX_CLASSES}. "
             "Check --target, merge rare classes, or pass --task regression for numbers."
         )
+    if cells.dtype == np.float16:
+        cells = cells.astype(float)  # pandas cannot index by half-precision floats.
     labels = pd.Categorical(cells).remove_unused_categories()
     return "classification", labels.codes.astype(np.int64), tuple(labels.categories.tolist())
 

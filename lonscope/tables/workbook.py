@@ -11,7 +11,7 @@ from lonscope import files
 from lonscope.errors import InputError, suggest
 from lonscope.tables.header import FIRST_ROWS, find_header, names_target
 from lonscope.tables.names import fold, spell
-from lonscope.tables.table import MAX_CELLS, Table, check_shape
+from lonscope.tables.table import MAX_CELLS, Table, check_shape, without_rows
 from lonscope.tables.wording import flag
 
 SIGNATURES = (files.ZIP_SIGNATURE, b"\xd0\xcf\x11\xe0")
@@ -38,9 +38,8 @@ def read_workbook(
 
     headers, matches = {}, []
     for title, content in sheets.items():
-        rows = content.to_python(skip_empty_area=False, nrows=FIRST_ROWS)
-        rows = [[] if number in skip_rows else row for number, row in enumerate(rows, 1)]
-        rows = [[spell(cell) for cell in row] for row in rows]
+        first = enumerate(content.to_python(skip_empty_area=False, nrows=FIRST_ROWS), 1)
+        rows = [[] if number in skip_rows else list(map(spell, row)) for number, row in first]
         if (position := find_header(rows, target)) is not None:
             headers[title] = position, rows[position]
             matches += [title] * names_target(rows[position], target)
@@ -58,7 +57,7 @@ def read_workbook(
         f"Read sheet {title!r}. Pass {flag('sheet', other)} to read that one instead."
         for other in matches[1:2]
     )
-    return Table(frame.drop(index=list(skip_rows), errors="ignore"), warnings=warnings)
+    return Table(without_rows(frame, skip_rows), warnings=warnings)
 
 
 def _find_sheet(sheet: object, titles: list[str]) -> str:

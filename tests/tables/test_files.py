@@ -102,7 +102,7 @@ def test_a_saved_file_equals_the_frame(name, patients, save):
 
 def test_workbooks(patients, save):
     frame = patients.round(6)
-    notes = pd.DataFrame({"Notes": ["outcome"]}).rename(columns={"Notes": "About the outcome"})[:0]
+    notes = pd.DataFrame({"Notes": ["From the registry"]})
     text = frame.astype({"größe": object})
     text.loc[:9, "größe"] = [str(value).replace(".", ",") for value in frame["größe"][:10]]
     expected = tables.read(frame, target="outcome").fingerprint
@@ -114,6 +114,14 @@ def test_workbooks(patients, save):
         assert len(tables.read(both, target="outcome", sheet=sheet).y) == 20
     with pytest.raises(InputError, match="Did you mean 'Sheet 2'"):
         tables.read(both, target="outcome", sheet="Shet 2")
+
+
+def test_whole_numbers_are_the_same_classes_in_every_format(save):
+    frame = pd.DataFrame({"x": [10, 2], "y": [0.0, 1.0]})
+    for content in (csv(frame), xlsx(frame), " x    y\n10    0\n 2    1\n"):
+        dataset = tables.read(save(content), target="y")
+        assert tables.describe(dataset)["classes"] == {"0": 1, "1": 1}
+        assert dataset.frame.x.tolist() == [10, 2]
 
 
 @pytest.mark.parametrize("name", ["€", "°C", "½", "ÄÖÜ", "’s"])
@@ -164,6 +172,7 @@ def test_a_quoted_line_break_is_part_of_its_cell(patients, save):
         ("", "data.csv is empty"),
         ("x,y\n", "no rows"),
         ("x,yy\n1,a\n", "no column 'y' for --target. Did you mean 'yy'"),
+        ("1,a\n2,b\n", "no header row"),
         ("x,y,y\n1,a,b\n", "Several columns are named 'y'"),
         ("x,y\n1,a\n2,A\n", "only one class"),
         ("y\na\nb\n", "no feature column left"),
