@@ -9,18 +9,23 @@ import pandas as pd
 
 from lonscope.dataset import Dataset
 from lonscope.tables.names import UNNAMED
+from lonscope.tables.numbers import is_whole
 from lonscope.tables.screening import IDENTIFIER_NAME
 from lonscope.tables.wording import listed
 
 _MANY_CATEGORIES = 50
 #: With fewer rows, a column may separate the classes by chance.
 _ENOUGH_ROWS = 20
+#: 1 January 2000 and 2040, as spreadsheets count days.
+_SERIALS = (36_526, 51_136)
 _MESSAGES = {
     "reveals": "Kept {}, though alone enough to give the target away. "
     "Pass --drop COL for one that is not known before the target is.",
     "constant": "Kept {}, though constant. Pass --drop COL to leave one out.",
     "names": "Kept {}, though identifier-like or with many categories. "
     "Pass --group COL if one names a patient or site, or --drop COL.",
+    "serial": "Kept {} as numbers, though they may be dates as a spreadsheet counts them. "
+    "If so, pass --time COL or --drop COL.",
     "unnamed": "Kept {}, though without a name in the header. Name it, or pass --drop COL.",
     "copies": "Kept duplicate columns, which can replace each other: {}. "
     "Pass --drop COL to leave one out.",
@@ -53,6 +58,10 @@ def _topics(name: str, values: np.ndarray, categorical: bool, dataset: Dataset) 
         yield "reveals"
     if IDENTIFIER_NAME.search(name) or (categorical and len(pd.unique(values)) > _MANY_CATEGORIES):
         yield "names"
+    if _SERIALS[0] <= np.fmin.reduce(values) < np.fmax.reduce(values) < _SERIALS[1] and is_whole(
+        values
+    ):
+        yield "serial"
     if UNNAMED.fullmatch(name):
         yield "unnamed"
 
