@@ -132,7 +132,12 @@ class Evidence:
         """Whether ``part`` does more for ``subset`` than the same columns do when shuffled."""
         if not self.trial.likes_noise or part == subset:
             return True
-        return self._holds(subset, self.trial.bench.shuffled(subset, part), bar)
+        shuffled = self.trial.bench.shuffled(subset, part)
+        # Where noise hurts, the test against nothing is strict enough. Where it helps, all noise
+        # columns are level with the shuffled one, and the luckiest is well ahead.
+        if self.loss(shuffled) >= self.loss(subset ^ part):
+            return True
+        return self._holds(subset, shuffled, 1.4 * bar)
 
     def doubles(self, subset: int, pair: tuple[int, int]) -> bool:
         """Whether either of two features in a subset brings nearly all that both do."""
