@@ -7,8 +7,10 @@ import numpy as np
 import pandas as pd
 from sklearn.datasets import make_classification
 from sklearn.metrics import cohen_kappa_score
+from sklearn.model_selection import cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
-from sklearn.preprocessing import minmax_scale
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler, minmax_scale
 
 from benchmarks.timing import compare, seconds
 from lonscope import fitness, tables
@@ -57,6 +59,21 @@ def race(name: str, dataset: Dataset, target: int) -> None:
     )
 
 
+def race_single_scores() -> None:
+    """What the local search and the verdicts ask for: one subset at a time, over five folds."""
+    dataset = generated(2000, 20, 2)
+    objective = fitness.build(dataset, Settings.of(model="knn"))
+    subsets = np.random.default_rng(0).integers(1, 2**20, 10).tolist()
+    model = make_pipeline(StandardScaler(), KNeighborsClassifier())
+    inputs = [dataset.matrix[:, to_columns(subset, 20)] for subset in subsets]
+    ours = seconds(lambda: [objective.score(subset) for subset in subsets])
+    theirs = seconds(
+        lambda: [cross_val_score(model, each, dataset.y, cv=objective.folds) for each in inputs]
+    )
+    work = "k-NN fitness, generated 2,000 × 20 table, 5 folds"
+    compare(work, ours / len(subsets), "scikit-learn pipeline", theirs / len(subsets), 1)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, metavar="DIR", help="the paper's ARFF files")
@@ -66,6 +83,7 @@ def main() -> None:
             race(name, tables.read(folder / f"{name}.arff"), target)
         else:
             race(f"generated table the size of {name}", generated(*shape), target)
+    race_single_scores()
 
 
 if __name__ == "__main__":

@@ -10,6 +10,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from lonscope.fitness.estimator import EstimatorObjective
+from lonscope.fitness.logistic import LogisticObjective
 from lonscope.fitness.objective import TableObjective
 from lonscope.settings import Settings
 
@@ -19,6 +21,7 @@ _MOST_CELLS = 4_000_000
 #: Also keeps trees below 32,768 nodes, past which shap's tree explainer overflows.
 _MOST_ROWS = 10_000
 _FEWEST_ROWS = 2000
+_MOST_NEWTON_WEIGHTS = 1000
 _FEWEST_OF_A_CLASS = 50
 
 
@@ -67,6 +70,17 @@ class Budget:
 def may_permute(settings: Settings) -> bool:
     """Whether there is time for shap to compile its permutation explainer, as each process must."""
     return settings.shap == "permutation" or (settings.time_limit or math.inf) >= 20
+
+
+def for_all_features(objective: TableObjective) -> TableObjective:
+    """The same model, by L-BFGS where Newton's method would take minutes on all features."""
+    if not isinstance(objective, LogisticObjective):
+        return objective
+    dataset = objective.dataset
+    if len(objective.encoding.owners) * (len(dataset.classes) - 1) <= _MOST_NEWTON_WEIGHTS:
+        return objective
+    model = objective.estimator().set_params(solver=objective.lean_solver, tol=1e-6)
+    return EstimatorObjective(dataset, objective.folds, objective.settings, model, encode=True)
 
 
 def thinned(objective: TableObjective, rows: int, seed: int) -> TableObjective:

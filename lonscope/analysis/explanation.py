@@ -7,7 +7,7 @@ import numpy as np
 
 from lonscope import progress
 from lonscope.analysis import explainers, fits
-from lonscope.analysis.budget import Budget, may_permute, thinned
+from lonscope.analysis.budget import Budget, for_all_features, may_permute, thinned
 from lonscope.analysis.importance import Explanation, Explanations
 from lonscope.fitness.objective import LinearFit, TableObjective
 from lonscope.model import to_columns
@@ -37,8 +37,11 @@ def _attempt(
 ) -> tuple[str, Explanation | str | None]:
     """An explanation; or the model's error, which must not cost the user a finished search."""
     objective, settings, budget = shared
+    if budget.expired:
+        return bits, None
     try:
-        return bits, None if budget.expired else explain(objective, int(bits, 2), settings)
+        model = objective if "0" in bits else for_all_features(objective)
+        return bits, explain(model, int(bits, 2), settings)
     except Exception as error:
         return bits, f"{type(error).__name__}: {error}"
 

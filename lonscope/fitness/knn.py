@@ -98,22 +98,17 @@ class KnnObjective(ValidatedObjective):
         return scores / len(self.folds)
 
     def _block_scores(self, space: Space, test: np.ndarray, first: int, size: int) -> np.ndarray:
-        truth = self.dataset.y[test] if self._counts_classes else np.empty(0, np.int64)
+        truth = self.dataset.y[test] if self.metric.counts_classes else np.empty(0, np.int64)
         tallies = np.zeros((size, self._tally_rows(test), space.n_outputs))
         vote_block(space, self._columns(first), truth, tallies)
-        if not self._counts_classes:
+        if self.metric.code is None or not len(truth):
             return np.array([self.measure(test, each) for each in self.rules.predictions(tallies)])
         return (
             _weka_kappas(tallies) if self._weka_kappa else measure_block(self.metric.code, tallies)
         )
 
-    @property
-    def _counts_classes(self) -> bool:
-        """Whether a confusion matrix is all that the metric needs."""
-        return self.metric.code is not None and self.metric.code <= measures.KAPPA
-
     def _tally_rows(self, test: np.ndarray) -> int:
-        return self.rules.n_classes if self._counts_classes else len(test)
+        return self.rules.n_classes if self.metric.counts_classes else len(test)
 
     def _columns(self, subset: int) -> np.ndarray:
         return np.array(to_columns(subset, len(self.features)), dtype=np.int64)

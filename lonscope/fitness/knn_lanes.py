@@ -12,6 +12,9 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
+#: Untyped, since callers leave out the first parameter of what it decorates.
+_builtin: Callable[..., Any] = intrinsic
+
 LANES = 32
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
 
@@ -30,7 +33,7 @@ def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     return builder.bitcast(builder.gep(array.data, [offset]), _VECTOR.as_pointer())
 
 
-@intrinsic
+@_builtin
 def load(_: Any, array: Any, row: Any) -> Any:
     """The ``row``-th run of 32 items of a C-ordered array."""
 
@@ -40,7 +43,7 @@ def load(_: Any, array: Any, row: Any) -> Any:
     return _lanes(array, types.intp), emit
 
 
-@intrinsic
+@_builtin
 def store(_: Any, array: Any, row: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
         builder.store(values[2], _address(context, builder, signature, values), align=8)
@@ -48,14 +51,14 @@ def store(_: Any, array: Any, row: Any, lanes: Any) -> Any:
     return types.void(array, types.intp, _lanes), emit
 
 
-@intrinsic
+@_builtin
 def spread(_: Any, value: Any) -> Any:
     """One number in every lane."""
 
     return _lanes(types.float64), lambda _, builder, __, values: _repeat(builder, values[0], LANES)
 
 
-@intrinsic
+@_builtin
 def sums(_: Any, start: Any, terms: Any) -> Any:
     """``start`` plus each subset of five terms, added in order. Bit i of a lane is for term i."""
 
@@ -83,7 +86,7 @@ def _binary(operation: Callable[[Any, Any, Any], Any], result: Any = _lanes) -> 
     def typed(_: Any, first: Any, second: Any) -> Any:
         return result(_lanes, _lanes), lambda _, builder, __, values: operation(builder, *values)
 
-    return intrinsic(typed)
+    return _builtin(typed)
 
 
 def _extreme(name: str) -> Any:

@@ -49,7 +49,10 @@ class Rules(NamedTuple):
             # Two rows that differ in a category differ in two of its one-hot columns.
             weights = np.where(categorical, 2.0, 1 / _variances(train) if self.scale else 1.0)
         return Space(
-            *(np.array(rows, dtype=float, order="C") for rows in (train.T, test, lows, widths)),
+            train=np.array(train.T, order="C"),
+            test=np.array(test, order="C"),
+            lows=np.array(lows, order="C"),
+            widths=np.array(widths, order="C"),
             kinds=np.where(categorical, CATEGORY, RANGED if self.weka else NUMBER),
             weights=weights,
             outputs=np.array(y if self.n_classes else np.zeros(len(y)), dtype=np.int64),

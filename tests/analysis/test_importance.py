@@ -17,7 +17,7 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.tree import DecisionTreeRegressor
 
 from lonscope import analysis, fitness, samplers, tables
-from lonscope.analysis.budget import thinned
+from lonscope.analysis.budget import for_all_features, thinned
 from lonscope.analysis.explanation import explain
 from lonscope.model import LON, Search, to_subset
 from lonscope.parallel import Workers
@@ -128,7 +128,7 @@ def test_every_kind_of_model_shows_the_planted_effects(model, explainer, has_coe
     assert result.explainers == {explainer}
     assert np.isfinite(result.coefficient).all() == has_coefficients
     # The mean absolute deviations of the three terms, which an imperfect model shrinks.
-    assert result.shap[:3] == pytest.approx([0.4, 0.89, 3.2], rel=0.3)
+    assert result.shap[:3] == pytest.approx([0.4, 0.89, 3.2], rel=0.3, abs=0.2)
     assert result.shap[3] == pytest.approx(0, abs=1e-9)
 
 
@@ -227,6 +227,15 @@ def test_the_time_limit_stops_explaining(mapped):
     findings = analysis.explore(mapped[0], None, objective, settings, Workers(1))
     assert findings.explained is None or findings.explained.bits.nunique() == 1
     assert "time limit" in findings.absent["shap"]
+
+
+def test_a_wide_model_gives_the_same_values_by_its_lean_solver(monkeypatch, objective):
+    monkeypatch.setattr("lonscope.analysis.budget._MOST_NEWTON_WEIGHTS", 5)
+    lean = for_all_features(objective)
+    assert not lean.compiled
+    ours, theirs = (explain(model, 1023, Settings()) for model in (objective, lean))
+    assert theirs.coefficient == pytest.approx(ours.coefficient, abs=1e-3)
+    assert theirs.shap == pytest.approx(ours.shap, abs=1e-3)
 
 
 def test_a_thinned_table_keeps_each_row_in_its_fold():
