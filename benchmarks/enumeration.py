@@ -7,6 +7,8 @@ import multiprocessing
 import resource
 import sys
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,7 +16,14 @@ from benchmarks.timing import compare, seconds
 
 N, K = 17, 4
 TIED_DECIMALS = 2
-PATIENCE_SECONDS = 120
+
+
+class Measured(NamedTuple):
+    edges: int
+    seconds: float
+    #: Peak megabytes of the process, and how many of them came after its imports and input.
+    peak: float
+    added: float
 
 
 def nk_table() -> np.ndarray:
@@ -25,7 +34,7 @@ def nk_table() -> np.ndarray:
     return sum(parts[bit, wrapped >> bit & 2 ** (K + 1) - 1] for bit in range(N)) / N
 
 
-def ours(table: np.ndarray) -> tuple[float, int]:
+def ours(table: np.ndarray) -> Callable[[], int]:
     from lonscope import samplers
     from lonscope.fitness.objective import Objective
     from lonscope.parallel import Workers
@@ -46,48 +55,59 @@ def ours(table: np.ndarray) -> tuple[float, int]:
 
     def count_edges() -> int:
         batches = samplers.sample(Table(), Settings(sampler="exhaustive"), Workers(jobs=1))
-        return sum(len(batch.edges) for batch in batches)
+        with silenced():
+            return sum(len(batch.edges) for batch in batches)
 
-    with silenced():
-        return seconds(count_edges, repeats=10), count_edges()
+    return count_edges
 
 
-def graphfla(table: np.ndarray) -> tuple[float, int]:
+def graphfla(table: np.ndarray) -> Callable[[], int]:
     import pandas as pd
     from graphfla.landscape import BooleanLandscape
 
     bits = pd.DataFrame({str(bit): np.arange(2**N) >> bit & 1 == 1 for bit in range(N)})
-    edges = []
 
-    def build() -> None:
+    def count_edges() -> int:
         landscape = BooleanLandscape().build_from_data(bits, table, verbose=False)
         # Its defaults leave out worsening and rare edges.
-        edges.append(landscape.get_lon(mlon=False, min_edge_freq=0, verbose=False).ecount())
+        return landscape.get_lon(mlon=False, min_edge_freq=0, verbose=False).ecount()
 
-    return seconds(build, repeats=1), edges[0]
-
-
-def measure(side: Callable, table: np.ndarray) -> tuple[float, int, float]:
-    """Seconds, edges, and the process's peak megabytes with its imports."""
-    unit = 1e6 if sys.platform == "darwin" else 1e6 / 1024
-    return *side(table), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / unit
+    return count_edges
 
 
-def apart(side: Callable, table: np.ndarray) -> tuple[float, int, float]:
-    with multiprocessing.get_context("spawn").Pool(1) as pool:
-        return pool.apply_async(measure, (side, table)).get(PATIENCE_SECONDS)
+def peak_megabytes() -> float:
+    unit = 1 if sys.platform == "darwin" else 1024
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6
+
+
+def measure(side: Callable, table: np.ndarray) -> Measured:
+    count_edges = side(table)
+    before = peak_megabytes()
+    edges = count_edges()
+    peak = peak_megabytes()
+    return Measured(edges, seconds(count_edges), peak, peak - before)
+
+
+def apart(side: Callable, table: np.ndarray) -> Measured:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(measure, side, table).result()
+
+
+def compare_memory(work: str, ours: float, theirs: float) -> None:
+    print(f"| {work} | {ours:.0f} MB | GraphFLA | {theirs:.0f} MB | {theirs / ours:.1f}× | 2× |")
 
 
 def main() -> None:
     table = nk_table()
-    time, edges, memory = apart(ours, table)
-    their_time, their_edges, their_memory = apart(graphfla, table)
-    compare(f"Basins and edges of a 2^{N} NK table", time, "GraphFLA", their_time, 30)
-    cells = [f"{memory:.0f} MB", "GraphFLA", f"{their_memory:.0f} MB"]
-    print(f"| The same, peak memory | {' | '.join(cells)} | {their_memory / memory:.1f}× | 2× |")
-    tied_time, tied_edges, _ = apart(ours, table.round(TIED_DECIMALS))
-    compare(f"The same, rounded to {TIED_DECIMALS} decimals", tied_time, "unrounded", time, 0.5)
-    print(f"Edges: {edges:,}; GraphFLA {their_edges:,}; rounded {tied_edges:,}.", file=sys.stderr)
+    plain, tied = apart(ours, table), apart(ours, table.round(TIED_DECIMALS))
+    peer = apart(graphfla, table)
+    if plain.edges != peer.edges:
+        sys.exit(f"lonscope finds {plain.edges} edges, but GraphFLA {peer.edges}.")
+    compare(f"Basins and edges of a 2^{N} NK table", plain.seconds, "GraphFLA", peer.seconds, 30)
+    compare_memory("The same, peak memory of the process", plain.peak, peer.peak)
+    compare_memory("The same, peak memory beyond the imports", plain.added, peer.added)
+    rounded = f"The same with ties, rounded to {TIED_DECIMALS} decimals"
+    compare(rounded, tied.seconds, "lonscope without ties", plain.seconds, 0.5)
 
 
 if __name__ == "__main__":

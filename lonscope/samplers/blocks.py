@@ -88,7 +88,7 @@ def _cost(levels: np.ndarray, score: Callable[[Block], object]) -> float:
         starts = length * np.flatnonzero((whole == _UNKNOWN).all(axis=1))
         if not len(starts):
             return cost
-        drawn = random.choice(starts, min(3, len(starts)), replace=False).tolist()
+        drawn = random.choice(starts, min(4, len(starts)), replace=False).tolist()
         seconds = forecast.probe(score, [(start, start + length) for start in drawn])
         cost = max(seconds / length, 1e-9)
         length *= 16

@@ -24,10 +24,10 @@ def probe(work: Callable[[Item], object], items: Iterable[Item]) -> float:
         started = time.perf_counter()
         work(item)
         times.append(time.perf_counter() - started)
-        # The first call may have had to compile or import, so it never ends the probe.
+        # The first call may have had to compile or import, so it counts only if it is alone.
         if sum(times[1:]) > _PROBE_SECONDS:
             break
-    return statistics.median_low(times)
+    return statistics.median_high(times[1:] or times)
 
 
 def choose_workers(workers: Workers, objective: Objective, seconds: float) -> Workers:

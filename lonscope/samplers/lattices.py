@@ -127,7 +127,7 @@ class Layers(Lattice):
         best = levels.copy()
         steps = np.arange(len(levels), dtype=np.int32)
         for bit in reversed(range(len(self.space.free))):
-            smaller, larger = self._pairs[bit]
+            smaller, larger = self._pairs[:, bit]
             for here, there in ((smaller, larger), (larger, smaller)):
                 better = levels[there] > best[here]
                 steps[here[better]] = there[better]
@@ -137,14 +137,18 @@ class Layers(Lattice):
     def escapes(self, optima: np.ndarray, ends: np.ndarray, radius: int) -> Iterator[Escapes]:
         # Dropping before adding never passes the cap, so flips between subsets are steps here.
         count = self.space.count
-        smaller, larger = np.concatenate(self._pairs, axis=1)
+        radius = min(radius, 2 * self.space.room)
+        smaller, larger = self._pairs.reshape(2, -1)
         up = sparse.csr_array((np.ones(len(smaller), bool), (smaller, larger)), (count, count))
-        near = up + up.T + sparse.eye_array(count, dtype=bool, format="csr")
-        climbs = sparse.csr_array((np.ones(count, np.int32), ends, np.arange(count + 1)))
-        for first in range(0, len(optima), 256):
-            reached = near[optima[first : first + 256]]
-            for _ in range(min(radius, 2 * self.space.room) - 1):
-                reached = reached @ near
+        down = up.T.tocsr()
+        itself = sparse.eye_array(count, dtype=bool, format="csr")
+        climbs = sparse.csr_array((np.ones(count, np.int32), ends, itself.indptr))
+        # A sparse product costs as much as a pass over all subsets, so these chunks are larger.
+        step = max(1, 64 * _CHUNK // min(count, len(self.space.free) ** radius))
+        for first in range(0, len(optima), step):
+            reached = itself[optima[first : first + step]]
+            for _ in range(radius):
+                reached = reached + reached @ up + reached @ down
             counted = (reached @ climbs).sorted_indices().tocoo()
             sources, targets = np.array(counted.coords, np.int32)
             sources += first
@@ -161,18 +165,19 @@ class Layers(Lattice):
         return members
 
     @cached_property
-    def _pairs(self) -> list[np.ndarray]:
-        """For each free bit, the numbers of the subsets without it over the same ones with it."""
-        pairs, bits = [np.empty((2, 0), np.int32)], [np.empty(0, np.int16)]
+    def _pairs(self) -> np.ndarray:
+        """The smaller and the larger of every two neighbours, by the bit that they differ in."""
+        width = len(self.space.free)
+        layers = [np.empty((2, width, 0), np.int32)]
         for size, (start, stop) in enumerate(pairwise(self._first[1:]), 1):
-            larger = np.arange(start, stop)
-            members = self._members(larger, size)
-            rank = larger - start
+            members = self._members(np.arange(start, stop), size)
+            smaller = np.empty(members.shape, np.int32)
+            rank = np.arange(stop - start)
             for place in range(size, 0, -1):
                 bit = members[:, place - 1]
                 rank -= self._choose[place, bit]
-                pairs.append(np.array([self._first[size - 1] + rank, larger], np.int32))
-                bits.append(bit)
+                smaller[:, place - 1] = self._first[size - 1] + rank
                 rank += self._choose[place - 1, bit]
-        by_bit = np.concatenate(pairs, axis=1)[:, np.concatenate(bits).argsort(kind="stable")]
-        return np.split(by_bit, len(self.space.free), axis=1)
+            by_bit = members.argsort(axis=None, kind="stable").reshape(width, -1)
+            layers.append(np.array([smaller.take(by_bit), start + by_bit // size], np.int32))
+        return np.concatenate(layers, axis=2)

@@ -36,7 +36,7 @@ class Moves:
 
     def start(self) -> int:
         if self._sparse:
-            size = self._random.integers(min(self._space.room, SPARSE) + 1)
+            size = int(self._random.integers(min(self._space.room, SPARSE) + 1))
         else:
             size = self._random.binomial(len(self._free), 0.5)
         return self._space.keep + sum(self._shuffled()[:size])

@@ -31,7 +31,7 @@ def sample(
     if not todo:
         return
     space = Space.of(objective.features, settings)
-    deadline = time.time() + (settings.time_limit or math.inf)
+    time_limit = settings.time_limit or math.inf
     # A worker needs none of the other settings, and a splitter there might not pickle.
     search = Settings(
         protocol=settings.protocol,
@@ -39,12 +39,11 @@ def sample(
         patience=settings.patience,
         flips=settings.flips,
     )
-    problem = ils.Problem(objective, space, search, deadline=deadline)
+    problem = ils.Problem(objective, space, search, deadline=time.time() + time_limit)
 
-    starts = dict.fromkeys(Moves(space, settings, index).start() for index in todo[:16])
-    cost = forecast.probe(Scores(objective, problem.cache, None).__getitem__, starts)
+    cost = _cost(problem, todo[:8])
     seconds = cost * min(len(todo) * _subsets_per_run(space, settings), space.count)
-    workers = forecast.choose_workers(workers, objective, seconds)
+    workers = forecast.choose_workers(workers, objective, min(seconds, time_limit))
     cores = min(workers.cores(), len(todo))
     forecast.announce(f"{len(todo):,} runs", seconds / cores, settings.time_limit)
     if store and not workers.scheduler and cost > _WORTH_SAVING[objective.compiled]:
@@ -60,6 +59,17 @@ def sample(
             yield batch
     if finished < settings.runs:
         say(f"The time limit ended the search with {finished} of {settings.runs} runs complete.")
+
+
+def _cost(problem: ils.Problem, indices: list[int]) -> float:
+    """Seconds per score, from the first two subsets of these runs, which then find them cached."""
+    subsets = []
+    for index in indices:
+        moves = Moves(problem.space, problem.settings, index)
+        start = moves.start()
+        subsets += [start, *(start ^ flip for flip in moves.order(start)[:1])]
+    scores = Scores(problem.objective, problem.cache, None)
+    return forecast.probe(scores.__getitem__, dict.fromkeys(subsets))
 
 
 def _subsets_per_run(space: Space, settings: Settings) -> float:

@@ -5,14 +5,17 @@ import sys
 import threading
 import time
 
+import numpy as np
 import psutil
 import pytest
 from samplers.landscapes import plain, rugged, sample
 
-from lonscope import samplers
+from lonscope import fitness, samplers, tables
 from lonscope.errors import InputError, LonscopeError
 from lonscope.parallel import Workers, checkpoint
 from lonscope.settings import Settings
+
+LOOPBACK = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "scheduler_port": 0}
 
 
 @pytest.fixture(autouse=True, scope="module")
@@ -32,8 +35,7 @@ def tests_travel_by_value():
 def cluster():
     from distributed import LocalCluster
 
-    options = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_port": 0}
-    with LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster:
+    with LocalCluster(n_workers=2, threads_per_worker=1, **LOOPBACK) as cluster:
         yield cluster
 
 
@@ -140,6 +142,24 @@ def test_a_cluster_gives_the_local_result_though_a_worker_is_killed(cluster, tmp
     batches = sample(objective, scheduler=cluster.scheduler_address, **options)
     assert (tmp_path / "killed").exists()
     assert plain(batches) == plain(sample(rugged(10), **options))
+
+
+def test_a_cluster_runs_a_compiled_model(cluster):
+    rows = np.random.default_rng(0).normal(size=(60, 9))
+    objective = fitness.build(tables.read(rows[:, 1:], rows[:, :3].sum(axis=1)), Settings())
+    options = {"sampler": "ils", "runs": 4, "patience": 5}
+    local = plain(sample(objective, **options))
+    assert plain(sample(objective, scheduler=cluster.scheduler_address, **options)) == local
+
+
+def test_a_scheduler_that_goes_away_is_explained():
+    from distributed import LocalCluster
+
+    empty = LocalCluster(n_workers=0, **LOOPBACK)
+    with empty, Workers(scheduler=empty.scheduler_address) as workers:
+        threading.Timer(0.3, empty.close).start()
+        with pytest.raises(LonscopeError, match="could not do the work"):
+            list(workers.stream(divmod, 1, [1, 2], threads=False))
 
 
 def test_a_scheduler_that_does_not_answer_is_explained(monkeypatch):

@@ -49,7 +49,8 @@ def test_saved_scores_are_not_computed_again(tmp_path, sampler):
     expected = plain(sample(slow(), sampler=sampler, store=store, **OPTIONS))
     again = slow()
     assert plain(sample(again, sampler=sampler, store=store, **OPTIONS)) == expected
-    assert len(again.calls) <= OPTIONS["runs"]
+    timed = 2 * OPTIONS["runs"] if sampler == "ils" else 0
+    assert len(again.calls) <= timed
 
 
 def test_cheap_scores_are_not_saved(tmp_path):
