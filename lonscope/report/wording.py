@@ -18,12 +18,11 @@ RANKINGS = {"presence": "Presence", "coefficient": "|Coefficient|", "shap": "|SH
 _METRICS = {
     "r2": "R²",
     "f1": "F1",
+    "f1_macro": "macro F1",
     "roc_auc": "ROC AUC",
-    "mcc": "MCC",
+    "roc_auc_ovr": "ROC AUC",
     "matthews_corrcoef": "MCC",
-    "rmse": "negated RMSE",
     "neg_root_mean_squared_error": "negated RMSE",
-    "log_loss": "negated log loss",
 }
 
 

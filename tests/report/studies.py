@@ -6,10 +6,11 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from lonscope import analysis
+from lonscope import analysis, fitness, samplers, tables
 from lonscope.analysis.tau import tau_table
+from lonscope.analysis.verdicts import judge
 from lonscope.findings import Findings, Results
-from lonscope.model import LON, Batch
+from lonscope.model import LON, Batch, Search
 from lonscope.parallel import Workers
 from lonscope.settings import Settings
 
@@ -25,13 +26,13 @@ AWKWARD = (
 )
 
 
-def lon_of(fitness, escapes, features=(), minimise=False):
+def lon_of(scores, escapes, features=(), minimise=False):
     """A LON from ``{bits: fitness}`` and ``(source, target, weight)``, with no structure yet."""
-    values = np.array(list(fitness.values()), dtype=float)
+    values = np.array(list(scores.values()), dtype=float)
     level = np.round(values * 1e6).astype(int) * (-1 if minimise else 1)
-    optima = pd.DataFrame({"bits": pd.Series(list(fitness), dtype=str), "fitness": values})
+    optima = pd.DataFrame({"bits": pd.Series(list(scores), dtype=str), "fitness": values})
     optima = optima.assign(level=level, visits=1 + optima.index % 5, returns=0, basin=np.nan)
-    position = {bits: row for row, bits in enumerate(fitness)}
+    position = {bits: row for row, bits in enumerate(scores)}
     edges = [(position[source], position[target], weight) for source, target, weight in escapes]
     edges = pd.DataFrame(edges, columns=["source", "target", "weight"])
     return LON.of([Batch(0, optima, edges)], features, minimise)
@@ -79,9 +80,22 @@ def explored(lon, beta=None, **changes):
     return results_of(lon, findings, **changes)
 
 
+def analysed(frame, y):
+    """Results of the real search and analysis of a table."""
+    dataset, settings = tables.read(frame, y.rename("y")), Settings(metric="r2", shap="none")
+    objective = fitness.build(dataset, settings)
+    settings = samplers.plan(objective, settings)
+    with Workers(1) as workers:
+        batches = list(samplers.sample(objective, settings, workers))
+        lon, search = structured(LON.of(batches, dataset.features)), Search.of(batches)
+        findings = analysis.explore(lon, search, objective, settings, workers)
+        judge(findings, lon, search, objective, settings, workers)
+    return results_of(lon, findings, config=objective.describe(), data=dataset.summary())
+
+
 def counted_by_hand():
     """Optima 1 and 2 are the global plateau, 3 ends another funnel, 4 and 5 are a plateau."""
-    fitness = {"1100": 0.9, "1110": 0.9, "0001": 0.8, "0110": 0.7, "0111": 0.7, "1001": 0.6}
+    scores = {"1100": 0.9, "1110": 0.9, "0001": 0.8, "0110": 0.7, "0111": 0.7, "1001": 0.6}
     escapes = [
         ("1100", "1110", 2),
         ("0110", "0111", 1),
@@ -90,7 +104,7 @@ def counted_by_hand():
         ("1001", "0001", 5),
         ("0001", "0111", 1),
     ]
-    return explored(lon_of(fitness, escapes, ("age", "dose", "dose squared", "sex")), beta=0.7)
+    return explored(lon_of(scores, escapes, ("age", "dose", "dose squared", "sex")), beta=0.7)
 
 
 def scattered(features, optima, seed=0):
@@ -98,9 +112,9 @@ def scattered(features, optima, seed=0):
     random = np.random.default_rng(seed)
     matrix = np.unique(random.random((optima, len(features))) < 0.4, axis=0)
     bits = ["".join(map(str, row)) for row in matrix.astype(int)]
-    fitness = dict(zip(bits, random.normal(0.8, 0.03, len(bits)).round(3), strict=True))
+    scores = dict(zip(bits, random.normal(0.8, 0.03, len(bits)).round(3), strict=True))
     pairs = {(source, bits[to]) for source in bits for to in random.integers(len(bits), size=2)}
-    return lon_of(fitness, [(a, b, 1) for a, b in sorted(pairs) if a != b], features)
+    return lon_of(scores, [(a, b, 1) for a, b in sorted(pairs) if a != b], features)
 
 
 def complete(features, optima=40):

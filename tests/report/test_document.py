@@ -2,10 +2,20 @@ import warnings
 from dataclasses import replace
 
 import matplotlib
+import numpy as np
+import pandas as pd
 import pytest
 from matplotlib.figure import Figure
 from playwright.sync_api import expect
-from report.studies import AWKWARD, complete, counted_by_hand, explored, lon_of, results_of
+from report.studies import (
+    AWKWARD,
+    analysed,
+    complete,
+    counted_by_hand,
+    explored,
+    lon_of,
+    results_of,
+)
 
 from lonscope import report
 from lonscope.errors import InputError
@@ -42,7 +52,8 @@ def test_the_answer_comes_first_and_names_stay_text(visit, html, results):
     page = visit(html)
     expect(page.locator("h1")).to_have_text("<i>trial")
     assert (
-        page.locator("section").first.locator(".lead").all_inner_texts() == results.findings.answer
+        page.locator("section").first.locator(".answer li").all_inner_texts()
+        == results.findings.answer
     )
     assert page.locator("#recommended .chips").first.inner_text().split() == list(AWKWARD[:2])
     expect(page.locator("#recommended")).to_contain_text("at a cost of 7.5")
@@ -100,6 +111,18 @@ def test_one_optimum_says_why_clusters_and_tau_are_absent(visit):
     expect(page.locator("#landscape")).to_contain_text(results.findings.absent["clusters"])
     expect(page.locator("#importance")).to_contain_text(results.findings.absent["tau"])
     expect(page.locator("#answer .big")).to_have_text("−54.20")
+
+
+@pytest.mark.parametrize(("columns", "signal"), [("a", 5), ("abcd", 0)])
+def test_what_the_analysis_finds_on_one_feature_and_on_noise(visit, columns, signal):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.normal(size=(80, len(columns))), columns=list(columns))
+    results = analysed(frame, signal * frame.a + random.normal(size=80))
+    page = visit(report.page(results))
+    assert page.locator(".answer li").all_inner_texts() == results.findings.answer
+    assert page.locator("#recommended .chip").all_inner_texts() == (["a"] if signal else [])
+    expect(page.locator("#plot-verdicts")).to_contain_text("R²")
+    expect(page.locator("main")).not_to_contain_text("not computed")
 
 
 def test_an_imported_lon_names_its_best_node_and_claims_no_optimism(visit):

@@ -75,7 +75,7 @@ def test_an_optimum_lists_its_features_and_two_can_be_compared(page):
     page.mouse.click(*spot(page, "Optimum 2"))
     assert chips(page, "Features") == ["age", "dose", "dose squared"]
     expect(page.locator("#panel dl")).to_contain_text("Fitness0.9")
-    expect(page.locator("#panel dl")).to_contain_text("Plateau1, of 2 optima")
+    expect(page.locator("#panel dl")).to_contain_text("Plateau1 (2 optima)")
     page.click("text=Compare with…")
     page.mouse.click(*spot(page, "Optimum 6"))
     assert chips(page, "Only in Optimum 6") == ["sex"]
@@ -217,6 +217,13 @@ def test_an_unfinished_study_is_marked(visit, fitness, view):
     expect(page.locator("header")).to_contain_text("Unfinished")
     expect(page.locator("[value=compressed]")).to_be_disabled()
     expect(page.locator("#status")).to_contain_text("2 optima" if fitness else "No optima")
+
+
+def test_a_graph_that_starts_hidden_draws_once_it_is_shown(visit, small):
+    page = visit(f'<meta charset="utf-8"><main hidden>{report.notebook(small)}</main>')
+    page.evaluate("document.querySelector('main').hidden = false")
+    page.frame_locator("iframe").locator(".row").first.click()
+    assert page.frames[1].evaluate("nodeAt(flat.locate(optima[2])).name") == "Optimum 3"
 
 
 def test_an_unknown_view_is_refused(small):

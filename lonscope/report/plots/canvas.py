@@ -15,6 +15,7 @@ import matplotlib.style
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.font_manager import get_font_names
 from matplotlib.ticker import MaxNLocator
 
 from lonscope.report import palette
@@ -24,13 +25,17 @@ from lonscope.report.plots.names import room_for
 Look = dict[str, Any]
 
 WIDTH = 9.0
-ROW = 0.19
+ROW = 0.175
 #: The most features that one plot names.
 MAX_ROWS = 30
+#: Without the fallback fonts, which may have no bold.
+HEADING: Look = {"family": "DejaVu Sans", "weight": "bold", "size": 9}
 _SMALL: Look = {"fontsize": 8, "color": palette.MUTED}
+# matplotlib's own font has no Chinese, Japanese or Korean, and it warns of each font that it lacks.
+_CJK_FONTS = {"Arial Unicode MS", "Malgun Gothic", "Microsoft YaHei", "Noto Sans CJK JP"}
 _STYLE = {
     "font.size": 9,
-    "font.sans-serif": ["DejaVu Sans"],
+    "font.family": ["DejaVu Sans", *sorted(_CJK_FONTS.intersection(get_font_names()))],
     "text.parse_math": False,
     "text.color": palette.INK,
     "axes.edgecolor": palette.GREY,
@@ -38,9 +43,6 @@ _STYLE = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.axisbelow": True,
-    "axes.titlesize": 9,
-    "axes.titleweight": "bold",
-    "axes.titlelocation": "left",
     "axes.titley": 1.0,
     "axes.formatter.useoffset": False,
     "grid.color": palette.RULE,

@@ -48,8 +48,8 @@ def front(results: Results) -> Plot:
     line: Look = {"drawstyle": "steps-post", "marker": "o", "markersize": 4, "color": palette.BLUE}
     axes.plot(table["size"], table.fitness, label="best subset up to this size", **line)
     if chosen := marked_subset(results, "recommended"):
-        size = len(chosen["features"])
-        axes.axvline(size, color=palette.RED, linestyle="--", label="recommended size")
+        point = len(chosen["features"]), np.float64(chosen["score"])
+        axes.plot(*point, "D", color=palette.RED, label="recommended, on fresh folds")
     axes.set(xlabel="Features in the subset", ylabel="Fitness")
     axes.grid(axis="y")
     canvas.whole_numbers(axes)

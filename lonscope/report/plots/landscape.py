@@ -55,6 +55,7 @@ def beeswarm(results: Results) -> Plot:
     offset = (place + 1) // 2 * np.where(place % 2, 1, -1)
 
     figure, (axes,) = canvas.panels(2.0, left=0.25)
+    size = 4 if len(optima) > 40 else 6
     kinds = [
         ("o", palette.GREY, "other optimum" if beta is None else "below beta"),
         ("o", palette.BLUE, "high"),
@@ -62,7 +63,7 @@ def beeswarm(results: Results) -> Plot:
     ]
     for number, (marker, colour, label) in enumerate(kinds):
         if (chosen := optima.kind.to_numpy() == number).any():
-            look: Look = {"color": colour, "markeredgewidth": 0, "markersize": 4, "label": label}
+            look: Look = {"color": colour, "markeredgewidth": 0, "markersize": size, "label": label}
             axes.plot(fitness[chosen], offset[chosen], marker, **look)
     _mark_beta(axes, beta)
     reach = max(16, 1.05 * offset.max())

@@ -1,5 +1,7 @@
 """The feature graph: pairs of features that help each other or overlap."""
 
+from collections import Counter
+
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -11,19 +13,20 @@ from lonscope.report.plots import canvas
 from lonscope.report.plots.canvas import Look, Plot
 from lonscope.report.plots.names import short_names
 
-_MAX_PAIRS = 30
+_MAX_PAIRS = 15
 _LINES = {
-    "synergy": ("help each other", palette.GREEN, "solid"),
-    "overlap": ("overlap", palette.PINK, "dashed"),
+    "synergy": ("help each other", palette.GREEN, "dashed"),
+    "overlap": ("overlap", palette.PINK, "solid"),
 }
 
 
 def interactions(results: Results) -> Plot:
     tables = results.findings.tables()
     every = tables["interactions"].assign(strength=lambda table: table.strength.abs())
-    pairs = every.sort_values("strength", ascending=False, kind="stable").head(_MAX_PAIRS)
-    places = _ring(pairs)
-    height = max(1.0, 0.16 * len(places))
+    pairs = every.sort_values("strength", ascending=False, kind="stable")
+    pairs = pairs.groupby("kind").head(_MAX_PAIRS)
+    places = _two_columns(pairs)
+    height = 0.5 + 0.26 * max(Counter(x for x, _ in places.values()).values())
     figure, (axes,) = canvas.panels(height, left=2.7, right=2.7, bottom=0.25)
     for kind, group in pairs.groupby("kind"):
         label, colour, dashes = _LINES[kind]
@@ -31,6 +34,7 @@ def interactions(results: Results) -> Plot:
         widths = 0.8 + 3 * group.strength / (pairs.strength.max() or 1)
         axes.add_collection(LineCollection(chords, linewidths=widths, color=colour, ls=dashes))
         axes.plot([], [], color=colour, linestyle=dashes, label=label)
+    axes.plot(*np.transpose(list(places.values())), "o", color=palette.MUTED, markersize=5)
     verdict_of = tables["verdicts"].set_index("feature").verdict if "verdicts" in tables else {}
     for verdict, colour in palette.VERDICTS.items():
         if chosen := [at for name, at in places.items() if verdict_of.get(name) == verdict]:
@@ -44,20 +48,25 @@ def interactions(results: Results) -> Plot:
     axes.set(xlim=(-1.05, 1.05), ylim=(-1.05, 1.05))
     axes.set_axis_off()
     figure.legend(loc="upper center", ncols=5)
-    canvas.footnote(figure, len(pairs), len(every), "pairs, the strongest")
+    canvas.footnote(figure, len(pairs), len(every), "pairs, the strongest of each kind")
     return figure
 
 
-def _ring(pairs: pd.DataFrame) -> dict[str, np.ndarray]:
-    """Features around a ring, linked ones close, at even heights so that names never collide."""
-    order = list(nx.dfs_preorder_nodes(nx.from_pandas_edgelist(pairs, "first", "second")))
-    half = (len(order) + 1) // 2
-    heights = 1 - (2 * np.arange(half) + 1) / half
-    left = np.column_stack([-np.sqrt(1 - 0.75 * heights**2), heights])
-    return dict(zip(order, [*left, *-left], strict=False))
+def _two_columns(pairs: pd.DataFrame) -> dict[str, np.ndarray]:
+    """Each feature faces most of its partners, so that lines run across and names never collide."""
+    graph = nx.from_pandas_edgelist(pairs, "first", "second")
+    side: dict[str, int] = {}
+    for name in sorted(graph, key=graph.degree, reverse=True):
+        side[name] = 1 if sum(side.get(partner, 0) for partner in graph[name]) < 0 else -1
+    places = {}
+    for x in (-1, 1):
+        column = [name for name in nx.dfs_preorder_nodes(graph) if side[name] == x]
+        for row, name in enumerate(column):
+            places[name] = np.array([x, 1 - (2 * row + 1) / len(column)])
+    return places
 
 
 def _chord(start: np.ndarray, end: np.ndarray) -> np.ndarray:
     along = np.linspace(0, 1, 24)[:, None]
-    via = (start + end) * [0.15, 0.5]
+    via = (start + end) * [0.35, 0.5]
     return (1 - along) ** 2 * start + 2 * along * (1 - along) * via + along**2 * end

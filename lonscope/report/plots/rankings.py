@@ -26,7 +26,8 @@ def importance(results: Results, scope: str = "high") -> Plot:
     figure, panels = canvas.rows(labels, table.shape[1], gap=0.45, bottom=0.45)
     for axes, (ranking, values) in zip(panels, table.items(), strict=True):
         axes.hlines(range(len(values)), 0, values, _COLOURS[ranking], linewidth=9)
-        axes.set(title=wording.RANKINGS[ranking], xlim=(0, None))
+        axes.set_title(wording.RANKINGS[ranking], loc="left", **canvas.HEADING)
+        axes.set_xlim(left=0)
         if ranking == "presence":
             axes.set_xlim(0, 1)
             axes.xaxis.set_major_formatter(PercentFormatter(1))
@@ -57,8 +58,8 @@ def ranks(results: Results, scope: str = "high") -> Plot:
     width = room_for(row.index.map(labels)) + 0.1
     starts = dict(zip(order, np.linspace(0.06, inches - width, len(order)), strict=True))
     for ranking, x in starts.items():
-        axes.text(x, 0, wording.RANKINGS[ranking], va="bottom", weight="bold")
-        axes.hlines(range(1, len(row) + 1, 2), x - 0.06, x + width, "#f0f3f6", linewidth=13)
+        axes.text(x, 0, wording.RANKINGS[ranking], va="bottom", **canvas.HEADING)
+        axes.hlines(range(1, len(row) + 1, 2), x - 0.06, x + width, "#f0f3f6", linewidth=12)
         for name, y in row[ranking].dropna().items():
             axes.text(x, y, f"{rank[ranking][name]:.0f}. {labels[name]}", va="center")
     pairs = exports.agreement(results.findings, scope)

@@ -24,7 +24,8 @@ def runs(results: Results) -> Plot:
     if counted:
         found = [0, *table.new_subsets.cumsum()]
         panels[1].step(range(len(found)), found, where="post", color=palette.BLUE)
-        panels[1].set(ylabel="Minimal subsets found", ylim=(0, 1.08 * max(found[-1], 1)))
+        what = "Best" if results.findings.subsets is None else "Minimal"
+        panels[1].set(ylabel=f"{what} subsets found", ylim=(0, 1.08 * max(found[-1], 1)))
         canvas.whole_numbers(panels[1], "y")
     for axes in panels:
         axes.set_xlabel("Run")

@@ -18,7 +18,7 @@ function rebuild() {
   if (!selectedNodes().every((node) => scene.nodes.includes(node))) state.selection = {};
   controls.view.value = state.view;
   controls.space.value = state.space;
-  controls.threshold.value = levels.length ? `${study.minimise ? "≤" : "≥"} ${number(state.beta, 6)}` : "";
+  controls.threshold.value = levels.length ? `${study.minimise ? "≤" : "≥"} ${number(state.beta)}` : "";
   byId("flat").hidden = state.space !== "2d";
   byId("space").hidden = state.space !== "3d";
   // The legend takes its room first, and the stage has what is left.

@@ -14,7 +14,7 @@ const flat = (() => {
   function ticks() {
     const [low, high] = [scene.low, scene.high].map(screenY);
     const fitnessAt = (y) => scene.low + ((y - low) / (high - low)) * (scene.high - scene.low);
-    const found = scene.nodes.length ? ticksBetween(fitnessAt(height), fitnessAt(0), height / 55) : [];
+    const found = scene.nodes.length ? ticksBetween(fitnessAt(height), fitnessAt(0), height / 42) : [];
     return found.map((tick) => ({ ...tick, y: screenY(tick.value) }));
   }
 
@@ -40,14 +40,18 @@ const flat = (() => {
       to: to.key,
       width: edge.width * pixel,
       selectionWidth: pixel / 2,
-      color: { color: translucent(colour), highlight: kind === "improving" ? `${palette.ink}99` : colour, inherit: false },
+      color: {
+        color: translucent(colour, scene.opacity),
+        highlight: translucent(kind === "improving" ? palette.ink : colour, Math.min(1, scene.opacity + 0.45)),
+        inherit: false,
+      },
       dashes: kind !== "improving" && DASHES[kind].map((length) => length * pixel),
       smooth: roundness > 0 && { enabled: true, type: "curvedCW", roundness },
       arrows: { to: { enabled: scene.edges.length <= 1500, scaleFactor: 0.3 * pixel } },
     };
   }
 
-  const translucent = (colour) => colour + Math.round(scene.opacity * 255).toString(16);
+  const translucent = (colour, opacity) => colour + Math.round(opacity * 255).toString(16);
 
   // vis-network magnifies lines along with distances; thin them again once the zooming rests.
   function rescaleEdges() {
@@ -87,7 +91,8 @@ const flat = (() => {
       spread(places.values(), left, right);
       // Long arcs are flatter, so that all rise about as high.
       for (const edge of scene.edges) {
-        edge.roundness &&= Math.min(0.6, 36 / Math.abs(places.get(edge.from).x - places.get(edge.to).x));
+        const [from, to] = [places.get(edge.from), places.get(edge.to)];
+        edge.roundness &&= Math.min(0.6, 36 / Math.hypot(to.x - from.x, to.y - from.y));
       }
       nodes = new vis.DataSet([...places.values()].map(visNode));
       edges = new vis.DataSet(scene.edges.map((edge) => visEdge(edge, 1 / (camera?.scale ?? 1))));

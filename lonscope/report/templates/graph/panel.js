@@ -70,7 +70,7 @@ function optimumDetails(optimum) {
       Fitness: optimum.fitness,
       Id: !columns.length && optimum.bits,
       Role: optimum.role !== "other" && study.roles[optimum.role],
-      Plateau: study.structured && (isShared ? `${plateau.id + 1}, of ${countedOptima(plateau.count)}` : "on its own"),
+      Plateau: study.structured && (isShared ? `${plateau.id + 1} (${countedOptima(plateau.count)})` : "on its own"),
       Funnel: optimum.funnel,
       Cluster: optimum.cluster,
       [capitalised(sizedBy)]: optimum[sizedBy],

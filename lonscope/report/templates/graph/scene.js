@@ -42,9 +42,9 @@ function linksInView() {
     .map(({ from, to, weight, kind }) => edgeBetween(closedNode(plateaus[from]), closedNode(plateaus[to]), weight, kind));
 }
 
-// Neutral edges join equal heights, and would hide in their row if they were straight.
+// If they were straight, neutral edges would hide in their row, and deteriorating ones under the way back.
 function edgeBetween(from, to, weight, kind) {
-  return { key: from.key + to.key, from, to, weight, kind, roundness: kind === "neutral" ? 0.15 : 0 };
+  return { key: from.key + to.key, from, to, weight, kind, roundness: kind === "improving" ? 0 : 0.15 };
 }
 
 // Sizes are in screen pixels at any zoom, so that zooming in pulls a crowd apart.
