@@ -63,6 +63,16 @@ def test_costs_pick_the_cheapest_good_subset(judged, table, dear, cheapest):
     assert "cheapest good subset" in " ".join(findings.answer)
 
 
+def test_features_without_a_cost_are_counted_in_a_warning(judged, table):
+    assert "leaves out 3 of the features" in judged(*table, costs={"a": 1, "b": 2}).warnings[0]
+
+
+def test_a_scorer_that_needs_a_real_model_does_not_make_noise_beat_chance(judged, table):
+    X, y = table
+    findings = judged(X[["m", "n"]], y, metric=lambda fit, X, y: fit.score(X, y) + 0 * len(fit))
+    assert set(findings.verdicts.verdict) == {"unneeded"}
+
+
 def test_a_cost_for_no_feature_is_refused(judged, table):
     with pytest.raises(InputError, match="Did you mean 'twin'"):
         judged(*table, costs={"twine": 1})
@@ -121,6 +131,7 @@ def test_the_time_limit_is_named_where_it_cut_the_work(judged, table):
     assert findings.subsets.bits[0].startswith("1")
 
 
+@pytest.mark.filterwarnings("ignore:The subset")
 def test_subsets_that_the_model_cannot_fit_never_win(judged, table):
     findings = judged(*table, model=Fussy(), cv=3, sampler="exhaustive")
     assert set(findings.subsets.bits) == {"11000", "10001"}

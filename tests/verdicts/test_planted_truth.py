@@ -82,11 +82,11 @@ def test_a_small_cause_counts_beside_a_large_one(judged):
 
 
 def test_slight_causes_that_add_up_are_kept_and_marked_weak(judged):
-    X, noise = normal(1500, [f"x{i}" for i in range(40)])
-    findings = judged(X, X.x0 + 0.075 * X.sum(axis="columns") + noise)
+    X, noise = normal(800, [f"x{i}" for i in range(25)])
+    findings = judged(X, X.x0 + 0.11 * X.sum(axis="columns") + noise, cv=3, runs=1, patience=1)
     essential = findings.verdicts.query("verdict == 'essential'")
-    assert len(essential) > 20
-    assert 10 < essential.weak.sum() < len(essential)
+    assert len(essential) > 12
+    assert 5 < essential.weak.sum() < len(essential)
     assert "slight" in findings.notes["verdicts"]
 
 

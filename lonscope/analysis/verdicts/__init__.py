@@ -86,6 +86,10 @@ def _judge_features(
     if trial.refusals:
         findings.notes["interactions"] = "There was no budget to test every pair."
     _explain_limits(findings, inquiry, int(findings.verdicts.loss.isna().sum()))
+    if cost and (free := len(set(features).difference(settings.costs or ()))):
+        findings.warnings.append(
+            f"--costs leaves out {free:,} of the features; they count as free."
+        )
     findings.answer = answer.what_to_keep(inquiry, features, space.keep)
     findings.answer += answer.doubts(findings.verdicts)
     if inquiry.standing.beats_chance:

@@ -11,7 +11,7 @@ from lonscope.analysis.verdicts.inquiry import Inquiry
 from lonscope.analysis.verdicts.tables import names
 from lonscope.model import LON, feature_names
 
-_MOST_NAMES, _MOST_GROUPS, _MOST_OPTIONS = 12, 5, 6
+_MOST_NAMES, _MOST_GROUPS, _MOST_OPTIONS = 12, 8, 6
 _METRICS = {"r2": "R²", "f1": "F1", "f1_macro": "macro F1", "matthews_corrcoef": "MCC"}
 
 
@@ -108,7 +108,7 @@ def best_optimum(lon: LON) -> list[str]:
 def sufficiency(runs: pd.DataFrame | None, reached: dict[int, int] | None) -> list[str]:
     """``reached`` has the run that first reached each minimal subset, where there are such."""
     if runs is None:
-        return ["Every subset was scored, so the search missed nothing."]
+        return ["Every allowed subset was scored, so the search missed nothing."]
     count, hits = len(runs), int(runs.reached_best.sum())
     if count < 3:
         return [f"It takes more than {_counted(count, 'run')} to tell if the search was enough."]

@@ -1,7 +1,7 @@
 """One subset on one fresh split: all that a worker needs, and what it does."""
 
 import warnings
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -71,15 +71,14 @@ class Bench:
             split = self._with_shuffled(split, part, item[1])
         rows = _held_out(split)
         loss = losses.log_losses if self.kind.log_loss else losses.squared_losses
-        try:
-            # Filtering warnings is not safe in the threads that compiled models run in.
-            with nullcontext() if split.compiled else warnings.catch_warnings(action="ignore"):
-                predictions = split.predictions(subset)
-                scores = self._scores(split, subset, predictions)
-                row_losses = loss(split.dataset.y[rows], np.concatenate(predictions))
-        except Exception:
-            # As in the search, a subset that the model cannot fit never wins.
-            row_losses, scores = np.full(len(rows), np.nan), np.full(len(split.folds), np.nan)
+        row_losses, scores = np.full(len(rows), np.nan), np.full(len(split.folds), np.nan)
+        # Filtering warnings is not safe in the threads that compiled models run in.
+        quiet = nullcontext() if split.compiled else warnings.catch_warnings(action="ignore")
+        # As in the search, a subset that the model cannot fit stays NaN, and never wins.
+        with quiet, suppress(Exception):
+            predictions = split.predictions(subset)
+            row_losses = loss(split.dataset.y[rows], np.concatenate(predictions))
+            scores = self._scores(split, subset, predictions)
         return item, self._by_block(rows, row_losses), scores
 
     def _scores(self, split: TableObjective, subset: int, predictions: list) -> np.ndarray:

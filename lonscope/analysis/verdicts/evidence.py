@@ -11,8 +11,6 @@ from lonscope.analysis.verdicts.trial import Trial
 
 #: How often some noise column may pass for needed, and how often pure noise may beat chance.
 _FALSE_NEED, _FALSE_SIGNAL = 0.02, 0.005
-#: A substitute may lose this share of what the feature adds, however many rows show the loss.
-_SUBSTITUTE_SHORTFALL = 0.05
 _REPLAYS, _PARTS = 10, 5
 
 
@@ -27,7 +25,7 @@ def members(subset: int) -> list[int]:
 
 @dataclass(frozen=True)
 class Bars:
-    """The z values that a paired difference in loss must pass."""
+    """What a paired difference in loss must pass: three z values and a share."""
 
     #: For a feature to be needed in a subset.
     need: float
@@ -35,6 +33,8 @@ class Bars:
     worse: float
     #: For the best subset to beat chance.
     chance: float
+    #: A substitute may lose this share of what a feature adds, however many rows show the loss.
+    shortfall: float
 
     @classmethod
     def of(cls, trial: Trial, n_features: int) -> "Bars":
@@ -50,10 +50,11 @@ class Bars:
             bars = [bars[0] + 0.9, 2.0, bars[2] + 0.5]
         bars[1] = min(bars[:2])
         freedom = max(1, np.count_nonzero(trial.counts.sum(axis=0)) - 1)
-        return cls(*special.stdtrit(freedom, special.ndtr(bars)).tolist())
+        need, worse, chance = special.stdtrit(freedom, special.ndtr(bars)).tolist()
+        return cls(need, worse, chance, 0.1 if trial.linear else 0.15)
 
     def scaled(self, factor: float) -> "Bars":
-        return Bars(self.need * factor, self.worse * factor, self.chance * factor)
+        return Bars(self.need * factor, self.worse * factor, self.chance * factor, self.shortfall)
 
 
 class Evidence:
@@ -143,7 +144,7 @@ class Evidence:
         """Whether either of two features in a subset brings nearly all that both do."""
         loss = self.loss(subset)
         alone = max(self.loss(subset ^ feature) for feature in pair) - loss
-        return alone <= _SUBSTITUTE_SHORTFALL * (self.loss(subset ^ sum(pair)) - loss)
+        return alone <= self.bars.shortfall * (self.loss(subset ^ sum(pair)) - loss)
 
     def matches(self, subset: int, best: int, slack: float = 1.0) -> bool:
         """Whether ``subset`` is as good as ``best``."""
@@ -157,7 +158,7 @@ class Evidence:
         if not subset & ~best:
             return False
         added = [self.loss(best ^ feature) - self.loss(best) for feature in members(best & ~subset)]
-        return gap <= slack * _SUBSTITUTE_SHORTFALL * min(added, default=0)
+        return gap <= slack * self.bars.shortfall * min(added, default=0)
 
     def _holds(self, better: int, worse: int, bar: float) -> bool:
         return math.isnan(self.loss(worse) - self.loss(better)) or self.beats(better, worse, bar)
