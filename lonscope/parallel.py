@@ -220,7 +220,7 @@ class _Parcel:
 
 
 def _call_on_cluster(item: Any, parcel: _Parcel) -> Any:
-    from distributed import get_worker
+    from distributed import Reschedule, get_worker
 
     # Dask lets a released task run to its end, and only marks it.
     worker = get_worker()
@@ -228,5 +228,8 @@ def _call_on_cluster(item: Any, parcel: _Parcel) -> Any:
     token = _is_abandoned.set(lambda: state.state == "cancelled")
     try:
         return parcel.task(item)
+    except CancelledError:
+        # The scheduler also cancels tasks while it recovers from a death, and wants them back.
+        raise Reschedule from None
     finally:
         _is_abandoned.reset(token)
