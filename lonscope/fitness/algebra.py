@@ -7,8 +7,8 @@ gives equal output.
 import numpy as np
 from numba import njit
 
-#: Compiles a kernel that only other kernels call.
-vectorised = njit(
+#: Compiles a kernel that only other kernels may call: without wrappers it compiles sooner.
+vectorised = njit(  # type: ignore[call-overload]
     cache=True,
     nogil=True,
     error_model="numpy",

@@ -13,6 +13,8 @@ from lonscope.fitness.algebra import combine, vectorised, weighted_gram
 
 _TAYLOR = tuple(1 / math.factorial(order) for order in range(11, -1, -1))
 _LOG_2 = math.log(2)
+#: Keeps the Hessian positive when probabilities saturate or rounding swallows the penalty.
+_DAMPING = 1e-14
 
 
 @vectorised
@@ -23,7 +25,8 @@ def _exp(x: float) -> float:
     rest, power = x - doublings * _LOG_2, 0.0
     for coefficient in _TAYLOR:
         power = power * rest + coefficient
-    return power * np.int64((np.int32(doublings) + 1023) << 52).view(np.float64)
+    # Two to a whole power is written straight into a float's exponent bits.
+    return power * np.int64((np.int64(np.int32(doublings)) + 1023) << 52).view(np.float64)
 
 
 @vectorised
@@ -114,9 +117,10 @@ def hessian(train: np.ndarray, chances: np.ndarray, penalty: float, out: np.ndar
         for b in range(a + 1):
             same = 1.0 if a == b else 0.0
             for row in range(rows):
-                curvatures[row] = chances[a, row] * (same - chances[b, row])
+                curvatures[row] = chances[a, row] * (same * (1 + _DAMPING) - chances[b, row])
             weighted_gram(train, curvatures, block)
             for j in range(width):
+                block[j, j] += same * _DAMPING * (1 + block[j, j])
                 if j < width - 1:
                     block[j, j] += penalty * (same - _coupling(outputs))
                 for k in range(j + 1):

@@ -33,7 +33,7 @@ class LogisticObjective(LinearObjective):
 
     def fold_scores(self, subset: int) -> np.ndarray:
         if self.metric.counts_classes:
-            return _Fitter(self, self.metric.code).run(self.pack(subset))[0, :-1]
+            return _Fitter(self).run(self.pack(subset))[0, :-1]
         if self.metric.code == measures.ROC_AUC and len(self.dataset.classes) == 2:
             # Logits keep the order of rows whose probabilities have all rounded to 1.
             folds = zip(self.folds, self._by_fold(self._converged(subset).logits), strict=True)
@@ -49,7 +49,7 @@ class LogisticObjective(LinearObjective):
         # In Gray-code order each subset is one flip from the last, whose weights guide its fit.
         steps = np.arange(stop - start)
         order = steps ^ (steps >> 1)
-        scores = _Fitter(self, self.metric.code).run(self.pack_all(start + order))
+        scores = _Fitter(self).run(self.pack_all(start + order))
         return scores[order.argsort(), -1]
 
     def predictions(self, subset: int) -> list[np.ndarray]:
@@ -60,7 +60,7 @@ class LogisticObjective(LinearObjective):
         return list(map(_by_class, solved, self.problem.ranks))
 
     def _converged(self, subset: int) -> "_Fitter":
-        fitter = _Fitter(self, CONVERGE)
+        fitter = _Fitter(self, converge=True)
         fitter.run(self.pack(subset))
         return fitter
 
@@ -79,7 +79,8 @@ def _by_class(weights: np.ndarray, ranks: np.ndarray) -> np.ndarray:
 class _Fitter:
     """One thread's arrays for ``cross_validate``."""
 
-    def __init__(self, objective: LogisticObjective, code: int | None) -> None:
+    def __init__(self, objective: LogisticObjective, converge: bool = False) -> None:
+        code = CONVERGE if converge or objective.metric.code is None else objective.metric.code
         self._fixed = objective.encoding, objective.problem, code
         folds, classes = objective.problem.ranks.shape
         shape = folds, classes - 1, len(objective.encoding.owners) + 1
@@ -96,7 +97,7 @@ class _WarmScorer(Scorer):
     def __init__(self, objective: LogisticObjective) -> None:
         super().__init__(self._score)
         self._pack = objective.pack
-        self._fitter = _Fitter(objective, objective.metric.code)
+        self._fitter = _Fitter(objective)
         #: The subset that was fitted last, and the one that is to become the guide.
         self._last: int | None = None
         self._centre: int | None = None

@@ -6,7 +6,7 @@ import numpy as np
 from numba import njit
 
 from lonscope.fitness import newton
-from lonscope.fitness.algebra import combine, vectorised
+from lonscope.fitness.algebra import combine, dot, vectorised
 from lonscope.fitness.encoding import Encoding, columns_of, design, fold_rows
 from lonscope.fitness.measures import of_confusion
 
@@ -63,7 +63,8 @@ def cross_validate(
                 _keep(weights, solved[fold], columns)
                 held = logits[start : start + len(test_rows)]
                 confusion = _predict(problem, fold, test_rows, test, weights, held)
-                scores[index, fold] = of_confusion(code, confusion)
+                overflowed = not dot(weights, weights) < np.inf
+                scores[index, fold] = np.nan if overflowed else of_confusion(code, confusion)
                 start += len(test_rows)
             if proven or not early:
                 break

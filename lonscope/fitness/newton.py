@@ -20,8 +20,8 @@ _CONVERGED, _NOISE, _NEAR = 1e-20, 1e-12, 1e-4
 _MEMORY, _PROGRESS = 16, 0.01
 #: A Hessian costs about one step for every so many weights.
 _WEIGHTS_A_STEP = 8
-#: A margin between logits that the error of a converged fit cannot close.
-_CLEARANCE = 1e-6
+#: A margin between logits that rounding them cannot close.
+_CLEARANCE = 1e-8
 
 
 @vectorised
@@ -41,21 +41,22 @@ def fit(
     size, (outputs, rows) = len(weights), targets.shape
     logits, anchor = np.empty((outputs, rows)), np.empty((outputs, rows))
     chances, factor = np.empty((outputs, rows)), np.empty((size, size))
-    gradient, step = np.empty(size), np.empty(size)
+    origin, gradient, step = np.empty(size), np.empty(size), np.empty(size)
     moves, turns = np.empty((_MEMORY, size)), np.empty((_MEMORY, size))
     # The first "step" is the guess itself, so one that is worse than no weights is shortened too.
     for index in range(size):
-        step[index] = -weights[index]
-    loss, before = rows * np.log(outputs + 1.0), np.inf
+        origin[index], step[index] = 0.0, -weights[index]
+    loss, before, length = rows * np.log(outputs + 1.0), np.inf, 1.0
     age, sound, near = np.int64(-1), False, _NEAR
     for _ in range(_MAX_STEPS):
-        length, ceiling = 1.0, loss + 1e-11 * rows
+        ceiling = loss + 1e-11 * rows
         while True:
+            for index in range(size):
+                weights[index] = origin[index] - length * step[index]
             loss = evaluate(train, targets, penalty, weights, logits, chances, gradient)
-            if loss <= ceiling or length < 1e-12:
+            if loss <= ceiling or not length:
                 break
-            length /= 2
-            add_scaled(weights, length, step)
+            length *= 0.5 if length > 0.1 else 0.1
         if age >= 0:
             for index in range(size):
                 moves[age, index] = -length * step[index]
@@ -72,12 +73,13 @@ def fit(
             if _is_final(train, test, weights, gradient, factor, drift):
                 return True
             near = decrement / 20
-        for index in range(size):
-            turns[age, index] = -gradient[index]
-            weights[index] -= step[index]
         if not decrement > _CONVERGED or (not age and _NOISE > decrement > before / 2):
+            add_scaled(weights, -1.0, step)
             break
-        before = decrement
+        # A step that promises to gain far more than the whole loss is too long.
+        before, length = decrement, min(1.0, 4 * (abs(loss) + 1) / decrement)
+        for index in range(size):
+            origin[index], turns[age, index] = weights[index], -gradient[index]
     return False
 
 
@@ -132,7 +134,9 @@ def _is_final(
         newton[index] = gradient[index]
         spreads[index % width] = max(spreads[index % width], span * np.sqrt(variance))
     solve(factor, newton)
-    radius, longest = np.sqrt(dot(gradient, newton)) * np.exp(span * drift), 0.0
+    # A fit that counts as converged may be off by the noise, and must predict the same too.
+    radius = (np.sqrt(dot(gradient, newton)) + np.sqrt(_NOISE)) * np.exp(span * drift)
+    longest = 0.0
     for reach in _reaches(train, spreads):
         longest = max(longest, reach)
     if not radius * longest < 0.9:

@@ -77,6 +77,7 @@ class RidgeObjective(LinearObjective):
         return fits
 
     def _scores(self, packed: np.ndarray) -> np.ndarray:
+        assert self.products is not None and self.metric.code is not None
         return _scores(
             self.encoding, self.products, self.targets, self.strength, self.metric.code, packed
         )

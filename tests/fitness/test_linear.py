@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from naive import linear as naive
 
 from lonscope.fitness import ridge
+from lonscope.fitness.logistic_kernels import cross_validate
 from tests.fitness.samples import built, bundled, messy, random_subsets, table
 
 pytestmark = pytest.mark.filterwarnings("ignore:::sklearn")
@@ -97,6 +98,21 @@ def test_huge_unscaled_copies_score_as_one_of_them(classes):
     assert objective.score(0b11) == pytest.approx(objective.score(0b01), abs=1e-7)
 
 
+@given(
+    seed=st.integers(0, 999),
+    classes=st.sampled_from([2, 3, 5]),
+    strength=st.sampled_from([1e3, 1e8, 1e10]),
+    scale=st.booleans(),
+)
+def test_almost_unpenalised_fits_of_almost_equal_columns_agree(seed, classes, strength, scale):
+    random = np.random.default_rng(seed)
+    x = random.normal(size=(30, 2)) @ random.normal(size=(2, 6)) + random.normal(0, 1e-3, (30, 6))
+    labels = x[:, :3].sum(axis=1).argsort().argsort() * classes // 30
+    dataset = table(x * 10.0 ** random.integers(-3, 6, 6), labels)
+    objective = built(dataset, cv=3, scale=scale, model_params={"C": strength})
+    assert objective.score_range(0, 64).tolist() == list(map(objective.score, range(64)))
+
+
 def coin_flips():
     """Few distinct rows and balanced classes, so that many logits tie exactly."""
     random = np.random.default_rng(1)
@@ -173,8 +189,6 @@ def test_ridge_scores_alike_without_room_for_its_products(monkeypatch):
 
 @pytest.mark.parametrize("classes", [0, 2])
 def test_a_read_only_copy_scores_alike_without_compiling(classes):
-    from lonscope.fitness.logistic_kernels import cross_validate
-
     objective, buffers = built(messy(classes)), []
     expected = objective.score(0b1110001)
     pickled = pickle.dumps(objective, protocol=5, buffer_callback=buffers.append)
