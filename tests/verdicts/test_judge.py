@@ -67,6 +67,7 @@ def test_features_without_a_cost_are_counted_in_a_warning(judged, table):
     assert "leaves out 3 of the features" in judged(*table, costs={"a": 1, "b": 2}).warnings[0]
 
 
+@pytest.mark.filterwarnings("ignore:The subset")
 def test_a_scorer_that_needs_a_real_model_does_not_make_noise_beat_chance(judged, table):
     X, y = table
     findings = judged(X[["m", "n"]], y, metric=lambda fit, X, y: fit.score(X, y) + 0 * len(fit))

@@ -80,12 +80,13 @@ def _judge_features(
         inquiry = inquire(trial, leads, optima, space, cost or int.bit_count, settings.seed)
         trial.allow(0.5, 0.9)
         findings.verdicts = tables.verdict_table(inquiry, features)
+        unmeasured = int(findings.verdicts.loss.isna().sum()) if trial.refusals else 0
         findings.subsets = tables.subset_table(inquiry, len(features), cost)
         trial.allow(0.2, 1)
         findings.interactions = interactions.on_table(inquiry, features)
     if trial.refusals:
         findings.notes["interactions"] = "There was no budget to test every pair."
-    _explain_limits(findings, inquiry, int(findings.verdicts.loss.isna().sum()))
+    _explain_limits(findings, inquiry, unmeasured)
     if cost and (free := len(set(features).difference(settings.costs or ()))):
         findings.warnings.append(
             f"--costs leaves out {free:,} of the features; they count as free."

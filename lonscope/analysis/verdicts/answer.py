@@ -68,7 +68,7 @@ def honesty(lon: LON, holdout: pd.DataFrame | None, chance: float | None) -> lis
         "it is the luckiest of many tries on the same folds."
     )
     if chance is not None:
-        optimistic += f" Chance scores {_number(chance)}."
+        optimistic += "" if math.isnan(chance) else f" Chance scores {_number(chance)}."
     elif holdout is None:
         optimistic += " Fresh folds reuse the rows; --holdout 0.25 gives an unbiased score."
     if holdout is None:
