@@ -11,6 +11,8 @@ NAMES = [
     "enumeration",
     "loading",
     "command",
+    "tables",
+    "pages",
     "verdicts",
     "scale",
 ]

@@ -76,7 +76,7 @@ class Study:
 
     def plot(self, name: str) -> "Figure":
         """One of the report's plots, as a matplotlib figure."""
-        return report.plot(self._results(edges=False), name)
+        return report.plot(self._results(edges=name == "lon"), name)
 
     def export(self, file: File, format: str) -> None:
         """Write the LON as ``trace``, ``ochoa`` or ``graphml``."""

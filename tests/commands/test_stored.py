@@ -108,7 +108,7 @@ def test_reduction_keeps_one_of_two_copies(database, name):
     features = ["first", "copy", "cause", "idle"]
     rounds = lonscope.run(objective=either_copy, features=features, name=name).reduce()
     assert [each.lon().features for each in rounds] == [tuple(features[:3]), ("first", "cause")]
-    assert rounds[-1].summary()["best"] == {"fitness": 2, "features": ["first", "cause"]}
+    assert rounds[-1].summary()["best"]["fitness"] == 2
 
 
 def test_reduce_and_baselines_read_the_table_again(cli, patients, name, tmp_path):

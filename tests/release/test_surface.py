@@ -1,0 +1,121 @@
+"""The public surface only grows. Add to ``surface.json``; never take from it."""
+
+import argparse
+import dataclasses
+import inspect
+import json
+from pathlib import Path
+
+import pytest
+from stored import ask
+
+import lonscope
+from lonscope import cypher, report, tables
+from lonscope.cli.parser import build_parser
+from lonscope.findings import Findings
+from lonscope.settings import Settings
+
+PINNED = json.loads(Path(__file__).with_name("surface.json").read_text())
+LON_MEMBERS = {*dir(lonscope.LON), *lonscope.LON.__annotations__}
+DOCS = Path(__file__).parents[2] / "docs"
+
+
+def commands(parser=None, path="lonscope"):
+    """Each command's flags and positional arguments."""
+    found = {path: []}
+    for action in (parser or build_parser())._actions:
+        if isinstance(action, argparse._SubParsersAction):
+            for name, below in action.choices.items():
+                found |= commands(below, f"{path} {name}")
+        elif action.dest != "help":
+            found[path] += action.option_strings or [action.dest]
+    return found
+
+
+def python():
+    """Each public callable's parameters."""
+    public = {name: getattr(lonscope, name) for name in ("run", "load", "studies", "import_lon")}
+    public |= {"analysis.presence": lonscope.analysis.presence, "LONSelector": lonscope.LONSelector}
+    public |= {
+        "LONSelector.fit": lonscope.LONSelector.fit,
+        "LONSelector.save": lonscope.LONSelector.save,
+    }
+    public |= {
+        f"Study.{name}": member
+        for name, member in vars(lonscope.Study).items()
+        if name[0] != "_" and callable(member)
+    }
+    found = {name: list(inspect.signature(member).parameters) for name, member in public.items()}
+    keywords = [*inspect.signature(tables.read).parameters][2:] + list(vars(Settings()))
+    return found | {
+        "lonscope": lonscope.__all__,
+        "run keywords": sorted(set(keywords)),
+        "LON": [
+            name for name in ("optima", "edges", "features", "to_networkx") if name in LON_MEMBERS
+        ],
+        "plots": list(report.PLOTS),
+        "tables": [
+            each.name for each in dataclasses.fields(Findings) if "DataFrame" in str(each.type)
+        ],
+    }
+
+
+def graph(database, patients):
+    """Each label's and relationship's properties, and each library query's columns."""
+    settings = {"name": "surface", "target": "outcome", "metric": "accuracy", "decimals": 2}
+    study = lonscope.run(patients, costs={"age": 1}, **settings)
+    study.baselines(runs=1)
+    rows = ask(
+        database,
+        """MATCH (n:Lonscope {study: 'surface'})
+        UNWIND [[head([label IN labels(n) WHERE NOT label IN ['Lonscope', 'Global']]), keys(n)]]
+            + [(n)-[r]->() | [type(r), keys(r) + 'exists']] AS entry
+        UNWIND entry[1] AS key
+        WITH entry[0] AS kind, key ORDER BY kind, key
+        RETURN kind, collect(DISTINCT key) AS keys""",
+    )
+    queries = {
+        f"query {name}": [*query.parameters, *study.query(name).columns]
+        for name, query in cypher.library().items()
+    }
+    return {row["kind"]: row["keys"] for row in rows} | queries | {"summary": list(study.summary())}
+
+
+def assert_only_grew(pinned, current):
+    lost = {name: set(items) - set(current.get(name, ())) for name, items in pinned.items()}
+    assert not any(lost.values()), lost
+    assert pinned.keys() <= current.keys()
+
+
+def test_commands_and_flags():
+    assert_only_grew(PINNED["commands"], commands())
+
+
+def test_python_names_and_arguments():
+    current = python()
+    assert_only_grew(PINNED["python"], current)
+    for name, parameters in PINNED["python"].items():
+        if "." in name or name in lonscope.__all__:
+            assert current[name][: len(parameters)] == parameters or "keywords" in parameters
+
+
+def test_labels_properties_and_queries(database, patients):
+    assert_only_grew(PINNED["graph"], graph(database, patients))
+
+
+@pytest.mark.parametrize(
+    ("page", "names"),
+    [
+        ("cli.md", {flag for flags in commands().values() for flag in flags if flag[0] == "-"}),
+        ("graph.md", {f"`{name}`" for name in cypher.library()}),
+        ("python.md", {name for name in vars(lonscope.Study) if name[0] != "_"}),
+    ],
+)
+def test_the_references_name_everything(page, names):
+    text = (DOCS / page).read_text(encoding="utf-8")
+    assert [name for name in names if name not in text] == []
+
+
+def test_every_keyword_of_a_run_is_a_flag():
+    flags = {flag.lstrip("-").replace("-", "_") for flag in commands()["lonscope run"]}
+    assert set(python()["run keywords"]) - flags == {"model_params", "scale"}

@@ -1,0 +1,23 @@
+"""A database that release 1.0.0 wrote. Every later release must open it whole."""
+
+import json
+from pathlib import Path
+
+import lonscope
+
+RELEASE = Path(__file__).parents[1] / "release"
+
+
+def test_a_version_1_database_opens(cli, spare, tmp_path, patients):
+    spare.stop()
+    cli("db", "load", RELEASE / "version1.dump", "--overwrite")
+    expected = json.loads((RELEASE / "version1.json").read_text(encoding="utf-8"))
+    assert set(lonscope.studies().study) == expected.keys()
+    for name, summary in expected.items():
+        cli("report", name, "--out", name)
+        written = json.loads((tmp_path / name / "summary.json").read_text(encoding="utf-8"))
+        assert {key: written[key] for key in summary} == summary
+
+    # Its studies can still be extended.
+    flags = ["--target", "outcome", "--sampler", "ils", "--patience", 10, "--name", "sampled"]
+    assert "Going on from the 3 stored" in cli("run", patients, *flags, "--runs", 4).err
