@@ -33,7 +33,8 @@ SHUFFLES = 3
 
 
 def lonscope(table, runs):
-    selector = LONSelector(table.model, runs=runs, patience=20).fit(table.X, table.y)
+    """With a search far shorter than the default, to keep the benchmark to a few minutes."""
+    selector = LONSelector(table.model, runs=runs, patience=3).fit(table.X, table.y)
     return selector.verdicts_.verdict.to_dict()
 
 
@@ -102,7 +103,7 @@ def _forest(table):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=2, help="tables of each kind")
-    parser.add_argument("--runs", type=int, default=5, help="runs of lonscope's search")
+    parser.add_argument("--runs", type=int, default=2, help="runs of lonscope's search")
     parser.add_argument("--alone", action="store_true", help="leave out the peers")
     options, _ = parser.parse_known_args()
     methods = {"lonscope": lambda table: lonscope(table, options.runs)}
