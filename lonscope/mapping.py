@@ -170,7 +170,8 @@ def _analyse(writer: loader.Writer, problem: Problem | None, workers: Workers, s
     record = pull.record(graph, writer.study)
     lon, search = pull.lon(graph, record, edges=False), pull.search(graph, writer.study)
     findings = analysis.explore(lon, search, objective, settings, workers)
-    analysis.judge(findings, lon, search, objective, settings, workers, problem and problem.holdout)
+    holdout = problem.holdout if problem else None
+    analysis.judge(findings, lon, search, objective, settings, workers, holdout)
     _add_warnings(findings, problem, search, status)
     loader.write_findings(writer, findings, record.features)
     writer.update(status=status, evaluations=search.evaluations if problem else None, **metrics)

@@ -2,8 +2,10 @@
 
 import os
 import sys
+import warnings
 from collections.abc import Sequence
 
+from lonscope import progress
 from lonscope.cli.parser import build_parser
 from lonscope.errors import LonscopeError
 
@@ -12,7 +14,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = vars(build_parser().parse_args(arguments))
     command = options.pop("command")
     try:
-        command(**options)
+        with warnings.catch_warnings():
+            warnings.showwarning = _show_warning
+            command(**options)
         sys.stdout.flush()
     except KeyboardInterrupt:
         print("\nInterrupted. The same command goes on where this one stopped.", file=sys.stderr)
@@ -32,3 +36,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         )
         return 2
     return 0
+
+
+def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
+    progress.say(f"Warning: {message}")

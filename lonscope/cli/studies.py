@@ -57,7 +57,8 @@ def reduce(name: str, data: str | None) -> None:
     if not rounds:
         print(f"No feature varies within a global plateau of {name!r}, so none is removed.")
         return
-    rows, before = [], []
+    rows = []
+    before: list[str] = []
     for study in (first, *rounds):
         summary = study.summary()
         features = summary["data"]["features"]

@@ -13,7 +13,7 @@ import lonscope
 
 @pytest.mark.parametrize("sampler", ["ils", "exhaustive"])
 def test_interrupted_and_killed_searches_end_with_the_undisturbed_graph(
-    database, name, tmp_path, monkeypatch, sampler
+    database, name, tmp_path, sampler
 ):
     chance, log = random.Random(sampler), tmp_path / "calls"
     for stop in (signal.SIGKILL, signal.SIGINT):
@@ -21,12 +21,10 @@ def test_interrupted_and_killed_searches_end_with_the_undisturbed_graph(
         child.send_signal(stop)
         child.communicate(timeout=30)
         assert lonscope.load(name).status == "unfinished"
-    monkeypatch.setitem(slow_search.pace, "log", log)
     slow_search.run(name, sampler)
     calls = log.read_text().split()
-    monkeypatch.undo()
     assert contents(database, name) == contents(database, slow_search.undisturbed(sampler))
-    assert len(calls) - len(set(calls)) < 70, "more than a second of scoring was lost at a stop"
+    assert len(calls) - len(set(calls)) < 45, "the second search scored the first's subsets again"
 
 
 @pytest.mark.parametrize("stage", ["Batch", "Plateau", "Table"])
