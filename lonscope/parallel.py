@@ -192,7 +192,7 @@ def _connect(scheduler: str) -> Any:
     try:
         from distributed import Client
     except ImportError as error:
-        raise InputError("--scheduler needs Dask: pip install 'lonscope[dask]'.") from error
+        raise InputError("--scheduler needs the dask extra: pip install '.[dask]'.") from error
     try:
         client = Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:

@@ -46,7 +46,8 @@ def sample(
     workers = forecast.choose_workers(workers, objective, min(seconds, time_limit))
     cores = min(workers.cores(), len(todo))
     forecast.announce(f"{len(todo):,} runs", seconds / cores, settings.time_limit)
-    if store and not workers.scheduler and cost > _WORTH_SAVING[objective.compiled]:
+    is_dear = cost > _WORTH_SAVING[objective.compiled]
+    if store and not workers.scheduler and (is_dear or store.exists()):
         problem = replace(problem, store=prepare(store))
 
     finished = len(done)
