@@ -4,6 +4,7 @@ Every table here is stored in the graph as JSON, so its cells are plain values o
 its index means nothing, and its name and columns belong to the stored format.
 """
 
+import re
 from dataclasses import dataclass, field, fields
 from typing import Any
 
@@ -11,6 +12,23 @@ import pandas as pd
 
 from lonscope.errors import InputError, suggest
 from lonscope.model import LON, Metrics
+
+_METRIC_WORDS = {
+    "r2": "R²",
+    "f1": "F1",
+    "f1_macro": "macro F1",
+    "roc_auc": "ROC AUC",
+    "roc_auc_ovr": "ROC AUC",
+    "matthews_corrcoef": "MCC",
+    "neg_root_mean_squared_error": "negated RMSE",
+}
+
+
+def metric_words(metric: str) -> str | None:
+    """A metric as a sentence names it; None for a scorer that has no short name."""
+    if not re.fullmatch(r"\w{1,40}", metric):
+        return None
+    return _METRIC_WORDS.get(metric) or re.sub("^neg_", "negated ", metric).replace("_", " ")
 
 
 @dataclass(eq=False)

@@ -83,9 +83,12 @@ def _print_results(results: Results) -> None:
 
 
 def _verdict_row(row: Any) -> dict[str, str]:
+    loss = f"{row.loss:.3g}"
+    if pd.notna(row.loss_low):
+        loss += f" ({row.loss_low:.2g} to {row.loss_high:.2g})"
     return {
         "feature": row.feature,
         "verdict": row.verdict + (" (weak)" if row.weak else ""),
-        "lost without it": f"{row.loss:.3g} [{row.loss_low:.3g}, {row.loss_high:.3g}]",
+        "lost without it": "-" if pd.isna(row.loss) else loss,
         "holds": f"{row.stability:.0%}",
     }

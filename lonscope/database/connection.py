@@ -43,6 +43,9 @@ class Database:
     def __init__(self, address: Address) -> None:
         self.address = address
         try:
+            # The driver takes http:// too, as a preview that GDS's client cannot use.
+            if not address.uri.startswith(("bolt", "neo4j")):
+                raise ValueError(f"It is {address.uri!r}.")
             self.driver = neo4j.GraphDatabase.driver(
                 address.uri,
                 auth=(address.username, address.password),

@@ -28,6 +28,7 @@ class KnnObjective(ValidatedObjective):
     """A vote of the k nearest training rows, and of all that tie with the last of them."""
 
     name = "knn"
+    least_block = LANES
 
     def __init__(self, dataset: Dataset, folds: Folds, settings: Settings) -> None:
         super().__init__(dataset, folds, settings)
@@ -72,17 +73,6 @@ class KnnObjective(ValidatedObjective):
         confusion = np.zeros((1, self.rules.n_classes, self.rules.n_classes))
         np.add.at(confusion[0], (self.dataset.y[rows], predictions.argmax(axis=1)), 1)
         return float(_weka_kappas(confusion)[0])
-
-    def row_losses(self, subset: int) -> np.ndarray:
-        """For classes the Brier score, as log loss is infinite where no neighbour is right."""
-        if not self.dataset.classes:
-            return super().row_losses(subset)
-        truth = self.dataset.y[:, None] == np.arange(self.rules.n_classes)
-        totals, counts = np.zeros((2, len(truth)))
-        for (_, test), shares in zip(self.folds, self.predictions(subset), strict=True):
-            totals[test] += ((shares - truth[test]) ** 2).sum(axis=1)
-            counts[test] += 1
-        return totals / np.where(counts, counts, np.nan)
 
     def score_range(self, start: int, stop: int) -> np.ndarray:
         if stop - start < LANES or self.metric.code is None:

@@ -38,6 +38,8 @@ class Objective(ABC):
     decimals: int
     #: Whether scoring is a kernel that releases the GIL. Anything else counts as a slow model.
     compiled: bool = False
+    #: The fewest subsets for which ``score_range`` shares work among them.
+    least_block: int = 1
     _has_failed = False
 
     @abstractmethod
@@ -121,10 +123,6 @@ class TableObjective(Objective):
     @abstractmethod
     def measure(self, rows: np.ndarray, predictions: np.ndarray) -> float:
         """The metric of such predictions for these rows, which may repeat (a bootstrap)."""
-
-    @abstractmethod
-    def row_losses(self, subset: int) -> np.ndarray:
-        """Each row's held-out loss: log loss, else squared error or 0/1. NaN if never held out."""
 
     def linear_fits(self, subset: int) -> list[LinearFit] | None:
         """Each fold's fitted model, if it is linear."""

@@ -9,7 +9,6 @@ import numpy as np
 from sklearn.dummy import DummyClassifier, DummyRegressor
 
 from lonscope.dataset import Dataset
-from lonscope.fitness import measures
 from lonscope.fitness.folds import digest, redraw
 from lonscope.fitness.identity import identify
 from lonscope.fitness.metrics import Metric
@@ -85,21 +84,6 @@ class ValidatedObjective(TableObjective):
 
     def measure(self, rows: np.ndarray, predictions: np.ndarray) -> float:
         return self.metric.measure(self.dataset, rows, predictions)
-
-    def row_losses(self, subset: int) -> np.ndarray:
-        rows = np.concatenate([test for _, test in self.folds])
-        losses = self.losses(self.dataset.y[rows], np.concatenate(self.predictions(subset)))
-        size = len(self.dataset.y)
-        with np.errstate(invalid="ignore"):
-            return np.bincount(rows, losses, size) / np.bincount(rows, minlength=size)
-
-    def losses(self, truth: np.ndarray, predictions: np.ndarray) -> np.ndarray:
-        """The loss of each prediction."""
-        if self.dataset.task == "regression":
-            return (predictions - truth) ** 2
-        if not self.has_probabilities:
-            return predictions.argmax(axis=1) != truth
-        return -np.log(np.maximum(predictions[np.arange(len(truth)), truth], measures.EPSILON))
 
     def fitted(self, subset: int) -> list[tuple[Any, Any, Any]]:
         return list(self.fits(subset))

@@ -1,12 +1,11 @@
 """How numbers and settings are written on pages and plots."""
 
 import math
-import re
 from typing import Any
 
 import pandas as pd
 
-from lonscope.findings import Results
+from lonscope.findings import Results, metric_words
 
 SAMPLERS = {
     "ils": "sampled by iterated local search",
@@ -15,23 +14,12 @@ SAMPLERS = {
 }
 ROLES = {"global": "global optimum", "sink": "funnel bottom", "other": "other optimum"}
 RANKINGS = {"presence": "Presence", "coefficient": "|Coefficient|", "shap": "|SHAP|"}
-_METRICS = {
-    "r2": "R²",
-    "f1": "F1",
-    "f1_macro": "macro F1",
-    "roc_auc": "ROC AUC",
-    "roc_auc_ovr": "ROC AUC",
-    "matthews_corrcoef": "MCC",
-    "neg_root_mean_squared_error": "negated RMSE",
-}
 
 
 def metric(results: Results) -> str:
     """What fitness measures; just "fitness" for a function or a scorer with no short name."""
-    name = str(results.config.get("metric") or "auto")
-    if results.data.get("task") is None or name == "auto" or not re.fullmatch(r"\w{1,40}", name):
-        return "fitness"
-    return _METRICS.get(name) or re.sub("^neg_", "negated ", name).replace("_", " ")
+    name = results.data.get("task") and metric_words(str(results.config.get("metric")))
+    return name or "fitness"
 
 
 def axis_title(results: Results) -> str:

@@ -42,14 +42,15 @@ def score_all(
             if store:
                 store.add_block(start, scored)
 
-        cost = _cost(levels, lambda block: record(*_score((objective, lattice), block)))
+        least = objective.least_block if len(levels) >= objective.least_block else 1
+        cost = _cost(levels, least, lambda block: record(*_score((objective, lattice), block)))
         left = int(np.count_nonzero(levels == _UNKNOWN))
         workers = forecast.choose_workers(workers, objective, left * cost)
         cores = workers.cores()
         _check_time(left, left * cost / cores, time_limit)
 
         most = min(_BLOCK_SECONDS / cost, max(left / (4 * cores), _TIMED_SECONDS / cost))
-        blocks = _unknown_blocks(levels, 1 << max(0, int(most).bit_length() - 1))
+        blocks = _unknown_blocks(levels, 1 << max(least, int(most)).bit_length() - 1)
         stream = workers.stream(_score, (objective, lattice), blocks, threads=objective.compiled)
         stack.enter_context(closing(stream))
         with bar("Scoring", len(levels), "subset", initial=len(levels) - left) as progress:
@@ -79,10 +80,10 @@ def _unknown_blocks(levels: np.ndarray, length: int) -> Iterator[Block]:
         yield from within(start, length)
 
 
-def _cost(levels: np.ndarray, score: Callable[[Block], object]) -> float:
-    """Seconds per subset, from some unknown blocks that are drawn from all over the space."""
+def _cost(levels: np.ndarray, length: int, score: Callable[[Block], object]) -> float:
+    """Seconds per subset, from unknown blocks of this length or more, from all over the space."""
     random = np.random.default_rng(0)
-    cost, length = _TIMED_SECONDS, 1
+    cost = _TIMED_SECONDS
     while True:
         whole = levels[: len(levels) // length * length].reshape(-1, length)
         starts = length * np.flatnonzero((whole == _UNKNOWN).all(axis=1))

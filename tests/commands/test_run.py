@@ -194,3 +194,11 @@ def test_a_selector_saves_its_lon(patients, name):
     assert study.verdicts().verdict["age"] == "essential"
     assert study.plot("presence").axes
     assert "<iframe" in study._repr_html_()
+
+
+@pytest.mark.parametrize(
+    ("costs", "message"), [({"agee": 1}, "Did you mean 'age'"), ({"age": -1}, "0 or more")]
+)
+def test_costs_are_checked_before_the_search(patients, costs, message):
+    with pytest.raises(lonscope.InputError, match=message):
+        lonscope.run(patients, target="outcome", costs=costs)

@@ -28,7 +28,7 @@ def test_a_named_estimator_is_encoded_as_the_compiled_model_is(subset):
     named = built(messy(0), model="sklearn.linear_model:Ridge", model_params={"alpha": 3})
     compiled = built(messy(0), model_params={"alpha": 3})
     assert named.score(subset) == pytest.approx(compiled.score(subset))
-    np.testing.assert_allclose(named.row_losses(subset), compiled.row_losses(subset))
+    np.testing.assert_allclose(named.predictions(subset)[0], compiled.predictions(subset)[0])
 
 
 def test_other_parameters_of_a_built_in_model_go_to_scikit_learn():
@@ -75,7 +75,7 @@ def test_a_model_without_probabilities(metric):
     objective = built(dataset, model=RidgeClassifier(), metric=metric)
     expected = plain_score(RidgeClassifier(), objective, ["age"], metric)
     assert objective.score(0b10) == pytest.approx(expected)
-    assert set(objective.row_losses(0b10)) == {0, 1}
+    assert set(objective.predictions(0b10)[0].ravel()) == {0, 1}
 
 
 def test_probabilities_follow_the_declared_order_of_classes():

@@ -140,7 +140,6 @@ def test_all_that_tie_with_the_last_neighbour_vote():
     for shares in (objective.predictions(1)[0], model.predict_proba(test)):
         assert shares.tolist() == [[1 / 3, 2 / 3]]
     assert objective.predictions(0)[0].tolist() == [[0.5, 0.5]]
-    assert objective.row_losses(1) == pytest.approx([np.nan] * 4 + [2 / 9], nan_ok=True)
 
 
 def test_a_pickled_objective_scores_alike_and_carries_the_table_once():

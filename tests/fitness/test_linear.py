@@ -173,13 +173,6 @@ def test_linear_fits_are_the_pipelines_models(classes):
     assert objective.linear_fits(0b1010000)[0].owners.tolist() == [0, 2, 2, 2, 2, 2]
 
 
-def test_row_losses_are_held_out_and_absent_for_rows_never_tested():
-    objective = built(messy(2), split="halves", metric="log_loss")
-    losses = objective.row_losses(0b1100000)
-    assert np.isnan(losses[:45]).all()
-    assert losses[45:].mean() == pytest.approx(-objective.score(0b1100000))
-
-
 def test_ridge_scores_alike_without_room_for_its_products(monkeypatch):
     expected = built(messy(0)).score(0b1110001)
     monkeypatch.setattr(ridge, "_KEPT_CELLS", 0)

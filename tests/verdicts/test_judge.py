@@ -10,7 +10,6 @@ from sklearn.preprocessing import StandardScaler
 
 from lonscope import fitness, tables
 from lonscope.analysis.verdicts import judge, trial
-from lonscope.errors import InputError
 from lonscope.findings import Findings
 from lonscope.model import LON
 from lonscope.settings import Settings
@@ -72,11 +71,6 @@ def test_a_scorer_that_needs_a_real_model_does_not_make_noise_beat_chance(judged
     X, y = table
     findings = judged(X[["m", "n"]], y, metric=lambda fit, X, y: fit.score(X, y) + 0 * len(fit))
     assert set(findings.verdicts.verdict) == {"unneeded"}
-
-
-def test_a_cost_for_no_feature_is_refused(judged, table):
-    with pytest.raises(InputError, match="Did you mean 'twin'"):
-        judged(*table, costs={"twine": 1})
 
 
 def test_kept_features_are_in_every_subset_and_push_out_their_copies(judged, table):

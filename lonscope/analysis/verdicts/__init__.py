@@ -12,8 +12,7 @@ from lonscope.analysis.verdicts.holdout import Holdout, holdout_table
 from lonscope.analysis.verdicts.inquiry import Inquiry, good_optima, inquire
 from lonscope.analysis.verdicts.leads import Leads
 from lonscope.analysis.verdicts.trial import Trial
-from lonscope.errors import InputError, suggest
-from lonscope.findings import Findings
+from lonscope.findings import Findings, metric_words
 from lonscope.fitness.objective import Objective, TableObjective
 from lonscope.model import LON, Search
 from lonscope.parallel import Workers
@@ -40,11 +39,12 @@ def judge(
         findings.answer = answer.best_optimum(lon)
         return
     space, reached = Space.of(objective.features, settings), None
-    findings.front = course.pareto_front(search)
+    minimal: Sequence[int] = ()
     if isinstance(objective, TableObjective):
         inquiry = _judge_features(findings, lon, objective, space, settings, workers)
         _score_honestly(findings, lon, objective, inquiry, holdout, settings.seed)
         reached = course.first_reached(search, inquiry.standing.subsets)
+        minimal = inquiry.standing.subsets if objective.compiled else [inquiry.recommended]
     else:
         reason = "This needs the rows of a table, and the objective is a function."
         findings.absent |= dict.fromkeys(_OF_TABLES, reason)
@@ -53,6 +53,7 @@ def judge(
         findings.interactions = interactions.on_function(
             lon, objective, space, workers, search.evaluations, limit
         )
+    findings.front = course.pareto_front(search, objective, minimal if search.paths else ())
     if search.paths:
         findings.runs = course.run_table(lon, search, reached)
     else:
@@ -94,7 +95,7 @@ def _judge_features(
     findings.answer = answer.what_to_keep(inquiry, features, space.keep)
     findings.answer += answer.doubts(findings.verdicts)
     if inquiry.standing.beats_chance:
-        metric = answer.metric_words(objective.describe()["metric"])
+        metric = metric_words(objective.describe()["metric"]) or "score"
         findings.answer += answer.recommendation(findings.subsets, features, metric)
     return inquiry
 
@@ -144,7 +145,4 @@ def _pricing(features: Sequence[str], settings: Settings) -> Callable[[int], flo
     """What a subset costs, if the user gave costs."""
     if (costs := settings.costs) is None:
         return None
-    for name in costs:
-        if name not in features:
-            raise InputError(f"--costs names {name!r}, not a feature. {suggest(name, features)}")
     return lambda subset: math.fsum(costs.get(name, 0) for name in tables.names(subset, features))

@@ -1,7 +1,6 @@
 """The findings in plain words."""
 
 import math
-import re
 from collections.abc import Sequence
 
 import pandas as pd
@@ -12,14 +11,6 @@ from lonscope.analysis.verdicts.tables import names
 from lonscope.model import LON, feature_names
 
 _MOST_NAMES, _MOST_GROUPS, _MOST_OPTIONS = 12, 8, 6
-_METRICS = {"r2": "R²", "f1": "F1", "f1_macro": "macro F1", "matthews_corrcoef": "MCC"}
-
-
-def metric_words(metric: str) -> str:
-    if not re.fullmatch(r"\w{1,40}", metric):
-        return "score"
-    words = re.sub("^neg_", "negated ", metric).replace("roc_auc", "ROC AUC").replace("_", " ")
-    return _METRICS.get(metric, words)
 
 
 def what_to_keep(inquiry: Inquiry, features: Sequence[str], keep: int) -> list[str]:

@@ -5,12 +5,22 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from lonscope.model import LON, Search
+from lonscope.fitness.objective import FAILED, Objective
+from lonscope.model import LON, Search, to_bits
 
 
-def pareto_front(search: Search) -> pd.DataFrame:
-    """The sizes whose best subset beats every smaller one."""
-    front = search.front.dropna().sort_values("size")
+def pareto_front(search: Search, objective: Objective, minimal: Iterable[int]) -> pd.DataFrame:
+    """The sizes whose best subset beats every smaller one.
+
+    ILS seldom scores small subsets, so the ``minimal`` ones are scored on its folds too.
+    """
+    front = search.front.copy()
+    for subset in minimal:
+        if (level := objective.level(objective.score(subset))) != FAILED:
+            bits = to_bits(subset, len(objective.features))
+            front.loc[len(front)] = [subset.bit_count(), objective.fitness(level), bits]
+    front = front.sort_values(["size", "fitness", "bits"], ascending=[True, False, True])
+    front = front.dropna()
     improves = front.fitness > front.fitness.cummax().shift(fill_value=-np.inf)
     return front[improves].reset_index(drop=True)
 

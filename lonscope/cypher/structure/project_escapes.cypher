@@ -8,5 +8,5 @@ CALL () {
 }
 RETURN gds.graph.project(
   $graph, source, target, {relationshipType: 'ESCAPES_TO', relationshipProperties: {weight: weight}},
-  {readConcurrency: 1}
+  {readConcurrency: 1, logProgress: false}
 )

@@ -13,5 +13,5 @@ CALL () {
   RETURN escape[0] AS source, o.rank AS target, log(total / escape[1]) AS cost
 }
 RETURN gds.graph.project(
-  $graph, source, target, {relationshipProperties: {cost: cost}}, {readConcurrency: 1}
+  $graph, source, target, {relationshipProperties: {cost: cost}}, {readConcurrency: 1, logProgress: false}
 )
