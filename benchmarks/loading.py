@@ -21,7 +21,7 @@ def ours(database: Database, study: str, lon: LON) -> None:
     with loader.claim(database, study) as writer:
         writer.create({"features": list(lon.features)})
         for batch in samplers.split(lon):
-            loader.write_batch(writer, batch)
+            loader.write_batch(writer, batch, lon.features)
 
 
 def bare(database: Database, study: str, lon: LON) -> None:

@@ -27,7 +27,7 @@ def planted(rows: int, columns: int, **keywords: object) -> lonscope.Study:
 CASES = {
     "rows": ("100,000 rows, 20 features", lambda: planted(100_000, 20)),
     "features": ("1,000 rows, 500 features", lambda: planted(1_000, 500)),
-    "runs": ("wdbc, 1,000 runs", lambda: lonscope.run("wdbc", runs=1_000)),
+    "runs": ("1,000 runs, 300 rows, 20 features", lambda: planted(300, 20, runs=1_000)),
     "subsets": (
         "2^22 subsets, ridge on 1,000 rows",
         lambda: planted(1_000, 22, model="ridge", sampler="exhaustive"),

@@ -1,7 +1,6 @@
 """Work on a finished study that needs its objective again: reduction and the baselines."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -26,7 +25,6 @@ def reduce(record: Record, problem: Problem) -> Iterator[tuple[str, Problem]]:
             "Run it with --sampler exhaustive, or read its verdicts instead."
         )
     first = record.name
-    problem = replace(problem, settings=samplers.plan(problem.objective, problem.settings))
     for number in range(1, len(record.features)):
         removed = irrelevant_features(pull.lon(connect(), record, edges=False))
         if problem.settings.protocol != "mostert2019":
@@ -60,7 +58,7 @@ def run_baselines(record: Record, problem: Problem, runs: int) -> pd.DataFrame:
         raise InputError(f"--runs must be a whole number, 1 or more, not {runs}.")
     graph = connect()
     optima = pull.lon(graph, record, edges=False).optima.set_index("bits")
-    objective, settings = problem.objective, problem.settings
+    objective, settings = problem.objective, samplers.plan(problem.objective, problem.settings)
     space = Space.of(objective.features, settings)
     results = baselines.compare(objective, optima.fitness.max(), runs, settings.seed, space)
     with loader.claim(graph, record.name) as writer:

@@ -74,7 +74,7 @@ def store_lon(lon: LON, name: str | None, title: str) -> str:
         if record is None or record.status != FINISHED:
             writer.reopen()
             for batch in samplers.split(lon):
-                loader.write_batch(writer, batch)
+                loader.write_batch(writer, batch, lon.features)
             _analyse(writer, None, workers, FINISHED)
         return writer.study
 
@@ -155,7 +155,7 @@ def _search(
         store = scores / "scores.sqlite"
         batches = samplers.sample(problem.objective, settings, workers, done=done, store=store)
     for batch in batches:
-        loader.write_batch(writer, batch)
+        loader.write_batch(writer, batch, problem.objective.features)
     if settings.sampler == "ils":
         finished = sum(pull.progress(graph, writer.study).values())
         return FINISHED if finished == settings.runs else TIME_LIMITED

@@ -18,6 +18,7 @@ from lonscope.reading import read_table
 from lonscope.record import Record
 from lonscope.settings import Settings
 
+_OF_ONE_COMMAND = ("jobs", "scheduler", "time_limit")
 _SEARCH_SETTINGS = ("protocol", "sampler", "seed", "holdout", "keep", "max_features")
 _SAMPLER_SETTINGS = {"ils": ("runs", "patience", "flips"), "exhaustive": ("escape_radius",)}
 
@@ -46,7 +47,11 @@ class Problem:
         if not isinstance(data, str | os.PathLike):
             return cls("table", objective, settings, holdout)
         file = Path(data)
-        source = {"data": str(file.resolve() if file.is_file() else data), "keywords": given}
+        lasting = {name: value for name, value in given.items() if name not in _OF_ONE_COMMAND}
+        source = {
+            "data": str(file.resolve() if file.is_file() else data),
+            "keywords": lasting | {"costs": settings.costs},
+        }
         title = Path(file.name.removesuffix(".gz")).stem
         return cls(title, objective, settings, holdout, source if _is_plain(source) else None)
 
@@ -73,7 +78,7 @@ class Problem:
         file = data or source["data"]
         if file != "wdbc" and not Path(file).is_file():
             raise InputError(f"{file} is gone. Pass --data with the file of {record.name!r}.")
-        problem = cls.of_table(file, **source["keywords"] | {"time_limit": None})
+        problem = cls.of_table(file, **source["keywords"])
         if removed := set(source.get("removed", ())) & set(problem.objective.features):
             problem = problem.without(removed)
         if problem.fingerprint != record.properties["fingerprint"]:

@@ -23,6 +23,16 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests run in two processes; those that share a server must share a process."""
+    for item in items:
+        for server in ("database", "second_server"):
+            if server in item.fixturenames:
+                item.add_marker(pytest.mark.xdist_group(server))
+                item.add_marker(pytest.mark.server)
+
+
 @pytest.fixture(scope="session", autouse=True)
 def home(tmp_path_factory):
     """Keeps every test away from the user's own studies and servers."""

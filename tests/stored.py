@@ -48,7 +48,7 @@ def store(database, name, batches, features="abcd", sampler="ils"):
         )
         writer.reopen()
         for each in batches:
-            loader.write_batch(writer, each)
+            loader.write_batch(writer, each, features)
         metrics = Structure(writer).compute()
         writer.update(status=FINISHED, **metrics)
     return metrics

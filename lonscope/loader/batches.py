@@ -1,5 +1,6 @@
 """The one path by which optima and escapes enter the graph."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,12 +9,13 @@ from lonscope.loader.writer import Writer
 from lonscope.model import KINDS, Batch
 
 
-def write_batch(writer: Writer, batch: Batch) -> None:
+def write_batch(writer: Writer, batch: Batch, features: Sequence[str]) -> None:
     """Commit a batch whole. One that is already stored adds nothing."""
     optima = batch.optima
     writer.write(
         "load/batch",
         batch=_properties(batch),
+        names=list(features),
         bits=optima.bits.tolist(),
         fitness=optima.fitness.astype(float).tolist(),
         level=optima.level.tolist(),

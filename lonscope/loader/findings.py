@@ -24,23 +24,10 @@ def write_findings(writer: Writer, findings: Findings, features: Sequence[str]) 
         _write_rows(
             writer, "load/includes", explained.assign(feature=explained.feature.map(position))
         )
-    writer.write(
-        "load/feature_links",
-        substitutions=[
-            {
-                "feature": position[row["feature"]],
-                "substitute": position[substitute],
-                "together_with": [other for other in alternative if other != substitute],
-            }
-            for row in _rows(findings.verdicts)
-            for alternative in row["replaced_by"] or ()
-            for substitute in alternative
-        ],
-        interactions=[
-            row | {"first": position[row["first"]], "second": position[row["second"]]}
-            for row in _rows(findings.interactions)
-        ],
-    )
+    if (pairs := findings.interactions) is not None:
+        ends = {end: pairs[end].map(position) for end in ("first", "second")}
+        _write_rows(writer, "load/interactions", pairs.assign(**ends))
+    _write_rows(writer, "load/substitutions", _substitutions(findings, position))
     words = {name: getattr(findings, name) for name in ("answer", "warnings", "absent", "notes")}
     writer.update(beta=findings.beta, findings=json.dumps(words))
 
@@ -56,6 +43,19 @@ def _feature_properties(findings: Findings, features: Sequence[str]) -> list[dic
         values = {key: row[key] for key in row.keys() - {"feature", "scope", "replaced_by"}}
         properties[row["feature"]] |= values
     return list(properties.values())
+
+
+def _substitutions(findings: Findings, position: dict[str, int]) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "feature": position[row["feature"]],
+            "substitute": position[substitute],
+            "together_with": [other for other in alternative if other != substitute],
+        }
+        for row in _rows(findings.verdicts)
+        for alternative in row["replaced_by"] or ()
+        for substitute in alternative
+    )
 
 
 def _write_rows(writer: Writer, statement: str, table: pd.DataFrame | None) -> None:

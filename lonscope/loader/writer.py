@@ -23,7 +23,7 @@ from lonscope.record import DELETING, METRICS, SCHEMA_VERSION, UNFINISHED
 
 #: How long a claim waits, which is also the time that the server gets to notice a dead writer.
 _CLAIM_SECONDS = 3
-_INDEXES = ("lonscope_optimum", "lonscope_batch", "lonscope_study")
+_INDEXES = ("lonscope_optimum", "lonscope_batch", "lonscope_feature", "lonscope_study")
 
 
 class StudyBusy(DatabaseError):

@@ -50,14 +50,15 @@ class Structure:
             )
 
     def compute(self, seed: int = 0) -> Metrics:
-        self.claim.sweep("structure/rank")
+        (order,) = self.database.read("structure/order", study=self.claim.study)
+        self.claim.sweep("structure/rank", **order)
         self.claim.sweep("structure/plateaus", labels=self._components("neutral"))
         self.claim.sweep("structure/compress")
-        self.claim.sweep("structure/funnels", labels=self._components("funnels"))
+        self.claim.sweep("structure/funnels", funnels=self._funnels())
         metrics = measure(self.database, self.claim.study)
         self._write_centrality(metrics, seed)
         with self.projected("steps") as graph:
-            self.claim.sweep("structure/likeliest", graph=graph.name())
+            self.claim.sweep("structure/likeliest", graph=graph.name(), ranked=order["ranked"])
         return metrics
 
     @contextmanager
@@ -89,6 +90,12 @@ class Structure:
         labels = np.full(found.nodeId.max(), -1)
         labels[found.nodeId - 1] = found.componentId
         return labels.tolist()
+
+    def _funnels(self) -> list[str | None]:
+        trees = self._components("funnels")
+        sinks = self.database.read("structure/sinks", study=self.claim.study)
+        sink_of = {trees[sink["rank"] - 1]: sink["id"] for sink in sinks}
+        return [sink_of.get(tree) for tree in trees]
 
     def _write_centrality(self, metrics: Metrics, seed: int) -> None:
         scores, labels = np.ones(metrics["optima"]), np.arange(metrics["optima"])

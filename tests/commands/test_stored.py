@@ -51,7 +51,7 @@ def test_an_unfinished_study_is_marked_wherever_it_is_shown(cli, database, name,
     store_example(database, name)
     with loader.claim(database, name) as writer:
         writer.reopen()
-        loader.write_batch(writer, batch(1, OPTIMA, ESCAPES))
+        loader.write_batch(writer, batch(1, OPTIMA, ESCAPES), "abcd")
     listed = {row["study"]: row["status"] for row in json.loads(cli("list", "--json").out)}
     assert listed[name] == json.loads(cli("metrics", name, "--json").out)["status"] == "unfinished"
     assert "unfinished" in cli("query", "best", "--study", name).err

@@ -138,3 +138,12 @@ def test_a_projection_is_dropped_after_an_error(database, name):
             assert len(projections()) == 1
             structure.gds.page_rank.stream(graph, relationship_weight_property="missing")
     assert projections() == []
+
+
+def test_memory_does_not_grow_with_optima_squared(database, name):
+    """Neo4j charges a list to every buffered row that holds it, which would take gigabytes here."""
+    bits = [f"{number:014b}" for number in range(2**14)]
+    levels = dict(zip(bits, range(len(bits)), strict=True))
+    escapes = {(each, bits[-1]): 1 for each in bits[:-1]}
+    metrics = store(database, name, [batch(0, levels, escapes)], "abcdefghijklmn")
+    assert (metrics["optima"], metrics["edges"], metrics["funnels"]) == (2**14, 2**14 - 1, 1)

@@ -96,7 +96,8 @@ def test_python_names_and_arguments():
     assert_only_grew(PINNED["python"], current)
     for name, parameters in PINNED["python"].items():
         if "." in name or name in lonscope.__all__:
-            assert current[name][: len(parameters)] == parameters or "keywords" in parameters
+            in_order = [each for each in parameters if each not in ("keywords", "parameters")]
+            assert current[name][: len(in_order)] == in_order
 
 
 def test_labels_properties_and_queries(database, patients):

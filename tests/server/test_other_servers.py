@@ -63,6 +63,7 @@ class HomeWithoutGds(Home):
         return command
 
 
+@pytest.mark.server
 def test_a_server_without_gds_is_refused_before_the_search(cli, point_at, patients, tmp_path):
     server = Server(HomeWithoutGds(tmp_path.resolve() / "plain"), heap="512m")
     try:

@@ -3,39 +3,36 @@
 MATCH (s:Study:Lonscope {study: $study})
 // This write locks the study, so a retry waits for an attempt that is still committing.
 SET s.status = 'unfinished'
-WITH s.features AS names
-WHERE NOT EXISTS { (:Batch:Lonscope {study: $study, index: $batch.index}) }
+WITH s WHERE NOT EXISTS { (:Batch:Lonscope {study: $study, index: $batch.index}) }
 CREATE (b:Batch:Lonscope {study: $study})
 SET b += $batch
-WITH names
-CALL (names) {
-  UNWIND range(0, size($bits) - 1) AS i
-  MERGE (o:Optimum:Lonscope {study: $study, bits: $bits[i]})
-  ON CREATE SET
-    o.fitness = $fitness[i], o.level = $level[i], o.visits = 0, o.returns = 0,
-    o.features = [j IN range(0, size(names) - 1) WHERE substring(o.bits, j, 1) = '1' | names[j]],
-    o.size = CASE WHEN names <> [] THEN size(replace(o.bits, '0', '')) END
-  WITH o ORDER BY i
-  RETURN collect(o) AS optima
-}
-CALL (optima) {
-  UNWIND $counts AS row
-  WITH optima[row[0]] AS o, row
+WITH b
+UNWIND range(0, size($bits) - 1) AS i
+MERGE (o:Optimum:Lonscope {study: $study, bits: $bits[i]})
+ON CREATE SET
+  o.fitness = $fitness[i], o.level = $level[i], o.visits = 0, o.returns = 0,
+  o.features = [j IN range(0, size($names) - 1) WHERE substring(o.bits, j, 1) = '1' | $names[j]],
+  o.size = CASE WHEN $names <> [] THEN size(replace($bits[i], '0', '')) END
+WITH o ORDER BY i
+WITH collect(o) AS optima
+// FOREACH keeps this one row. With UNWIND, Neo4j would charge the list's memory to every row.
+FOREACH (row IN $counts | FOREACH (o IN [optima[row[0]]] |
   SET o.visits = o.visits + row[1], o.returns = o.returns + row[2],
       o.basin = coalesce(o.basin + row[3], o.basin, row[3])
-}
-UNWIND $escapes AS row
-WITH optima, optima[row.source] AS source, row
-// CREATE is far faster than MERGE, and is right for a source that has no escapes yet.
-WITH *, COUNT { (source)-[:ESCAPES_TO]->() } = 0 AS fresh
-CALL (optima, source, row, fresh) {
-  UNWIND CASE WHEN fresh THEN range(0, size(row.targets) - 1) ELSE [] END AS i
-  WITH source, optima[row.targets[i]] AS target, row.weights[i] AS weight, row.kinds[i] AS kind
-  CREATE (source)-[:ESCAPES_TO {weight: weight, kind: $kinds[kind]}]->(target)
-}
-CALL (optima, source, row, fresh) {
-  UNWIND CASE WHEN fresh THEN [] ELSE range(0, size(row.targets) - 1) END AS i
-  WITH source, optima[row.targets[i]] AS target, row.weights[i] AS weight, row.kinds[i] AS kind
-  MERGE (source)-[e:ESCAPES_TO]->(target)
-  SET e.weight = coalesce(e.weight, 0) + weight, e.kind = $kinds[kind]
-}
+))
+FOREACH (row IN $escapes | FOREACH (source IN [optima[row.source]] |
+  // CREATE is far faster than MERGE, and is right for a source that has no escapes yet.
+  FOREACH (fresh IN [COUNT { (source)-[:ESCAPES_TO]->() } = 0] |
+    FOREACH (i IN CASE WHEN fresh THEN range(0, size(row.targets) - 1) END |
+      FOREACH (target IN [optima[row.targets[i]]] |
+        CREATE (source)-[:ESCAPES_TO {weight: row.weights[i], kind: $kinds[row.kinds[i]]}]->(target)
+      )
+    )
+    FOREACH (i IN CASE WHEN NOT fresh THEN range(0, size(row.targets) - 1) END |
+      FOREACH (target IN [optima[row.targets[i]]] |
+        MERGE (source)-[e:ESCAPES_TO]->(target)
+        SET e.weight = coalesce(e.weight, 0) + row.weights[i], e.kind = $kinds[row.kinds[i]]
+      )
+    )
+  )
+))

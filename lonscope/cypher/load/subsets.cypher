@@ -1,9 +1,10 @@
 // The minimal good subsets.
-MATCH (f:Feature:Lonscope {study: $study})
-WITH f ORDER BY f.index
-WITH collect(f) AS features
 UNWIND $rows AS row
-WITH row, [f IN features WHERE substring(row.bits, f.index, 1) = '1'] AS used
+WITH row, COLLECT {
+  MATCH (f:Feature:Lonscope {study: $study})
+  WHERE f.index >= 0 AND substring(row.bits, f.index, 1) = '1'
+  RETURN f ORDER BY f.index
+} AS used
 MERGE (s:Subset:Lonscope {study: $study, bits: row.bits})
 SET s += row, s.features = [f IN used | f.name]
 FOREACH (f IN used | MERGE (s)-[:USES]->(f))

@@ -1,9 +1,7 @@
-// $labels has each plateau's tree, by rank. A funnel is named after its sink.
+// $funnels has the id of each plateau's sink, by rank.
 MATCH (p:Plateau:Lonscope {study: $study})
-WITH $labels[p.rank - 1] AS tree, collect(p) AS plateaus, max(CASE WHEN p.is_sink THEN p.id END) AS sink
-UNWIND plateaus AS p
-CALL (p, sink) {
-  SET p.funnel = sink
+CALL (p) {
+  SET p.funnel = $funnels[p.rank - 1]
   WITH p
   MATCH (p)<-[:IN_PLATEAU]-(o)
   SET o.funnel = p.funnel

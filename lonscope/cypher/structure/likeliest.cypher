@@ -1,14 +1,14 @@
 // Each optimum's first step on its likeliest path to a global optimum, and that path's probability.
-MATCH (o:Optimum:Lonscope {study: $study})
-WITH o ORDER BY o.rank
-WITH collect(o) AS optima
 CALL gds.allShortestPaths.dijkstra.stream(
   $graph, {sourceNode: 0, relationshipWeightProperty: 'cost', logProgress: false}
 ) YIELD nodeIds, costs
 WHERE size(nodeIds) > 1
-WITH optima[nodeIds[-1] - 1] AS o, optima[nodeIds[-2] - 1] AS next, costs
-CALL (o, next, costs) {
+CALL (nodeIds, costs) {
+  MATCH (o:Optimum:Lonscope {study: $study, bits: $ranked[nodeIds[-1] - 1]})
+  USING INDEX o:Optimum(study, bits)
   SET o.reach = exp(-costs[-1])
-  WITH o, next, costs WHERE NOT o.is_global
+  WITH o, nodeIds, costs WHERE NOT o.is_global
+  MATCH (next:Optimum:Lonscope {study: $study, bits: $ranked[nodeIds[-2] - 1]})
+  USING INDEX next:Optimum(study, bits)
   CREATE (o)-[:LIKELIEST_STEP {probability: exp(costs[-2] - costs[-1])}]->(next)
 } IN TRANSACTIONS OF 20000 ROWS

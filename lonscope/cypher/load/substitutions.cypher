@@ -1,0 +1,4 @@
+UNWIND $rows AS row
+MATCH (a:Feature:Lonscope {study: $study, index: row.feature})
+MATCH (b:Feature:Lonscope {study: $study, index: row.substitute})
+MERGE (a)-[:REPLACED_BY {together_with: row.together_with}]->(b)
