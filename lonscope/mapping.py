@@ -14,6 +14,7 @@ import pandas as pd
 from lonscope import analysis, database, loader, naming, progress, samplers
 from lonscope.database import Database
 from lonscope.database.home import Home
+from lonscope.errors import InputError
 from lonscope.findings import Findings
 from lonscope.fitness.objective import TableObjective
 from lonscope.model import LON, Batch, Search
@@ -28,7 +29,7 @@ _LIBRARIES = (
     *("lonscope", "numpy", "scipy", "pandas", "scikit-learn"),
     *("numba", "shap", "neo4j", "graphdatascience"),
 )
-_ANALYSIS_SETTINGS = ("beta", "shap", "explain", "costs")
+_ANALYSIS_SETTINGS = ("beta", "shap", "explain", "costs", "time_limit")
 
 
 def map_problem(problem: Problem, name: str | None, batches: Iterable[Batch] | None = None) -> str:
@@ -52,7 +53,13 @@ def map_problem(problem: Problem, name: str | None, batches: Iterable[Batch] | N
                 return writer.study
             else:
                 writer.reopen(**properties)
-            status = _search(writer, problem, workers, batches)
+            try:
+                status = _search(writer, problem, workers, batches)
+            except InputError:
+                # A search that was refused must not hold the name against the corrected command.
+                if record is None and not pull.progress(graph, writer.study):
+                    writer.delete(pull.record(graph, writer.study))
+                raise
             _analyse(writer, problem, workers, status)
             return writer.study
 
@@ -149,10 +156,8 @@ def _search(
     done = frozenset(pull.progress(graph, writer.study))
     if done:
         progress.say(f"Going on from the {len(done):,} stored batches of {writer.study!r}.")
-    scores = Home.current().scores(pull.record(graph, writer.study).key)
-    scores.mkdir(parents=True, exist_ok=True)
     if batches is None:
-        store = scores / "scores.sqlite"
+        store = Home.current().scores(pull.record(graph, writer.study).key) / "scores.sqlite"
         batches = samplers.sample(problem.objective, settings, workers, done=done, store=store)
     for batch in batches:
         loader.write_batch(writer, batch, problem.objective.features)

@@ -1,6 +1,7 @@
 """Which stored study a command means: the one to resume, or a new one."""
 
 import json
+import re
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import count
@@ -44,7 +45,7 @@ def open_study(
         if record:
             record.require_readable()
         if record and record.status == DELETING:
-            writer.delete()
+            writer.delete(record)
             record = None
         if record and (found := differences(record)):
             raise InputError(
@@ -81,7 +82,7 @@ def _choose(database: Database, title: str, differences: Differences) -> str:
     title = title[: _LONGEST_NAME - 20] or "study"
     records = {record.name: record for record in pull.records(database)}
     for name, record in records.items():
-        is_ours = name == title or name.removeprefix(f"{title}-").isdigit()
+        is_ours = re.fullmatch(rf"{re.escape(title)}(-\d+)?", name)
         if is_ours and record.is_readable and not differences(record):
             return name
     names = (f"{title}-{number}" if number > 1 else title for number in count(1))

@@ -5,6 +5,7 @@ import json
 from dataclasses import dataclass
 from typing import Any, cast
 
+from lonscope import progress
 from lonscope.errors import InputError
 from lonscope.model import Metrics
 
@@ -59,6 +60,10 @@ class Record:
     def document(self, name: str) -> dict[str, Any]:
         """A property that holds a JSON object, as Neo4j stores no nested values."""
         return json.loads(self.properties.get(name) or "{}")
+
+    def warn_unless_finished(self) -> None:
+        if self.status != FINISHED:
+            progress.say(f"Warning: the study {self.name!r} {STATUS_NOTES[self.status]}")
 
     def require_readable(self) -> None:
         if not self.is_readable:

@@ -1,7 +1,6 @@
 """The Python front door: run, import or load a study, and ask it things."""
 
 import os
-import shutil
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,14 +9,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from lonscope import formats, loader, naming, progress, report
+from lonscope import formats, loader, naming, report
 from lonscope.database import connect
-from lonscope.database.home import Home
 from lonscope.errors import InputError
 from lonscope.findings import Results
 from lonscope.model import LON, Batch
 from lonscope.queries import library, pull
-from lonscope.record import FINISHED, METRICS, STATUS_NOTES, Record
+from lonscope.record import METRICS, STATUS_NOTES, Record
 from lonscope.settings import Settings
 
 if TYPE_CHECKING:
@@ -108,8 +106,7 @@ class Study:
         graph = connect()
         record = pull.record(graph, self.name)
         with loader.claim(graph, self.name) as writer:
-            writer.delete()
-        shutil.rmtree(Home.current().scores(record.key), ignore_errors=True)
+            writer.delete(record)
 
     def __repr__(self) -> str:
         return f"<lonscope.Study {self.name!r}>"
@@ -119,8 +116,7 @@ class Study:
 
     def _record(self) -> Record:
         record = pull.record(connect(), self.name)
-        if record.status != FINISHED:
-            progress.say(f"Warning: the study {self.name!r} {STATUS_NOTES[record.status]}")
+        record.warn_unless_finished()
         return record
 
     def _analysed(self) -> Record:

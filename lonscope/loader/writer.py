@@ -5,6 +5,7 @@ ends it when the connection drops, so a killed writer leaves no lock behind.
 """
 
 import random
+import shutil
 import time
 import uuid
 import zlib
@@ -18,8 +19,9 @@ import numpy as np
 
 from lonscope import cypher
 from lonscope.database import Database
+from lonscope.database.home import Home
 from lonscope.errors import DatabaseError
-from lonscope.record import DELETING, METRICS, SCHEMA_VERSION, UNFINISHED
+from lonscope.record import DELETING, METRICS, SCHEMA_VERSION, UNFINISHED, Record
 
 #: How long a claim waits, which is also the time that the server gets to notice a dead writer.
 _CLAIM_SECONDS = 3
@@ -71,8 +73,9 @@ class Writer:
         self.sweep("load/clear_links")
         self.sweep("load/clear_analysis")
 
-    def delete(self) -> None:
+    def delete(self, record: Record) -> None:
         self.update(status=DELETING)
+        shutil.rmtree(Home.current().scores(record.key), ignore_errors=True)
         for statement in ("load/clear_links", "load/delete_escapes", "load/delete_nodes"):
             self.sweep(statement)
 

@@ -75,10 +75,13 @@ def _from_library(
 
 
 def _only_study(database: Database) -> str:
-    names = [record.name for record in pull.records(database)]
-    if len(names) != 1:
+    records = pull.records(database)
+    if len(records) != 1:
+        names = [record.name for record in records]
         raise InputError(f"Say which study with --study NAME. {suggest('', names)}")
-    return names[0]
+    records[0].require_readable()
+    records[0].warn_unless_finished()
+    return records[0].name
 
 
 def _check_names(database: Database, parameters: dict[str, Any]) -> None:

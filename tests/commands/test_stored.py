@@ -125,3 +125,10 @@ def test_reduce_and_baselines_read_the_table_again(cli, patients, name, tmp_path
     ends = lonscope.load(f"{name}-reduced-1").query("baselines").set_index("method")
     assert ends.runs.to_dict() == {"filter": 1, "forward": 1, "genetic": 3}
     assert ends.is_global.all()
+
+
+def test_a_refused_search_leaves_no_study(database, name):
+    features = [f"bit {i}" for i in range(17)]
+    with pytest.raises(lonscope.InputError, match="--sampler ils"):
+        lonscope.run(objective=len, features=features, name=name, sampler="exhaustive")
+    assert contents(database, name) == ([], [])
