@@ -81,7 +81,7 @@ class Study:
         formats.write(self.lon(), file, format, pull.search(connect(), self.name).paths)
 
     def to_py2neo(self) -> Any:
-        """The optima and escapes as a py2neo ``Subgraph`` that is bound to the server."""
+        """The optima and escapes as a py2neo ``Subgraph``."""
         from lonscope.queries.subgraph import to_py2neo
 
         return to_py2neo(connect(), self._record().name)

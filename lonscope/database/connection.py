@@ -130,8 +130,9 @@ class Database:
             )
             return f"Neo4j at {uri} does not answer. Nothing that was stored is lost.\n{fix}"
         if server and code.startswith(("Neo.DatabaseError", "Neo.TransientError.General")):
-            # After a failed write, as on a full disk, Neo4j refuses all work until it restarts.
-            server.stop()
+            # After a failed write, as on a full disk, Neo4j refuses all work until it restarts,
+            # and cannot end cleanly. It recovers what was committed at the next start.
+            server.stop(grace=3)
             return (
                 f"Neo4j failed and was stopped: {message}\nCheck the free space in "
                 f"{server.home.root}, and run the command again. Nothing that was stored is lost."

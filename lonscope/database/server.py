@@ -85,15 +85,15 @@ class Server:
             f"The whole log is {self.home.log}."
         )
 
-    def stop(self) -> bool:
-        """Stop the server, and say whether it was running."""
+    def stop(self, grace: float = _STOP_SECONDS) -> bool:
+        """Stop the server, by force after ``grace`` seconds, and say whether it was running."""
         with self.exclusively():
             process = self.process()
             if process is None:
                 return False
             with suppress(psutil.NoSuchProcess):
                 process.terminate()
-                deadline = time.monotonic() + _STOP_SECONDS
+                deadline = time.monotonic() + grace
                 while _is_alive(process):
                     if time.monotonic() > deadline:
                         process.kill()

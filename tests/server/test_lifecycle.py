@@ -62,7 +62,7 @@ def test_a_search_outlives_the_death_of_the_database(spare, tmp_path, sampler):
 def test_a_search_outlives_a_database_that_cannot_write(spare, tmp_path):
     child = slow_search.start("starved", "ils", tmp_path / "calls", 100)
     spare.process().rlimit(psutil.RLIMIT_FSIZE, (0, 0))
-    assert "free space" in child.communicate(timeout=200)[1]
+    assert "free space" in child.communicate(timeout=100)[1]
     slow_search.run("starved", "ils")
     expected = slow_search.run("quiet ils", "ils").name
     assert contents(connect(), "starved") == contents(connect(), expected)

@@ -13,8 +13,9 @@ ON CREATE SET
   o.fitness = $fitness[i], o.level = $level[i], o.visits = 0, o.returns = 0,
   o.features = [j IN range(0, size($names) - 1) WHERE substring(o.bits, j, 1) = '1' | $names[j]],
   o.size = CASE WHEN $names <> [] THEN size(replace($bits[i], '0', '')) END
-WITH o ORDER BY i
-WITH collect(o) AS optima
+WITH b, o ORDER BY i
+// Grouping by b leaves no row at all when the batch was stored before.
+WITH b, collect(o) AS optima
 // FOREACH keeps this one row. With UNWIND, Neo4j would charge the list's memory to every row.
 FOREACH (row IN $counts | FOREACH (o IN [optima[row[0]]] |
   SET o.visits = o.visits + row[1], o.returns = o.returns + row[2],

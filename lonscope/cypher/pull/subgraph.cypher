@@ -1,3 +1,2 @@
 MATCH (o:Optimum:Lonscope {study: $study})
-OPTIONAL MATCH (o)-[e:ESCAPES_TO]->(target)
-RETURN o, e, target
+RETURN o, [(o)-[e:ESCAPES_TO]->(target) | [target.bits, properties(e)]] AS escapes
