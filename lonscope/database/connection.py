@@ -63,10 +63,13 @@ class Database:
             ) from None
 
     def session(self, write: bool) -> neo4j.Session:
+        # Bookmarks let a cluster's reads see our writes. Our own server needs none, and would
+        # wait in vain for one from before 'db load'.
+        bookmarks = None if self.address.server else self.driver.execute_query_bookmark_manager
         return self.driver.session(
             database=self.address.database,
             default_access_mode=neo4j.WRITE_ACCESS if write else neo4j.READ_ACCESS,
-            bookmark_manager=self.driver.execute_query_bookmark_manager,
+            bookmark_manager=bookmarks,
         )
 
     def read(self, statement: str, /, **parameters: Any) -> Rows:
