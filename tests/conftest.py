@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,9 @@ from lonscope.cli import main
 from lonscope.database import connect
 from lonscope.database.home import Home
 from lonscope.database.server import Server
+
+# A shell starts background jobs with Ctrl-C ignored, which the tests that send it would inherit.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile(
     "seeded",
@@ -102,7 +106,7 @@ def mostert_data():
     return folder
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def chromium():
     """A Playwright browser: the system's Chromium, or else Playwright's own."""
     from playwright.sync_api import sync_playwright

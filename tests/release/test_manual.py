@@ -19,7 +19,7 @@ def blocks(page):
     return re.findall(r"^```(sh|python|cypher)\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
 
 
-@pytest.mark.parametrize("page", filter(blocks, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(blocks, PAGES)), ids=lambda page: page.name)
 def test_every_command_and_snippet_runs(cli, database, patients, page):
     shutil.copy(patients, ".")
     namespace = {}
@@ -49,6 +49,6 @@ def test_every_link_leads_somewhere(page):
 @pytest.mark.parametrize("example", sorted((ROOT / "examples").glob("*.py")), ids=lambda f: f.name)
 def test_every_example_runs(database, example, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    study = runpy.run_path(example)["study"]
+    study = runpy.run_path(example, run_name="__main__")["study"]
     assert study.status == "finished"
     assert list(tmp_path.glob("lonscope-out/*/report.html"))

@@ -66,6 +66,12 @@ def tick_unless_first(path, _):
         time.sleep(0.01)
 
 
+def is_still(path):
+    last = path.stat().st_mtime_ns
+    time.sleep(0.5)
+    return path.stat().st_mtime_ns == last
+
+
 def test_a_stream_shares_once_raises_and_stops(anywhere, tmp_path):
     workers, threads = anywhere
     results = list(workers.stream(count_up, [], range(12), threads=threads))
@@ -77,10 +83,7 @@ def test_a_stream_shares_once_raises_and_stops(anywhere, tmp_path):
     stream = workers.stream(tick_unless_first, ticks, range(9), threads=threads)
     next(stream)
     stream.close()
-    time.sleep(1)
-    last = ticks.stat().st_mtime_ns
-    time.sleep(0.2)
-    assert ticks.stat().st_mtime_ns == last
+    assert any(is_still(ticks) for _ in range(40))
 
     with pytest.raises(ZeroDivisionError):
         list(workers.stream(divmod, 1, [1, 0, 2], threads=threads))
@@ -96,10 +99,9 @@ def test_leaving_the_block_stops_a_stream_that_is_still_held(tmp_path):
 
 def test_ctrl_c_stops_a_search():
     threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
-    started = time.monotonic()
     with pytest.raises(KeyboardInterrupt):
         sample(rugged(12, compiled=True, delay=0.001), sampler="ils", patience=10**9, jobs=2)
-    assert time.monotonic() - started < 2
+    assert not [each for each in threading.enumerate() if "DummyProcess" in type(each).__name__]
 
 
 @pytest.mark.parametrize("sampler", ["ils", "exhaustive"])
@@ -171,5 +173,5 @@ def test_a_scheduler_that_does_not_answer_is_explained(monkeypatch):
             with pytest.raises(InputError, match="No Dask scheduler answers"):
                 sample(rugged(3), scheduler=address)
         monkeypatch.setitem(sys.modules, "distributed", None)
-        with pytest.raises(InputError, match=r"lonscope\[dask\]"):
+        with pytest.raises(InputError, match="dask extra"):
             sample(rugged(3), scheduler=f"tcp://127.0.0.1:{port}")

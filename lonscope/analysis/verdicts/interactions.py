@@ -18,6 +18,7 @@ from lonscope.analysis.verdicts.inquiry import Inquiry
 from lonscope.fitness.objective import Objective
 from lonscope.model import LON
 from lonscope.parallel import Workers
+from lonscope.samplers import forecast
 from lonscope.samplers.space import Space
 
 _MOST_PAIRS = 200
@@ -54,6 +55,9 @@ def on_function(
 ) -> pd.DataFrame:
     """Each pair's mean interaction at the best optima, for as many as the budget covers."""
     deadline, budget = time.monotonic() + limit, np.clip(searched, _FEWEST_SCORES, _MOST_SCORES)
+    best = int(lon.ranked().bits.iloc[0], 2)
+    cost = forecast.probe(objective.score, [best, best])
+    workers = forecast.choose_workers(workers, objective, min(cost * budget, limit))
     scores: dict[int, float] = {}
     found = defaultdict(list)
     for optimum in (int(bits, 2) for bits in lon.ranked().bits[:_MOST_OPTIMA]):
