@@ -25,8 +25,11 @@ def planted(rows: int, columns: int, **keywords: object) -> lonscope.Study:
 
 
 CASES = {
-    "rows": ("100,000 rows, 20 features", lambda: planted(100_000, 20)),
-    "features": ("1,000 rows, 500 features", lambda: planted(1_000, 500)),
+    "rows": (
+        "100,000 rows, 20 features, 2 runs of patience 10",
+        lambda: planted(100_000, 20, runs=2, patience=10),
+    ),
+    "features": ("1,000 rows, 500 features, 4 runs", lambda: planted(1_000, 500, runs=4)),
     "runs": ("1,000 runs, 300 rows, 20 features", lambda: planted(300, 20, runs=1_000)),
     "subsets": (
         "2^22 subsets, ridge on 1,000 rows",
