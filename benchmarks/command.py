@@ -13,15 +13,15 @@ from benchmarks.scratch import scratch_server
 
 #: Each stage is the time inside these functions.
 STAGES = {
-    "Reading the table and building the model": ["problem.Problem.of_table"],
-    "Searching, and writing the batches": ["mapping._search"],
+    "Reading the table and building the model": ["workflow.problem.Problem.of_table"],
+    "Searching, and writing the batches": ["workflow.run._search"],
     "Plateaus, funnels, metrics and GDS": [
-        "mapping.Structure.__init__",
-        "mapping.Structure.compute",
+        "workflow.analyse.Structure.__init__",
+        "workflow.analyse.Structure.compute",
     ],
-    "Clusters, SHAP, tau and pre-filtering": ["mapping.analysis.explore"],
-    "Verdicts": ["mapping.analysis.judge"],
-    "Writing the findings": ["mapping.loader.write_findings"],
+    "Clusters, SHAP, tau and pre-filtering": ["workflow.analyse.analysis.explore"],
+    "Verdicts": ["workflow.analyse.analysis.judge"],
+    "Writing the findings": ["workflow.analyse.loader.write_findings"],
     "Drawing the report": ["study.report.write"],
 }
 

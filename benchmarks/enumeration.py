@@ -37,12 +37,12 @@ def nk_table() -> np.ndarray:
 def ours(table: np.ndarray) -> Callable[[], int]:
     from lonscope import samplers
     from lonscope.fitness.objective import Objective
-    from lonscope.parallel import Workers
-    from lonscope.progress import silenced
+    from lonscope.runtime.parallel import Workers
+    from lonscope.runtime.progress import silenced
     from lonscope.settings import Settings
 
     class Table(Objective):
-        features, decimals, compiled = tuple(map(str, range(N))), 12, True
+        features, decimals, releases_gil = tuple(map(str, range(N))), 12, True
 
         def score(self, subset: int) -> float:
             return table[subset]

@@ -2,9 +2,10 @@
 
 from benchmarks import timing
 from benchmarks.scratch import random_lon, scratch_server
-from lonscope import loader, samplers
+from lonscope import loader
 from lonscope.database import Database
 from lonscope.model import LON
+from lonscope.samplers.batches import split
 
 NODES = "UNWIND $bits AS bits CREATE (:Optimum {study: $study, bits: bits})"
 EDGES = """
@@ -20,7 +21,7 @@ ESCAPES_EACH = 50
 def ours(database: Database, study: str, lon: LON) -> None:
     with loader.claim(database, study) as writer:
         writer.create({"features": list(lon.features)})
-        for batch in samplers.split(lon):
+        for batch in split(lon):
             loader.write_batch(writer, batch, lon.features)
 
 

@@ -14,7 +14,7 @@ from benchmarks.timing import compare, seconds
 from lonscope import fitness, samplers, tables
 from lonscope.fitness.objective import Objective, Scorer
 from lonscope.model import to_columns
-from lonscope.parallel import Workers
+from lonscope.runtime.parallel import Workers
 from lonscope.settings import Settings
 
 #: A call that a search made on its scorer: the method's name and the subset.
@@ -26,7 +26,7 @@ PEER_SUBSETS = 20
 class Recorder(Objective):
     """Notes the calls that a search makes, so that they can be timed without the search."""
 
-    compiled = True
+    releases_gil = True
 
     def __init__(self, objective: Objective) -> None:
         self.objective, self.features, self.decimals = objective, objective.features, 6

@@ -13,7 +13,7 @@ import numpy as np
 
 import lonscope
 from benchmarks.scratch import random_lon, scratch_server
-from lonscope import mapping
+from lonscope.workflow.import_lon import store_lon
 
 
 def planted(rows: int, columns: int, **keywords: object) -> lonscope.Study:
@@ -37,7 +37,7 @@ CASES = {
     ),
     "graph": (
         "100,000 optima, 5,000,000 edges, given",
-        lambda: lonscope.load(mapping.store_lon(random_lon(100_000, 50), None, "large")),
+        lambda: lonscope.load(store_lon(random_lon(100_000, 50), None, "large")),
     ),
 }
 

@@ -19,8 +19,8 @@ from benchmarks.timing import compare, seconds
 from lonscope import fitness, samplers, tables
 from lonscope.fitness.objective import Objective
 from lonscope.model import LON, Search
-from lonscope.parallel import Workers
-from lonscope.progress import silenced
+from lonscope.runtime.parallel import Workers
+from lonscope.runtime.progress import silenced
 from lonscope.settings import Settings
 
 

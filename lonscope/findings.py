@@ -13,6 +13,9 @@ import pandas as pd
 from lonscope.errors import InputError, suggest
 from lonscope.model import LON, Metrics
 
+#: Stands for the sampler of a study that was read from another tool's file.
+IMPORTED = "imported"
+
 _METRIC_WORDS = {
     "r2": "R²",
     "f1": "F1",
@@ -105,7 +108,7 @@ class Results:
     name: str
     #: ``finished``, ``time_limited`` (valid, with fewer runs than asked) or ``unfinished``.
     status: str
-    #: ``ils``, ``exhaustive`` or ``imported``. Metrics compare only within one sampler.
+    #: A name in ``SAMPLERS``, or ``IMPORTED``. Metrics compare only within one sampler.
     sampler: str
     #: The settings by name, as plain values; ``metric`` names what fitness measures.
     config: dict[str, Any]

@@ -13,25 +13,18 @@ from sklearn.model_selection import StratifiedKFold
 from sklearn.utils import Tags, check_consistent_length, check_random_state, column_or_1d
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from lonscope import fitness, progress, samplers, tables
+from lonscope import fitness, samplers, tables
 from lonscope.analysis.verdicts import judge
 from lonscope.dataset import Dataset
 from lonscope.errors import InputError
 from lonscope.findings import Findings
 from lonscope.model import LON, Search, bit_matrix, feature_names
-from lonscope.parallel import Workers
+from lonscope.runtime import progress
+from lonscope.runtime.parallel import Workers
 from lonscope.settings import Settings
 
 if TYPE_CHECKING:
     from lonscope.study import Study
-
-_TASKS = {
-    "classifier": "classification",
-    "logistic": "classification",
-    "knn": "classification",
-    "regressor": "regression",
-    "ridge": "regression",
-}
 
 
 class LONSelector(SelectorMixin, BaseEstimator):
@@ -141,10 +134,7 @@ class LONSelector(SelectorMixin, BaseEstimator):
         check_consistent_length(X, y, groups)
         if not hasattr(self, "feature_names_in_"):
             X = X.set_axis([f"x{column}" for column in range(X.shape[1])], axis="columns")
-        kind = self.estimator
-        if hasattr(kind, "__sklearn_tags__") and not isinstance(kind, type):
-            kind = kind.__sklearn_tags__().estimator_type
-        task = _TASKS.get(kind) if isinstance(kind, str) else None
+        task = fitness.task_of(self.estimator)
         return tables.read(X.reset_index(drop=True), y, as_is=True, group=groups, task=task)
 
     def _settings(self, dataset: Dataset) -> Settings:

@@ -28,7 +28,6 @@ PROTOCOLS: dict[str, dict[str, Any]] = {
 CHOICES = {
     "protocol": tuple(PROTOCOLS),
     "split": ("shuffled", "ordered", "halves"),
-    "sampler": ("auto", "ils", "exhaustive"),
     "shap": ("auto", "linear", "tree", "permutation", "none"),
 }
 _LEAST = {
@@ -50,7 +49,7 @@ class Settings:
 
     protocol: str = "default"
 
-    #: ``auto``, ``logistic``, ``ridge``, ``knn``, ``module:Class``, or an estimator.
+    #: ``auto``, a name in ``MODELS``, ``module:Class``, or an estimator.
     model: Any = "auto"
     model_params: Mapping[str, Any] = field(default_factory=dict)
     #: ``auto``, a metric's name, or a scikit-learn scorer.
@@ -65,6 +64,7 @@ class Settings:
     holdout: float = 0.0
     seed: int = 0
 
+    #: ``auto``, or a name in ``SAMPLERS``; ``samplers.plan`` checks it.
     sampler: str = "auto"
     runs: int = 30
     patience: int = 100

@@ -9,20 +9,21 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from lonscope import formats, loader, naming, report
+from lonscope import formats, loader, report
 from lonscope.database import connect
+from lonscope.database.record import STATUS_NOTES, Record
 from lonscope.errors import InputError
 from lonscope.findings import Results
 from lonscope.model import LON, Batch
 from lonscope.queries import library, pull
-from lonscope.record import METRICS, STATUS_NOTES, Record
 from lonscope.settings import Settings
+from lonscope.workflow import resume
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from lonscope.fitness.objective import Objective
-    from lonscope.problem import Problem
+    from lonscope.workflow.problem import Problem
 
 File = str | os.PathLike[str]
 
@@ -41,7 +42,7 @@ class Study:
 
     def metrics(self) -> dict[str, Any]:
         """The structure of the LON in numbers; all None while the study is unfinished."""
-        return dict(self._record().metrics or dict.fromkeys(METRICS))
+        return self._record().metric_values()
 
     def summary(self) -> dict[str, Any]:
         """What ``summary.json`` holds."""
@@ -91,13 +92,13 @@ class Study:
 
         ``data`` is the study's file, if that has moved.
         """
-        from lonscope.followups import run_baselines
+        from lonscope.workflow.baselines import run_baselines
 
         return run_baselines(self._analysed(), self._restored(data), runs)
 
     def reduce(self, data: File | None = None) -> list["Study"]:
         """Remove irrelevant features round by round. Returns a new study for each round."""
-        from lonscope.followups import reduce
+        from lonscope.workflow.reduce import reduce
 
         return [Study(*each) for each in reduce(self._analysed(), self._restored(data))]
 
@@ -129,7 +130,7 @@ class Study:
         return pull.results(connect(), self._record(), edges)
 
     def _restored(self, data: File | None) -> "Problem":
-        from lonscope.problem import Problem
+        from lonscope.workflow.problem import Problem
 
         return self._problem or Problem.restore(self._analysed(), data)
 
@@ -151,11 +152,11 @@ def run(
     The other keywords are the flags of ``lonscope run``. The same call resumes a study that was
     interrupted, and returns at once for one that is finished.
     """
-    from lonscope.mapping import map_problem
-    from lonscope.problem import Problem
+    from lonscope.workflow.problem import Problem
+    from lonscope.workflow.run import map_problem
 
     if name is not None:
-        naming.check_name(name)
+        resume.check_name(name)
     if (data is None) == (objective is None):
         raise InputError("Pass either a table, or objective= and features=.")
     if objective is not None:
@@ -184,18 +185,18 @@ def import_lon(
     file: File, *, name: str | None = None, format: str | None = None, minimise: bool | None = None
 ) -> Study:
     """Store another tool's LON as a study."""
-    from lonscope.mapping import store_lon
+    from lonscope.workflow.import_lon import store_lon
 
     if name is not None:
-        naming.check_name(name)
+        resume.check_name(name)
     return Study(store_lon(formats.read(file, format, minimise), name, Path(file).stem))
 
 
 def save(name: str, objective: "Objective", settings: Settings, batches: Iterable[Batch]) -> Study:
     """Store a search that has already been made, as ``LONSelector.save`` does."""
-    from lonscope.mapping import map_problem
-    from lonscope.problem import Problem
+    from lonscope.workflow.problem import Problem
+    from lonscope.workflow.run import map_problem
 
-    naming.check_name(name)
+    resume.check_name(name)
     problem = Problem(name, objective, settings)
     return Study(map_problem(problem, name, batches), problem)

@@ -10,7 +10,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from benchmarks.planted import planted
-from lonscope import InputError, LONSelector, samplers, study
+from lonscope import InputError, LONSelector, samplers
 
 
 @pytest.fixture(scope="module")
@@ -83,14 +83,12 @@ def test_noise_leaves_one_feature_so_that_a_pipeline_fits():
     assert pipeline[0].support_.sum() == 1
 
 
-def test_saves_after_pickling_without_searching_again(line, monkeypatch):
+def test_saves_after_pickling_without_searching_again(line, monkeypatch, name):
     with pytest.raises(NotFittedError):
         LONSelector().save("early")
     selector = pickle.loads(pickle.dumps(LONSelector().fit(*line)))
     monkeypatch.delattr(samplers, "sample")
-    monkeypatch.setattr(study, "save", lambda *arguments: arguments)
-    name, objective, settings, batches = selector.save("line")
-    assert (name, settings.sampler) == ("line", "exhaustive")
-    pd.testing.assert_frame_equal(
-        selector.lon_.of(batches, objective.features).optima, selector.lon_.optima
-    )
+    study = selector.save(name)
+    assert (study.name, study.summary()["sampler"]) == (name, "exhaustive")
+    optima = selector.lon_.optima
+    pd.testing.assert_frame_equal(study.lon().optima[optima.columns], optima, check_dtype=False)

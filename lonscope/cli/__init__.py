@@ -5,9 +5,9 @@ import sys
 import warnings
 from collections.abc import Sequence
 
-from lonscope import progress
 from lonscope.cli.parser import build_parser
 from lonscope.errors import LonscopeError
+from lonscope.runtime import progress
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

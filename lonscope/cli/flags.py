@@ -5,6 +5,8 @@ import re
 from argparse import ArgumentParser, ArgumentTypeError
 from typing import Any
 
+from lonscope.fitness import MODELS
+from lonscope.samplers import SAMPLERS
 from lonscope.settings import CHOICES
 
 _SECONDS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86400}
@@ -55,7 +57,7 @@ def add_table(parser: ArgumentParser) -> None:
 
 def add_model(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("model").add_argument
-    add("--model", metavar="M", help="logistic, ridge, knn, or module:Class of any estimator")
+    add("--model", metavar="M", help=f"{', '.join(MODELS)}, or module:Class of any estimator")
     add(
         "--model-param",
         action="append",
@@ -75,7 +77,7 @@ def add_model(parser: ArgumentParser) -> None:
 
 def add_search(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("search").add_argument
-    add("--sampler", choices=CHOICES["sampler"], help="default: exhaustive up to 14 features")
+    add("--sampler", choices=["auto", *SAMPLERS], help="default: exhaustive up to 14 features")
     add("--runs", type=int, metavar="N", help="ILS runs (30); more extend a finished study")
     add("--patience", type=int, metavar="N", help="escapes without gain that end a run (100)")
     add("--flips", type=int, metavar="N", help="bits that an ILS perturbation flips")

@@ -1,7 +1,6 @@
 """Results on standard output."""
 
 import json
-import math
 import re
 import shutil
 import textwrap
@@ -11,6 +10,8 @@ from typing import Any
 
 import pandas as pd
 
+from lonscope.runtime.plain import plain
+
 
 def default_folder(name: str) -> Path:
     """A study's name is any text, of which only letters and digits go into a path."""
@@ -18,7 +19,7 @@ def default_folder(name: str) -> Path:
 
 
 def print_json(value: Any) -> None:
-    print(json.dumps(_finite(value), indent=2, default=str))
+    print(json.dumps(plain(value), indent=2, default=str))
 
 
 def print_paragraphs(paragraphs: Iterable[str]) -> None:
@@ -47,7 +48,7 @@ def print_table(table: pd.DataFrame) -> None:
 def _cell(value: Any) -> str:
     if isinstance(value, list):
         return ", ".join(map(_cell, value))
-    if value is pd.NA or _finite(value) is None:
+    if plain(value) is None:
         return "-"
     if isinstance(value, bool):
         return "yes" if value else "no"
@@ -57,12 +58,3 @@ def _cell(value: Any) -> str:
 def _printable(text: str) -> str:
     """Control characters in a user's names would be commands to the terminal."""
     return "".join(each if each.isprintable() else repr(each)[1:-1] for each in text)
-
-
-def _finite(value: Any) -> Any:
-    """JSON has no NaN or infinity."""
-    if isinstance(value, dict):
-        return {key: _finite(each) for key, each in value.items()}
-    if isinstance(value, list):
-        return [_finite(each) for each in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value

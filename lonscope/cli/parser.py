@@ -39,17 +39,17 @@ def _command(commands: Any, name: str, function: str, purpose: str) -> ArgumentP
 
 
 def _add_table_commands(commands: Any) -> None:
-    run = _command(commands, "run", "tables.run", "map a table, and write its report")
+    run = _command(commands, "run", "data.run", "map a table, and write its report")
     run.add_argument("--name", help="the study's name (the file's)")
     for add in (flags.add_out, flags.add_table, flags.add_model, flags.add_search):
         add(run)
 
-    score = _command(commands, "score", "tables.score", "print the fitness of given subsets")
+    score = _command(commands, "score", "data.score", "print the fitness of given subsets")
     score.add_argument("--subsets", required=True, metavar="FILE", help="bit strings, one a line")
     for add in (flags.add_table, flags.add_model, flags.add_jobs):
         add(score)
 
-    inspect = _command(commands, "inspect", "tables.inspect", "show how a table is read")
+    inspect = _command(commands, "inspect", "data.inspect", "show how a table is read")
     flags.add_json(inspect)
     flags.add_table(inspect)
 
@@ -111,13 +111,13 @@ def _add_paper_commands(commands: Any) -> None:
 def _add_server_commands(commands: Any) -> None:
     db = commands.add_parser("db", help="manage lonscope's own Neo4j server")
     actions = db.add_subparsers(metavar="ACTION", required=True)
-    start = _command(actions, "start", "server.start", "start the server")
+    start = _command(actions, "start", "db.start", "start the server")
     start.add_argument("--heap", metavar="SIZE", help="Java's heap, such as 8g (2g)")
-    _command(actions, "stop", "server.stop", "stop the server")
-    flags.add_json(_command(actions, "status", "server.status", "say whether and where it runs"))
-    _command(actions, "browser", "server.browser", "open Neo4j Browser, with our style and guide")
-    dump = _command(actions, "dump", "server.dump", "write the whole database to a file")
-    load = _command(actions, "load", "server.load", "take the whole database from a dump")
+    _command(actions, "stop", "db.stop", "stop the server")
+    flags.add_json(_command(actions, "status", "db.status", "say whether and where it runs"))
+    _command(actions, "browser", "db.browser", "open Neo4j Browser, with our style and guide")
+    dump = _command(actions, "dump", "db.dump", "write the whole database to a file")
+    load = _command(actions, "load", "db.load", "take the whole database from a dump")
     for parser, replaced in ((dump, "the file"), (load, "a database that is not empty")):
         parser.add_argument("file", metavar="FILE", help="the dump")
         parser.add_argument("--overwrite", action="store_true", help=f"replace {replaced}")

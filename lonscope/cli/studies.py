@@ -6,13 +6,14 @@ from typing import Any
 import pandas as pd
 
 import lonscope
-from lonscope import cypher, progress
+from lonscope import cypher
 from lonscope.cli import output
 from lonscope.database import connect
+from lonscope.database.record import FINISHED
 from lonscope.errors import InputError
-from lonscope.queries import library, pull
-from lonscope.record import FINISHED
+from lonscope.queries import library
 from lonscope.report.sheets import write_csv
+from lonscope.runtime import progress
 
 
 def list_studies(as_json: bool) -> None:
@@ -24,8 +25,8 @@ def list_studies(as_json: bool) -> None:
 
 
 def metrics(name: str, as_json: bool) -> None:
-    record = pull.record(connect(), name)
-    values = lonscope.Study(name).metrics()
+    record = lonscope.Study(name)._record()
+    values = record.metric_values()
     heading = f"Study {name!r} ({record.properties['sampler']}, {record.status})"
     if as_json:
         progress.say(heading)

@@ -12,8 +12,8 @@ from pathlib import Path
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-from lonscope import progress
 from lonscope.errors import DatabaseError
+from lonscope.runtime import progress
 
 LOCK = Path(__file__).with_name("jars.lock")
 

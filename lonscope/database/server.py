@@ -15,10 +15,10 @@ from typing import Any
 import psutil
 from filelock import FileLock
 
-from lonscope import progress
 from lonscope.database import jars
 from lonscope.database.home import Home
 from lonscope.errors import DatabaseError, InputError
+from lonscope.runtime import progress
 
 _MAIN = "org.neo4j.server.CommunityEntryPoint"
 _DEFAULT_HEAP = "2g"

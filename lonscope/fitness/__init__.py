@@ -1,18 +1,33 @@
-"""From a subset to its score: compiled models, any scikit-learn estimator, or a user's function."""
+"""From a subset to its score: compiled models, any scikit-learn estimator, or a user's function.
+
+Nothing loads before it is used: the command line reads ``MODELS`` at every start, and a user's
+function needs neither numba nor scikit-learn.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from lonscope.fitness.function import FunctionObjective
-
 if TYPE_CHECKING:
     from lonscope.fitness.folds import hold_out
-    from lonscope.fitness.models import build
+    from lonscope.fitness.function import FunctionObjective
+    from lonscope.fitness.models import build, task_of
 
-__all__ = ["FunctionObjective", "build", "hold_out"]
+__all__ = ["MODELS", "FunctionObjective", "build", "hold_out", "task_of"]
 
-#: These load numba and scikit-learn, which a user's function and an imported LON do not need.
-_ON_USE = {"build": "models", "hold_out": "folds"}
+#: What ``--model`` can name, each with its ``KernelObjective``. Users' pickles hold these paths.
+MODELS = {
+    "logistic": "lonscope.fitness.logistic:LogisticObjective",
+    "ridge": "lonscope.fitness.ridge:RidgeObjective",
+    "knn": "lonscope.fitness.knn:KnnObjective",
+}
+DEFAULT_MODELS = {"classification": "logistic", "regression": "ridge"}
+
+_ON_USE = {
+    "FunctionObjective": "function",
+    "build": "models",
+    "hold_out": "folds",
+    "task_of": "models",
+}
 
 
 def __getattr__(name: str) -> Any:

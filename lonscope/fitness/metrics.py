@@ -10,21 +10,21 @@ from sklearn.metrics import get_scorer, get_scorer_names
 
 from lonscope.dataset import Dataset
 from lonscope.errors import InputError, suggest
-from lonscope.fitness import measures
+from lonscope.fitness import formulas
 from lonscope.fitness.identity import identify
 
 _CODES = {
-    "accuracy": measures.ACCURACY,
-    "balanced_accuracy": measures.BALANCED_ACCURACY,
-    "f1": measures.F1,
-    "f1_macro": measures.F1_MACRO,
-    "matthews_corrcoef": measures.MCC,
-    "kappa": measures.KAPPA,
-    "roc_auc": measures.ROC_AUC,
-    "roc_auc_ovr": measures.ROC_AUC,
-    "neg_log_loss": measures.LOG_LOSS,
-    "r2": measures.R2,
-    "neg_root_mean_squared_error": measures.RMSE,
+    "accuracy": formulas.ACCURACY,
+    "balanced_accuracy": formulas.BALANCED_ACCURACY,
+    "f1": formulas.F1,
+    "f1_macro": formulas.F1_MACRO,
+    "matthews_corrcoef": formulas.MCC,
+    "kappa": formulas.KAPPA,
+    "roc_auc": formulas.ROC_AUC,
+    "roc_auc_ovr": formulas.ROC_AUC,
+    "neg_log_loss": formulas.LOG_LOSS,
+    "r2": formulas.R2,
+    "neg_root_mean_squared_error": formulas.RMSE,
 }
 _ALIASES = {
     "mcc": "matthews_corrcoef",
@@ -76,7 +76,7 @@ class Metric:
     @property
     def counts_classes(self) -> bool:
         """Whether a confusion matrix is all that it needs."""
-        return self.code is not None and self.code <= measures.KAPPA
+        return self.code is not None and self.code <= formulas.KAPPA
 
     def decimals(self, dataset: Dataset) -> int:
         """Six, counted from the first digit of the target's spread for a loss in its units."""
@@ -99,8 +99,8 @@ class Metric:
         if dataset.task == "regression":
             errors, centred = truth - predictions, truth - truth.mean()
             squares = float(errors @ errors), float(centred @ centred)
-            return measures.of_squares(self.code, *squares, float(len(truth)))
-        return measures.of_probabilities(self.code, truth, predictions)
+            return formulas.of_squares(self.code, *squares, float(len(truth)))
+        return formulas.of_probabilities(self.code, truth, predictions)
 
     def _through_scorer(
         self, dataset: Dataset, rows: np.ndarray, predictions: np.ndarray, chosen: np.ndarray | None

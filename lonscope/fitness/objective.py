@@ -10,10 +10,12 @@ from typing import Any, Self
 import numpy as np
 
 from lonscope.dataset import Dataset
+from lonscope.errors import InputError
 from lonscope.model import to_bits
 
 #: The level of a score that failed: below every other, and safe to subtract in 64 bits.
 FAILED = -(2**62)
+_MOST_LEVEL = -float(FAILED)
 
 Folds = tuple[tuple[np.ndarray, np.ndarray], ...]
 
@@ -36,8 +38,12 @@ class Objective(ABC):
 
     features: tuple[str, ...]
     decimals: int
-    #: Whether scoring is a kernel that releases the GIL. Anything else counts as a slow model.
-    compiled: bool = False
+    #: Whether threads can score side by side. Otherwise processes are started.
+    releases_gil: bool = False
+    #: Whether a score costs so little that thousands more can be spent without asking.
+    is_cheap: bool = False
+    #: Whether the data and ``describe`` settle every score. A user's code may read other things.
+    is_deterministic: bool = False
     #: The fewest subsets for which ``score_range`` shares work among them.
     least_block: int = 1
     _has_failed = False
@@ -71,9 +77,24 @@ class Objective(ABC):
 
     def level(self, fitness: float) -> int:
         """Fitness as a whole number of the last decimal, halves going away from zero."""
+        scaled = fitness * 10.0**self.decimals
+        if -_MOST_LEVEL < scaled < _MOST_LEVEL:
+            return int(scaled + 0.5 if scaled > 0 else scaled - 0.5)
         if not math.isfinite(fitness):
             return FAILED
-        return int(fitness * 10.0**self.decimals + math.copysign(0.5, fitness))
+        raise InputError(
+            f"A score of {fitness:g} has too many digits to compare at {self.decimals} "
+            "decimals. Lower --decimals (it may be negative), or rescale the score."
+        )
+
+    def levels(self, fitness: np.ndarray) -> np.ndarray:
+        """``level`` of each item, at the speed that millions of enumerated subsets need."""
+        scored = np.isfinite(fitness)
+        fitness = np.where(scored, fitness, 0.0)
+        self.level(float(fitness[np.abs(fitness).argmax()]))  # refuses one that is too large
+        levels = (fitness * 10.0**self.decimals + np.copysign(0.5, fitness)).astype(np.int64)
+        levels[~scored] = FAILED
+        return levels
 
     def fitness(self, level: Any) -> Any:
         """The rounded fitness that a level, or an array of levels, stands for."""

@@ -4,13 +4,13 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numba import njit
 from sklearn.linear_model import Ridge
 
-from lonscope.fitness import measures
-from lonscope.fitness.algebra import factorise, solve
-from lonscope.fitness.encoding import Encoding, columns_of, design, fold_rows
+from lonscope.fitness import formulas
+from lonscope.fitness.compiling import kernel
 from lonscope.fitness.linear import LinearObjective
+from lonscope.fitness.linear.algebra import factorise, solve
+from lonscope.fitness.linear.encoding import Encoding, columns_of, design, fold_rows
 
 #: The most cells to encode at a time, and the most to keep as sums of products (400 MB).
 _CHUNK_CELLS, _KEPT_CELLS = 2**22, 50_000_000
@@ -20,6 +20,7 @@ class RidgeObjective(LinearObjective):
     """Equals scikit-learn's ``Ridge``."""
 
     name = "ridge"
+    task = "regression"
     parameter = "alpha"
     lean_solver = "lsqr"
 
@@ -33,7 +34,7 @@ class RidgeObjective(LinearObjective):
         None if the metric needs each row's error, or if they would take too much memory.
         """
         width = len(self.encoding.owners)
-        if not self.compiled or 2 * len(self.folds) * (width + 1) ** 2 > _KEPT_CELLS:
+        if self.metric.code is None or 2 * len(self.folds) * (width + 1) ** 2 > _KEPT_CELLS:
             return None
         products = np.empty((len(self.folds), 2, width + 1, width + 1))
         for fold, part in np.ndindex(len(self.folds), 2):
@@ -93,7 +94,7 @@ class RidgeObjective(LinearObjective):
         return products
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel
 def _solve(products: np.ndarray, columns: np.ndarray, alpha: float) -> np.ndarray:
     """The weights of these columns. They are centred, so the intercept is the target's mean."""
     matrix, weights = np.empty((len(columns), len(columns))), np.empty(len(columns))
@@ -107,7 +108,7 @@ def _solve(products: np.ndarray, columns: np.ndarray, alpha: float) -> np.ndarra
     return weights
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel
 def _scores(
     encoding: Encoding,
     products: np.ndarray,
@@ -129,7 +130,7 @@ def _scores(
                 for k in range(j):
                     overlap += weights[k] * test[column, columns[k]]
                 error += 2 * weights[j] * overlap
-            score = measures.of_squares(code, max(error, 0.0), targets[fold, 1], targets[fold, 2])
+            score = formulas.of_squares(code, max(error, 0.0), targets[fold, 1], targets[fold, 2])
             scores[index, fold] = score
             scores[index, folds] += score
         scores[index, folds] /= folds

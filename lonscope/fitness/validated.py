@@ -3,12 +3,13 @@
 import warnings
 from abc import abstractmethod
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 from sklearn.dummy import DummyClassifier, DummyRegressor
 
-from lonscope.dataset import Dataset
+from lonscope.dataset import Dataset, Task
 from lonscope.fitness.folds import digest, redraw
 from lonscope.fitness.identity import identify
 from lonscope.fitness.metrics import Metric
@@ -19,10 +20,7 @@ from lonscope.settings import Settings
 
 
 class ValidatedObjective(TableObjective):
-    """A model needs only ``name``, ``estimator`` and ``predictions``; the rest follows from them.
-
-    A compiled one sets ``compiled`` and speeds up ``fold_scores`` where ``metric.code`` allows.
-    """
+    """A model needs only ``name``, ``estimator`` and ``predictions``; the rest follows."""
 
     #: The model's name in ``describe``.
     name: str
@@ -65,7 +63,8 @@ class ValidatedObjective(TableObjective):
 
     def score(self, subset: int) -> float:
         try:
-            if self.compiled:
+            # Filtering warnings is not safe in threads.
+            if self.releases_gil:
                 return _mean(self.fold_scores(subset))
             with warnings.catch_warnings(action="ignore"):
                 return _mean(self.fold_scores(subset))
@@ -113,6 +112,43 @@ class ValidatedObjective(TableObjective):
     def uses_labels(self) -> bool:
         """Whether estimators learn the user's labels, which the user's objects may name."""
         return self.metric.scorer is not None or not isinstance(self.settings.model, str)
+
+
+class KernelObjective(ValidatedObjective):
+    """A model of our own, which speeds up ``fold_scores`` where ``metric.code`` allows.
+
+    What it says of itself holds for the built-in metrics. Any other is scikit-learn's code, or the
+    user's.
+    """
+
+    #: The task that its name stands for where nothing else tells, and whether it learns both.
+    task: Task | None = None
+    learns_any_task = False
+
+    @classmethod
+    def of(cls, dataset: Dataset, folds: Folds, settings: Settings) -> ValidatedObjective:
+        """The model that the settings ask for, or an error that says why it cannot be had."""
+        return cls(dataset, folds, settings)
+
+    @cached_property
+    def releases_gil(self) -> bool:  # type: ignore[override]
+        return self.metric.code is not None
+
+    @cached_property
+    def is_cheap(self) -> bool:  # type: ignore[override]
+        return self.metric.code is not None
+
+    @cached_property
+    def is_deterministic(self) -> bool:  # type: ignore[override]
+        return self.metric.code is not None
+
+    def __getstate__(self) -> dict[str, Any]:
+        # What is cached is quick to rebuild, and would carry the table a second time.
+        return {
+            name: value
+            for name, value in vars(self).items()
+            if not isinstance(getattr(type(self), name, None), cached_property)
+        }
 
 
 def _mean(fold_scores: np.ndarray) -> float:

@@ -4,11 +4,11 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from lonscope import files
 from lonscope.errors import InputError, suggest
 from lonscope.formats import graphml, ochoa, trace
 from lonscope.formats.network import Network
 from lonscope.model import LON
+from lonscope.runtime import files
 
 __all__ = ["FORMATS", "read", "write"]
 

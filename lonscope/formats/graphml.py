@@ -1,4 +1,8 @@
-"""GraphML with lonkit's attribute names, read through expat so that errors have a line."""
+"""GraphML with lonkit's attribute names.
+
+networkx would merge a repeated node and invent a missing one in silence, and name no line. To
+write, it takes seven times the memory: over 20 GB at our limit of edges.
+"""
 
 import json
 from collections.abc import Iterator

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from lonscope import progress
 from lonscope.errors import InputError
 from lonscope.model import LON
+from lonscope.runtime import progress
 
 #: Fitness values this close are equal, as they are in lonkit.
 TIE = 1e-12

@@ -6,13 +6,13 @@ import zipfile
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
-from lonscope import files, progress
 from lonscope.errors import InputError
 from lonscope.formats import trace
+from lonscope.formats.lines import check_width, is_heading, read_rows, write_rows
 from lonscope.formats.network import Network, amount, number, spell
-from lonscope.formats.rows import check_width, is_heading, read_rows, write_rows
-from lonscope.formats.runs import as_runs, obstacle
+from lonscope.formats.trajectories import as_runs, obstacle
 from lonscope.model import LON
+from lonscope.runtime import files, progress
 
 #: The layouts have no place for the direction, so ours is in the archive's comment.
 _COMMENTS = {True: b"fitness is minimised", False: b"fitness is maximised"}

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
-from lonscope import progress
 from lonscope.errors import InputError
+from lonscope.formats.lines import check_width, is_heading, read_rows, write_rows
 from lonscope.formats.network import Network, number
-from lonscope.formats.rows import check_width, is_heading, read_rows, write_rows
-from lonscope.formats.runs import as_runs, obstacle
+from lonscope.formats.trajectories import as_runs, obstacle
 from lonscope.model import LON
+from lonscope.runtime import progress
 
 COLUMNS = ("run", "fit1", "node1", "fit2", "node2")
 #: An id that a spreadsheet would run as a formula, after any apostrophes that guard it.

@@ -20,8 +20,8 @@ import numpy as np
 from lonscope import cypher
 from lonscope.database import Database
 from lonscope.database.home import Home
+from lonscope.database.record import DELETING, METRICS, SCHEMA_VERSION, UNFINISHED, Record
 from lonscope.errors import DatabaseError
-from lonscope.record import DELETING, METRICS, SCHEMA_VERSION, UNFINISHED, Record
 
 #: How long a claim waits, which is also the time that the server gets to notice a dead writer.
 _CLAIM_SECONDS = 3

@@ -8,8 +8,9 @@ from typing import Any
 import pandas as pd
 
 import lonscope
-from lonscope import progress, report
+from lonscope import report
 from lonscope.papers import mostert2019_figures as paper
+from lonscope.runtime import progress
 from lonscope.samplers import baselines
 
 #: The paper prints four decimals, and cuts some figures off instead of rounding them.
@@ -17,16 +18,18 @@ _TOLERANCE = 1e-4
 
 
 @dataclass(frozen=True)
-class Landscape:
+class Mapped:
+    """One table's study, and where the three selectors end on it."""
+
     study: lonscope.Study
     selectors: pd.DataFrame
 
 
 @dataclass(frozen=True)
 class Reproduction:
-    whole: dict[str, Landscape]
+    whole: dict[str, Mapped]
     #: Without their irrelevant features, for the data sets that have any.
-    reduced: dict[str, Landscape]
+    reduced: dict[str, Mapped]
 
 
 def run(folder: Path, **keywords: Any) -> Reproduction:
@@ -43,9 +46,9 @@ def run(folder: Path, **keywords: Any) -> Reproduction:
         if file.name not in missing:
             progress.say(f"Mapping {name}.")
             study = lonscope.run(file, protocol="mostert2019", shap="none", **keywords)
-            found.whole[name] = Landscape(study, study.baselines())
+            found.whole[name] = Mapped(study, study.baselines())
             for last in study.reduce()[-1:]:
-                found.reduced[name] = Landscape(last, last.baselines())
+                found.reduced[name] = Mapped(last, last.baselines())
     return found
 
 
@@ -71,7 +74,7 @@ def tables(found: Reproduction) -> dict[int, pd.DataFrame]:
 
 
 def removed_features(found: Reproduction) -> dict[str, list[str]]:
-    def features(landscape: Landscape) -> list[str]:
+    def features(landscape: Mapped) -> list[str]:
         return landscape.study.summary()["data"]["features"]
 
     return {
@@ -93,12 +96,12 @@ def write_pictures(found: Reproduction, folder: Path) -> None:
             (folder / f"figure{number}-{name}.html").write_text(page, encoding="utf-8")
 
 
-def _metrics(landscapes: Mapping[str, Landscape]) -> dict[str, list[Any]]:
+def _metrics(landscapes: Mapping[str, Mapped]) -> dict[str, list[Any]]:
     measured = {name: each.study.metrics() for name, each in landscapes.items()}
     return {name: [each[key] for key in paper.METRICS.values()] for name, each in measured.items()}
 
 
-def _ratios(landscapes: Mapping[str, Landscape]) -> dict[str, list[Any]]:
+def _ratios(landscapes: Mapping[str, Mapped]) -> dict[str, list[Any]]:
     def row(selectors: pd.DataFrame) -> list[Any]:
         means = baselines.summarise(selectors).set_index("method")
         return [*means.ratio[["filter", "forward", "genetic"]], float(means.success["genetic"])]
@@ -123,7 +126,7 @@ def _frame(cells: list[tuple[Any, ...]]) -> pd.DataFrame:
     return table
 
 
-def _best_optima(landscapes: Mapping[str, Landscape]) -> pd.DataFrame:
+def _best_optima(landscapes: Mapping[str, Mapped]) -> pd.DataFrame:
     rows = []
     for name in (name for name in paper.TABLE_5 if name in landscapes):
         fitness = landscapes[name].study.lon().ranked().set_index("bits").fitness

@@ -26,7 +26,7 @@ def run(
     with database.explained(), database.session(write) as session:
         try:
             result = session.run(query, parameters)
-            rows = [[_plain(value) for value in record] for record in result]
+            rows = [[_properties(value) for value in record] for record in result]
             return pd.DataFrame(rows, columns=result.keys(), dtype=object)
         except exceptions.ClientError as error:
             code, message = error.code or "", error.message or ""
@@ -106,10 +106,10 @@ def _check_names(database: Database, parameters: dict[str, Any]) -> None:
         parameters[key] = list(names)
 
 
-def _plain(value: Any) -> Any:
+def _properties(value: Any) -> Any:
     """Nodes and relationships as their properties, and a path as the list of its nodes."""
     if isinstance(value, graph.Path):
-        return [_plain(node) for node in value.nodes]
+        return [_properties(node) for node in value.nodes]
     if isinstance(value, graph.Entity | dict):
-        return {key: _plain(each) for key, each in value.items()}
-    return [_plain(each) for each in value] if isinstance(value, list) else value
+        return {key: _properties(each) for key, each in value.items()}
+    return [_properties(each) for each in value] if isinstance(value, list) else value

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from lonscope.database import Database
+from lonscope.database.record import Record
 from lonscope.errors import InputError, suggest
 from lonscope.findings import Findings, Results
 from lonscope.model import LON, Batch, Search
-from lonscope.record import Record
 
 _OPTIMUM_COLUMNS = [
     *("bits", "fitness", "level", "size", "visits", "returns", "basin", "is_global"),

@@ -18,11 +18,11 @@ VIEWS = ("lon", "monotonic", "compressed", "3d")
 
 def graph_page(results: Results, view: str = "lon") -> str:
     """The HTML of the interactive graph, opening on one of ``VIEWS``."""
-    from lonscope.report.graph import network
+    from lonscope.report.graph import pyvis_page
 
     if view not in VIEWS:
         raise InputError(f"There is no view {view!r}. {suggest(str(view), VIEWS)}")
-    return network.render(results, view)
+    return pyvis_page.render(results, view)
 
 
 def page(results: Results) -> str:

@@ -8,6 +8,7 @@ from lonscope.findings import Results
 from lonscope.model import feature_names
 from lonscope.report import exports, plots, wording
 from lonscope.report.rendering import environment
+from lonscope.runtime.plain import plain
 
 
 class Exhibit(NamedTuple):
@@ -50,7 +51,7 @@ def _exhibits(results: Results) -> dict[str, Exhibit]:
 def _values(results: Results) -> dict[str, Any]:
     findings = results.findings
     tables = {
-        name: exports.plain(getattr(findings, name)) or []
+        name: plain(getattr(findings, name)) or []
         for name in ("subsets", "holdout", "distribution", "clusters")
     }
     for subset in tables["subsets"]:
@@ -59,10 +60,10 @@ def _values(results: Results) -> dict[str, Any]:
         "results": results,
         "findings": findings,
         "tables": tables,
-        "verdicts": exports.plain(exports.ranked_verdicts(findings)),
+        "verdicts": plain(exports.ranked_verdicts(findings)),
         "recommended": exports.marked_subset(results, "recommended"),
         "cheapest": exports.marked_subset(results, "cheapest"),
         "best": exports.best_optimum(results.lon),
         "metric": wording.metric(results),
-        "sampler": wording.SAMPLERS[results.sampler],
+        "sampler": wording.origin(results),
     }

@@ -1,15 +1,13 @@
 """The tables of the CSV files, and the content of ``summary.json``."""
 
 import itertools
-import math
-from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from lonscope.findings import Findings, Results
 from lonscope.model import LON, feature_names
+from lonscope.runtime.plain import plain
 
 RANKINGS = ("presence", "coefficient", "shap")
 _EVIDENCE = [
@@ -123,17 +121,3 @@ def summary(results: Results) -> dict[str, Any]:
         "warnings": findings.warnings,
     }
     return plain(content)
-
-
-def plain(value: Any) -> Any:
-    """A value as strict JSON has it: frames as lists of rows, and None for NaN or infinity."""
-    if isinstance(value, pd.DataFrame):
-        value = value.to_dict("records")
-    elif isinstance(value, np.generic | np.ndarray):
-        value = value.tolist()
-    if isinstance(value, Mapping):
-        return {key: plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [plain(item) for item in value]
-    missing = value is pd.NA or (isinstance(value, float) and not math.isfinite(value))
-    return None if missing else value

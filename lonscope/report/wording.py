@@ -5,15 +5,18 @@ from typing import Any
 
 import pandas as pd
 
-from lonscope.findings import Results, metric_words
+from lonscope import samplers
+from lonscope.findings import IMPORTED, Results, metric_words
 
-SAMPLERS = {
-    "ils": "sampled by iterated local search",
-    "exhaustive": "exact, from every subset",
-    "imported": "imported from a file",
-}
 ROLES = {"global": "global optimum", "sink": "funnel bottom", "other": "other optimum"}
 RANKINGS = {"presence": "Presence", "coefficient": "|Coefficient|", "shap": "|SHAP|"}
+
+
+def origin(results: Results) -> str:
+    """How the network was made."""
+    if results.sampler == IMPORTED:
+        return "imported from a file"
+    return samplers.named(results.sampler).description
 
 
 def metric(results: Results) -> str:

@@ -1,4 +1,4 @@
-"""Where a run of the local search gets its levels: memory, then the disk, then the model."""
+"""Where a climb gets its levels: memory, then the disk, then the model."""
 
 import hashlib
 import time
@@ -9,8 +9,8 @@ import numpy as np
 
 from lonscope.fitness.objective import FAILED, Objective
 from lonscope.model import to_bits
-from lonscope.parallel import checkpoint
-from lonscope.samplers.levels import to_level
+from lonscope.runtime.budget import Budget
+from lonscope.runtime.stopping import checkpoint
 from lonscope.samplers.store import Store
 
 _CACHE_BYTES = 200e6
@@ -33,30 +33,28 @@ class Scores(dict[int, int]):
         "_capacity",
         "_next_check",
         "_objective",
-        "_scale",
         "_scorer",
         "_scorer_centre",
         "_store",
+        "budget",
         "centre",
-        "deadline",
     )
 
-    def __init__(self, objective: Objective, cache: dict[int, int], store: Path | None) -> None:
+    def __init__(
+        self, objective: Objective, cache: dict[int, int] | None = None, store: Path | None = None
+    ) -> None:
         #: The subset whose neighbours are being asked for.
         self.centre: int | None = None
-        #: A reading of ``time.time``, which other processes and machines share.
-        self.deadline = float("inf")
+        self.budget = Budget()
         self._next_check = 0.0
         self._objective = objective
-        self._scale = 10.0**objective.decimals
         self._scorer = objective.scorer()
         self._scorer_centre: int | None = None
-        self._cache = cache
+        self._cache = {} if cache is None else cache
         self._capacity = _CACHE_BYTES / (_BYTES_PER_ENTRY + len(objective.features) / 7.5)
         self._store = Store(store) if store else None
 
     def __missing__(self, subset: int) -> int:
-        # Even the rounding is written out: beside a function of a few microseconds, calls show.
         level = self._cache.get(subset)
         if level is None:
             if time.time() > self._next_check:
@@ -66,12 +64,7 @@ class Scores(dict[int, int]):
                 if self.centre != self._scorer_centre and self.centre is not None:
                     self._scorer.move_to(self.centre)
                     self._scorer_centre = self.centre
-                fitness = self._scorer.score(subset)
-                scaled = fitness * self._scale
-                if -1e18 < scaled < 1e18:
-                    level = int(scaled + 0.5 if scaled > 0 else scaled - 0.5)
-                else:
-                    level = to_level(self._objective, fitness)
+                level = self._objective.level(self._scorer.score(subset))
                 if store:
                     store.add(subset, level)
             self._cache[subset] = level
@@ -81,10 +74,9 @@ class Scores(dict[int, int]):
     def check_time(self) -> None:
         """Stop if the run is out of time or abandoned, and keep the shared cache in bounds."""
         checkpoint()
-        now = time.time()
-        if now > self.deadline:
+        if self.budget.expired:
             raise OutOfTime
-        self._next_check = now + _SECONDS_BETWEEN_CHECKS
+        self._next_check = time.time() + _SECONDS_BETWEEN_CHECKS
         if len(self._cache) > self._capacity:
             self._cache.clear()
 

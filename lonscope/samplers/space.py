@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from lonscope.errors import InputError, suggest
-from lonscope.model import to_subset
+from lonscope.model import feature_names, to_bits, to_subset
 from lonscope.settings import Settings
 
 
@@ -31,6 +31,10 @@ class Space:
                 "Kept features count: keep fewer, or raise --max-features."
             )
         return cls(n_features, keep, max_features)
+
+    def kept_names(self, features: Sequence[str]) -> tuple[str, ...]:
+        """The kept features, spelt and ordered as in the table."""
+        return tuple(feature_names(to_bits(self.keep, self.n_features), features))
 
     def allows(self, subset: int) -> bool:
         return subset & self.keep == self.keep and subset.bit_count() <= self.max_features

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from lonscope.errors import LonscopeError
-from lonscope.progress import say
+from lonscope.runtime.progress import say
 
 _SCHEMA = """
 PRAGMA journal_mode = WAL;

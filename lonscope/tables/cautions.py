@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from lonscope.dataset import Dataset
+from lonscope.tables.cells.numbers import is_whole
+from lonscope.tables.messages import listed
 from lonscope.tables.names import UNNAMED
-from lonscope.tables.numbers import is_whole
 from lonscope.tables.screening import IDENTIFIER_NAME
-from lonscope.tables.wording import listed
 
 _MANY_CATEGORIES = 50
 #: With fewer rows, a column may separate the classes by chance.

@@ -9,12 +9,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from lonscope import files, progress
 from lonscope.errors import InputError
-from lonscope.tables import numbers
-from lonscope.tables.delimited import find_separator
+from lonscope.runtime import files, progress
+from lonscope.tables.cells import numbers
+from lonscope.tables.messages import counted, first_cell, listed
 from lonscope.tables.names import find, fold, tidy
-from lonscope.tables.wording import counted, first_cell, listed
+from lonscope.tables.sources.delimited import find_separator
 
 Rows = dict[int, list[str]]
 

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 
 from lonscope.errors import InputError, suggest
-from lonscope.tables.wording import listed
+from lonscope.tables.messages import listed
 
 _INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\x00\x1a\u200b\ufeff]")
 #: Our name for a column that has none, and the one that pandas gives it.

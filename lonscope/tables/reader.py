@@ -9,10 +9,11 @@ import pandas as pd
 
 from lonscope.dataset import Dataset
 from lonscope.errors import InputError
-from lonscope.tables import dates, names, numbers, rows, sources
+from lonscope.tables import names, rows, sources
 from lonscope.tables.cautions import cautions
-from lonscope.tables.columns import Column, interpret
-from lonscope.tables.missing import mask_missing
+from lonscope.tables.cells import dates, numbers
+from lonscope.tables.cells.columns import Column, interpret
+from lonscope.tables.cells.missing import mask_missing
 from lonscope.tables.roles import Roles, assign_roles
 from lonscope.tables.screening import screen
 from lonscope.tables.table import Table

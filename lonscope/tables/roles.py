@@ -7,7 +7,7 @@ import pandas as pd
 
 from lonscope.errors import InputError, suggest
 from lonscope.tables import names
-from lonscope.tables.missing import mask_missing
+from lonscope.tables.cells.missing import mask_missing
 from lonscope.tables.table import Table
 
 

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from lonscope.errors import InputError
-from lonscope.tables import dates
-from lonscope.tables.columns import Column
+from lonscope.tables.cells import dates
+from lonscope.tables.cells.columns import Column
+from lonscope.tables.cells.numbers import is_whole
+from lonscope.tables.messages import flag, listed
 from lonscope.tables.names import UNNAMED
-from lonscope.tables.numbers import is_whole
 from lonscope.tables.table import MAX_CATEGORIES
-from lonscope.tables.wording import flag, listed
 
 #: In fewer rows than this, any column may be all different by chance.
 _ENOUGH_ROWS = 10

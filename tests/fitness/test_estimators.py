@@ -12,7 +12,7 @@ from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardSc
 from sklearn.tree import DecisionTreeClassifier
 
 from lonscope.errors import InputError
-from lonscope.fitness import models
+from lonscope.fitness import linear
 from tests.fitness.samples import built, messy, table
 
 AGE, DOSE, SITE, NOISE = 64, 32, 16, 1
@@ -142,7 +142,7 @@ def test_a_model_that_cannot_work_is_refused(options, message):
 
 
 def test_too_many_weights_are_refused_with_a_fix_that_works(monkeypatch):
-    monkeypatch.setattr(models, "_MOST_WEIGHTS", 21)
+    monkeypatch.setattr(linear, "_MOST_WEIGHTS", 21)
     with pytest.raises(InputError, match=r"22 weights.*solver=lbfgs"):
         built(messy(3))
     assert built(messy(3), model_params={"solver": "lbfgs"}).score(AGE) == built(

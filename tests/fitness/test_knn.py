@@ -128,7 +128,7 @@ def test_scores_equal_scikit_learns(n_classes, metric, options):
             scoring=make_scorer(cohen_kappa_score) if scoring == "kappa" else scoring,
         ).mean()
         assert objective.score(subset) == pytest.approx(expected, abs=1e-9)
-    if objective.compiled:
+    if objective.is_cheap:
         assert objective.score_range(192, 256)[0b000110] == pytest.approx(expected, abs=1e-9)
 
 

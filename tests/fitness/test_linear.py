@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from naive import linear as naive
 
 from lonscope.fitness import ridge
-from lonscope.fitness.logistic_kernels import cross_validate
+from lonscope.fitness.logistic.cross_validation import cross_validate
 from tests.fitness.samples import built, bundled, messy, random_subsets, table
 
 pytestmark = pytest.mark.filterwarnings("ignore:::sklearn")
@@ -43,7 +43,7 @@ def test_scores_equal_converged_scikit_learn(name, scale):
 def test_messy_tables_equal_the_pipeline(classes, seed, subset, scale, strength):
     parameters = {"C" if classes else "alpha": strength}
     objective = built(messy(classes, seed), scale=scale, model_params=parameters, cv=3)
-    assert objective.compiled
+    assert objective.releases_gil and objective.is_cheap and objective.is_deterministic
     assert_predicts_as_scikit_learn(objective, subset, scale=scale, **parameters)
 
 

@@ -8,8 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from naive.damage import damaged
 
-from lonscope import files, formats
+from lonscope import formats
 from lonscope.errors import InputError
+from lonscope.runtime import files
 
 TRACE = "run,fit1,node1,fit2,node2\n1,1.5,001,2.5,011\n1,2.5,011,2.5,011\n2,1.5,001,2.5,011\n"
 NODES, EDGES = "1 -3.5 2.5\n2 -1 4\n3 -1 1\n", "1 1 0.75\n1 2 0.25\n2 1 1\n"

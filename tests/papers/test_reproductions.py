@@ -1,3 +1,5 @@
+import re
+
 import pandas as pd
 import pytest
 
@@ -38,6 +40,9 @@ def test_the_2024_paper(cli, database, tmp_path):
     ours = pd.read_csv(tmp_path / "out" / "comparison.csv", index_col="figure").ours
     assert ours["best accuracy"] == 0.964866
     assert ours["presence of 'mean area' in the best optima"] == 1
-    assert ours["tau, presence and coefficients"] > ours["tau, presence and SHAP"] > 0
-    assert f"458 {ours['optima']:.0f}" in " ".join(printed.split())
-    assert "wdbc" in lonscope.studies().study.tolist()
+    taus = ours[["tau, presence and coefficients", "tau, presence and SHAP"]]
+    assert taus.tolist() == pytest.approx([0.557, 0.409], abs=1e-3)
+    assert ours["optima"] == 270
+    assert " optima 458 270 " in " ".join(printed.split())
+    study = lonscope.load(re.search(r"The study is '(wdbc[-\d]*)'", printed)[1])
+    assert study.metrics()["optima"] == 270

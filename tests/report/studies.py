@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from lonscope import analysis, fitness, samplers, tables
-from lonscope.analysis.tau import tau_table
+from lonscope.analysis.importance.tau import tau_table
 from lonscope.analysis.verdicts import judge
 from lonscope.findings import Findings, Results
 from lonscope.model import LON, Batch, Search
-from lonscope.parallel import Workers
+from lonscope.runtime.parallel import Workers
 from lonscope.settings import Settings
 
 AWKWARD = (

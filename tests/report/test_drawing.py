@@ -5,7 +5,7 @@ from report.studies import lon_of, scattered, structured
 
 from lonscope.report.graph import layout
 from lonscope.report.graph.drawing import Drawing
-from lonscope.report.plots.names import short_names
+from lonscope.report.plots.short_names import short_names
 
 
 def test_thinning_keeps_every_optimums_way_up():

@@ -5,7 +5,7 @@ from report.studies import AWKWARD, counted_by_hand, explored, lon_of, results_o
 
 from lonscope import report
 from lonscope.errors import InputError
-from lonscope.report.graph import network
+from lonscope.report.graph import pyvis_page
 
 
 @pytest.fixture(scope="module")
@@ -30,7 +30,7 @@ def spot(page, name):
 
 def drawn(page):
     """What vis-network holds: its nodes' keys, and its edges' keys."""
-    keys = page.evaluate("[network.body.data.nodes.getIds(), network.body.data.edges.getIds()]")
+    keys = page.evaluate("[page.body.data.nodes.getIds(), page.body.data.edges.getIds()]")
     return [set(part) for part in keys]
 
 
@@ -92,7 +92,7 @@ def test_an_optimum_lists_its_features_and_two_can_be_compared(page):
     [("o3o0", "Improving", ["age"], ["dose squared"]), ("o3o4", "Neutral", ["sex"], [])],
 )
 def test_an_edge_is_picked_where_vis_draws_it(page, key, title, gained, lost):
-    middle = "key => network.canvasToDOM(network.body.edges[key].edgeType.getPoint(0.5))"
+    middle = "key => page.canvasToDOM(page.body.edges[key].edgeType.getPoint(0.5))"
     page.mouse.click(*on_screen(page, page.evaluate(middle, key)))
     expect(page.locator("#panel h2")).to_have_text(f"{title} escape")
     assert (chips(page, "Gained"), chips(page, "Lost")) == (gained, lost)
@@ -128,7 +128,7 @@ def test_the_axis_follows_pan_and_zoom(page):
         const context = flat.canvas().getContext("2d");
         let height;
         context.fillText = (text, x, y) => Number(text) === label && (height = y);
-        network.redraw();
+        page.redraw();
         return stage.getBoundingClientRect().top + height;
     }"""
     x, before = spot(page, "Optimum 3")
@@ -180,7 +180,7 @@ def test_each_of_many_optima_of_one_fitness_can_be_picked(visit):
 
 
 def test_a_large_lon_opens_on_its_best_part_and_says_so(visit, monkeypatch):
-    monkeypatch.setattr(network, "MAX_OPTIMA", 50)
+    monkeypatch.setattr(pyvis_page, "MAX_OPTIMA", 50)
     lon = scattered(tuple("abcdefghijklmnopqrstuvwxyz"), 200)
     page = visit(report.graph_page(results_of(lon)))
     assert page.evaluate("optima.map(optimum => optimum.bits)") == list(lon.ranked().bits[:50])

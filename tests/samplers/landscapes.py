@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from lonscope import samplers
 from lonscope.fitness.objective import Objective
-from lonscope.parallel import Workers
-from lonscope.progress import silenced
+from lonscope.runtime.parallel import Workers
+from lonscope.runtime.progress import silenced
 from lonscope.samplers.space import Space
 from lonscope.settings import Settings
 
@@ -19,7 +19,8 @@ class Function(Objective):
     """Any function of the subset as a number. ``calls`` lists what this process scored."""
 
     def __init__(self, function, n_features, *, decimals=6, compiled=False, delay=0.0):
-        self.function, self.decimals, self.compiled = function, decimals, compiled
+        self.function, self.decimals = function, decimals
+        self.releases_gil = self.is_cheap = compiled
         self.features = tuple(f"x{column}" for column in range(n_features))
         self.delay, self.calls = delay, []
 

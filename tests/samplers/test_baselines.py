@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 from scipy.stats import mannwhitneyu
 
 from lonscope import fitness, tables
-from lonscope.errors import InputError
 from lonscope.samplers import baselines
 from lonscope.samplers.baselines.gain import information_gains
+from lonscope.samplers.baselines.landscape import Landscape
 from lonscope.samplers.space import Space
 from lonscope.settings import Settings
 
@@ -44,8 +44,7 @@ def looked_up(scores):
 @pytest.mark.parametrize(("name", "removed", "by_filter", "by_forward"), PAPER)
 def test_filter_and_forward_match_the_paper(mostert_data, name, removed, by_filter, by_forward):
     objective, best = weka_objective(mostert_data, name, removed)
-    found = baselines.information_gain_filter(objective), baselines.forward_selection(objective)
-    ratios = [objective.score(subset) / best for subset in found]
+    ratios = baselines.compare(objective, best, runs=0).ratio.tolist()
     assert ratios == pytest.approx([by_filter, by_forward], abs=1e-4)
 
 
@@ -74,9 +73,9 @@ def test_genetic_runs_do_about_as_well_as_wekas(mostert_data):
 
 def test_ties_go_to_the_first_feature_and_never_sideways():
     objective = looked_up([0, 1, 1, 5, 1, 1, 1, 0])
-    assert baselines.forward_selection(objective) == 0b100
-    assert baselines.climb(objective, 0b000) == 0b100
-    assert baselines.climb(objective, 0b111) == 0b011
+    assert baselines.compare(objective, 5, runs=0).bits.tolist() == ["100"]
+    assert Landscape(objective, None).ascend(0b000) == 0b100
+    assert Landscape(objective, None).ascend(0b111) == 0b011
 
 
 @given(
@@ -107,12 +106,11 @@ def test_one_seed_gives_one_result_and_nothing_is_scored_twice():
     assert len(asked) == len(set(asked))
     assert results.success.tolist()[0]
     assert results.bits[1:].nunique() == 3
-    assert int(results.bits[1], 2) == baselines.genetic(objective, 7)
+    assert results.bits[1] == baselines.compare(objective, 1, runs=1, seed=7).bits[1]
 
 
 def test_a_function_has_no_filter():
-    with pytest.raises(InputError, match="needs a table"):
-        baselines.information_gain_filter(looked_up([0, 1]))
+    assert baselines.compare(looked_up([0, 1]), 1, runs=0).method.tolist() == ["forward"]
 
 
 def test_regression_has_a_filter_and_a_loss_has_no_ratio():

@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 from naive import landscape as naive
 from samplers.landscapes import Function, kappa_table, plain, problems, rugged, sample, table
 
-from lonscope import samplers
 from lonscope.errors import InputError
 from lonscope.fitness.objective import FAILED
 from lonscope.model import LON, Search
@@ -84,14 +83,14 @@ def test_split_folds_into_the_same_network(monkeypatch, options, rows):
     objective = rugged(7)
     lon = LON.of(sample(objective, **options), objective.features)
     monkeypatch.setattr(cutting, "BATCH_ROWS", rows)
-    again = LON.of(samplers.split(lon), objective.features)
+    again = LON.of(cutting.split(lon), objective.features)
     pd.testing.assert_frame_equal(again.optima, lon.optima)
     pd.testing.assert_frame_equal(again.edges, lon.edges)
 
 
 def test_split_takes_a_network_without_edges():
     objective = table([0, 1])
-    (batch,) = samplers.split(LON.of(sample(objective), objective.features))
+    (batch,) = cutting.split(LON.of(sample(objective), objective.features))
     assert (list(batch.optima.bits), list(batch.optima.basin), len(batch.edges)) == (["1"], [2], 0)
 
 

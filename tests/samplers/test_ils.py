@@ -10,9 +10,9 @@ from samplers.landscapes import Function, kappa_table, plain, problems, rugged, 
 from lonscope import samplers
 from lonscope.fitness.objective import FAILED
 from lonscope.model import LON, Search, to_bits, to_subset
-from lonscope.parallel import Workers
+from lonscope.runtime.parallel import Workers
 from lonscope.samplers import scores
-from lonscope.samplers.moves import Moves
+from lonscope.samplers.ils.moves import Moves
 from lonscope.samplers.space import Space
 from lonscope.settings import Settings
 

@@ -82,16 +82,16 @@ def test_another_column_settles_the_decimal_mark(save, other, expected):
         (["2", "4", "more"] * 2, {}, ["2", "4", "more"], "mixes numbers and text"),
         (["None", "mild", "NA", "mild"], {}, ["None", "mild"], "Missing"),
         (["a", "A ", "a", "b"], {}, ["a", "b"], "read 'A' as 'a'. Pass --categorical x"),
-        (["a", "A ", "NA"], {"categorical": "X"}, ["A", "NA", "a"], ""),
-        (["10", "9", "10"], {"categorical": "x"}, [9, 10], ""),
-        (["1.1", "1.10", "1.1"], {"categorical": "x"}, ["1.1", "1.10"], ""),
-        ([*AGES, "V1"], {"categorical": "x"}, [*AGES, "V1"], ""),
+        (["a", "A ", "NA"], {"categorical": "X"}, ["A", "NA", "a"], None),
+        (["10", "9", "10"], {"categorical": "x"}, [9, 10], None),
+        (["1.1", "1.10", "1.1"], {"categorical": "x"}, ["1.1", "1.10"], None),
+        ([*AGES, "V1"], {"categorical": "x"}, [*AGES, "V1"], None),
     ],
 )
 def test_labels(read_column, cells, options, labels, warning):
     dataset = read_column(cells, **options)
     assert dataset.frame.x.cat.categories.tolist() == labels
-    assert warning in " ".join(dataset.warnings)
+    assert warning in " ".join(dataset.warnings) if warning else dataset.warnings == ()
 
 
 def test_leading_zeros_are_pointed_out(read_column):

@@ -16,8 +16,9 @@ from hypothesis import strategies as st
 from naive.damage import damaged
 from sklearn.datasets import load_breast_cancer
 
-from lonscope import files, tables
+from lonscope import tables
 from lonscope.errors import InputError
+from lonscope.runtime import files
 from lonscope.tables import table
 
 

@@ -6,7 +6,6 @@
 import math
 from collections.abc import Callable, Sequence
 
-from lonscope import progress
 from lonscope.analysis.verdicts import answer, course, interactions, tables
 from lonscope.analysis.verdicts.holdout import Holdout, holdout_table
 from lonscope.analysis.verdicts.inquiry import Inquiry, good_optima, inquire
@@ -15,7 +14,8 @@ from lonscope.analysis.verdicts.trial import Trial
 from lonscope.findings import Findings, metric_words
 from lonscope.fitness.objective import Objective, TableObjective
 from lonscope.model import LON, Search
-from lonscope.parallel import Workers
+from lonscope.runtime import progress
+from lonscope.runtime.parallel import Workers
 from lonscope.samplers.space import Space
 from lonscope.settings import Settings
 
@@ -44,7 +44,7 @@ def judge(
         inquiry = _judge_features(findings, lon, objective, space, settings, workers)
         _score_honestly(findings, lon, objective, inquiry, holdout, settings.seed)
         reached = course.first_reached(search, inquiry.standing.subsets)
-        minimal = inquiry.standing.subsets if objective.compiled else [inquiry.recommended]
+        minimal = inquiry.standing.subsets if objective.is_cheap else [inquiry.recommended]
     else:
         reason = "This needs the rows of a table, and the objective is a function."
         findings.absent |= dict.fromkeys(_OF_TABLES, reason)

@@ -73,7 +73,7 @@ class Bench:
         loss = losses.log_losses if self.kind.log_loss else losses.squared_losses
         row_losses, scores = np.full(len(rows), np.nan), np.full(len(split.folds), np.nan)
         # Filtering warnings is not safe in the threads that compiled models run in.
-        quiet = nullcontext() if split.compiled else warnings.catch_warnings(action="ignore")
+        quiet = nullcontext() if split.releases_gil else warnings.catch_warnings(action="ignore")
         # As in the search, a subset that the model cannot fit stays NaN, and never wins.
         with quiet, suppress(Exception):
             predictions = split.predictions(subset)

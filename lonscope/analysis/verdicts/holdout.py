@@ -37,7 +37,7 @@ def _scored(split: TableObjective, subset: int, seed: int) -> tuple[float, float
     held = split.folds[0][1]
     units, random = independent_units(split.dataset.take(held)), np.random.default_rng([seed, 5])
     count, draws = units.max() + 1, []
-    most = _MOST_DRAWS if split.compiled else _FEWEST_DRAWS
+    most = _MOST_DRAWS if split.is_cheap else _FEWEST_DRAWS
     with warnings.catch_warnings(action="ignore"):
         try:
             predictions = split.predictions(subset)[0]

@@ -17,8 +17,8 @@ from lonscope.analysis.verdicts.evidence import members
 from lonscope.analysis.verdicts.inquiry import Inquiry
 from lonscope.fitness.objective import Objective
 from lonscope.model import LON
-from lonscope.parallel import Workers
-from lonscope.samplers import forecast
+from lonscope.runtime.budget import Budget, probe
+from lonscope.runtime.parallel import Workers
 from lonscope.samplers.space import Space
 
 _MOST_PAIRS = 200
@@ -56,8 +56,8 @@ def on_function(
     """Each pair's mean interaction at the best optima, for as many as the budget covers."""
     deadline, budget = time.monotonic() + limit, np.clip(searched, _FEWEST_SCORES, _MOST_SCORES)
     best = int(lon.ranked().bits.iloc[0], 2)
-    cost = forecast.probe(objective.score, [best, best])
-    workers = forecast.choose_workers(workers, objective, min(cost * budget, limit))
+    cost = probe(objective.score, [best, best])
+    workers = Budget.start(limit).workers_for(cost * budget, workers, objective.releases_gil)
     scores: dict[int, float] = {}
     found = defaultdict(list)
     for optimum in (int(bits, 2) for bits in lon.ranked().bits[:_MOST_OPTIMA]):
@@ -71,7 +71,7 @@ def on_function(
                 break
             new = list(set(itertools.chain(*batch.values())) - scores.keys())
             parts = [new[start :: workers.cores()] for start in range(workers.cores())]
-            for part in workers.stream(_score, objective, parts, threads=objective.compiled):
+            for part in workers.stream(_score, objective, parts, threads=objective.releases_gil):
                 scores.update(part)
             for pair, signs in batch.items():
                 found[pair].append(sum(sign * scores[subset] for subset, sign in signs.items()))

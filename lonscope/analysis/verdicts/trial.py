@@ -10,7 +10,7 @@ from tqdm import tqdm
 
 from lonscope.analysis.verdicts.bench import Bench, Kind
 from lonscope.fitness.objective import TableObjective
-from lonscope.parallel import Workers
+from lonscope.runtime.parallel import Workers
 from lonscope.settings import Settings
 
 #: Nominal seconds of fitting. Budgets follow from the table alone, so one seed gives one result.
@@ -42,14 +42,14 @@ class Trial:
     ) -> None:
         """``probe`` is a small subset that the model can fit, which shows its kind."""
         self._started, self._limit = time.monotonic(), settings.time_limit or math.inf
-        self._workers, self._bar, self._compiled = workers, bar, objective.compiled
+        self._workers, self._bar, self._threads = workers, bar, objective.releases_gil
         kind = Kind.of(objective, settings, probe)
         self.linear, cost = kind.linear, _nominal_cost(objective, kind.linear)
         #: Whether any column, even of noise, may improve the model, as it does a small forest.
-        self.likes_noise = not kind.linear and not objective.compiled
+        self.likes_noise = not kind.linear and not objective.is_deterministic
         self.cheap = cost < _CHEAP
         self.budget = int(np.clip(_SECONDS / cost, _FEWEST_FITS, _MOST_FITS))
-        hurried = settings.time_limit is not None and not objective.compiled
+        hurried = settings.time_limit is not None and not objective.is_cheap
         count = 5 if self.cheap else 1 if hurried or len(objective.dataset.y) > 20_000 else 2
         self.bench = Bench.of(objective, kind, count, settings.seed)
         self.counts = self.bench.counts()
@@ -89,7 +89,7 @@ class Trial:
         stream = (
             map(self.bench.fit, items)
             if self.cheap
-            else self._workers.stream(Bench.fit, self.bench, items, threads=self._compiled)
+            else self._workers.stream(Bench.fit, self.bench, items, threads=self._threads)
         )
         done = {}
         for item, *result in stream:
@@ -103,7 +103,7 @@ class Trial:
 
 def _nominal_cost(objective: TableObjective, linear: bool) -> float:
     """Roughly the seconds that one small subset takes on one split."""
-    if not objective.compiled:
+    if not objective.is_cheap:
         return math.inf
     dataset, folds = objective.dataset, len(objective.folds)
     rows, outputs = len(dataset.y), max(1, len(dataset.classes) - 1)

@@ -19,7 +19,7 @@ from matplotlib.font_manager import get_font_names
 from matplotlib.ticker import MaxNLocator
 
 from lonscope.report import palette
-from lonscope.report.plots.names import room_for
+from lonscope.report.plots.short_names import room_for
 
 #: Keywords that style a matplotlib artist.
 Look = dict[str, Any]

@@ -8,7 +8,7 @@ from lonscope.report import palette, wording
 from lonscope.report.exports import marked_subset, ranked_verdicts
 from lonscope.report.plots import canvas
 from lonscope.report.plots.canvas import Look, Plot
-from lonscope.report.plots.names import short_names
+from lonscope.report.plots.short_names import short_names
 
 _MAX_UNNEEDED = 10
 

@@ -8,7 +8,7 @@ from lonscope.report import palette
 from lonscope.report.exports import importance
 from lonscope.report.plots import canvas
 from lonscope.report.plots.canvas import Plot
-from lonscope.report.plots.names import short_names
+from lonscope.report.plots.short_names import short_names
 
 
 def dendrogram(results: Results) -> Plot:

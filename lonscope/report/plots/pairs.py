@@ -11,7 +11,7 @@ from lonscope.findings import Results
 from lonscope.report import palette
 from lonscope.report.plots import canvas
 from lonscope.report.plots.canvas import Look, Plot
-from lonscope.report.plots.names import short_names
+from lonscope.report.plots.short_names import short_names
 
 _MAX_PAIRS = 15
 _LINES = {

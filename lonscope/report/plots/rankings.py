@@ -12,7 +12,7 @@ from lonscope.findings import Results
 from lonscope.report import exports, palette, wording
 from lonscope.report.plots import canvas
 from lonscope.report.plots.canvas import Look, Plot
-from lonscope.report.plots.names import room_for, short_names
+from lonscope.report.plots.short_names import room_for, short_names
 
 _COLOURS = {"presence": palette.BLUE, "coefficient": palette.ORANGE, "shap": palette.GREEN}
 _SCOPES = ["all features", "high", *(f"cluster {number}" for number in range(1, 6))]

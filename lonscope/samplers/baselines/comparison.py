@@ -4,9 +4,9 @@ import math
 
 import pandas as pd
 
-from lonscope import progress
 from lonscope.fitness.objective import Objective, TableObjective
 from lonscope.model import to_bits
+from lonscope.runtime import progress
 from lonscope.samplers.baselines.evolution import evolve
 from lonscope.samplers.baselines.greedy import best_prefix, grow
 from lonscope.samplers.baselines.landscape import Landscape
@@ -26,9 +26,9 @@ def compare(
     that a result is at least as fit, and ``optimum`` is where it climbs to.
     """
     landscape, n_features = Landscape(objective, space), len(objective.features)
-    results = (
-        [("filter", 0, best_prefix(landscape))] if isinstance(objective, TableObjective) else []
-    )
+    results = []
+    if isinstance(objective, TableObjective):
+        results.append(("filter", 0, best_prefix(landscape, objective)))
     results.append(("forward", 0, grow(landscape)))
     for run in progress.bar("Genetic runs", runs, "run", iterable=range(runs), delay=1):
         results.append(("genetic", run, evolve(landscape, seed, run)))

@@ -6,7 +6,7 @@ copy flipped, and a run ends early once all members are equally fit.
 
 import random
 
-from lonscope.fitness.objective import FAILED, Objective
+from lonscope.fitness.objective import FAILED
 from lonscope.samplers.baselines.landscape import Landscape
 from lonscope.samplers.space import Space
 
@@ -16,12 +16,8 @@ CROSSOVER = 0.6
 MUTATION = 0.033
 
 
-def genetic(objective: Objective, seed: int, space: Space | None = None) -> int:
-    """The best subset that one run finds, the smallest on a tie."""
-    return evolve(Landscape(objective, space), seed, 0)
-
-
 def evolve(landscape: Landscape, seed: int, run: int) -> int:
+    """The best subset that one run finds, the smallest on a tie."""
     rng, space = random.Random(f"{seed} {run}"), landscape.space
     if not space.room:
         return space.keep

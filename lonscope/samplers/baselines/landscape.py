@@ -3,6 +3,7 @@
 import math
 
 from lonscope.fitness.objective import FAILED, Objective
+from lonscope.samplers.climbing import climb
 from lonscope.samplers.scores import Scores
 from lonscope.samplers.space import Space
 
@@ -14,7 +15,7 @@ class Landscape:
         n_features = len(objective.features)
         self.objective = objective
         self.space = space or Space(n_features, 0, n_features)
-        self._scores = Scores(objective, {}, None)
+        self._scores = Scores(objective)
 
     def level(self, subset: int) -> int:
         return self._scores[subset]
@@ -25,12 +26,11 @@ class Landscape:
 
     def ascend(self, subset: int, adding_only: bool = False) -> int:
         """Flip the best feature, the first on a tie, for as long as that is strictly better."""
-        while True:
-            self._scores.centre = subset
-            flips = (flip for flip in self.space.free[::-1] if not (adding_only and subset & flip))
-            neighbours = filter(self.space.allows, [subset ^ flip for flip in flips])
-            best = max([subset, *neighbours], key=self.level)
-            if best == subset:
-                self._scores.centre = None
-                return subset
-            subset = best
+
+        def flips(here: int) -> list[int]:
+            wanted = (flip for flip in self.space.free[::-1] if not (adding_only and here & flip))
+            return [flip for flip in wanted if self.space.allows(here ^ flip)]
+
+        optimum = climb(subset, self._scores, flips, best=True)
+        self._scores.centre = None
+        return optimum

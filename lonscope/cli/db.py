@@ -1,0 +1,57 @@
+"""The commands on lonscope's own server."""
+
+import webbrowser
+from pathlib import Path
+
+from lonscope.cli import output
+from lonscope.database import backup, connect
+from lonscope.database.connection import given_address
+from lonscope.database.server import Server
+from lonscope.errors import InputError
+from lonscope.runtime import progress
+
+
+def start(heap: str | None) -> None:
+    server = _own_server(heap)
+    if heap and server.process():
+        raise InputError("Neo4j is running, with its heap set. Run 'lonscope db stop' first.")
+    connect(server).require_gds()
+    output.print_pairs(server.status())
+
+
+def stop() -> None:
+    print("Neo4j has stopped." if Server().stop() else "Neo4j was not running.")
+
+
+def status(as_json: bool) -> None:
+    values = Server().status()
+    if address := given_address():
+        progress.say(f"Commands use the server at {address.uri}, as NEO4J_URI is set. Our own:")
+    (output.print_json if as_json else output.print_pairs)(values)
+
+
+def browser() -> None:
+    server = _own_server()
+    server.start()
+    url = server.status()["browser"]
+    output.print_pairs({"address": url, "username": "neo4j", "password": server.home.password()})
+    webbrowser.open(url)
+
+
+def dump(file: str, overwrite: bool) -> None:
+    backup.dump(_own_server(), Path(file), overwrite)
+    print(file)
+
+
+def load(file: str, overwrite: bool) -> None:
+    backup.load(_own_server(), Path(file), overwrite)
+    print(f"Loaded {file}. 'lonscope list' shows its studies.")
+
+
+def _own_server(heap: str | None = None) -> Server:
+    if address := given_address():
+        raise InputError(
+            f"NEO4J_URI points at {address.uri}, and this command is for lonscope's own server. "
+            "Use that server's own tools, or unset NEO4J_URI."
+        )
+    return Server(heap=heap)

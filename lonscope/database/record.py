@@ -1,0 +1,77 @@
+"""What a ``:Study`` node says of its study: the stored format, version 1."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from typing import Any, cast
+
+from lonscope.errors import InputError
+from lonscope.model import Metrics
+from lonscope.runtime import progress
+
+SCHEMA_VERSION = 1
+METRICS = tuple(Metrics.__annotations__)
+
+FINISHED = "finished"
+UNFINISHED = "unfinished"
+TIME_LIMITED = "time_limited"
+DELETING = "deleting"
+STATUS_NOTES = {
+    UNFINISHED: "is unfinished. The command that began it goes on where it stopped.",
+    TIME_LIMITED: "has fewer runs than were asked for, as its time limit ended the search.",
+    DELETING: "is partly deleted. 'lonscope delete' removes the rest.",
+}
+
+
+@dataclass(frozen=True)
+class Record:
+    properties: dict[str, Any]
+
+    @property
+    def name(self) -> str:
+        return self.properties["study"]
+
+    @property
+    def key(self) -> str:
+        """Safe as a file name, and different for a later study of the same name."""
+        return hashlib.sha256(f"{self.name} {self.properties['created']}".encode()).hexdigest()[:20]
+
+    @property
+    def status(self) -> str:
+        return self.properties["status"]
+
+    @property
+    def is_analysed(self) -> bool:
+        return self.status in (FINISHED, TIME_LIMITED)
+
+    @property
+    def is_readable(self) -> bool:
+        return self.properties.get("schema_version", 1) <= SCHEMA_VERSION
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        return tuple(self.properties["features"])
+
+    @property
+    def metrics(self) -> Metrics | None:
+        return cast(Metrics, self.metric_values()) if self.is_analysed else None
+
+    def metric_values(self) -> dict[str, Any]:
+        """Each metric by name; all None until the study is analysed."""
+        return {name: self.properties.get(name) if self.is_analysed else None for name in METRICS}
+
+    def document(self, name: str) -> dict[str, Any]:
+        """A property that holds a JSON object, as Neo4j stores no nested values."""
+        return json.loads(self.properties.get(name) or "{}")
+
+    def warn_unless_finished(self) -> None:
+        if self.status != FINISHED:
+            progress.say(f"Warning: the study {self.name!r} {STATUS_NOTES[self.status]}")
+
+    def require_readable(self) -> None:
+        if not self.is_readable:
+            raise InputError(
+                f"The study {self.name!r} has schema version {self.properties['schema_version']}, "
+                f"and this lonscope knows versions up to {SCHEMA_VERSION}. Nothing was changed. "
+                "Upgrade lonscope to use it."
+            )

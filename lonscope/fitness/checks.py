@@ -1,0 +1,88 @@
+"""Quick checks before a search, in which a failing score is only counted and never explained."""
+
+import math
+import warnings
+
+import numpy as np
+
+from lonscope.errors import InputError
+from lonscope.fitness import formulas
+from lonscope.fitness.validated import ValidatedObjective
+from lonscope.model import to_subset
+
+_ROWS = 200
+
+
+def passed(*candidates: ValidatedObjective) -> ValidatedObjective:
+    """The first candidate to score a large subset, else the first if it scores a small one."""
+    first = candidates[0]
+    _check_metric(first)
+    if first.is_deterministic:
+        return first
+    rows, (large, *small) = _sample(first), _subsets(first)
+    faults = []
+    for candidate in candidates:
+        faults.append(_fault(candidate, rows, large))
+        if faults[-1] is None:
+            return candidate
+    if any(_fault(first, rows, subset) is None for subset in small):
+        return first
+    # Some settings, such as a number of neighbours, need more rows than the sample has.
+    for candidate in candidates:
+        if _fault(candidate, first.folds[0][0], large) is None:
+            return candidate
+    raise InputError(
+        f"The model {first.name} cannot be scored by {first.metric.name} on this table. "
+        f"{faults[0]}\nCheck --model, --model-param and --metric."
+    )
+
+
+def _check_metric(objective: ValidatedObjective) -> None:
+    """Refuse a metric that has no value on some fold even for perfect predictions."""
+    dataset, metric = objective.dataset, objective.metric
+    if metric.code == formulas.LOG_LOSS and not objective.has_probabilities:
+        raise InputError(
+            f"The model {objective.name} gives no probabilities, which {metric.name} needs. "
+            "Pass another --metric."
+        )
+    if metric.code not in (formulas.ROC_AUC, formulas.KAPPA, formulas.R2):
+        return
+    for number, (_, test) in enumerate(objective.folds, start=1):
+        if np.ptp(dataset.y[test]) == 0 and (dataset.classes or len(test) == 1):
+            raise InputError(
+                f"The metric {metric.name} has no value on fold {number}, whose rows all have one "
+                f"value of {dataset.target!r}. Pass a smaller --cv, or another --metric."
+            )
+
+
+def _subsets(objective: ValidatedObjective) -> list[int]:
+    """The largest subset that the constraints allow, awkward columns first, then a few least."""
+    dataset, settings, count = objective.dataset, objective.settings, len(objective.features)
+    kept = [column for column, name in enumerate(dataset.features) if name in settings.keep]
+    gapped = np.flatnonzero(dataset.frame.isna().any())
+    awkward = [*np.flatnonzero(dataset.categorical)[:1], *gapped[:1]]
+    ordered = list(dict.fromkeys([*kept, *awkward, *range(count)]))
+    spread = np.linspace(0, count - 1, min(count, 5), dtype=int)
+    choices = [ordered, *([*kept, column] for column in spread)]
+    return [to_subset(columns[: settings.max_features], count) for columns in choices]
+
+
+def _sample(objective: ValidatedObjective) -> np.ndarray:
+    """A few training rows, with some of each class and a gap of each column that has one."""
+    dataset, train = objective.dataset, objective.folds[0][0]
+    shuffled = np.random.default_rng(0).permutation(train)
+    of_classes = [shuffled[dataset.y[shuffled] == y][:10] for y in range(len(dataset.classes))]
+    with_gaps = [np.flatnonzero(column.isna())[:1] for _, column in dataset.frame.items()]
+    return np.unique(np.concatenate([shuffled[:_ROWS], *of_classes, *with_gaps]))
+
+
+def _fault(objective: ValidatedObjective, rows: np.ndarray, subset: int) -> str | None:
+    """Why the subset cannot be fitted and scored on these rows, if it cannot."""
+    positions = np.arange(len(rows))
+    small = objective.on(objective.dataset.take(rows), ((positions, positions),))
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            score = small.fold_scores(subset)[0]
+    except Exception as error:
+        return f"{type(error).__name__}: {error}"
+    return None if math.isfinite(score) else f"The score is {score}."

@@ -1,0 +1,32 @@
+"""How every kernel is compiled and cached."""
+
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from numba import njit
+
+_SOURCES = sorted(Path(__file__).parent.rglob("*.py"))
+_DIGEST = hashlib.sha256(b"\0".join(file.read_bytes() for file in _SOURCES)).hexdigest()[:12]
+
+
+def _compiler(**options: Any) -> Callable[[Callable[..., Any]], Any]:
+    def decorate(function: Callable[..., Any]) -> Any:
+        # A kernel has the functions and constants of other files compiled into it, but numba
+        # watches only the kernel's own file. It names its cache files after the function, so
+        # this name makes a change anywhere in this package a miss.
+        function.__qualname__ += f"_{_DIGEST}"
+        return njit(cache=True, nogil=True, error_model="numpy", **options)(function)
+
+    return decorate
+
+
+#: Releases the GIL, and divides by zero as NumPy does.
+kernel = _compiler()
+inlined = _compiler(inline="always")
+#: May reorder sums so that they vectorise. The order is fixed at compilation, so equal input gives
+#: equal output. Only other kernels may call it: without wrappers it compiles sooner.
+vectorised = _compiler(
+    fastmath={"reassoc", "contract", "nsz"}, no_cpython_wrapper=True, no_cfunc_wrapper=True
+)

@@ -1,0 +1,68 @@
+"""Writing the analysis back, so that whatever a report shows can also be queried."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from lonscope.findings import Findings
+from lonscope.loader.writer import Writer
+from lonscope.runtime.plain import plain
+
+_ROWS_PER_TRANSACTION = 20_000
+
+
+def write_findings(writer: Writer, findings: Findings, features: Sequence[str]) -> None:
+    position = {name: index for index, name in enumerate(features)}
+    for name, table in findings.tables().items():
+        writer.write("load/table", name=name, json=json.dumps(plain(dict(table.items()))))
+    writer.write("load/features", rows=_feature_properties(findings, features))
+    _write_rows(writer, "load/optima_properties", findings.members)
+    _write_rows(writer, "load/subsets", findings.subsets)
+    if (explained := findings.explained) is not None:
+        _write_rows(
+            writer, "load/includes", explained.assign(feature=explained.feature.map(position))
+        )
+    if (pairs := findings.interactions) is not None:
+        ends = {end: pairs[end].map(position) for end in ("first", "second")}
+        _write_rows(writer, "load/interactions", pairs.assign(**ends))
+    _write_rows(writer, "load/substitutions", _substitutions(findings, position))
+    words = {name: getattr(findings, name) for name in ("answer", "warnings", "absent", "notes")}
+    writer.update(beta=findings.beta, findings=json.dumps(words))
+
+
+def write_baselines(writer: Writer, results: pd.DataFrame) -> None:
+    writer.write("load/baselines", rows=_rows(results))
+
+
+def _feature_properties(findings: Findings, features: Sequence[str]) -> list[dict[str, Any]]:
+    properties: dict[str, dict[str, Any]] = {name: {} for name in features}
+    high = [row for row in _rows(findings.importance) if row["scope"] == "high"]
+    for row in high + _rows(findings.verdicts):
+        values = {key: row[key] for key in row.keys() - {"feature", "scope", "replaced_by"}}
+        properties[row["feature"]] |= values
+    return list(properties.values())
+
+
+def _substitutions(findings: Findings, position: dict[str, int]) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "feature": position[row["feature"]],
+            "substitute": position[substitute],
+            "together_with": [other for other in alternative if other != substitute],
+        }
+        for row in _rows(findings.verdicts)
+        for alternative in row["replaced_by"] or ()
+        for substitute in alternative
+    )
+
+
+def _write_rows(writer: Writer, statement: str, table: pd.DataFrame | None) -> None:
+    rows = _rows(table)
+    for start in range(0, len(rows), _ROWS_PER_TRANSACTION):
+        writer.write(statement, rows=rows[start : start + _ROWS_PER_TRANSACTION])
+
+
+def _rows(table: pd.DataFrame | None) -> list[dict[str, Any]]:
+    return [] if table is None else plain(table)

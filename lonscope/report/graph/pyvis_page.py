@@ -1,0 +1,74 @@
+"""A drawing as a pyvis page that works offline."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from pyvis.network import Network
+
+from lonscope.findings import Results
+from lonscope.report import palette, wording
+from lonscope.report.graph.drawing import Drawing
+from lonscope.report.rendering import environment
+from lonscope.runtime.plain import plain
+
+MAX_OPTIMA, MAX_EDGES = 3_000, 7_000
+_VIS = "lib/vis-9.1.2/vis-network.min.js"
+# Physics never settles on a dense LON, and would move optima off their fitness.
+_OPTIONS = {
+    "autoResize": False,
+    "physics": {"enabled": False},
+    "layout": {"improvedLayout": False},
+    "edges": {"smooth": False, "arrowStrikethrough": False},
+    "interaction": {"dragNodes": False, "selectable": False},
+}
+
+
+def render(results: Results, view: str) -> str:
+    drawing = Drawing.of(results.lon, MAX_OPTIMA, MAX_EDGES)
+    network = Network(directed=True, heading=results.name, cdn_resources="in_line")
+    # add_node and add_edge scan all that was added before, and set_options strips every space.
+    network.nodes = plain(drawing.optima.reset_index(names="id"))
+    network.edges = _edges(drawing.edges)
+    network.options = _OPTIONS
+    # pyvis's own template fetches Bootstrap and escapes nothing.
+    network.path = "graph/page.html"
+    network.templateEnv = environment(
+        vis=Path(network.template_dir, _VIS).read_text(encoding="utf-8"),
+        study=_study(results, drawing, view),
+        sampler=wording.origin(results),
+        status=results.status,
+    )
+    return network.generate_html()
+
+
+def _edges(edges: pd.DataFrame) -> list[dict[str, Any]]:
+    return edges.rename(columns={"source": "from", "target": "to"}).to_dict("records")
+
+
+def _study(results: Results, drawing: Drawing, view: str) -> dict[str, Any]:
+    """What the scripts need beside the optima and edges."""
+    lon = results.lon
+    study = {
+        "name": results.name,
+        "view": "lon" if view == "compressed" and not drawing.structured else view,
+        "features": lon.features,
+        "minimise": lon.minimise,
+        "roles": wording.ROLES,
+        "axisTitle": wording.axis_title(results),
+        "beta": results.findings.beta,
+        "structured": drawing.structured,
+        "members": drawing.members,
+        "links": _edges(drawing.links),
+        "totals": {"optima": len(lon.optima), "edges": len(lon.edges), "links": drawing.all_links},
+        "palette": {
+            "roles": palette.ROLES,
+            "kinds": palette.KINDS,
+            "series": palette.SERIES,
+            "ramp": palette.RAMP,
+            "ink": palette.INK,
+            "muted": palette.MUTED,
+            "rule": palette.RULE,
+        },
+    }
+    return plain(study)

@@ -1,0 +1,115 @@
+"""Plots of the optima themselves."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.ticker import PercentFormatter
+
+from lonscope.findings import Results
+from lonscope.report import palette, wording
+from lonscope.report.graph.drawing import Drawing
+from lonscope.report.plots import canvas
+from lonscope.report.plots.canvas import Look, Plot
+from lonscope.report.plots.short_names import room_for, short_names
+
+_MAX_DOTS, _MAX_EDGES, _MAX_LINES = 1_500, 2_000, 100
+_ROLES = {"other": "o", "sink": "v", "global": "D"}
+_DASHES = {"improving": "-", "neutral": "--", "deteriorating": ":"}
+
+
+def lon(results: Results) -> Plot:
+    drawing = Drawing.of(results.lon, _MAX_DOTS, _MAX_EDGES)
+    optima = drawing.optima
+    figure, (axes,) = canvas.panels(4.2, bottom=0.3)
+    places = optima[["x", "fitness"]].to_numpy(float)
+    opacity = float(np.clip(9 / np.sqrt(len(drawing.edges) + 1), 0.25, 0.9))
+    for role, marker in _ROLES.items():
+        if (chosen := optima.role == role).any():
+            look: Look = {"color": palette.ROLES[role], "markeredgecolor": "white", "mew": 0.4}
+            size = 4.5 if role == "other" else 6
+            axes.plot(*places[chosen].T, marker, ms=size, label=wording.ROLES[role], **look)
+    for kind, edges in drawing.edges.groupby("kind"):
+        # One line with gaps is one SVG path, where a collection is a path for each edge.
+        gaps = np.full((len(edges), 2), np.nan)
+        line = np.hstack([places[edges.source], places[edges.target], gaps]).reshape(-1, 2)
+        look = {"color": palette.KINDS[kind], "alpha": opacity, "linewidth": 0.7, "zorder": 1}
+        axes.plot(*line.T, _DASHES[kind], label=kind, **look)
+    axes.set(xticks=[], ylabel=wording.axis_title(results))
+    axes.grid(axis="y")
+    canvas.key(axes)
+    drawn = f"edges, among the best {wording.counted(len(optima), 'optimum', 'optima')}"
+    canvas.footnote(figure, len(drawing.edges), len(results.lon.edges), drawn)
+    return figure
+
+
+def beeswarm(results: Results) -> Plot:
+    every, beta = results.lon.optima, results.findings.beta
+    kind = np.where(results.lon.is_high(beta), 1, 0) if beta is not None else 0
+    ordered = every.assign(kind=np.where(every.level == every.level.max(), 2, kind))
+    ordered = ordered.sort_values("level", kind="stable")
+    optima = ordered.iloc[np.unique(np.linspace(0, len(every) - 1, _MAX_DOTS).round().astype(int))]
+    fitness = optima.fitness.to_numpy(float)
+    column = np.round(130 * (fitness - fitness.min()) / (np.ptp(fitness) or 1))
+    place = optima.groupby(column).cumcount().to_numpy()
+    offset = (place + 1) // 2 * np.where(place % 2, 1, -1)
+
+    figure, (axes,) = canvas.panels(2.0, left=0.25)
+    size = 4 if len(optima) > 40 else 6
+    kinds = [
+        ("o", palette.GREY, "other optimum" if beta is None else "below beta"),
+        ("o", palette.BLUE, "high"),
+        ("D", palette.RED, wording.ROLES["global"]),
+    ]
+    for number, (marker, colour, label) in enumerate(kinds):
+        if (chosen := optima.kind.to_numpy() == number).any():
+            look: Look = {"color": colour, "markeredgewidth": 0, "markersize": size, "label": label}
+            axes.plot(fitness[chosen], offset[chosen], marker, **look)
+    _mark_beta(axes, beta)
+    reach = max(16, 1.05 * offset.max())
+    axes.set(yticks=[], ylim=(-reach, reach), xlabel=wording.axis_title(results))
+    axes.spines.left.set_visible(False)
+    canvas.key(axes)
+    canvas.footnote(figure, len(optima), len(every), "optima, evenly spaced by rank")
+    return figure
+
+
+def presence(results: Results) -> Plot:
+    table = results.findings.tables()["presence"]
+    every = table.pivot_table("presence", "beta", "feature", sort=False)
+    every = every.sort_index(ascending=not results.lon.minimise)
+    change = every.std(ddof=0).sort_values(ascending=False, kind="stable")
+    lines = every[change.index[:_MAX_LINES]]
+    named = lines.iloc[:, : len(palette.SERIES)]
+    labels = [short_names(results.lon.features)[name] for name in named]
+
+    figure, (axes,) = canvas.panels(3.2, right=room_for(labels) + 0.3)
+    rest = [np.column_stack([lines.index, lines[name]]) for name in lines.columns[len(labels) :]]
+    others = "other features" if rest else None
+    axes.add_collection(LineCollection(rest, color="#ccd2d9", linewidth=0.7, label=others))
+    heights = _apart(named.iloc[-1], 0.055)
+    for name, label, colour in zip(named, labels, palette.SERIES, strict=False):
+        axes.plot(named[name], "o-", color=colour, markevery=[-1], markersize=4)
+        leader: Look = {"color": colour, "clip_on": False, "transform": axes.get_yaxis_transform()}
+        axes.plot([1, 1.03, 1.05], [named[name].iloc[-1], *[heights[name]] * 2], **leader)
+        axes.text(1.06, heights[name], label, va="center", transform=leader["transform"])
+    _mark_beta(axes, results.findings.beta)
+    axes.set(ylim=(-0.03, 1.03), ylabel="Optima with the feature", xmargin=0.01)
+    axes.set_xlabel(f"Threshold on {wording.metric(results)}")
+    axes.xaxis.set_inverted(results.lon.minimise)
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    canvas.key(axes)
+    canvas.footnote(figure, lines.shape[1], every.shape[1], "features, those that change most")
+    return figure
+
+
+def _mark_beta(axes: Axes, beta: float | None) -> None:
+    if beta is not None:
+        axes.axvline(beta, color=palette.MUTED, linestyle=":", linewidth=1, label="beta")
+
+
+def _apart(heights: pd.Series, gap: float) -> pd.Series:
+    """Heights between 0 and 1, moved until no two are closer than ``gap``."""
+    ordered = heights.sort_values(kind="stable")
+    steps = gap * np.arange(len(ordered))
+    return (ordered - steps).cummax().clip(upper=1 - steps[-1]) + steps

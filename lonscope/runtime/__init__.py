@@ -1,0 +1,1 @@
+"""What every job runs on: workers, a time budget, progress, files and plain values."""

@@ -1,0 +1,57 @@
+"""From the level of every subset to the optima, their basins and their escapes."""
+
+import numpy as np
+
+from lonscope.errors import InputError
+from lonscope.fitness.objective import FAILED
+from lonscope.samplers.exhaustive.lattices import Escapes, Lattice
+
+MOST_EDGES = 10_000_000
+
+
+def find_basins(lattice: Lattice, levels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The optima, and for each subset the position of the one that it climbs to.
+
+    A failed subset among failed neighbours reaches none, and gets the position past the last.
+    """
+    ends = lattice.steps(levels)
+    optima = np.flatnonzero((ends == np.arange(len(ends), dtype=np.int32)) & (levels != FAILED))
+    while not np.array_equal(further := ends.take(ends), ends):
+        ends = further
+    position = np.full(len(ends), len(optima), np.int32)
+    position[optima] = np.arange(len(optima))
+    return optima, position.take(ends)
+
+
+def find_escapes(
+    lattice: Lattice, optima: np.ndarray, ends: np.ndarray, radius: int
+) -> tuple[np.ndarray, Escapes]:
+    """Each optimum's returns, and the edges. All are found first, so a refusal stores nothing."""
+    returns = np.zeros(len(optima), np.int64)
+    # Pages that are never written to take no memory.
+    edges = np.empty((3, MOST_EDGES), np.int32)
+    count = 0
+    for source, target, weight in lattice.escapes(optima, ends, radius):
+        is_return = source == target
+        returns[source[is_return]] = weight[is_return]
+        is_edge = ~is_return & (target < len(optima))
+        start, count = count, count + int(np.count_nonzero(is_edge))
+        if count > MOST_EDGES:
+            raise InputError(
+                f"This landscape has {len(optima):,} optima and about "
+                f"{count / (source[-1] + 1) * len(optima) / 1e6:,.0f} million edges, and "
+                f"enumeration stops at {MOST_EDGES:,} edges. Use --sampler ils, lower "
+                "--escape-radius, or --drop the columns that never change the score."
+            )
+        for row, values in zip(edges, (source, target, weight), strict=True):
+            row[start:count] = values[is_edge]
+    return returns, (edges[0, :count], edges[1, :count], edges[2, :count])
+
+
+def find_front(lattice: Lattice, levels: np.ndarray) -> np.ndarray:
+    """The best subset of each size, the first on a tie."""
+    sizes = lattice.sizes()
+    best = np.full(lattice.space.room + 1, FAILED + 1)
+    np.maximum.at(best, sizes, levels)
+    winners = np.flatnonzero(levels == best[sizes])
+    return winners[np.unique(sizes[winners], return_index=True)[1]]

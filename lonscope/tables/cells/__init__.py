@@ -1,0 +1,1 @@
+"""Cells to columns: what is missing, and which cells are numbers, dates or labels."""

@@ -1,0 +1,177 @@
+"""Telling whether each column holds numbers, labels or dates, and reading it as such."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from pandas.api import types
+
+from lonscope.errors import InputError
+from lonscope.tables.cells import dates, numbers
+from lonscope.tables.cells.labels import to_labels, with_booleans
+from lonscope.tables.messages import counted, first_cell, flag
+from lonscope.tables.table import Table
+
+#: Up to this many values, a mix such as 1, 2, 3, "more" is taken for labels.
+_FEW = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    #: Dates stay as they were written, because most are dropped unread.
+    values: pd.Series
+    kind: Literal["numeric", "categorical", "date"]
+
+
+def interpret(
+    columns: Mapping[str, pd.Series],
+    table: Table,
+    categorical: Collection[str],
+    decimal: str | None,
+    warnings: list[str],
+) -> dict[str, Column]:
+    """Read every column. They go together, as one may show the decimal mark of another."""
+    dated = {n for n, cells in columns.items() if n not in categorical and dates.holds_dates(cells)}
+    found = {
+        name: numbers.readings(cells, decimal or numbers.MARKS)
+        for name, cells in columns.items()
+        if types.is_string_dtype(cells.dtype)
+        and name not in dated
+        and not (table.own_types and name in categorical)
+    }
+    mark = _table_mark(columns, found, table, warnings)
+    result = {}
+    for name, cells in columns.items():
+        verbatim = name in categorical
+        if name in dated:
+            result[name] = Column(cells, "date")
+            continue
+        if name in found:
+            cells = _numbers_if_any(cells, found.pop(name), mark, verbatim, table, warnings)
+        if types.is_string_dtype(cells.dtype):
+            labels = to_labels(cells, verbatim, warnings)
+            own = labels.astype(cells.dtype) if table.own_types else with_booleans(labels)
+            result[name] = Column(own, "categorical")
+        else:
+            result[name] = _typed(cells, verbatim, table)
+    return result
+
+
+def _table_mark(
+    columns: Mapping[str, pd.Series],
+    found: Mapping[str, dict[str, pd.Series]],
+    table: Table,
+    warnings: list[str],
+) -> str | None:
+    """The decimal mark that the unambiguous columns agree on. Empty if only habit suggests one."""
+    shown = {
+        mark: name
+        for name, read in found.items()
+        for mark, values in read.items()
+        if mark and len(read) == 1 and values.count() == columns[name].count()
+    }
+    if len(shown) == 2:
+        warnings.append(
+            f"Column {shown[',']!r} was read with a decimal comma, and {shown['.']!r} with a "
+            f"point. Pass {flag('categorical', shown[','])} if its cells are not numbers."
+        )
+        return None
+    return next(iter(shown), None if table.semicolons else "")
+
+
+def _numbers_if_any(
+    cells: pd.Series,
+    read: dict[str, pd.Series],
+    mark: str | None,
+    verbatim: bool,
+    table: Table,
+    warnings: list[str],
+) -> pd.Series:
+    """The column's numbers, or the cells as they are if they are labels."""
+    values = read.get(mark or ".", next(iter(read.values()))).rename(cells.name)
+    if values.count() < cells.count():
+        if not verbatim:
+            _check_labels(cells, values, cells.name in table.numeric, warnings)
+        return cells
+    if verbatim:
+        # Codes such as 1.1 and 1.10, or 007 and 7, are two labels but one number.
+        return values if len(read) == 1 and values.nunique() == cells.nunique() else cells
+    if len(read) == 2 and not mark:
+        unclear = cells[values.notna() & (read["."] != read[","])]
+        if mark is None or unclear.astype("str").str.contains(",").any():
+            raise InputError(
+                f"Column {cells.name!r} may have decimals or thousands ({first_cell(unclear)}). "
+                "Pass --decimal . or --decimal , to say which mark starts the decimals."
+            )
+    if "" in read and len(padded := _zero_padded(cells)):
+        warnings.append(
+            f"Column {cells.name!r} was read as numbers, though some have leading zeros "
+            f"({first_cell(padded)}). Pass {flag('categorical', cells.name)} if they are codes."
+        )
+    return values
+
+
+def _zero_padded(cells: pd.Series) -> pd.Series:
+    first = cells.iloc[:1000].astype("str")
+    return first[first.str.match(r"0\d")]
+
+
+def _check_labels(cells: pd.Series, values: pd.Series, declared: bool, warnings: list[str]) -> None:
+    """Refuse to take for labels what is mostly numbers, or is declared to be."""
+    bad = cells[cells.notna() & values.isna()]
+    first = bad.iloc[:100]
+    if max(read.count() for read in numbers.readings(first, numbers.MARKS).values()) == len(first):
+        raise not_numbers(bad)  # They are numbers, but with another decimal mark or unit.
+    many, share = values.nunique() > _FEW, values.count() / cells.count()
+    mostly = share >= 0.5 or values.nunique() > bad.astype("str").nunique()
+    if declared or share >= 0.9 or (many and mostly):
+        raise not_numbers(bad)
+    if share >= 0.5:
+        warnings.append(
+            f"Column {cells.name!r} mixes numbers and text ({first_cell(bad)}), so it was read as "
+            f"categories. Pass {flag('missing-values', bad.iloc[0])} if that means missing."
+        )
+
+
+def not_numbers(bad: pd.Series) -> InputError:
+    """The error for these cells of a column of numbers."""
+    text, row = str(bad.iloc[0]), bad.index[0]
+    fixes = [
+        f"{flag('missing-values', text[:60])} if that means missing",
+        f"--skip-rows {row} if the row holds units or a note",
+        f"{flag('categorical', bad.name)} if the column holds labels",
+    ]
+    for mark, read in numbers.readings(pd.Series([text]), numbers.MARKS).items():
+        if mark and read.count():
+            fixes[:2] = [f"--decimal {mark} if that is the decimal mark"]
+    verb = "is not a number" if len(bad) == 1 else "are not numbers"
+    return InputError(
+        f"Column {bad.name!r} has {counted(len(bad), 'cell')} that {verb} ({first_cell(bad)}). "
+        f"Fix that, or pass {', or '.join(fixes)}."
+    )
+
+
+def _fits_integers(values: np.ndarray) -> bool:
+    return bool((abs(values) < 2**53).all()) and numbers.is_whole(values)
+
+
+def _typed(cells: pd.Series, categorical: bool, table: Table) -> Column:
+    if types.is_timedelta64_dtype(cells):
+        cells = cells / pd.Timedelta(days=1)
+    if types.is_complex_dtype(cells):
+        raise InputError(
+            f"Column {cells.name!r} holds complex numbers. Split it into its two parts, "
+            f"or pass {flag('drop', cells.name)}."
+        )
+    if not table.own_types and cells.dtype == float and _fits_integers(cells.to_numpy()):
+        cells = cells.astype(np.int64)  # A workbook holds the class 1 as 1.0.
+    if categorical or types.is_bool_dtype(cells) or not types.is_numeric_dtype(cells):
+        return Column(cells if table.own_types else cells.astype("category"), "categorical")
+    if (infinite := np.isinf(cells.to_numpy(float, na_value=np.nan))).any():
+        raise InputError(
+            f"Column {cells.name!r} has {counted(infinite.sum(), 'infinite value')} "
+            f"({first_cell(cells[infinite])}). Fix that, or pass --missing-values inf."
+        )
+    return Column(cells, "numeric")

@@ -1,0 +1,78 @@
+"""Dates as people write them."""
+
+import re
+
+import pandas as pd
+from pandas.api import types
+
+from lonscope.errors import InputError
+from lonscope.tables.messages import first_cell, flag
+
+ORDERS = {"dmy": r"\3-\2-\1\4", "mdy": r"\3-\1-\2\4"}
+_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\\.?"
+_YEAR_LAST = r"(\d\d?)[-/.](\d\d?)[-/.](\d{4}|\d\d)($|[ T,].*)"
+_DATE = "|".join(
+    (
+        r"\d{4}[-/.]\d\d?[-/.]\d\d?(?:$|[ T,].*)",
+        r"(?:19|20)\d\d(?:-0[1-9]|-1[0-2]|-?Q[1-4])",
+        _YEAR_LAST,
+        rf"(?:[a-z]+,? )?(?:\d\d?(?:st|nd|rd|th|\.)?[- ]?)?{_MONTH}[- ]?(?:\d\d?\w*,? )?\d{{4}}.*",
+        rf"\d\d?[- ]{_MONTH}[- ]\d\d",
+    )
+)
+_IS_DATE = re.compile(_DATE, re.IGNORECASE).fullmatch
+
+
+def holds_dates(cells: pd.Series) -> bool:
+    """Whether the column's type says so, or most of its first cells look like dates."""
+    if types.is_datetime64_any_dtype(cells) or isinstance(cells.dtype, pd.PeriodDtype):
+        return True
+    if not types.is_string_dtype(cells.dtype):
+        return False
+    first = [str(cell) for cell in (cells.dropna() if cells.hasnans else cells).array[:30].tolist()]
+    return sum(bool(_IS_DATE(cell)) for cell in first) > 0.8 * len(first)
+
+
+def to_days(cells: pd.Series, order: str | None) -> pd.Series:
+    """Days since 1970. Whether 01/02/2024 is in January is told from the other cells."""
+    if isinstance(cells.dtype, pd.PeriodDtype):
+        cells = cells.dt.to_timestamp()
+    if types.is_datetime64_any_dtype(cells):
+        return _days(pd.to_datetime(cells, utc=True))
+    text = cells.astype("str")
+    year_last = text.str.fullmatch(_YEAR_LAST).any()
+    found = [
+        _parse(text, each) for each in ([order or "dmy"] if order or not year_last else ORDERS)
+    ]
+    most = max(days.count() for days in found)
+    days, *others = (days for days in found if days.count() == most)
+    if len(bad := text[days.isna() & text.notna()]):
+        raise InputError(
+            f"Column {cells.name!r} has a cell that is not a date ({first_cell(bad)}). "
+            f"Write it as 2024-01-31, or pass {flag('skip-rows', bad.index[0])}."
+        )
+    if others and not days.equals(others[0]):
+        unclear = text[days.notna() & (days != others[0])]
+        raise InputError(
+            f"The dates in column {cells.name!r} may have the day or the month first "
+            f"({first_cell(unclear)}). Pass --date-order dmy or --date-order mdy."
+        )
+    return days
+
+
+def _parse(text: pd.Series, order: str) -> pd.Series:
+    year_last = text.str.fullmatch(_YEAR_LAST)
+    turned = text[year_last].str.replace(f"^{_YEAR_LAST}", ORDERS[order], regex=True)
+    # The century is chosen as POSIX does: 69 is 1969 and 68 is 2068.
+    turned = turned.str.replace(r"^(69|[7-9]\d)-", r"19\1-", regex=True)
+    text = text.mask(year_last, turned.str.replace(r"^(\d\d)-", r"20\1-", regex=True))
+    days = _days(pd.to_datetime(text, format="ISO8601", errors="coerce", utc=True))
+    # The lenient parser would swap day and month to fit, and take today for what is left out.
+    impossible = text.str.match(r"\d{4}[-/.](?:1[3-9]|[2-9]\d)")
+    rest = text[days.isna() & ~impossible & text.str.fullmatch(f"(?:{_DATE})", case=False)]
+    return days.fillna(_days(pd.to_datetime(rest, format="mixed", errors="coerce", utc=True)))
+
+
+def _days(moments: pd.Series) -> pd.Series:
+    moments = moments.astype("datetime64[us, UTC]")
+    return (moments - pd.Timestamp(0, unit="s", tz="UTC")) / pd.Timedelta(days=1)

@@ -1,0 +1,45 @@
+"""Labels: the cells of a categorical column or of a target with classes."""
+
+import numpy as np
+import pandas as pd
+from pandas.api import types
+
+from lonscope.tables.messages import flag, listed
+from lonscope.tables.names import fold, spell, tidy
+
+
+def to_labels(cells: pd.Series, verbatim: bool, warnings: list[str]) -> pd.Series:
+    """A categorical with sorted labels, each in its commonest spelling.
+
+    Unless ``verbatim``, spellings that differ only by case or a final full stop are one label.
+    """
+    if types.infer_dtype(cells) == "boolean":
+        return cells.astype("category")
+    if cells.dtype == object:
+        cells = cells.map(spell, na_action="ignore").astype("str")
+    codes, found = pd.factorize(cells)
+    spellings = [tidy(spelling) for spelling in found.tolist()]
+    keys = spellings if verbatim else [fold(text).removesuffix(".") for text in spellings]
+    counts = np.bincount(codes[codes >= 0], minlength=len(spellings))
+    chosen: dict[str, str] = {}
+    for _, spelling, key in sorted(zip((-counts).tolist(), spellings, keys, strict=True)):
+        chosen.setdefault(key, spelling)
+    labels = [chosen[key] for key in keys]
+    merged = [f"{a!r} as {b!r}" for a, b in zip(spellings, labels, strict=True) if a != b]
+    if merged:
+        warnings.append(
+            f"In column {cells.name!r}, read {listed(merged)}. "
+            f"Pass {flag('categorical', cells.name)} to keep them apart."
+        )
+    ordered = pd.Categorical(labels)
+    values = pd.Categorical.from_codes(np.append(ordered.codes, -1)[codes], dtype=ordered.dtype)
+    return pd.Series(values, cells.index, name=cells.name)
+
+
+def with_booleans(labels: pd.Series) -> pd.Series:
+    """True and false, in whatever case a file writes them, as Python's own."""
+    words = [str(label).lower() for label in labels.cat.categories[:3]]
+    if sorted(words) != ["false", "true"]:
+        return labels
+    named = labels.cat.rename_categories([word == "true" for word in words])
+    return named.cat.reorder_categories([False, True])

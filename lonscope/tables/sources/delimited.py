@@ -1,0 +1,173 @@
+"""CSV and its kin, as columns of text."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from itertools import islice
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from pyarrow import csv as arrow_csv
+
+from lonscope.errors import InputError
+from lonscope.tables.messages import counted, first_cell
+from lonscope.tables.names import tidy
+from lonscope.tables.sources.header import FIRST_ROWS, find_header, names_target
+from lonscope.tables.table import Table, check_shape, without_rows
+
+#: On a tie the earlier wins, since decimal commas can make any file look comma-separated.
+_SEPARATORS = "\t;|,"
+_NOTES = ("#", "```")
+
+
+def read_delimited(text: str, target: object, skip_rows: Collection[int]) -> Table:
+    separator = find_separator(text, target)
+    if separator != " ":
+        # Arrow sees a quote only at the very start of a cell.
+        text = text.replace(f'{separator} "', f'{separator}"')
+    elif "  " in text[: text.find("\n")]:
+        text = re.sub(r"(?m)^ +| +$|(?<= ) +", "", text)  # Columns that spaces line up.
+    rows, ends = _first_rows(text, separator)
+    rows = [[] if number in skip_rows else row for number, row in enumerate(rows, 1)]
+    position = find_header(rows, target)
+    if position is None:
+        raise InputError(f"There is no header in the first {FIRST_ROWS} rows. Move the table up.")
+    names = [tidy(name) for name in rows[position]]
+    body = text[ends[position] :]
+    lines = body.count("\n") + (not body.endswith("\n"))
+    check_shape(lines, len(names))
+    width = _usual_width(rows[position + 1 :])[0]
+    frame, odd = split_cells(body, separator, max(width, 1), position + 2)
+    frame = _fit(frame, odd, names, separator, skip_rows)
+    if len(frame) < lines and '"' in body:
+        _check_quotes(frame, separator)
+    return Table(frame, semicolons=separator == ";")
+
+
+def find_separator(text: str, target: object = None) -> str:
+    """The separator that gives a header with the target, and most rows of one width."""
+
+    def merit(separator: str) -> tuple[bool, int]:
+        rows = [row for row in _first_rows(text, separator)[0] if len(row) > 1]
+        return any(names_target(row, target) for row in rows), _usual_width(rows)[1]
+
+    merits = {separator: merit(separator) for separator in _SEPARATORS}
+    best = max(merits, key=merits.__getitem__)
+    return best if merits[best][1] or not merit(" ")[0] else " "
+
+
+def split_cells(
+    body: str, separator: str, width: int, first_row: int
+) -> tuple[pd.DataFrame, dict[int, str]]:
+    """The rows that have ``width`` cells, and the text of the others, both by row number."""
+    odd: dict[int, str] = {}
+
+    def set_aside(row: arrow_csv.InvalidRow) -> str:
+        odd[row.number + first_row - 1] = row.text
+        return "skip"
+
+    positions = [str(position) for position in range(width)]
+    try:
+        cells = arrow_csv.read_csv(
+            pa.BufferReader((body or "\n").encode()),
+            # With threads, Arrow does not number the rows that it sets aside.
+            arrow_csv.ReadOptions(column_names=positions, use_threads=False, block_size=2**25),
+            arrow_csv.ParseOptions(
+                delimiter=separator,
+                newlines_in_values=True,
+                ignore_empty_lines=False,
+                invalid_row_handler=set_aside,
+            ),
+            arrow_csv.ConvertOptions(column_types=dict.fromkeys(positions, pa.large_string())),
+        )
+    except pa.ArrowInvalid:
+        raise InputError('A quote (") opens a cell and is never closed. Remove it.') from None
+    numbers = np.arange(first_row, first_row + len(cells) + len(odd))
+    frame = cells.to_pandas().set_axis(numbers[~np.isin(numbers, list(odd))])
+    return frame.set_axis(range(width), axis=1), odd
+
+
+def _first_rows(text: str, separator: str) -> tuple[list[list[str]], list[int]]:
+    """The first rows, and the offset in ``text`` at which each ends."""
+    stream = io.StringIO(text[: 2**21])
+    reader = csv.reader(stream, delimiter=separator)
+    rows, ends = [], []
+    try:
+        for row in islice(reader, FIRST_ROWS):
+            rows.append(row)
+            ends.append(stream.tell())
+    except csv.Error:
+        pass  # An overlong cell ends the sample: the separator is wrong, or a quote is open.
+    return rows, ends
+
+
+def _usual_width(rows: Sequence[Sequence[str]]) -> tuple[int, int]:
+    """The commonest number of cells in a row, and how many rows have it."""
+    widths = Counter(len(row) for row in rows if "".join(row).strip())
+    return max(widths.items(), key=lambda item: item[::-1], default=(0, 0))
+
+
+def _fit(
+    frame: pd.DataFrame,
+    odd: dict[int, str],
+    names: list[str],
+    separator: str,
+    skip_rows: Collection[int],
+) -> pd.DataFrame:
+    """All rows under the header's names. Only empty cells at a row's end may be more or fewer."""
+    needed = max((position + 1 for position, name in enumerate(names) if name), default=0)
+
+    def fitted(number: int, row: list[str]) -> list[str]:
+        if len(row) < needed or "".join(row[len(names) :]).strip():
+            cause = "Quote cells that hold the separator, and name every column"
+            raise InputError(
+                f"Row {number} has {counted(len(row), 'cell')}, but the header has {len(names)}. "
+                f"{cause if len(row) > needed else 'Complete it'}, or pass --skip-rows {number}."
+            )
+        return (row + [""] * len(names))[: len(names)]
+
+    frame = without_rows(frame, skip_rows)
+    if not needed <= frame.shape[1] <= len(names):
+        beyond = frame if frame.shape[1] < needed else frame.iloc[:, len(names) :]
+        filled = beyond.apply(lambda cells: cells.str.strip() != "").any(axis=1)
+        for number in frame.index[filled][:1]:
+            fitted(number, frame.loc[number].tolist())
+    mended = {
+        number: fitted(number, _cells_of(line, number, separator))
+        for number, line in odd.items()
+        if number not in skip_rows
+        and tidy(line).strip(separator + ' "')
+        and not line.startswith(_NOTES)
+    }
+    frame = frame.reindex(columns=range(len(names)), fill_value="")
+    if mended:
+        frame = pd.concat([frame, pd.DataFrame.from_dict(mended, orient="index")]).sort_index()
+    return frame.set_axis(names, axis=1)
+
+
+def _cells_of(line: str, number: int, separator: str) -> list[str]:
+    unpaired = line.count('"') % 2 == 1
+    try:
+        return next(csv.reader(io.StringIO(line), delimiter=separator, strict=unpaired))
+    except csv.Error:
+        raise InputError(f'Row {number} has a quote (") that is never closed. Remove it.') from None
+
+
+def _check_quotes(frame: pd.DataFrame, separator: str) -> None:
+    """Refuse a cell whose stray quote has swallowed the rows below it."""
+    for name, cells in frame.items():
+        broken = cells[cells.str.contains("\n", regex=False)]
+        swallowed = broken[broken.map(lambda cell: _holds_row(cell, separator, frame.shape[1]))]
+        if len(swallowed):
+            raise InputError(
+                f'Column {name!r} has a quote (") that is not closed on its line '
+                f"({first_cell(swallowed)}). Remove it, or pass --skip-rows {swallowed.index[0]}."
+            )
+
+
+def _holds_row(cell: str, separator: str, width: int) -> bool:
+    first, *whole, last = (line.count(separator) for line in cell.split("\n"))
+    return first + last in (0, width - 1) and set(whole or [first + last]) == {width - 1}

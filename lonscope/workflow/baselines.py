@@ -1,0 +1,27 @@
+"""Running three other selectors on a finished study's objective, to see where they end."""
+
+import pandas as pd
+
+from lonscope import loader, samplers
+from lonscope.database import connect
+from lonscope.database.record import Record
+from lonscope.errors import InputError
+from lonscope.queries import pull
+from lonscope.samplers import baselines
+from lonscope.samplers.space import Space
+from lonscope.workflow.problem import Problem
+
+
+def run_baselines(record: Record, problem: Problem, runs: int) -> pd.DataFrame:
+    """Each selector's result, stored in the graph, with the funnel that a climb from it enters."""
+    if runs < 1:
+        raise InputError(f"--runs must be a whole number, 1 or more, not {runs}.")
+    graph = connect()
+    optima = pull.lon(graph, record, edges=False).optima.set_index("bits")
+    objective, settings = problem.objective, samplers.plan(problem.objective, problem.settings)
+    space = Space.of(objective.features, settings)
+    results = baselines.compare(objective, optima.fitness.max(), runs, settings.seed, space)
+    with loader.claim(graph, record.name) as writer:
+        loader.write_baselines(writer, results)
+    funnel = results.optimum.map(optima.funnel)
+    return results.assign(funnel=funnel, global_funnel=funnel.map(optima.is_global))

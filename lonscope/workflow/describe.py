@@ -1,0 +1,59 @@
+"""The properties that a ``:Study`` node says its problem with, and by which it is recognised."""
+
+import hashlib
+import json
+import platform
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from importlib import metadata
+from typing import Any
+
+import pandas as pd
+
+from lonscope.database import Database
+from lonscope.dataset import Dataset
+from lonscope.findings import IMPORTED
+from lonscope.model import LON
+from lonscope.workflow.problem import Problem
+
+_LIBRARIES = (
+    *("lonscope", "numpy", "scipy", "pandas", "scikit-learn"),
+    *("numba", "shap", "neo4j", "graphdatascience"),
+)
+_ANALYSIS_SETTINGS = ("beta", "shap", "explain", "costs", "time_limit")
+
+
+def of_problem(problem: Problem) -> dict[str, Any]:
+    features = problem.objective.features
+    return _properties(problem.fingerprint, features, problem.dataset, problem.config()) | {
+        "analysis": json.dumps({key: getattr(problem.settings, key) for key in _ANALYSIS_SETTINGS}),
+        "source": problem.source and json.dumps(problem.source),
+    }
+
+
+def of_import(lon: LON) -> dict[str, Any]:
+    rows = [pd.util.hash_pandas_object(part).to_numpy() for part in (lon.optima, lon.edges)]
+    fingerprint = hashlib.sha256(b"".join(part.tobytes() for part in rows)).hexdigest()
+    config = {"sampler": IMPORTED, "metric": "fitness", "minimise": lon.minimise}
+    return _properties(fingerprint, lon.features, None, config)
+
+
+def provenance(graph: Database) -> dict[str, Any]:
+    versions = {library: metadata.version(library) for library in _LIBRARIES}
+    versions |= {"python": platform.python_version()} | graph.read("schema/versions")[0]
+    created = datetime.now(UTC).isoformat(timespec="milliseconds")
+    return {"versions": json.dumps(versions), "created": created}
+
+
+def _properties(
+    fingerprint: str, features: Sequence[str], dataset: Dataset | None, config: dict[str, Any]
+) -> dict[str, Any]:
+    no_table = {"rows": None, "features": list(features), "target": None, "task": None}
+    return {
+        "sampler": config["sampler"],
+        "fingerprint": fingerprint,
+        "features": list(features),
+        "minimise": config.get("minimise", False),
+        "data": json.dumps(dataset.summary() if dataset else no_table),
+        "config": json.dumps(config),
+    }

@@ -1,0 +1,144 @@
+"""What a study maps: an objective with its settings, and how it is described in the graph."""
+
+import hashlib
+import json
+import os
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from lonscope import fitness, samplers
+from lonscope.database.record import Record
+from lonscope.dataset import Dataset
+from lonscope.errors import InputError
+from lonscope.fitness.objective import Objective, TableObjective
+from lonscope.runtime import progress
+from lonscope.settings import Settings
+from lonscope.workflow.read import read_table
+
+_OF_ONE_COMMAND = ("jobs", "scheduler", "time_limit")
+_SEARCH_SETTINGS = ("protocol", "sampler", "seed", "holdout", "keep", "max_features")
+
+
+@dataclass(frozen=True)
+class Problem:
+    #: The study's name, unless the user gives one.
+    title: str
+    objective: Objective
+    settings: Settings
+    #: The whole table, the rows that are searched and the rows that are held out.
+    holdout: tuple[Dataset, np.ndarray, np.ndarray] | None = None
+    #: The file and keywords that build this problem again, where plain values can say that.
+    source: dict[str, Any] | None = None
+
+    @classmethod
+    def of_table(cls, data: Any, y: Any = None, **keywords: Any) -> "Problem":
+        given = {name: value for name, value in keywords.items() if value is not None}
+        dataset, settings = read_table(data, y, **given)
+        for warning in dataset.warnings:
+            progress.say(f"Warning: {warning}")
+        holdout = None
+        if settings.holdout:
+            holdout = (dataset, *fitness.hold_out(dataset, settings))
+        objective = fitness.build(dataset.take(holdout[1]) if holdout else dataset, settings)
+        if not isinstance(data, str | os.PathLike):
+            return cls("table", objective, settings, holdout)
+        file = Path(data)
+        lasting = {name: value for name, value in given.items() if name not in _OF_ONE_COMMAND}
+        source = {
+            "data": str(file.resolve() if file.is_file() else data),
+            "keywords": lasting | {"costs": settings.costs},
+        }
+        title = Path(file.name.removesuffix(".gz")).stem
+        return cls(title, objective, settings, holdout, source if _is_plain(source) else None)
+
+    @classmethod
+    def of_function(
+        cls, function: Callable[[np.ndarray], float], features: Any, **keywords: Any
+    ) -> "Problem":
+        if features is None:
+            raise InputError("An objective needs features=[…], a name for each of its bits.")
+        settings = Settings.of(**keywords)
+        objective = fitness.FunctionObjective(function, features, settings.decimals)
+        return cls(getattr(function, "__name__", "objective").strip("<>"), objective, settings)
+
+    @classmethod
+    def restore(cls, record: Record, data: str | os.PathLike[str] | None = None) -> "Problem":
+        """A stored study's problem, from its file or from a copy of it at ``data``."""
+        source = record.document("source")
+        if not source:
+            raise InputError(
+                f"This needs the model and data of {record.name!r}, which did not come from a "
+                "file and flags. In Python, call lonscope.run as before (it does not search "
+                "again), and use the study that it returns."
+            )
+        file = data or source["data"]
+        if file != "wdbc" and not Path(file).is_file():
+            raise InputError(f"{file} is gone. Pass --data with the file of {record.name!r}.")
+        problem = cls.of_table(file, **source["keywords"])
+        if removed := set(source.get("removed", ())) & set(problem.objective.features):
+            problem = problem.without(removed)
+        if problem.fingerprint != record.properties["fingerprint"]:
+            raise InputError(
+                f"{file} is not the table that {record.name!r} was made from. "
+                "Pass --data with the original file."
+            )
+        return problem
+
+    @property
+    def dataset(self) -> Dataset | None:
+        if self.holdout:
+            return self.holdout[0]
+        return self.objective.dataset if isinstance(self.objective, TableObjective) else None
+
+    @property
+    def fingerprint(self) -> str:
+        if self.dataset:
+            return self.dataset.fingerprint
+        return hashlib.sha256(json.dumps(self.objective.features).encode()).hexdigest()
+
+    def config(self) -> dict[str, Any]:
+        """All that decides the LON, beside the data."""
+        names = _SEARCH_SETTINGS + samplers.named(self.settings.sampler).decided_by
+        return self.objective.describe() | {name: getattr(self.settings, name) for name in names}
+
+    def without(self, removed: Collection[str]) -> "Problem":
+        """The same scores on the subsets that have none of these features."""
+        columns = [i for i, name in enumerate(self.objective.features) if name not in removed]
+        objective: Objective
+        if isinstance(self.objective, TableObjective):
+            dataset = self.objective.dataset.select(columns)
+            objective = self.objective.on(dataset, self.objective.folds)
+        else:
+            objective = _Restricted(self.objective, columns)
+        holdout = self.holdout and (self.holdout[0].select(columns), *self.holdout[1:])
+        source = self.source and self.source | {
+            "removed": sorted({*self.source.get("removed", ()), *removed})
+        }
+        costs = self.settings.costs and {
+            name: cost for name, cost in self.settings.costs.items() if name not in removed
+        }
+        return Problem(self.title, objective, replace(self.settings, costs=costs), holdout, source)
+
+
+def _is_plain(value: Any) -> bool:
+    if isinstance(value, dict | list | tuple):
+        return all(map(_is_plain, value.values() if isinstance(value, dict) else value))
+    return isinstance(value, str | int | float | None)
+
+
+class _Restricted(Objective):
+    def __init__(self, whole: Objective, columns: Sequence[int]) -> None:
+        self.whole = whole
+        self.features = tuple(whole.features[column] for column in columns)
+        self.decimals = whole.decimals
+        self.shifts = [len(whole.features) - 1 - column for column in reversed(columns)]
+
+    def score(self, subset: int) -> float:
+        return self.whole.score(sum((subset >> i & 1) << to for i, to in enumerate(self.shifts)))
+
+    def describe(self) -> dict[str, Any]:
+        return self.whole.describe()

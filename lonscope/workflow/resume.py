@@ -1,0 +1,89 @@
+"""Which stored study a command means: the one to resume, or a new one."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from itertools import count
+from typing import Any
+
+from lonscope.database import Database
+from lonscope.database.record import DELETING, Record
+from lonscope.errors import InputError
+from lonscope.loader import StudyBusy, Writer, claim
+from lonscope.queries import pull
+
+_LONGEST_NAME = 200
+
+#: How a stored study differs from the one that is asked for, a phrase for each difference.
+Differences = Callable[[Record], list[str]]
+
+
+def check_name(name: str) -> None:
+    valid = isinstance(name, str) and name.strip() and name.isprintable()
+    if not valid or len(name) > _LONGEST_NAME:
+        raise InputError(
+            f"A study's name must be 1 to {_LONGEST_NAME} printable characters, not {name!r}."
+        )
+
+
+@contextmanager
+def open_study(
+    database: Database, name: str | None, title: str, differences: Differences
+) -> Iterator[tuple[Writer, Record | None]]:
+    """Claim ``name``, or else a name made from ``title``, and give what is stored under it."""
+    with ExitStack() as stack:
+        chosen = name or _choose(database, title, differences)
+        try:
+            writer = stack.enter_context(claim(database, chosen))
+        except StudyBusy:
+            # A command that began with ours may have taken the name for other settings.
+            if name or chosen == (chosen := _choose(database, title, differences)):
+                raise
+            writer = stack.enter_context(claim(database, chosen))
+        record = next(iter(pull.records(database, chosen)), None)
+        if record:
+            record.require_readable()
+        if record and record.status == DELETING:
+            writer.delete(record)
+            record = None
+        if record and (found := differences(record)):
+            raise InputError(
+                f"The study {chosen!r} exists, and differs: {'; '.join(found)}.\n"
+                "Choose another --name, or remove it with 'lonscope delete'."
+            )
+        yield writer, record
+
+
+def compare(record: Record, properties: dict[str, Any]) -> list[str]:
+    """How a stored study's data and settings differ from these, whatever the number of runs."""
+    asked = Record(properties)
+    found = _changes(record.document("data"), asked.document("data"))
+    if not found and record.properties["fingerprint"] != properties["fingerprint"]:
+        found = ["its data has other values"]
+    return found + _changes(record.document("config"), asked.document("config"))
+
+
+def _changes(stored: dict[str, Any], asked: dict[str, Any]) -> list[str]:
+    return [
+        f"its {key} is {_short(value)}, not {_short(asked[key])}"
+        for key, value in stored.items()
+        if key != "runs" and asked.get(key, value) != value
+    ]
+
+
+def _short(value: Any) -> str:
+    text = json.dumps(value, ensure_ascii=False)
+    return text if len(text) <= 100 else f"{text[:60]} … {text[-30:]}"
+
+
+def _choose(database: Database, title: str, differences: Differences) -> str:
+    """The study of this title that matches, or else the first free name: title, title-2, …"""
+    title = title[: _LONGEST_NAME - 20] or "study"
+    records = {record.name: record for record in pull.records(database)}
+    for name, record in records.items():
+        is_ours = re.fullmatch(rf"{re.escape(title)}(-\d+)?", name)
+        if is_ours and record.is_readable and not differences(record):
+            return name
+    names = (f"{title}-{number}" if number > 1 else title for number in count(1))
+    return next(name for name in names if name not in records)

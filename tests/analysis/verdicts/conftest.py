@@ -1,0 +1,44 @@
+import pytest
+
+from lonscope import fitness, samplers, tables
+from lonscope.analysis.verdicts import judge
+from lonscope.findings import Findings
+from lonscope.model import LON, Search
+from lonscope.runtime import progress
+from lonscope.runtime.parallel import Workers
+from lonscope.settings import Settings
+
+
+def _judge_objective(objective, settings, holdout=None):
+    settings, findings = samplers.plan(objective, settings), Findings()
+    with progress.silenced(), Workers(settings.jobs) as workers:
+        batches = list(samplers.sample(objective, settings, workers))
+        lon = LON.of(batches, objective.features)
+        judge(findings, lon, Search.of(batches), objective, settings, workers, holdout)
+    return findings
+
+
+@pytest.fixture(scope="session")
+def judged():
+    """The findings of a short search on a table."""
+
+    def run(X, y, group=None, time=None, **options):
+        settings = Settings.of(**{"sampler": "ils", "runs": 2, "patience": 2, "jobs": 1, **options})
+        dataset, holdout = tables.read(X, y, as_is=True, group=group, time=time), None
+        if settings.holdout:
+            holdout = (dataset, *fitness.hold_out(dataset, settings))
+            dataset = dataset.take(holdout[1])
+        return _judge_objective(fitness.build(dataset, settings), settings, holdout)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def judged_function():
+    """The findings of a search on a function of a bit vector."""
+
+    def run(function, features, **options):
+        objective = fitness.FunctionObjective(function, features)
+        return _judge_objective(objective, Settings.of(jobs=1, **options))
+
+    return run
