@@ -1,3 +1,4 @@
+import functools
 import os
 import shutil
 import signal
@@ -6,12 +7,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from filelock import FileLock
 from hypothesis import HealthCheck, settings
 
+from lonscope import fitness, tables
 from lonscope.cli import main
 from lonscope.database import connect
 from lonscope.database.home import Home
 from lonscope.database.server import Server
+from lonscope.settings import Settings
 
 # A shell starts background jobs with Ctrl-C ignored, which the tests that send it would inherit.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -30,6 +34,7 @@ settings.load_profile("seeded")
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """Tests run in two processes; those that share a server must share a process."""
+    assert sum("slow" in item.keywords for item in items) <= 20, "Make a slow test quick."
     for item in items:
         for server in ("database", "second_server"):
             if server in item.fixturenames:
@@ -49,10 +54,34 @@ def home(tmp_path_factory):
         yield folder
 
 
+@functools.cache
+def compile_models(locks):
+    X = np.random.default_rng(0).normal(size=(30, 2))
+    for model in fitness.MODELS:
+        with FileLock(locks / f"{model}.lock"):
+            y = X[:, 0] if fitness.task_of(model) == "regression" else X[:, 0] > 0
+            fitness.build(tables.read(X, y, as_is=True), Settings(model=model)).score(3)
+
+
+@pytest.fixture(autouse=True)
+def kernels(tmp_path_factory, worker_id):
+    """One process compiles the models while the other starts its server, and then loads them."""
+    if worker_id != "master":
+        compile_models(tmp_path_factory.getbasetemp().parent)
+
+
+class SharedHome(Home):
+    def configure(self, *arguments):
+        """Each small study would else have Neo4j plan every statement again."""
+        super().configure(*arguments)
+        with (self.neo4j / "conf" / "neo4j.conf").open("a") as conf:
+            conf.write("dbms.cypher.min_replan_interval=1h\n")
+
+
 @pytest.fixture(scope="session")
 def database(home):
     """The one server that the tests share."""
-    server = Server(Home(home.resolve()))
+    server = Server(SharedHome(home.resolve()))
     yield connect(server)
     server.stop()
 

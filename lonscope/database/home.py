@@ -18,6 +18,10 @@ from lonscope.errors import DatabaseError
 
 _JVM_FLAGS = [
     "-XX:+UseG1GC",
+    # Java's optimising compiler would else take a whole core for code that runs only at the start.
+    "-XX:Tier4InvocationThreshold=100000",
+    "-XX:Tier4MinInvocationThreshold=12000",
+    "-XX:Tier4CompileThreshold=300000",
     "-XX:+ExitOnOutOfMemoryError",
     "--add-opens=java.base/java.nio=ALL-UNNAMED",
     "--add-opens=java.base/java.io=ALL-UNNAMED",

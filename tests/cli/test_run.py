@@ -97,7 +97,7 @@ def test_another_beta_analyses_again_without_searching(
         return node, set(study.table("presence").beta)
 
     first, first_thresholds = stored(0.1)
-    monkeypatch.delattr(*search)
+    monkeypatch.setattr(*search, lambda *_: 1 / 0)
     second, second_thresholds = stored(0.8)
     assert (first["beta"], second["beta"]) == (0.1, 0.8)
     assert first_thresholds ^ second_thresholds == {0.1, 0.8}

@@ -27,6 +27,7 @@ def page(chromium, database, patients):
     assert sent - {None} == {"localhost"}
 
 
+@pytest.mark.slow
 def test_each_query_of_the_guide_runs_with_a_click(page, tmp_path):
     frames = page.locator("[data-testid=frame]")
     guide = frames.filter(has_text="guide.html")

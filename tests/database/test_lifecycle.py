@@ -14,6 +14,7 @@ from lonscope import loader
 from lonscope.database import connect
 
 
+@pytest.mark.slow
 def test_two_commands_start_one_private_server_beside_a_taken_port(cli, spare):
     spare.stop()
     spare.home.root.mkdir(exist_ok=True)
@@ -48,6 +49,7 @@ def test_stop_leaves_other_processes_alone(cli, tmp_path, monkeypatch, database)
 
 
 @pytest.mark.parametrize("sampler", ["ils", "exhaustive"])
+@pytest.mark.slow
 def test_a_search_outlives_the_death_of_the_database(spare, tmp_path, sampler):
     name = f"orphaned {sampler}"
     child = slow_search.start(name, sampler, tmp_path / "calls", 150)
@@ -59,6 +61,7 @@ def test_a_search_outlives_the_death_of_the_database(spare, tmp_path, sampler):
 
 
 @pytest.mark.skipif(not hasattr(psutil, "RLIMIT_FSIZE"), reason="needs a limit on file sizes")
+@pytest.mark.slow
 def test_a_search_outlives_a_database_that_cannot_write(spare, tmp_path):
     child = slow_search.start("starved", "ils", tmp_path / "calls", 100)
     spare.process().rlimit(psutil.RLIMIT_FSIZE, (0, 0))
@@ -68,6 +71,7 @@ def test_a_search_outlives_a_database_that_cannot_write(spare, tmp_path):
     assert contents(connect(), "starved") == contents(connect(), expected)
 
 
+@pytest.mark.slow
 def test_dump_and_load_round_trip_and_lose_nothing(cli, spare, tmp_path):
     store_example(connect(), "dumped")
     before = contents(connect(), "dumped")

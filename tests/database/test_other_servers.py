@@ -23,19 +23,19 @@ def point_at(monkeypatch, tmp_path):
     assert not (tmp_path / "client" / "neo4j").exists()
 
 
-def test_a_whole_run_on_a_server_given_by_its_address(cli, second_server, point_at, patients):
-    point_at(second_server.start().replace("bolt", "neo4j"), second_server.home.password())
+def test_a_whole_run_on_a_server_given_by_its_address(cli, database, point_at, patients):
+    point_at(database.address.uri.replace("bolt", "neo4j"), database.address.password)
     printed = cli("run", patients, "--target", "outcome", "--name", "elsewhere")
     assert "db stop" not in printed.out
-    assert pull.record(connect(second_server), "elsewhere").status == "finished"
+    assert pull.record(database, "elsewhere").status == "finished"
     assert len(lonscope.load("elsewhere").to_py2neo().nodes) > 0
     assert "NEO4J_URI" in cli("db", "dump", "file", code=2).err
 
 
-def test_a_wrong_password_or_database(cli, second_server, point_at, monkeypatch):
-    point_at(second_server.start(), "not the password")
+def test_a_wrong_password_or_database(cli, database, point_at, monkeypatch):
+    point_at(database.address.uri, "not the password")
     assert "NEO4J_PASSWORD" in cli("list", code=2).err
-    point_at(second_server.start(), second_server.home.password())
+    point_at(database.address.uri, database.address.password)
     monkeypatch.setenv("NEO4J_DATABASE", "absent")
     assert "NEO4J_DATABASE" in cli("list", code=2).err
 
@@ -64,6 +64,7 @@ class HomeWithoutGds(Home):
 
 
 @pytest.mark.server
+@pytest.mark.slow
 def test_a_server_without_gds_is_refused_before_the_search(cli, point_at, patients, tmp_path):
     server = Server(HomeWithoutGds(tmp_path.resolve() / "plain"), heap="512m")
     try:

@@ -3,11 +3,14 @@
 import json
 from pathlib import Path
 
+import pytest
+
 import lonscope
 
 RELEASE = Path(__file__).parents[1] / "release"
 
 
+@pytest.mark.slow
 def test_a_version_1_database_opens(cli, spare, tmp_path, patients):
     spare.stop()
     cli("db", "load", RELEASE / "version1.dump", "--overwrite")

@@ -6,6 +6,7 @@ import pytest
 import lonscope
 
 
+@pytest.mark.slow
 def test_the_2019_paper_cell_for_cell(cli, database, mostert_data, tmp_path):
     printed = cli("reproduce", "mostert2019", "--data", mostert_data, "--out", "out").out
     tables = {
@@ -35,6 +36,7 @@ def test_the_2019_paper_without_its_files(cli):
     assert "docs/papers.md" in cli("reproduce", "mostert2019", "--data", ".", code=2).err
 
 
+@pytest.mark.slow
 def test_the_2024_paper(cli, database, tmp_path):
     printed = cli("reproduce", "adair2024", "--out", "out").out
     ours = pd.read_csv(tmp_path / "out" / "comparison.csv", index_col="figure").ours

@@ -140,6 +140,7 @@ def test_a_projection_is_dropped_after_an_error(database, name):
     assert projections() == []
 
 
+@pytest.mark.slow
 def test_memory_does_not_grow_with_optima_squared(database, name):
     """Neo4j charges a list to every buffered row that holds it, which would take gigabytes here."""
     bits = [f"{number:014b}" for number in range(2**14)]

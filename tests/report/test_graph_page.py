@@ -30,7 +30,7 @@ def spot(page, name):
 
 def drawn(page):
     """What vis-network holds: its nodes' keys, and its edges' keys."""
-    keys = page.evaluate("[page.body.data.nodes.getIds(), page.body.data.edges.getIds()]")
+    keys = page.evaluate("[network.body.data.nodes.getIds(), network.body.data.edges.getIds()]")
     return [set(part) for part in keys]
 
 
@@ -92,7 +92,7 @@ def test_an_optimum_lists_its_features_and_two_can_be_compared(page):
     [("o3o0", "Improving", ["age"], ["dose squared"]), ("o3o4", "Neutral", ["sex"], [])],
 )
 def test_an_edge_is_picked_where_vis_draws_it(page, key, title, gained, lost):
-    middle = "key => page.canvasToDOM(page.body.edges[key].edgeType.getPoint(0.5))"
+    middle = "key => network.canvasToDOM(network.body.edges[key].edgeType.getPoint(0.5))"
     page.mouse.click(*on_screen(page, page.evaluate(middle, key)))
     expect(page.locator("#panel h2")).to_have_text(f"{title} escape")
     assert (chips(page, "Gained"), chips(page, "Lost")) == (gained, lost)
@@ -128,7 +128,7 @@ def test_the_axis_follows_pan_and_zoom(page):
         const context = flat.canvas().getContext("2d");
         let height;
         context.fillText = (text, x, y) => Number(text) === label && (height = y);
-        page.redraw();
+        network.redraw();
         return stage.getBoundingClientRect().top + height;
     }"""
     x, before = spot(page, "Optimum 3")

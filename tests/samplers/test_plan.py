@@ -20,12 +20,12 @@ def planned(n_features, compiled=True, **options):
 @pytest.mark.parametrize(
     ("n_features", "options", "sampler", "flips"),
     [
-        (14, {}, "exhaustive", 2),
+        (14, {}, "exhaustive", None),
         (15, {}, "ils", 2),
-        (15, {"keep": "x0"}, "exhaustive", 2),
-        (14, {"time_limit": 5}, "exhaustive", 2),
+        (15, {"keep": "x0"}, "exhaustive", None),
+        (14, {"time_limit": 5}, "exhaustive", None),
         (14, {"time_limit": 5, "compiled": False}, "ils", 2),
-        (24, {"sampler": "exhaustive"}, "exhaustive", 2),
+        (24, {"sampler": "exhaustive"}, "exhaustive", None),
         (30, {}, "ils", 3),
         (30, {"flips": 9}, "ils", 9),
         (100, {}, "ils", 10),

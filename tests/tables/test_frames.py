@@ -199,7 +199,7 @@ def test_describe_is_plain_json(patients):
 
 
 def test_every_flag_that_a_message_names_is_a_keyword():
-    source = "".join(file.read_text("utf-8") for file in Path(tables.__file__).parent.glob("*.py"))
+    source = "".join(file.read_text("utf-8") for file in Path(tables.__file__).parent.rglob("*.py"))
     flags = set(re.findall(r'(?:--|flag\([\'"])([a-z][a-z-]+)', source))
     keywords = {name.replace("_", "-") for name in inspect.signature(tables.read).parameters}
     assert flags == keywords - {"source", "y"}

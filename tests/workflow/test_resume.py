@@ -12,6 +12,7 @@ import lonscope
 
 
 @pytest.mark.parametrize("sampler", ["ils", "exhaustive"])
+@pytest.mark.slow
 def test_interrupted_and_killed_searches_end_with_the_undisturbed_graph(
     database, name, tmp_path, sampler
 ):
@@ -28,6 +29,7 @@ def test_interrupted_and_killed_searches_end_with_the_undisturbed_graph(
 
 
 @pytest.mark.parametrize("stage", ["Batch", "Plateau", "Table"])
+@pytest.mark.slow
 def test_a_kill_while_writing_loses_nothing(database, name, stage):
     script = "import slow_search, sys; slow_search.run(sys.argv[1], 'exhaustive')"
     child = subprocess.Popen([sys.executable, "-c", script, name], cwd=slow_search.FOLDER)
