@@ -104,8 +104,9 @@ def test_lonkit_and_igraph_read_what_we_write(theirs, tmp_path):
     trace.to_csv(tmp_path / "trace.csv", index=False)
     lon = formats.read(tmp_path / "trace.csv", minimise=expected.minimize)
     formats.write(lon, tmp_path / "ours.csv", "trace")
-    ids = {"node1": str, "node2": str}
-    ours = pd.read_csv(tmp_path / "ours.csv", dtype=ids, float_precision="round_trip")
+    # The parser of some versions of pandas misses a float's last digit.
+    ours = pd.read_csv(tmp_path / "ours.csv", dtype=str)
+    ours = ours.astype({"run": int, "fit1": float, "fit2": float})
     assert content(lonkit.LON.from_trace_data(ours).graph) == content(expected.graph)
     formats.write(lon, tmp_path / "ours.graphml", "graphml")
     graph = igraph.Graph.Read_GraphML(str(tmp_path / "ours.graphml"))
