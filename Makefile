@@ -5,7 +5,7 @@ PYTEST := $(BIN)/python -m pytest --numprocesses 2 --dist loadgroup
 .PHONY: demo test test-all lint bench
 
 demo: .venv/installed
-	$(BIN)/lonscope run wdbc
+	$(BIN)/lonscope select wdbc
 	@echo "To type these commands, first run: . $(BIN)/activate"
 
 test: .venv/installed-dev

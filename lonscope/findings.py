@@ -5,7 +5,7 @@ its index means nothing, and its name and columns belong to the stored format.
 """
 
 import re
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 import pandas as pd
@@ -15,6 +15,10 @@ from lonscope.model import LON, Metrics
 
 #: Stands for the sampler of a study that was read from another tool's file.
 IMPORTED = "imported"
+#: The landscapes: of the score itself, which ``run`` maps, and of ``select``.
+RAW, PRICED = "raw", "priced"
+#: The verdicts, most needed first.
+VERDICTS = ("essential", "replaceable", "undecided", "unneeded")
 
 _METRIC_WORDS = {
     "r2": "R²",
@@ -48,16 +52,22 @@ class Findings:
     #: A table's name, with a sentence on what it shows in this study or how it was limited.
     notes: dict[str, str] = field(default_factory=dict)
 
-    #: ``feature, verdict, group, replaced_by, loss, loss_low, loss_high, stability, weak``, in
-    #: column order. ``group`` numbers features that replace each other (else null), and
+    #: ``feature, verdict, group, replaced_by, loss, loss_low, loss_high, stability, weak,
+    #: reason``, in column order. ``group`` numbers features that replace each other (else null),
     #: ``replaced_by`` lists alternatives, each a list of names. ``loss`` is the score lost without
-    #: the feature, in the study's metric; ``stability`` the share of fresh splits that agree.
+    #: the feature, in the study's metric; ``stability`` the share of outer folds that agree.
     verdicts: pd.DataFrame | None = None
+    #: One row: the recommended subset's ``score``, the selection's ``expected_score``, and the
+    #: ``all_features`` and ``chance`` scores on the same ``rows``; the ``tolerance`` and ``price``.
+    overview: pd.DataFrame | None = None
+    #: ``bits, score``: a priced landscape's optima in the user's metric.
+    scores: pd.DataFrame | None = None
     #: The minimal good subsets: ``bits, size, score, cost, recommended, cheapest``.
     subsets: pd.DataFrame | None = None
     #: ``model, size, rows, score, low, high``; the models are ``recommended`` and ``all features``.
     holdout: pd.DataFrame | None = None
-    #: The Pareto front of size against fitness: ``size, fitness, bits``.
+    #: The Pareto front of size against fitness: ``size, fitness, bits``. That of a priced
+    #: landscape is against ``score``, which it has too.
     front: pd.DataFrame | None = None
     #: ``first, second, kind, strength``; the kinds are ``synergy`` and ``overlap``.
     interactions: pd.DataFrame | None = None
@@ -86,6 +96,17 @@ class Findings:
     #: Keeping the top ``k`` of a ``ranking`` (``shap``, ``coefficient``): ``ranking, k, fitness,
     #: optima_left``, the best fitness found within them and the share of high optima that fit.
     prefilter: pd.DataFrame | None = None
+
+    def __or__(self, other: "Findings") -> "Findings":
+        """The findings of two analyses together."""
+        return replace(
+            self,
+            **other.tables(),
+            answer=self.answer + other.answer,
+            warnings=self.warnings + other.warnings,
+            absent=self.absent | other.absent,
+            notes=self.notes | other.notes,
+        )
 
     def table(self, name: str) -> pd.DataFrame:
         """A table, or an error that says why there is none."""
@@ -121,3 +142,4 @@ class Results:
     metrics: Metrics | None
     lon: LON
     findings: Findings
+    landscape: str = RAW

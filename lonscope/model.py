@@ -6,7 +6,7 @@ While searching it is that text read as a binary number.
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, TypedDict
+from typing import TYPE_CHECKING, NamedTuple, TypedDict
 
 import numpy as np
 import pandas as pd
@@ -43,9 +43,19 @@ def bit_matrix(bits: Iterable[str], n_features: int) -> np.ndarray:
     return characters.reshape(-1, n_features) == ord("1")
 
 
+class Ban(NamedTuple):
+    """Where a climb from an optimum ends when one of its features is forbidden."""
+
+    optimum: str
+    #: The feature's position in the table.
+    feature: int
+    bits: str
+    fitness: float
+
+
 @dataclass(frozen=True, eq=False)
 class Batch:
-    """One ILS run, or a part of an enumeration or of an imported file.
+    """One ILS run, one step of a priced search, or a part of an enumeration or an imported file.
 
     A batch is whole in itself, so batches add up to the same LON in any order.
     """
@@ -68,6 +78,11 @@ class Batch:
     enumerated: int = 0
     #: ``(bits, fitness)`` of the best subset scored at each size, the smallest bits on a tie.
     front: tuple[tuple[str, float], ...] = ()
+    #: A priced step's optima and bans, from which a resumed search knows what it had found.
+    reached: tuple[str, ...] = ()
+    bans: tuple[Ban, ...] = ()
+    #: Whether the time limit ended the first climb, so that ``path`` holds no proven optimum.
+    is_climbing: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,7 +140,8 @@ class LON:
 
     ``optima`` is sorted by ``bits`` and has ``bits, fitness, level, size, visits, returns, basin,
     is_global``. One that was pulled from Neo4j also has ``plateau, is_sink, funnel, pagerank,
-    community, cluster``. ``edges`` has ``source, target, weight, kind``, by bits.
+    community, cluster``, and a priced one ``score``.
+    ``edges`` has ``source, target, weight, kind``, by bits.
     """
 
     optima: pd.DataFrame
@@ -170,6 +186,15 @@ class LON:
         named["weight"] = edges.weight.to_numpy()
         named["kind"] = pd.Series(kind, dtype=object)
         return cls(optima, named, tuple(features), minimise)
+
+    def with_scores(self, scores: pd.DataFrame) -> "LON":
+        """A priced LON with each optimum's ``score`` in the user's metric, from ``bits, score``."""
+        score = self.optima.bits.map(scores.set_index("bits").score)
+        return replace(self, optima=self.optima.assign(score=score))
+
+    def best_score(self) -> float:
+        """In the user's metric, which for a raw LON is its fitness."""
+        return float(self.optima.get("score", self.optima.fitness).max())
 
     def is_high(self, beta: float) -> pd.Series:
         """Which optima are at least as fit as ``beta``."""

@@ -1,6 +1,7 @@
 """The search and its verdicts as a scikit-learn feature selector, without a database."""
 
 import warnings
+from functools import cached_property
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, Self
 
@@ -14,39 +15,44 @@ from sklearn.utils import Tags, check_consistent_length, check_random_state, col
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from lonscope import fitness, samplers, tables
-from lonscope.analysis.verdicts import judge
+from lonscope.analysis.verdicts import select
 from lonscope.dataset import Dataset
 from lonscope.errors import InputError
-from lonscope.findings import Findings
-from lonscope.model import LON, Search, bit_matrix, feature_names
+from lonscope.fitness.objective import TableObjective
+from lonscope.model import LON, Batch, bit_matrix, feature_names
 from lonscope.runtime import progress
 from lonscope.runtime.parallel import Workers
 from lonscope.settings import Settings
 
 if TYPE_CHECKING:
     from lonscope.study import Study
+    from lonscope.workflow.select import Made
 
 
 class LONSelector(SelectorMixin, BaseEstimator):
-    """Keep a minimal subset of features that is as good as the best that a search finds.
+    """Keep the smallest subset of features that is within a tolerance of the best.
 
     Parameters
     ----------
-    estimator : estimator, "logistic", "ridge", "knn" or None
+    estimator : estimator, "additive", "logistic", "ridge", "knn" or None
         The model that scores subsets. The names are compiled models, which are far faster.
         None is logistic or ridge regression, as the target suggests.
     cv : int, splitter or iterable of (train, test)
     scoring : str, callable or None
-        None is balanced accuracy, or R² for regression.
+        None is balanced accuracy (ROC AUC with the additive model), or R² for regression.
     sampler : "auto", "ils" or "exhaustive"
     runs, patience : int
-        The runs of iterated local search, and the failed escapes that end one.
+        For ``lon_``: the most runs of its search, and the failed escapes that end one.
     keep : names or positions of features that every subset holds
     max_features : int or None
     time_limit : float or None
-        Seconds for the search; the verdicts may take as long again.
+        Seconds for ``fit``, and as many again for a raw ``lon_``.
     n_jobs : int or None
     random_state : int, RandomState or None
+    tolerance : float or None
+        The loss in score that a smaller subset may have. None is 1% of the gain over chance.
+    price : float or None
+        The nats that each feature must earn. None lets the tolerance set it.
 
     Attributes
     ----------
@@ -59,8 +65,20 @@ class LONSelector(SelectorMixin, BaseEstimator):
         The minimal good subsets, the recommended one first.
     answer_ : list of str
         The same in plain words.
+    warnings_ : list of str
+        What to know before trusting it, such as a possible leak.
+    expected_score_ : float
+        The score of the whole selection on rows that it had not seen.
     lon_ : LON
+        With the additive model, the priced network that the answer comes from. With any other,
+        the network of the raw score, which is searched when it is first asked for.
     """
+
+    # A selector that release 1 pickled has none of these.
+    tolerance: float | None = None
+    price: float | None = None
+    _made: "Made | None" = None
+    _search: tuple[TableObjective, Settings, list[Batch] | None]
 
     def __init__(
         self,
@@ -76,6 +94,8 @@ class LONSelector(SelectorMixin, BaseEstimator):
         time_limit: float | None = None,
         n_jobs: int | None = None,
         random_state: Any = 0,
+        tolerance: float | None = None,
+        price: float | None = None,
     ) -> None:
         self.estimator = estimator
         self.cv = cv
@@ -88,22 +108,30 @@ class LONSelector(SelectorMixin, BaseEstimator):
         self.time_limit = time_limit
         self.n_jobs = n_jobs
         self.random_state = random_state
+        self.tolerance = tolerance
+        self.price = price
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        """Search and judge. Rows with one label in ``groups`` stay in one fold."""
-        findings = Findings()
+        """Choose the features. Rows with one label in ``groups`` stay in one fold."""
+        is_additive = isinstance(self.estimator, str) and self.estimator == "additive"
         with progress.silenced():
             dataset = self._read(X, y, groups)
             settings = self._settings(dataset)
+            settings = settings.for_selection(dataset.task) if is_additive else settings
             objective = fitness.build(dataset, settings)
-            settings = samplers.plan(objective, settings)
-            with Workers(settings.jobs) as workers:
-                batches = list(samplers.sample(objective, settings, workers))
-                self.lon_ = LON.of(batches, dataset.features)
-                judge(findings, self.lon_, Search.of(batches), objective, settings, workers)
-        verdicts, subsets = findings.tables()["verdicts"], findings.tables()["subsets"]
-        self._search = objective, settings, batches
-        self.answer_, self.verdicts_ = findings.answer, verdicts.set_index("feature")
+            settings = settings if is_additive else samplers.plan(objective, settings)
+            conclusion, findings, batches = select(
+                objective, settings if is_additive else settings.for_verdicts()
+            )
+        self.__dict__.pop("lon_", None)
+        self._search, self._made = (objective, settings, None), None
+        if is_additive:
+            self._made = conclusion.selection.pilot, batches
+            self.lon_ = LON.of(batches, dataset.features).with_scores(conclusion.scores())
+        verdicts, subsets = findings.table("verdicts"), findings.table("subsets")
+        self.answer_, self.warnings_ = findings.answer, findings.warnings
+        self.verdicts_ = verdicts.set_index("feature")
+        self.expected_score_ = float(findings.table("overview").expected_score[0])
         held = [feature_names(bits, dataset.features) for bits in subsets.bits]
         self.subsets_ = subsets[["bits", "size", "score", "recommended"]].assign(features=held)
         self.support_ = bit_matrix(subsets.bits, len(dataset.features))[0]
@@ -115,12 +143,28 @@ class LONSelector(SelectorMixin, BaseEstimator):
             )
         return self
 
+    @cached_property
+    def lon_(self) -> LON:
+        check_is_fitted(self)
+        return LON.of(self._raw_batches(), self._search[0].features)
+
     def save(self, name: str) -> "Study":
-        """Store the LON in Neo4j as the study ``name``, without searching again."""
+        """Store ``lon_`` in Neo4j as the study ``name``, without searching again."""
         from lonscope import study
 
         check_is_fitted(self)
-        return study.save(name, *self._search)
+        objective, settings, _ = self._search
+        if self._made:
+            return study.save_selection(name, objective, settings, self._made)
+        return study.save(name, objective, settings, self._raw_batches())
+
+    def _raw_batches(self) -> list[Batch]:
+        objective, settings, batches = self._search
+        if batches is None:
+            with progress.silenced(), Workers(settings.jobs) as workers:
+                batches = list(samplers.sample(objective, settings, workers))
+            self._search = objective, settings, batches
+        return batches
 
     def _read(self, X: Any, y: Any, groups: Any) -> Dataset:
         if isinstance(X, pd.DataFrame):
@@ -153,6 +197,8 @@ class LONSelector(SelectorMixin, BaseEstimator):
             time_limit=self.time_limit,
             jobs=effective_n_jobs(self.n_jobs),
             seed=seed,
+            tolerance=self.tolerance,
+            price=self.price,
         )
 
     def _splitter(self, dataset: Dataset) -> Any:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from numbers import Integral, Real
 from typing import Any
 
@@ -74,12 +74,16 @@ class Settings:
     keep: tuple[str, ...] = ()
     max_features: int | None = None
 
+    #: The loss that the user accepts, in their metric; None is a hundredth of the gain over chance.
+    tolerance: float | None = None
+    #: The nats that each feature pays in the priced landscape; None lets the tolerance set it.
+    price: float | None = None
     beta: float | None = None
     shap: str = "auto"
     explain: int = 1000
     costs: Mapping[str, float] | None = None
 
-    #: Seconds.
+    #: Seconds, for the whole command.
     time_limit: float | None = None
     jobs: int | None = None
     scheduler: str | None = None
@@ -99,6 +103,16 @@ class Settings:
             del given["jobs"]
         return cls(**{**PROTOCOLS.get(given.get("protocol", "default"), {}), **given})
 
+    def for_selection(self, task: str) -> "Settings":
+        """With the defaults of ``select``: the additive model, and a metric that is not coarse."""
+        model = "additive" if _is_auto(self.model) else self.model
+        is_ranked = _is_auto(self.metric) and task == "classification"
+        return replace(self, model=model, metric="roc_auc" if is_ranked else self.metric)
+
+    def for_verdicts(self) -> "Settings":
+        """For the priced search beside a raw one, whose own limits say nothing of it."""
+        return replace(self, sampler="ils", runs=Settings.runs, patience=Settings.patience)
+
     def __post_init__(self) -> None:
         for name, choices in CHOICES.items():
             if (value := getattr(self, name)) not in choices:
@@ -112,8 +126,16 @@ class Settings:
         _require(_within(self.holdout, 0, 1), "holdout", self.holdout, "a share, such as 0.25")
         if (limit := self.time_limit) is not None:
             _require(_within(limit, 1e-9, math.inf), "time_limit", limit, "seconds, above 0")
+        for name in ("tolerance", "price"):
+            if (value := getattr(self, name)) is not None:
+                _require(_within(value, 0, 1e12), name, value, "a number, 0 or more")
+                object.__setattr__(self, name, float(value))
         if self.beta is not None:
             _require(_within(self.beta, -1e308, math.inf), "beta", self.beta, "a finite number")
+
+
+def _is_auto(value: Any) -> bool:
+    return isinstance(value, str) and value == "auto"
 
 
 def _within(value: Any, low: float, high: float) -> bool:

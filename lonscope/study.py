@@ -13,7 +13,7 @@ from lonscope import formats, loader, report
 from lonscope.database import connect
 from lonscope.database.record import STATUS_NOTES, Record
 from lonscope.errors import InputError
-from lonscope.findings import Results
+from lonscope.findings import PRICED, Findings, Results
 from lonscope.model import LON, Batch
 from lonscope.queries import library, pull
 from lonscope.settings import Settings
@@ -24,13 +24,14 @@ if TYPE_CHECKING:
 
     from lonscope.fitness.objective import Objective
     from lonscope.workflow.problem import Problem
+    from lonscope.workflow.select import Made
 
 File = str | os.PathLike[str]
 
 
 @dataclass(frozen=True, repr=False)
 class Study:
-    """A study in the database. Get one from ``run``, ``load`` or ``import_lon``."""
+    """A study in the database. Get one from ``select``, ``run``, ``load`` or ``import_lon``."""
 
     name: str
     _problem: "Problem | None" = field(default=None, compare=False)
@@ -121,7 +122,13 @@ class Study:
         return record
 
     def _analysed(self) -> Record:
+        """A raw study whose structure is known."""
         record = pull.record(connect(), self.name)
+        if record.landscape == PRICED:
+            raise InputError(
+                f"This needs the landscape of the score itself, and {self.name!r} is a priced one. "
+                "Map the table with 'lonscope run', and ask that study."
+            )
         if not record.is_analysed:
             raise InputError(f"The study {self.name!r} {STATUS_NOTES[record.status]}")
         return record
@@ -171,6 +178,45 @@ def run(
     return study
 
 
+def select(
+    data: Any,
+    y: Any = None,
+    *,
+    name: str | None = None,
+    out: File | None = None,
+    tolerance: float | None = None,
+    price: float | None = None,
+    **keywords: Any,
+) -> Study:
+    """Choose a table's features, and store the network of all good choices in Neo4j.
+
+    ``data`` and the other keywords are those of ``run``. ``tolerance`` is the loss in the metric
+    that a smaller subset may have, by default a hundredth of the gain over chance. It sets the
+    ``price`` that each feature pays, in nats of held-out log-likelihood, unless that is given.
+    """
+    study = selected(data, y, name, keywords | {"tolerance": tolerance, "price": price})
+    if out is not None:
+        study.report(out)
+    return study
+
+
+def selected(
+    data: Any,
+    y: Any,
+    name: str | None,
+    keywords: dict[str, Any],
+    show: Callable[[Findings], None] = lambda _: None,
+) -> Study:
+    """As ``select``; ``show`` gets the answer before it is stored."""
+    from lonscope.workflow.problem import Problem
+    from lonscope.workflow.select import select_problem
+
+    if name is not None:
+        resume.check_name(name)
+    problem = Problem.of_table(data, y, PRICED, **keywords)
+    return Study(select_problem(problem, name, show), problem)
+
+
 def load(name: str) -> Study:
     """A stored study."""
     return Study(pull.record(connect(), name).name)
@@ -200,3 +246,13 @@ def save(name: str, objective: "Objective", settings: Settings, batches: Iterabl
     resume.check_name(name)
     problem = Problem(name, objective, settings)
     return Study(map_problem(problem, name, batches), problem)
+
+
+def save_selection(name: str, objective: "Objective", settings: Settings, made: "Made") -> Study:
+    """The same for a priced landscape."""
+    from lonscope.workflow.problem import Problem
+    from lonscope.workflow.select import select_problem
+
+    resume.check_name(name)
+    problem = Problem(name, objective, settings, landscape=PRICED)
+    return Study(select_problem(problem, name, made=made), problem)

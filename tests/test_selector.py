@@ -87,8 +87,9 @@ def test_saves_after_pickling_without_searching_again(line, monkeypatch, name):
     with pytest.raises(NotFittedError):
         LONSelector().save("early")
     selector = pickle.loads(pickle.dumps(LONSelector().fit(*line)))
+    assert "lon_" not in vars(selector)
+    optima = selector.lon_.optima
     monkeypatch.delattr(samplers, "sample")
     study = selector.save(name)
     assert (study.name, study.summary()["sampler"]) == (name, "exhaustive")
-    optima = selector.lon_.optima
     pd.testing.assert_frame_equal(study.lon().optima[optima.columns], optima, check_dtype=False)

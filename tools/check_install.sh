@@ -10,7 +10,7 @@ trap '"$scratch/venv/bin/lonscope" db stop; rm -rf "$scratch"' EXIT
 python3 -m venv "$scratch/venv"
 "$scratch/venv/bin/pip" install --quiet "$1"
 cd "$scratch"
-env -u JAVA_HOME PATH="$scratch/venv/bin" lonscope run wdbc --out out
+env -u JAVA_HOME PATH="$scratch/venv/bin" lonscope select wdbc --out out
 for file in report.html lon.html optima.csv edges.csv features.csv summary.json; do
     test -s "out/$file"
 done

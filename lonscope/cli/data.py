@@ -1,6 +1,8 @@
 """The commands that start from a user's table."""
 
 import shlex
+import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -10,27 +12,31 @@ import lonscope
 from lonscope import report, tables
 from lonscope.cli import output
 from lonscope.errors import InputError
-from lonscope.findings import Results
+from lonscope.findings import Findings, Results
+from lonscope.report.exports import ranked_verdicts
+from lonscope.report.wording import fixed, percent
 from lonscope.runtime import progress
 
-_VERDICTS_SHOWN = 25
+_VERDICTS_SHOWN = 20
+
+
+def select(data: str, name: str | None, out: str | None, **flags: Any) -> None:
+    from lonscope.study import selected
+
+    _check_folder(out)
+    shown: list[list[str]] = []
+
+    def show(findings: Findings) -> None:
+        if findings.answer not in shown:
+            shown.append(findings.answer)
+            _print_answer(findings)
+
+    _report(selected(data, None, name, _keywords(flags), show), out, show)
 
 
 def run(data: str, name: str | None, out: str | None, **flags: Any) -> None:
-    from lonscope.database.connection import given_address
-
-    if out and Path(out).exists() and not Path(out).is_dir():
-        raise InputError(f"--out must be a folder, and {out} is a file. Choose another.")
-    study = lonscope.run(data, name=name, **_keywords(flags))
-    results = study._results()
-    page = report.write(results, out or output.default_folder(study.name))
-    _print_results(results)
-    print(f"\nReport:  {page.resolve()}")
-    print(f"Graph:   {page.resolve().with_name('lon.html')}")
-    print(f"Query:   lonscope query best --study {shlex.quote(study.name)}")
-    if given_address() is None:
-        print("Browser: lonscope db browser   (opens Neo4j Browser, and shows the password)")
-        print("Neo4j stays up. To stop it: lonscope db stop")
+    _check_folder(out)
+    _report(lonscope.run(data, name=name, **_keywords(flags)), out, _print_answer)
 
 
 def score(data: str, subsets: str, **flags: Any) -> None:
@@ -65,31 +71,56 @@ def _keywords(flags: dict[str, Any]) -> dict[str, Any]:
     )
 
 
-def _print_results(results: Results) -> None:
-    output.print_paragraphs(results.findings.answer)
-    verdicts = results.findings.verdicts
-    if verdicts is not None and len(needed := verdicts[verdicts.verdict != "unneeded"]):
-        needed = needed.sort_values(["verdict", "group"], kind="stable")
+def _check_folder(out: str | None) -> None:
+    if out and Path(out).exists() and not Path(out).is_dir():
+        raise InputError(f"--out must be a folder, and {out} is a file. Choose another.")
+
+
+def _report(study: "lonscope.Study", out: str | None, show: Callable[[Findings], None]) -> None:
+    from lonscope.database.connection import given_address
+
+    results = study._results()
+    show(results.findings)
+    _print_network(results)
+    page = report.write(results, out or output.default_folder(study.name))
+    print(f"\nReport:  {page.resolve()}")
+    print(f"Graph:   {page.resolve().with_name('lon.html')}")
+    print(f"Query:   lonscope query best --study {shlex.quote(study.name)}")
+    if given_address() is None:
+        print("Browser: lonscope db browser   (opens Neo4j Browser, and shows the password)")
+        print("Neo4j stays up. To stop it: lonscope db stop")
+
+
+def _print_answer(findings: Findings) -> None:
+    output.print_paragraphs(findings.answer)
+    verdicts, chosen = ranked_verdicts(findings), findings.subsets
+    if chosen is not None and len(needed := verdicts[verdicts.verdict != "unneeded"]):
+        rows = [_verdict_row(row, chosen.score[0]) for row in needed[:_VERDICTS_SHOWN].itertuples()]
         print()
-        output.print_table(pd.DataFrame(map(_verdict_row, needed[:_VERDICTS_SHOWN].itertuples())))
+        output.print_table(pd.DataFrame(rows))
         if len(needed) > _VERDICTS_SHOWN:
-            print(f"… and {len(needed) - _VERDICTS_SHOWN} more, in the report.")
+            print(f"… and {len(needed) - _VERDICTS_SHOWN:,} more, in the report.")
+    sys.stdout.flush()
+
+
+def _print_network(results: Results) -> None:
     metrics: dict[str, Any] = dict(results.metrics or {})
     print(
         f"\nStudy {results.name!r} ({results.sampler}, {results.status}): "
         f"{results.evaluations:,} subsets scored, best {results.config['metric']} "
-        f"{results.lon.optima.fitness.max():g}."
+        f"{results.lon.best_score():g}."
     )
-    print(", ".join(f"{name} {metrics[name]:,}" for name in ("optima", "edges", "funnels")) + ".")
+    counts = ", ".join(f"{name} {metrics[name]:,}" for name in ("optima", "edges", "funnels"))
+    print(f"{counts}.", flush=True)
 
 
-def _verdict_row(row: Any) -> dict[str, str]:
-    loss = f"{row.loss:.3g}"
+def _verdict_row(row: Any, score: float) -> dict[str, str]:
+    loss = fixed(row.loss, score)
     if pd.notna(row.loss_low):
-        loss += f" ({row.loss_low:.2g} to {row.loss_high:.2g})"
+        loss += f" ({fixed(row.loss_low, score)} to {fixed(row.loss_high, score)})"
     return {
         "feature": row.feature,
-        "verdict": row.verdict + (" (weak)" if row.weak else ""),
-        "lost without it": "-" if pd.isna(row.loss) else loss,
-        "holds": f"{row.stability:.0%}",
+        "verdict": row.verdict + " (weak)" * (row.weak and row.verdict != "undecided"),
+        "lost without it": loss.replace("−", "-").replace("–", "-"),
+        "holds": percent(row.stability).replace("–", "-"),
     }

@@ -66,7 +66,7 @@ def add_model(parser: ArgumentParser) -> None:
         metavar="K=V",
         help="a parameter of the model (repeatable)",
     )
-    add("--metric", metavar="M", help="default: balanced_accuracy, or r2 for regression")
+    add("--metric", metavar="M", help="default: roc_auc (select), balanced_accuracy (run), or r2")
     add("--cv", type=int, metavar="N", help="the number of folds (5)")
     add("--split", choices=CHOICES["split"], help="how rows are dealt to the folds (shuffled)")
     add("--no-scale", action="store_false", dest="scale", default=None, help="leave numbers raw")
@@ -77,16 +77,18 @@ def add_model(parser: ArgumentParser) -> None:
 
 def add_search(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("search").add_argument
-    add("--sampler", choices=["auto", *SAMPLERS], help="default: exhaustive up to 14 features")
+    add("--sampler", choices=["auto", *SAMPLERS], help="run enumerates up to 14 features")
     add("--runs", type=int, metavar="N", help="ILS runs (30); more extend a finished study")
     add("--patience", type=int, metavar="N", help="escapes without gain that end a run (100)")
     add("--flips", type=int, metavar="N", help="bits that an ILS perturbation flips")
     add("--escape-radius", type=int, metavar="N", help="the most flips of an exact escape (2)")
     add("--max-features", type=int, metavar="K", help="the most features in a subset")
-    add("--time-limit", type=_duration, metavar="TIME", help="end the search after 90s, 20m, 2h")
+    add("--time-limit", type=_duration, metavar="TIME", help="end the command after 90s, 20m, 2h")
     add("--scheduler", metavar="ADDRESS", help="work on this Dask cluster")
     add_jobs(parser)
     add = parser.add_argument_group("analysis").add_argument
+    add("--tolerance", type=float, metavar="T", help="the score that fewer features may cost")
+    add("--price", type=float, metavar="NATS", help="what a feature must earn (set by --tolerance)")
     add("--beta", type=float, metavar="FITNESS", help="optima at least this fit are the high ones")
     add("--explain", type=int, metavar="N", help="how many of the best optima to explain (1000)")
     add("--costs", metavar="FILE", help="feature,cost rows, to find the cheapest good subset")

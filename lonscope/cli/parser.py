@@ -14,7 +14,7 @@ def build_parser() -> ArgumentParser:
     parser = ArgumentParser(
         prog="lonscope",
         description="Map a feature-selection problem as a local optima network in Neo4j.",
-        epilog="Begin with: lonscope run wdbc",
+        epilog="Begin with: lonscope select wdbc",
     )
     parser.add_argument("--version", action="version", version=f"lonscope {__version__}")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
@@ -39,10 +39,18 @@ def _command(commands: Any, name: str, function: str, purpose: str) -> ArgumentP
 
 
 def _add_table_commands(commands: Any) -> None:
-    run = _command(commands, "run", "data.run", "map a table, and write its report")
-    run.add_argument("--name", help="the study's name (the file's)")
-    for add in (flags.add_out, flags.add_table, flags.add_model, flags.add_search):
-        add(run)
+    for name, purpose, default in (
+        (
+            "select",
+            "choose a table's features, and map all good choices",
+            "the file's, and -select",
+        ),
+        ("run", "map the landscape of a model's score, as the papers do", "the file's"),
+    ):
+        parser = _command(commands, name, f"data.{name}", purpose)
+        parser.add_argument("--name", help=f"the study's name ({default})")
+        for add in (flags.add_out, flags.add_table, flags.add_model, flags.add_search):
+            add(parser)
 
     score = _command(commands, "score", "data.score", "print the fitness of given subsets")
     score.add_argument("--subsets", required=True, metavar="FILE", help="bit strings, one a line")

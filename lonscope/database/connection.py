@@ -91,7 +91,7 @@ class Database:
             session.run(cypher.text(statement), parameters).consume()
 
     def require_gds(self) -> None:
-        if not self.read("schema/gds")[0]["installed"]:
+        if not self.address.server and not self.read("schema/gds")[0]["installed"]:
             raise DatabaseError(_NO_GDS.format(uri=self.address.uri))
 
     @contextmanager
@@ -160,6 +160,11 @@ def prepare() -> None:
     """Let our own server start while the caller does something else."""
     if given_address() is None:
         Server().launch()
+
+
+def is_ready() -> bool:
+    """Whether ``connect`` would return without waiting for our own server."""
+    return given_address() is not None or Server().answers()
 
 
 def connect(server: Server | None = None) -> Database:

@@ -1,4 +1,9 @@
-"""What a ``:Study`` node says of its study: the stored format, version 1."""
+"""What a ``:Study`` node says of its study: the stored format.
+
+Version 2 adds the priced landscape, and the verdict ``undecided`` with every verdict's reason. A
+study of version 1 is a raw one. It is migrated as it is read, and stays as it is in the database
+until it is extended or analysed again.
+"""
 
 import hashlib
 import json
@@ -6,10 +11,11 @@ from dataclasses import dataclass
 from typing import Any, cast
 
 from lonscope.errors import InputError
+from lonscope.findings import RAW
 from lonscope.model import Metrics
 from lonscope.runtime import progress
 
-SCHEMA_VERSION = 1
+SCHEMA_VERSION = 2
 METRICS = tuple(Metrics.__annotations__)
 
 FINISHED = "finished"
@@ -18,7 +24,7 @@ TIME_LIMITED = "time_limited"
 DELETING = "deleting"
 STATUS_NOTES = {
     UNFINISHED: "is unfinished. The command that began it goes on where it stopped.",
-    TIME_LIMITED: "has fewer runs than were asked for, as its time limit ended the search.",
+    TIME_LIMITED: "is incomplete, as its time limit ended the search.",
     DELETING: "is partly deleted. 'lonscope delete' removes the rest.",
 }
 
@@ -39,6 +45,10 @@ class Record:
     @property
     def status(self) -> str:
         return self.properties["status"]
+
+    @property
+    def landscape(self) -> str:
+        return self.properties.get("landscape", RAW)
 
     @property
     def is_analysed(self) -> bool:

@@ -41,6 +41,10 @@ class Server:
                     return process
         return None
 
+    def answers(self) -> bool:
+        process = self.process()
+        return process is not None and self._listens(process)
+
     def status(self) -> dict[str, Any]:
         process = self.process()
         status: dict[str, Any] = {"running": process is not None, "home": str(self.home.root)}
@@ -120,15 +124,20 @@ class Server:
                 creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
             )
 
+    def _listens(self, process: psutil.Process) -> bool:
+        try:
+            sockets = process.net_connections("tcp")
+        except psutil.Error:
+            return False
+        listening = {each.laddr.port for each in sockets if each.status == "LISTEN"}
+        return listening >= set(self.home.ports())
+
     def _comes_up(self, process: psutil.Process) -> bool:
         """Wait until the server owns both of its ports; False if it ends first."""
         deadline = time.monotonic() + _START_SECONDS
         while _is_alive(process):
-            with suppress(psutil.Error):
-                sockets = process.net_connections("tcp")
-                listening = {each.laddr.port for each in sockets if each.status == "LISTEN"}
-                if listening >= set(self.home.ports()):
-                    return True
+            if self._listens(process):
+                return True
             if time.monotonic() > deadline:
                 raise DatabaseError(
                     f"Neo4j has not come up in {_START_SECONDS} s. See {self.home.log}, "

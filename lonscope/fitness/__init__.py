@@ -16,6 +16,7 @@ __all__ = ["MODELS", "FunctionObjective", "build", "hold_out", "task_of"]
 
 #: What ``--model`` can name, each with its ``KernelObjective``. Users' pickles hold these paths.
 MODELS = {
+    "additive": "lonscope.fitness.additive:AdditiveObjective",
     "logistic": "lonscope.fitness.logistic:LogisticObjective",
     "ridge": "lonscope.fitness.ridge:RidgeObjective",
     "knn": "lonscope.fitness.knn:KnnObjective",

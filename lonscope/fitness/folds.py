@@ -17,8 +17,6 @@ from lonscope.errors import InputError
 from lonscope.fitness.objective import Folds
 from lonscope.settings import Settings
 
-_DEFAULT_COUNT = 5
-
 
 def draw(dataset: Dataset, settings: Settings) -> Folds:
     """The folds that the settings ask for."""
@@ -31,26 +29,6 @@ def draw(dataset: Dataset, settings: Settings) -> Folds:
     if dataset.times is not None:
         return _forward(dataset, np.arange(1, count + 1) / (count + 1))
     return _partition(dataset, count, None if settings.split == "ordered" else settings.seed)
-
-
-def redraw(dataset: Dataset, settings: Settings, folds: Folds, repeat: int) -> Folds:
-    """Other folds than ``folds``, fixed by the seed and ``repeat``."""
-    random = np.random.default_rng([settings.seed, repeat, 1])
-    seed = int(random.integers(2**32))
-    if not isinstance(settings.cv, Integral):
-        # Only the user's splitter knows what its folds must respect.
-        if not hasattr(settings.cv, "random_state"):
-            return folds
-        splitter = copy.copy(settings.cv)
-        splitter.random_state = seed
-        if isinstance(splitter, KFold | StratifiedKFold | GroupKFold | StratifiedGroupKFold):
-            splitter.shuffle = True
-        return _freeze(splitter, dataset, seed)
-    count = len(folds) if len(folds) > 1 else _DEFAULT_COUNT
-    if dataset.times is not None:
-        shifts = random.uniform(-0.4, 0.4, count)
-        return _forward(dataset, (np.arange(1, count + 1) + shifts) / (count + 1))
-    return _partition(dataset, count, seed)
 
 
 def hold_out(dataset: Dataset, settings: Settings) -> tuple[np.ndarray, np.ndarray]:
@@ -83,6 +61,22 @@ def hold_out(dataset: Dataset, settings: Settings) -> tuple[np.ndarray, np.ndarr
             "Pass a larger share, or leave it out."
         )
     return search, held
+
+
+def independent_units(rows: int, groups: np.ndarray | None, times: np.ndarray | None) -> np.ndarray:
+    """For each row, the number of its group, of its stretch of time, or else its own."""
+    if groups is None and times is not None:
+        groups = np.searchsorted(np.sort(times), times) // round(rows ** (1 / 3))
+    return np.arange(rows) if groups is None else np.unique(groups, return_inverse=True)[1]
+
+
+def within(folds: Folds, rows: np.ndarray) -> Folds:
+    """The folds among these rows alone, renumbered. They respect whatever the folds did."""
+    position = np.full(max(part.max() for fold in folds for part in fold) + 1, -1)
+    known = np.flatnonzero(rows < len(position))
+    position[rows[known]] = known
+    parts = [[position[part][position[part] >= 0] for part in fold] for fold in folds]
+    return tuple((train, test) for train, test in parts if len(train) and len(test))
 
 
 def digest(folds: Folds) -> str:

@@ -121,14 +121,14 @@ class TableObjective(Objective):
     dataset: Dataset
     #: (train, test) row positions, drawn once.
     folds: Folds
+    #: Whether the priced search's likelihood is that of this very model: the additive one's, or
+    #: with a ``penalty`` that of a linear model.
+    has_likelihood = False
+    penalty: float | None = None
 
     @abstractmethod
     def on(self, dataset: Dataset, folds: Folds) -> Self:
         """The same model, metric and decimals on other rows, columns or folds."""
-
-    @abstractmethod
-    def fresh_folds(self, repeat: int) -> Folds:
-        """Other folds, fixed by the seed and ``repeat``, that respect groups and time."""
 
     @abstractmethod
     def fold_scores(self, subset: int) -> np.ndarray:
@@ -144,6 +144,10 @@ class TableObjective(Objective):
     @abstractmethod
     def measure(self, rows: np.ndarray, predictions: np.ndarray) -> float:
         """The metric of such predictions for these rows, which may repeat (a bootstrap)."""
+
+    def lean(self) -> "TableObjective":
+        """The same model, by another solver if its own would take minutes on all features."""
+        return self
 
     def linear_fits(self, subset: int) -> list[LinearFit] | None:
         """Each fold's fitted model, if it is linear."""

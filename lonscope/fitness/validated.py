@@ -10,7 +10,7 @@ import numpy as np
 from sklearn.dummy import DummyClassifier, DummyRegressor
 
 from lonscope.dataset import Dataset, Task
-from lonscope.fitness.folds import digest, redraw
+from lonscope.fitness.folds import digest
 from lonscope.fitness.identity import identify
 from lonscope.fitness.metrics import Metric
 from lonscope.fitness.objective import Folds, TableObjective
@@ -45,9 +45,6 @@ class ValidatedObjective(TableObjective):
         other = type(self)(dataset, folds, self.settings)
         other.decimals = self.decimals
         return other
-
-    def fresh_folds(self, repeat: int) -> Folds:
-        return redraw(self.dataset, self.settings, self.folds, repeat)
 
     def describe(self) -> dict[str, Any]:
         parameters = sorted(self.settings.model_params.items())

@@ -19,6 +19,7 @@ def write_findings(writer: Writer, findings: Findings, features: Sequence[str]) 
         writer.write("load/table", name=name, json=json.dumps(plain(dict(table.items()))))
     writer.write("load/features", rows=_feature_properties(findings, features))
     _write_rows(writer, "load/optima_properties", findings.members)
+    _write_rows(writer, "load/optima_properties", findings.scores)
     _write_rows(writer, "load/subsets", findings.subsets)
     if (explained := findings.explained) is not None:
         _write_rows(

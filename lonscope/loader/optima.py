@@ -1,12 +1,13 @@
 """The one path by which optima and escapes enter the graph."""
 
+import json
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from lonscope.loader.writer import Writer
-from lonscope.model import KINDS, Batch
+from lonscope.model import KINDS, Ban, Batch, feature_names
 
 
 def write_batch(writer: Writer, batch: Batch, features: Sequence[str]) -> None:
@@ -21,6 +22,7 @@ def write_batch(writer: Writer, batch: Batch, features: Sequence[str]) -> None:
         level=optima.level.tolist(),
         counts=_counts(batch),
         escapes=_escapes_by_source(batch),
+        bans=[_ban(ban, batch, features) for ban in batch.bans],
         kinds=KINDS.tolist(),
     )
 
@@ -36,7 +38,14 @@ def _properties(batch: Batch) -> dict[str, Any]:
         "enumerated": int(batch.enumerated),
         "front_bits": [bits for bits, _ in batch.front],
         "front_fitness": [float(fitness) for _, fitness in batch.front],
+        "reached": list(batch.reached) or None,
+        "bans": json.dumps(batch.bans) if batch.reached else None,
     }
+
+
+def _ban(ban: Ban, batch: Batch, features: Sequence[str]) -> dict[str, Any]:
+    source, names = batch.reached.index(ban.optimum), feature_names(ban.bits, features)
+    return ban._asdict() | {"source": source, "features": names}
 
 
 def _counts(batch: Batch) -> list[list[Any]]:

@@ -12,6 +12,7 @@ import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import neo4j
@@ -69,9 +70,20 @@ class Writer:
     def reopen(self, **properties: Any) -> None:
         """Mark the study unfinished, and remove all that was computed from its optima."""
         computed = dict.fromkeys([*METRICS, "beta", "findings", "evaluations"])
-        self.update(status=UNFINISHED, **computed, **properties)
+        self.update(status=UNFINISHED, schema_version=SCHEMA_VERSION, **computed, **properties)
         self.sweep("load/clear_links")
         self.sweep("load/clear_analysis")
+
+    def clear_network(self) -> None:
+        """Remove all that a search found, from a study that has just been reopened."""
+        shutil.rmtree(self.scores().parent, ignore_errors=True)
+        self.sweep("load/delete_escapes")
+        self.sweep("load/delete_network")
+
+    def scores(self) -> Path:
+        """The file that keeps the study's costly scores."""
+        (row,) = self.database.read("pull/studies", study=self.study)
+        return Home.current().scores(Record(row["properties"]).key) / "scores.sqlite"
 
     def delete(self, record: Record) -> None:
         self.update(status=DELETING)

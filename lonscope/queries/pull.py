@@ -11,12 +11,12 @@ import pandas as pd
 from lonscope.database import Database
 from lonscope.database.record import Record
 from lonscope.errors import InputError, suggest
-from lonscope.findings import Findings, Results
-from lonscope.model import LON, Batch, Search
+from lonscope.findings import PRICED, Findings, Results
+from lonscope.model import LON, Ban, Batch, Search
 
 _OPTIMUM_COLUMNS = [
     *("bits", "fitness", "level", "size", "visits", "returns", "basin", "is_global"),
-    *("plateau", "is_sink", "funnel", "pagerank", "community", "cluster"),
+    *("plateau", "is_sink", "funnel", "pagerank", "community", "cluster", "score"),
 ]
 _SOURCES_PER_QUERY = 20_000
 
@@ -46,6 +46,7 @@ def lon(database: Database, study: Record, beta: float | None = None, edges: boo
     )
     for column in ("size", "basin"):
         optima[column] = pd.to_numeric(optima[column])
+    optima = optima.astype({"score": float}) if study.landscape == PRICED else optima.iloc[:, :-1]
     if not study.is_analysed:
         optima["is_global"] = optima.level == optima.level.max()
     escapes = _escapes(database, study.name, optima.bits.tolist() if edges else [])
@@ -83,6 +84,14 @@ def search(database: Database, study: str) -> Search:
     )
 
 
+def steps(database: Database, study: str) -> dict[int, tuple[list[str], list[Ban]]]:
+    """The optima and bans of each stored step of a priced search, by index."""
+    return {
+        row["index"]: (row["reached"], [Ban(*ban) for ban in json.loads(row["bans"])])
+        for row in database.stream("pull/steps", study=study)
+    }
+
+
 def progress(database: Database, study: str) -> dict[int, bool]:
     """Whether each stored batch is complete, by index."""
     return {row["index"]: row["complete"] for row in database.read("pull/progress", study=study)}
@@ -101,6 +110,8 @@ def findings(database: Database, study: Record) -> Findings:
         return Findings()
     rows = database.stream("pull/tables", study=study.name)
     tables = {row["name"]: _table(row["json"]) for row in rows}
+    if "verdicts" in tables and "reason" not in tables["verdicts"]:
+        tables["verdicts"]["reason"] = None  # version 1 gave none
     return Findings(beta=study.properties.get("beta"), **study.document("findings"), **tables)
 
 
@@ -126,4 +137,5 @@ def results(database: Database, study: Record, edges: bool = True) -> Results:
         metrics=study.metrics,
         lon=lon(database, study, edges=edges),
         findings=findings(database, study),
+        landscape=study.landscape,
     )

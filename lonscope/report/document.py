@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
-from lonscope.findings import Results
+from lonscope.findings import PRICED, Results
 from lonscope.model import feature_names
 from lonscope.report import exports, plots, wording
 from lonscope.report.rendering import environment
@@ -63,6 +63,9 @@ def _values(results: Results) -> dict[str, Any]:
         "verdicts": plain(exports.ranked_verdicts(findings)),
         "recommended": exports.marked_subset(results, "recommended"),
         "cheapest": exports.marked_subset(results, "cheapest"),
+        "overview": exports.overview(findings),
+        "is_priced": results.landscape == PRICED,
+        "scale": results.lon.best_score(),
         "best": exports.best_optimum(results.lon),
         "metric": wording.metric(results),
         "sampler": wording.origin(results),

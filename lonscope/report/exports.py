@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from lonscope.findings import Findings, Results
+from lonscope.findings import VERDICTS, Findings, Results
 from lonscope.model import LON, feature_names
 from lonscope.runtime.plain import plain
 
@@ -48,7 +48,7 @@ def features_table(results: Results) -> pd.DataFrame:
         ]
         if chosen := marked_subset(results, "recommended"):
             table["recommended"] = table.index.isin(chosen["features"])
-    return table.reindex(columns=[*RANKINGS, *_EVIDENCE, "recommended"]).reset_index()
+    return table.reindex(columns=[*RANKINGS, *_EVIDENCE, "recommended", "reason"]).reset_index()
 
 
 def importance(findings: Findings, scope: str) -> pd.DataFrame:
@@ -73,7 +73,7 @@ def ranked_verdicts(findings: Findings) -> pd.DataFrame:
     if findings.verdicts is None:
         return pd.DataFrame()
     table = findings.verdicts.astype({"loss": float, "group": float, "weak": bool})
-    order = table.verdict.map({"essential": 0, "replaceable": 1, "unneeded": 2})
+    order = table.verdict.map(VERDICTS.index)
     keys, ascending = ["order", "group", "loss"], [True, True, False]
     return table.assign(order=order).sort_values(keys, ascending=ascending, ignore_index=True)
 
@@ -88,12 +88,22 @@ def marked_subset(results: Results, mark: str) -> dict[str, Any] | None:
     return plain({"features": names, "score": row.score, "cost": row.cost})
 
 
+def overview(findings: Findings) -> dict[str, Any] | None:
+    return None if findings.overview is None else plain(findings.overview)[0]
+
+
+def _recommended(results: Results) -> dict[str, Any] | None:
+    subset, scores = marked_subset(results, "recommended"), overview(results.findings)
+    return subset | {"expected_score": scores["expected_score"]} if subset and scores else subset
+
+
 def best_optimum(lon: LON) -> dict[str, Any] | None:
     if lon.optima.empty:
         return None
     best = lon.ranked().iloc[0]
     names = feature_names(best.bits, lon.features)
-    return {"fitness": best.fitness, "features": names, "bits": best.bits}
+    scored = {"score": best.score} if "score" in best else {}
+    return {"fitness": best.fitness, "features": names, "bits": best.bits, **scored}
 
 
 def summary(results: Results) -> dict[str, Any]:
@@ -115,9 +125,11 @@ def summary(results: Results) -> dict[str, Any]:
             "_".join(pair): tau.get(frozenset(pair)) for pair in itertools.combinations(RANKINGS, 2)
         },
         "verdicts": {} if verdicts is None else verdicts.set_index("feature").verdict.to_dict(),
-        "recommended": marked_subset(results, "recommended"),
+        "recommended": _recommended(results),
         "holdout": findings.holdout,
         "answer": findings.answer,
         "warnings": findings.warnings,
+        "landscape": results.landscape,
+        "overview": overview(findings),
     }
     return plain(content)

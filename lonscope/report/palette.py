@@ -10,8 +10,8 @@ SERIES = (RED, BLUE, ORANGE, GREEN, PINK, SKY, INDIGO, YELLOW)
 RAMP = ("#440154", "#3b528b", "#21918c", "#5ec962", "#fde725")
 ROLES = {"global": RED, "sink": BLUE, "other": GREY}
 KINDS = {"improving": "#78828f", "neutral": "#2f8fd6", "deteriorating": GREEN}
-VERDICTS = {"essential": BLUE, "replaceable": ORANGE, "unneeded": GREY}
-MARKERS = {"essential": "s", "replaceable": "D", "unneeded": "o"}
+VERDICTS = {"essential": BLUE, "replaceable": ORANGE, "undecided": PINK, "unneeded": GREY}
+MARKERS = {"essential": "s", "replaceable": "D", "undecided": "^", "unneeded": "o"}
 
 
 def series(number: int) -> str:

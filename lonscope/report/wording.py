@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from lonscope import samplers
-from lonscope.findings import IMPORTED, Results, metric_words
+from lonscope.findings import IMPORTED, PRICED, Results, metric_words
 
 ROLES = {"global": "global optimum", "sink": "funnel bottom", "other": "other optimum"}
 RANKINGS = {"presence": "Presence", "coefficient": "|Coefficient|", "shap": "|SHAP|"}
@@ -16,17 +16,18 @@ def origin(results: Results) -> str:
     """How the network was made."""
     if results.sampler == IMPORTED:
         return "imported from a file"
-    return samplers.named(results.sampler).description
+    priced = ", with a price on each feature" * (results.landscape == PRICED)
+    return samplers.named(results.sampler).description + priced
 
 
 def metric(results: Results) -> str:
-    """What fitness measures; just "fitness" for a function or a scorer with no short name."""
+    """What a score measures; just "fitness" for a function or a scorer with no short name."""
     name = results.data.get("task") and metric_words(str(results.config.get("metric")))
     return name or "fitness"
 
 
 def axis_title(results: Results) -> str:
-    name = metric(results)
+    name = "nats, less the prices" if results.landscape == PRICED else metric(results)
     title = "Fitness" if name == "fitness" else f"Fitness ({name})"
     return f"{title}, lower is better" if results.lon.minimise else title
 
@@ -44,7 +45,7 @@ def fixed(value: Any, beside: float, digits: int = 3) -> str:
     if pd.isna(value):
         return number(value)
     # A perfect score of 1 is written like its neighbours below.
-    decimals = max(0, digits - math.ceil(math.log10(abs(beside) or 1)))
+    decimals = max(0, digits - math.ceil(math.log10(abs(beside) if abs(beside) > 0 else 1)))
     return f"{value:z,.{decimals}f}".replace("-", "−")
 
 

@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from lonscope.runtime.parallel import Workers
 from lonscope.runtime.progress import say
+from lonscope.runtime.stopping import checkpoint
 
 Item = TypeVar("Item")
 
@@ -16,6 +17,10 @@ Item = TypeVar("Item")
 _WORTH_PROCESSES = 6.0
 _WORTH_TELLING = 10.0
 _PROBE_SECONDS = 0.1
+
+
+class OutOfTime(Exception):
+    """The time limit has passed."""
 
 
 @dataclass(frozen=True)
@@ -27,10 +32,23 @@ class Budget:
     deadline: float = math.inf
 
     @classmethod
-    def start(cls, time_limit: float | None, share: float = 1.0) -> "Budget":
-        """This share of the user's time limit, counted from now."""
-        seconds = share * (time_limit or math.inf)
+    def start(cls, time_limit: float | None) -> "Budget":
+        seconds = time_limit or math.inf
         return cls(seconds, time.time() + seconds)
+
+    def part(self, share: float) -> "Budget":
+        """This share of what is left, counted from now."""
+        return Budget.start(max(share * (self.deadline - time.time()), 1e-9))
+
+    @property
+    def limit(self) -> float | None:
+        """As ``Settings.time_limit`` has it."""
+        return self.seconds if self.seconds < math.inf else None
+
+    def check(self) -> None:
+        checkpoint()
+        if self.expired:
+            raise OutOfTime
 
     @property
     def expired(self) -> bool:

@@ -25,7 +25,7 @@ SAMPLERS = {
 }
 
 #: The most free features that the sampler ``auto`` enumerates.
-_ENUMERATED_UP_TO = 14
+ENUMERATED_UP_TO = 14
 
 
 def named(name: str) -> "Sampler":
@@ -41,7 +41,7 @@ def plan(objective: "Objective", settings: Settings) -> Settings:
     space, name = Space.of(objective.features, settings), settings.sampler
     if name == "auto":
         hurried = settings.time_limit is not None and not objective.is_cheap
-        name = "ils" if hurried or len(space.free) > _ENUMERATED_UP_TO else "exhaustive"
+        name = "ils" if hurried or len(space.free) > ENUMERATED_UP_TO else "exhaustive"
     settings = replace(settings, sampler=name, keep=space.kept_names(objective.features))
     return named(name).plan(objective, settings)
 

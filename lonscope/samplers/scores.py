@@ -10,16 +10,11 @@ import numpy as np
 from lonscope.fitness.objective import FAILED, Objective
 from lonscope.model import to_bits
 from lonscope.runtime.budget import Budget
-from lonscope.runtime.stopping import checkpoint
 from lonscope.samplers.store import Store
 
 _CACHE_BYTES = 200e6
 _BYTES_PER_ENTRY = 130
 _SECONDS_BETWEEN_CHECKS = 0.01
-
-
-class OutOfTime(Exception):
-    """The time limit has passed."""
 
 
 class Scores(dict[int, int]):
@@ -73,9 +68,7 @@ class Scores(dict[int, int]):
 
     def check_time(self) -> None:
         """Stop if the run is out of time or abandoned, and keep the shared cache in bounds."""
-        checkpoint()
-        if self.budget.expired:
-            raise OutOfTime
+        self.budget.check()
         self._next_check = time.time() + _SECONDS_BETWEEN_CHECKS
         if len(self._cache) > self._capacity:
             self._cache.clear()

@@ -21,6 +21,8 @@ _SERIALS = (36_526, 51_136)
 _MESSAGES = {
     "reveals": "Kept {}, though alone enough to give the target away. "
     "Pass --drop COL for one that is not known before the target is.",
+    "grouped": "All rows of the class {} lie in one group, so a model that is tested on that group "
+    "has never seen the class. Merge or remove it, or add groups.",
     "constant": "Kept {}, though constant. Pass --drop COL to leave one out.",
     "names": "Kept {}, though identifier-like or with many categories. "
     "Pass --group COL if one names a patient or site, or --drop COL.",
@@ -48,7 +50,15 @@ def cautions(dataset: Dataset) -> list[str]:
         original = originals.setdefault(hashlib.sha1(content).digest(), name)
         if original != name:
             found["copies"].append(f"{name!r} equals {original!r}")
+    found["grouped"] = _in_one_group(dataset)
     return [text.format(listed(found[topic])) for topic, text in _MESSAGES.items() if found[topic]]
+
+
+def _in_one_group(dataset: Dataset) -> list[str]:
+    if dataset.groups is None:
+        return []
+    groups = (np.unique(dataset.groups[dataset.y == code]) for code in range(len(dataset.classes)))
+    return [repr(str(c)) for c, held in zip(dataset.classes, groups, strict=True) if len(held) == 1]
 
 
 def _topics(name: str, values: np.ndarray, categorical: bool, dataset: Dataset) -> Iterator[str]:

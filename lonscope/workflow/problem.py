@@ -3,8 +3,9 @@
 import hashlib
 import json
 import os
+import time
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +15,14 @@ from lonscope import fitness, samplers
 from lonscope.database.record import Record
 from lonscope.dataset import Dataset
 from lonscope.errors import InputError
+from lonscope.findings import PRICED, RAW
 from lonscope.fitness.objective import Objective, TableObjective
 from lonscope.runtime import progress
+from lonscope.runtime.budget import Budget
 from lonscope.settings import Settings
 from lonscope.workflow.read import read_table
 
+_SECONDS_TO_REPORT = 6
 _OF_ONE_COMMAND = ("jobs", "scheduler", "time_limit")
 _SEARCH_SETTINGS = ("protocol", "sampler", "seed", "holdout", "keep", "max_features")
 
@@ -33,27 +37,37 @@ class Problem:
     holdout: tuple[Dataset, np.ndarray, np.ndarray] | None = None
     #: The file and keywords that build this problem again, where plain values can say that.
     source: dict[str, Any] | None = None
+    landscape: str = RAW
+    #: When the time limit began, as ``time.time`` reads it.
+    started: float = field(default_factory=time.time)
 
     @classmethod
-    def of_table(cls, data: Any, y: Any = None, **keywords: Any) -> "Problem":
+    def of_table(
+        cls, data: Any, y: Any = None, landscape: str = RAW, /, **keywords: Any
+    ) -> "Problem":
+        started = time.time()
         given = {name: value for name, value in keywords.items() if value is not None}
         dataset, settings = read_table(data, y, **given)
+        if landscape == PRICED:
+            settings = settings.for_selection(dataset.task)
         for warning in dataset.warnings:
             progress.say(f"Warning: {warning}")
         holdout = None
         if settings.holdout:
             holdout = (dataset, *fitness.hold_out(dataset, settings))
         objective = fitness.build(dataset.take(holdout[1]) if holdout else dataset, settings)
+        suffix = "-select" * (landscape == PRICED)
         if not isinstance(data, str | os.PathLike):
-            return cls("table", objective, settings, holdout)
+            return cls("table" + suffix, objective, settings, holdout, None, landscape, started)
         file = Path(data)
         lasting = {name: value for name, value in given.items() if name not in _OF_ONE_COMMAND}
         source = {
             "data": str(file.resolve() if file.is_file() else data),
             "keywords": lasting | {"costs": settings.costs},
         }
-        title = Path(file.name.removesuffix(".gz")).stem
-        return cls(title, objective, settings, holdout, source if _is_plain(source) else None)
+        title = Path(file.name.removesuffix(".gz")).stem + suffix
+        plain = source if _is_plain(source) else None
+        return cls(title, objective, settings, holdout, plain, landscape, started)
 
     @classmethod
     def of_function(
@@ -78,7 +92,7 @@ class Problem:
         file = data or source["data"]
         if file != "wdbc" and not Path(file).is_file():
             raise InputError(f"{file} is gone. Pass --data with the file of {record.name!r}.")
-        problem = cls.of_table(file, **source["keywords"])
+        problem = cls.of_table(file, None, record.landscape, **source["keywords"])
         if removed := set(source.get("removed", ())) & set(problem.objective.features):
             problem = problem.without(removed)
         if problem.fingerprint != record.properties["fingerprint"]:
@@ -100,9 +114,17 @@ class Problem:
             return self.dataset.fingerprint
         return hashlib.sha256(json.dumps(self.objective.features).encode()).hexdigest()
 
+    def budget(self) -> Budget:
+        """What is left of the time limit, less the time to store the study and draw its report."""
+        if (limit := self.settings.time_limit) is None:
+            return Budget()
+        return Budget(limit, self.started + limit - min(limit / 3, _SECONDS_TO_REPORT)).part(1)
+
     def config(self) -> dict[str, Any]:
         """All that decides the LON, beside the data."""
         names = _SEARCH_SETTINGS + samplers.named(self.settings.sampler).decided_by
+        if self.landscape == PRICED:
+            names = (*(name for name in names if name != "flips"), "tolerance", "price")
         return self.objective.describe() | {name: getattr(self.settings, name) for name in names}
 
     def without(self, removed: Collection[str]) -> "Problem":

@@ -58,6 +58,8 @@ def open_study(
 def compare(record: Record, properties: dict[str, Any]) -> list[str]:
     """How a stored study's data and settings differ from these, whatever the number of runs."""
     asked = Record(properties)
+    if record.landscape != asked.landscape:
+        return [f"its landscape is {record.landscape}, not {asked.landscape}"]
     found = _changes(record.document("data"), asked.document("data"))
     if not found and record.properties["fingerprint"] != properties["fingerprint"]:
         found = ["its data has other values"]

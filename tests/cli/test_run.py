@@ -134,7 +134,7 @@ def test_provenance_is_enough_to_repeat_a_score(patients, name):
     )
     assert scores.mean() == pytest.approx(best["fitness"], abs=1e-6)
     stored = study.query("MATCH (s:Study {study: $study}) RETURN s").s[0]
-    assert stored["schema_version"] == 1
+    assert stored["schema_version"] == 2
     assert {"scikit-learn", "GDS", "python"} <= json.loads(stored["versions"]).keys()
 
 

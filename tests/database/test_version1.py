@@ -20,7 +20,15 @@ def test_a_version_1_database_opens(cli, spare, tmp_path, patients):
         cli("report", name, "--out", name)
         written = json.loads((tmp_path / name / "summary.json").read_text(encoding="utf-8"))
         assert {key: written[key] for key in summary} == summary
+        assert lonscope.load(name).summary()["landscape"] == "raw"
+        if summary["verdicts"]:
+            assert lonscope.load(name).verdicts().reason.isna().all()
 
     # Its studies can still be extended.
     flags = ["--target", "outcome", "--sampler", "ils", "--patience", 10, "--name", "sampled"]
+    version = "MATCH (s:Study {study: $study}) RETURN s.schema_version AS version"
+    assert "already finished" in cli("run", patients, *flags, "--runs", 3).err
+    assert lonscope.load("sampled").query(version).version[0] == 1
     assert "Going on from the 3 stored" in cli("run", patients, *flags, "--runs", 4).err
+    assert lonscope.load("sampled").query(version).version[0] == 2
+    assert lonscope.load("sampled").verdicts().reason.notna().all()

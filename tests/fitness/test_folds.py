@@ -2,11 +2,11 @@ import pickle
 
 import numpy as np
 import pytest
-from sklearn.model_selection import KFold, ShuffleSplit, StratifiedKFold, TimeSeriesSplit
+from sklearn.model_selection import KFold, ShuffleSplit, StratifiedKFold
 
 from lonscope.errors import InputError
 from lonscope.fitness import hold_out
-from lonscope.fitness.folds import digest
+from lonscope.fitness.folds import digest, within
 from lonscope.settings import Settings
 from tests.fitness.samples import built, messy, table
 
@@ -38,24 +38,13 @@ def test_every_split_respects_groups_and_time(classes, groups, times):
     dataset = messy(classes, groups=groups, times=times)
     objective = built(dataset)
     held = hold_out(dataset, Settings(holdout=0.2))
-    for train, test in [*objective.folds, *objective.fresh_folds(0), held]:
+    outer = objective.folds[-1][0]
+    inner = [(outer[train], outer[test]) for train, test in within(objective.folds, outer)]
+    assert inner
+    for train, test in [*objective.folds, *inner, held]:
         assert len(train) and len(test)
         assert groups is None or not set(groups[train]) & set(groups[test])
         assert times is None or times[train].max() < times[test].min()
-
-
-@pytest.mark.parametrize("options", [{}, {"split": "halves"}, {"cv": KFold(3)}])
-@pytest.mark.parametrize("repeat", [0, 1])
-def test_fresh_folds_are_new_and_repeatable(options, repeat):
-    objective = built(messy(), **options)
-    fresh = digest(objective.fresh_folds(repeat))
-    assert fresh == digest(built(messy(), **options).fresh_folds(repeat))
-    assert fresh not in (digest(objective.folds), digest(objective.fresh_folds(repeat + 1)))
-
-
-def test_a_splitter_that_cannot_shuffle_keeps_its_folds():
-    objective = built(messy(), cv=TimeSeriesSplit(3))
-    assert digest(objective.fresh_folds(0)) == digest(objective.folds)
 
 
 def test_an_unseeded_splitter_takes_the_studys_seed():

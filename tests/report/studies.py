@@ -89,7 +89,7 @@ def analysed(frame, y):
         batches = list(samplers.sample(objective, settings, workers))
         lon, search = structured(LON.of(batches, dataset.features)), Search.of(batches)
         findings = analysis.explore(lon, search, objective, settings, workers)
-        judge(findings, lon, search, objective, settings, workers)
+        findings |= judge(lon, search, objective, settings, workers)
     return results_of(lon, findings, config=objective.describe(), data=dataset.summary())
 
 

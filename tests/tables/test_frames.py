@@ -203,3 +203,9 @@ def test_every_flag_that_a_message_names_is_a_keyword():
     flags = set(re.findall(r'(?:--|flag\([\'"])([a-z][a-z-]+)', source))
     keywords = {name.replace("_", "-") for name in inspect.signature(tables.read).parameters}
     assert flags == keywords - {"source", "y"}
+
+
+def test_a_class_that_lies_in_one_group_is_named():
+    X, y = pd.DataFrame({"x": np.arange(12) % 5}), list("aabbaabbaacc")
+    (warning,) = tables.read(X, y, group=np.arange(12) // 4).warnings
+    assert warning.startswith("All rows of the class 'c' lie in one group")

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lonscope.fitness.estimator import EstimatorObjective
+from lonscope.fitness.folds import within
 from lonscope.fitness.linear import LinearObjective
 from lonscope.fitness.logistic import LogisticObjective
 from lonscope.fitness.objective import TableObjective
@@ -22,7 +22,6 @@ _MOST_CELLS = 4_000_000
 #: Also keeps trees below 32,768 nodes, past which shap's tree explainer overflows.
 _MOST_ROWS = 10_000
 _FEWEST_ROWS = 2000
-_MOST_NEWTON_WEIGHTS = 1000
 _FEWEST_OF_A_CLASS = 50
 
 
@@ -42,7 +41,7 @@ class Effort:
         cls, objective: TableObjective, settings: Settings, best: str, searched: int
     ) -> "Effort":
         """The effort after a search that scored ``searched`` subsets, with ``best`` the best."""
-        budget = Budget.start(settings.time_limit, share=0.5)
+        budget = Budget.start(settings.time_limit)
         dataset = objective.dataset
         widths = np.where(dataset.categorical, np.fmax.reduce(dataset.matrix, initial=0) + 1, 1)
         rows = min(len(dataset.y), max(_FEWEST_ROWS, _MOST_CELLS // int(widths.sum())))
@@ -66,18 +65,12 @@ class Effort:
 
 def may_permute(settings: Settings) -> bool:
     """Whether there is time for shap to compile its permutation explainer, as each process must."""
-    return settings.shap == "permutation" or (settings.time_limit or math.inf) >= 20
+    return settings.shap == "permutation" or (settings.time_limit or math.inf) >= 10
 
 
 def for_all_features(objective: TableObjective) -> TableObjective:
     """The same model, by L-BFGS where Newton's method would take minutes on all features."""
-    if not isinstance(objective, LogisticObjective):
-        return objective
-    dataset = objective.dataset
-    if len(objective.encoding.owners) * (len(dataset.classes) - 1) <= _MOST_NEWTON_WEIGHTS:
-        return objective
-    model = objective.estimator().set_params(solver=objective.lean_solver, tol=1e-6)
-    return EstimatorObjective(dataset, objective.folds, objective.settings, model, encode=True)
+    return objective.lean() if isinstance(objective, LogisticObjective) else objective
 
 
 def thinned(objective: TableObjective, rows: int, seed: int) -> TableObjective:
@@ -92,10 +85,5 @@ def thinned(objective: TableObjective, rows: int, seed: int) -> TableObjective:
     for label in np.unique(classes):
         members = rng.permutation(np.flatnonzero(classes == label))
         kept[members[: max(_FEWEST_OF_A_CLASS, len(members) * rows // size)]] = True
-    position = np.cumsum(kept) - 1
-    folds = tuple(
-        (position[train[kept[train]]], position[test[kept[test]]])
-        for train, test in objective.folds
-        if kept[train].any() and kept[test].any()
-    )
-    return objective.on(dataset.take(np.flatnonzero(kept)), folds)
+    sample = np.flatnonzero(kept)
+    return objective.on(dataset.take(sample), within(objective.folds, sample))

@@ -44,6 +44,8 @@ def add_models(
     _add_explained(findings, explanations, lon, objective, settings, effort)
     if rankings := _full_rankings(findings, explanations):
         known = pd.concat([ranked, search.front] if search else [ranked])
+        if "score" in ranked:
+            known = ranked.assign(fitness=ranked.score).dropna(subset="fitness")
         known = known.sort_values("fitness", ascending=False, kind="stable")
         findings.prefilter = prefilter_table(
             rankings, known, high, objective, settings, effort, workers

@@ -1,160 +1,122 @@
-"""The findings in plain words."""
+"""A selection in plain words."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator
 
-import pandas as pd
+import numpy as np
 
-from lonscope.analysis.verdicts import substitutes
-from lonscope.analysis.verdicts.inquiry import Inquiry
-from lonscope.analysis.verdicts.tables import names
-from lonscope.model import LON, feature_names
+from lonscope.analysis.verdicts.recommendation import Recommendation
+from lonscope.analysis.verdicts.rules import CUT_SHORT, Ruling
+from lonscope.analysis.verdicts.scorecard import NEGLIGIBLE
+from lonscope.analysis.verdicts.selection import Selection
+from lonscope.analysis.verdicts.words import counted, gap, listed, more_rows, names, number
+from lonscope.findings import Findings, metric_words
 
-_MOST_NAMES, _MOST_GROUPS, _MOST_OPTIONS = 12, 8, 6
-
-
-def what_to_keep(inquiry: Inquiry, features: Sequence[str], keep: int) -> list[str]:
-    standing = inquiry.standing
-    asked = [f"You asked to keep {_listed(names(keep, features))}."] if keep else []
-    if not standing.beats_chance:
-        verdict = "no other feature is needed" if keep else "every feature is unneeded"
-        return [f"No subset beats chance on fresh folds, so {verdict}.", *asked]
-    essential = names(standing.essential & ~keep, features)
-    sentences = asked + ([f"Keep {_listed(essential)}."] if essential else [])
-    groups = substitutes.groups(substitutes.swaps(standing))
-    for group in groups[:_MOST_GROUPS]:
-        choice = _choice(group, standing.subsets, features)
-        sentences.append(f"{'Add' if sentences else 'Take'} {choice}.")
-    if more := len(groups[_MOST_GROUPS:]):
-        sentences.append(f"Choose likewise in {_counted(more, 'more group')} of substitutes.")
-    rest = names(standing.used ^ 2 ** len(features) - 1, features)
-    if rest:
-        subject = _listed(rest) if len(rest) <= 3 else f"the other {len(rest):,} features"
-        sentences.append(f"Beside these, {subject} add{'s' * (len(rest) == 1)} nothing measurable.")
-    return sentences
+_MOST_ROLES, _MOST_OPTIONS = 8, 5
 
 
-def recommendation(subsets: pd.DataFrame, features: Sequence[str], metric: str) -> list[str]:
-    chosen = subsets[subsets.recommended].iloc[0]
-    listed = _listed(feature_names(chosen.bits, features))
-    sentences = [f"Recommended: {listed} ({metric} {_number(chosen.score)} on fresh folds)."]
-    for cheapest in subsets[subsets.cheapest].itertuples():
-        if cheapest.recommended:
-            sentences.append(
-                f"At a cost of {cheapest.cost:,.10g} it is also the cheapest good subset."
-            )
-        else:
-            sentences.append(
-                f"The cheapest good subset is {_listed(feature_names(cheapest.bits, features))}: "
-                f"it costs {cheapest.cost:,.10g} instead of {chosen.cost:,.10g}, and scores "
-                f"{_number(cheapest.score)}."
-            )
-    return sentences
-
-
-def honesty(lon: LON, holdout: pd.DataFrame | None, chance: float | None) -> list[str]:
-    """``chance`` is a constant prediction's score, where nothing beats it."""
-    optimistic = (
-        f"The search's best fitness, {_number(lon.optima.fitness.max())}, is optimistic: "
-        "it is the luckiest of many tries on the same folds."
-    )
-    if chance is not None:
-        optimistic += "" if math.isnan(chance) else f" Chance scores {_number(chance)}."
-    elif holdout is None:
-        optimistic += " Fresh folds reuse the rows; --holdout 0.25 gives an unbiased score."
-    if holdout is None:
-        return [optimistic]
-    chosen, full = (_interval(row.score, row.low, row.high) for row in holdout.itertuples())
-    subject = "the recommended subset" if holdout["size"][0] else "a constant prediction"
+def sentences(
+    selection: Selection, choice: Recommendation, rulings: dict[int, Ruling], findings: Findings
+) -> list[str]:
+    features, chosen = selection.objective.features, choice.subset
+    if not chosen:
+        is_clear = all(ruling.verdict == "unneeded" for ruling in rulings.values())
+        first = [f"No subset beats chance{', so every feature is unneeded' * is_clear}."]
+        return first if is_clear else [*first, *_rest(selection, chosen, rulings)]
+    share = f"{chosen.bit_count():,} of {counted(len(features), 'feature')}"
     return [
-        optimistic,
-        f"On the {holdout.rows[0]:,} rows kept out of the search, {subject} scores {chosen}, "
-        f"and the model with all features {full}.",
+        f"Recommended ({share}): {listed(names(chosen, features), most=25)}.",
+        *_scores(selection, choice, findings),
+        *_roles(selection, chosen, rulings),
+        *_rest(selection, chosen, rulings),
+        *_costs(selection, findings),
     ]
 
 
-def doubts(verdicts: pd.DataFrame) -> list[str]:
-    weak = verdicts.feature[verdicts.weak].tolist()
-    if not weak:
-        return []
-    subject = _listed(weak)
-    if len(weak) > 4:
-        subject = f"{len(weak):,} of {len(verdicts):,} features"
-        if essential := verdicts.feature[
-            verdicts.weak & (verdicts.verdict == "essential")
-        ].tolist():
-            subject += f", among them the essential {_listed(essential)}"
-    return [f"The evidence is weak for {subject}: other rows could change the verdict."]
-
-
-def best_optimum(lon: LON) -> list[str]:
-    """The answer where there are no verdicts."""
-    best, ties = lon.ranked().iloc[0], int(lon.optima.is_global.sum()) - 1
-    held = feature_names(best.bits, lon.features)
-    subject = f"subset holds {_listed(held)}" if lon.features else f"optimum is {best.bits}"
-    tied = f" It ties with {ties:,} other {'optimum' if ties == 1 else 'optima'}." if ties else ""
-    return [f"The best {subject}, with fitness {best.fitness:.10g}.{tied}"]
-
-
-def sufficiency(runs: pd.DataFrame | None, reached: dict[int, int] | None) -> list[str]:
-    """``reached`` has the run that first reached each minimal subset, where there are such."""
-    if runs is None:
-        return ["Every allowed subset was scored, so the search missed nothing."]
-    count, hits = len(runs), int(runs.reached_best.sum())
-    if count < 3:
-        return [f"It takes more than {_counted(count, 'run')} to tell if the search was enough."]
-    last = max(1, count // 3)
-    news = int(runs.new_subsets.tail(last).sum())
-    noun = "new best subset" if reached is None else "new minimal subset"
-    facts = (
-        f"{hits:,} of {count:,} runs reached the best fitness, and the last "
-        f"{last if last > 1 else 'one'} found {_counted(news, noun) if news else 'no ' + noun}"
-    )
-    if reached is None:
-        enough = hits > 1 and not news
+def _scores(selection: Selection, choice: Recommendation, findings: Findings) -> Iterator[str]:
+    overview, card = findings.tables()["overview"].iloc[0], selection.judge
+    metric = metric_words(selection.objective.describe()["metric"]) or "score"
+    best, expected = selection.standard.best, overview.expected_score
+    rivals = {"all features": overview.all_features, "chance": overview.chance}
+    known = [f"{name} {number(v, best)}" for name, v in rivals.items() if not math.isnan(v)]
+    beside = f" ({', '.join(known)})" if known else ""
+    if math.isnan(expected):
+        yield (
+            f"Cross-validated {metric}: {number(overview.score, best)}{beside}. It is optimistic, "
+            "as the same rows chose the features; --holdout 0.25 gives an unbiased one."
+        )
     else:
-        early = late = 0
-        for subset, run in reached.items():
-            early, late = (early | subset, late) if run < count - last else (early, late | subset)
-        enough = bool(reached) and not late & ~early
-        if enough and news:
-            facts += " but no new feature"
-    return [f"{facts}: {'the search looks sufficient' if enough else 'more --runs may find more'}."]
+        rows = f"{overview.rows:,.0f} rows that the selection had not seen"
+        yield f"Expected {metric}: {number(expected, best)}{beside}, on {rows}."
+    tolerance = selection.standard.tolerance
+    lead = overview.all_features - np.fmin(expected, overview.score)
+    is_short = card.everything in card and selection.standard.is_short(choice.subset)
+    if lead > tolerance and (is_short or lead > NEGLIGIBLE * selection.standard.gain):
+        yield (
+            f"All features together score {gap(-lead, best)}, which is beyond the tolerance of "
+            f"{number(tolerance, best)}."
+        )
 
 
-def _choice(group: int, subsets: Sequence[int], features: Sequence[str]) -> str:
-    options = [names(option, features) for option in substitutes.options(group, subsets)]
-    sizes = [len(option) for option in options]
-    if set(sizes) == {1}:
-        return "any one of " + _listed([name for (name,) in options], "or")
-    pool = names(group, features)
-    if len(set(sizes)) == 1 and len(options) == math.comb(len(pool), sizes[0]):
-        return f"any {sizes[0]} of {_listed(pool)}"
-    if len(options) <= _MOST_OPTIONS and 1 <= min(sizes) <= max(sizes) <= 3:
-        return "either " + ", or ".join(" with ".join(option) for option in options)
-    amount = f"{min(sizes)} to {max(sizes)}" if min(sizes) < max(sizes) else str(sizes[0])
-    among = _listed(pool) if len(pool) <= _MOST_NAMES else f"{len(pool)} interchangeable features"
-    return f"{amount} of {among}, in one of the {len(options)} combinations found"
+def _roles(selection: Selection, chosen: int, rulings: dict[int, Ruling]) -> Iterator[str]:
+    """What each recommended feature is there for, and what else could be."""
+    features, keep = selection.objective.features, selection.space.keep
+    if keep:
+        yield f"You asked to keep {listed(names(keep, features))}."
+    if essential := _with(rulings, "essential") & ~keep:
+        yield f"Keep {listed(names(essential, features))}: nothing else does the same work."
+    roles = [f for f, ruling in rulings.items() if f & chosen and ruling.replacements]
+    for feature in roles[:_MOST_ROLES]:
+        ways = rulings[feature].replacements
+        short = [way for way in ways if way.bit_count() <= 2] or ways[:1]
+        options = [names(option, features) for option in (feature, *short)]
+        phrases = [" with ".join([a, listed(rest)] if rest else [a]) for a, *rest in options]
+        if all(len(option) == 1 for option in options):
+            yield f"Take one of {listed(phrases, 'or', _MOST_OPTIONS)}."
+        else:
+            yield f"Take either {', or '.join(phrases[:_MOST_OPTIONS])}."
+    if more := len(roles[_MOST_ROLES:]):
+        yield f"The verdicts name replacements for {more} more of the recommended features."
 
 
-def _listed(words: Sequence[str], last: str = "and") -> str:
-    if len(words) > _MOST_NAMES:
-        words = [*words[: _MOST_NAMES - 2], f"{len(words) - _MOST_NAMES + 2:,} more"]
-    if len(words) < 2:
-        return words[0] if words else "no feature"
-    return f"{', '.join(words[:-1])} {last} {words[-1]}"
+def _rest(selection: Selection, chosen: int, rulings: dict[int, Ruling]) -> Iterator[str]:
+    features = selection.objective.features
+
+    def subject(subset: int) -> str:
+        count = subset.bit_count()
+        return listed(names(subset, features)) if count <= 4 else f"{count:,} features"
+
+    undecided = _with(rulings, "undecided")
+    if cut := sum(feature for feature, ruling in rulings.items() if ruling.reason == CUT_SHORT):
+        yield f"Not tested within the time limit: {subject(cut)}."
+    if inside := undecided & chosen & ~cut:
+        yield f"Recommended, though not shown to be essential: {listed(names(inside, features))}."
+    if outside := undecided & ~chosen & ~cut:
+        yield f"Left out, though not shown to be unneeded: {subject(outside)}."
+    if growths := [r.growth for r in rulings.values() if not math.isnan(r.growth)]:
+        rows = more_rows(
+            np.quantile(growths, 0.5, method="higher"), len(selection.likelihood.units)
+        )
+        which = "it" if len(growths) == 1 else "most of them"
+        yield f"Rows are lacking for {counted(len(growths), 'undecided feature')}: {rows} {which}."
+    if unneeded := _with(rulings, "unneeded"):
+        each = "It adds" if unneeded.bit_count() == 1 else "Each adds"
+        reason = f" {each} less than a twentieth of the gain over chance." * bool(chosen)
+        yield f"Unneeded: {subject(unneeded)}.{reason}"
 
 
-def _counted(amount: int, noun: str) -> str:
-    return f"{amount:,} {noun}{'s' * (amount != 1)}"
+def _costs(selection: Selection, findings: Findings) -> Iterator[str]:
+    subsets, best = findings.tables()["subsets"], selection.standard.best
+    for cheapest in subsets[subsets.cheapest].itertuples():
+        if cheapest.recommended:
+            yield f"At a cost of {cheapest.cost:,.10g} it is the cheapest good subset."
+        else:
+            held = listed(names(int(cheapest.bits, 2), selection.objective.features))
+            yield (
+                f"The cheapest good subset is {held}: it costs {cheapest.cost:,.10g} instead of "
+                f"{subsets.cost[0]:,.10g}, and scores {number(cheapest.score, best)}."
+            )
 
 
-def _number(value: float) -> str:
-    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:z#.3g}"
-
-
-def _interval(score: float, low: float, high: float) -> str:
-    if math.isnan(score):
-        return "nothing, as it cannot be fitted"
-    span = "" if math.isnan(low) else f" (95% interval {_number(low)} to {_number(high)})"
-    return _number(score) + span
+def _with(rulings: dict[int, Ruling], verdict: str) -> int:
+    return sum(feature for feature, ruling in rulings.items() if ruling.verdict == verdict)

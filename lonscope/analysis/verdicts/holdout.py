@@ -6,8 +6,8 @@ import warnings
 import numpy as np
 import pandas as pd
 
-from lonscope.analysis.verdicts.losses import independent_units
 from lonscope.dataset import Dataset
+from lonscope.fitness.folds import independent_units
 from lonscope.fitness.objective import TableObjective
 
 #: The whole table, the rows that were searched and the rows that were kept back.
@@ -35,7 +35,8 @@ def _scored(split: TableObjective, subset: int, seed: int) -> tuple[float, float
     if math.isnan(score):
         return score, score, score
     held = split.folds[0][1]
-    units, random = independent_units(split.dataset.take(held)), np.random.default_rng([seed, 5])
+    rows, random = split.dataset.take(held), np.random.default_rng([seed, 5])
+    units = independent_units(len(held), rows.groups, rows.times)
     count, draws = units.max() + 1, []
     most = _MOST_DRAWS if split.is_cheap else _FEWEST_DRAWS
     with warnings.catch_warnings(action="ignore"):

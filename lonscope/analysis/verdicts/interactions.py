@@ -6,58 +6,63 @@ With ``f`` the score and ``S`` a subset without ``a`` and ``b``, their interacti
 
 import itertools
 import math
-import time
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from lonscope.analysis.verdicts.evidence import members
-from lonscope.analysis.verdicts.inquiry import Inquiry
+from lonscope.findings import Findings
 from lonscope.fitness.objective import Objective
 from lonscope.model import LON
-from lonscope.runtime.budget import Budget, probe
+from lonscope.runtime.budget import Budget, OutOfTime, probe
 from lonscope.runtime.parallel import Workers
 from lonscope.samplers.space import Space
 
-_MOST_PAIRS = 200
-_BAR = 3.0
-#: Any score bends a little with independent features. An interaction is at least this share of
-#: the most that the lesser of the two adds.
-_LEAST_SHARE = 0.4
+if TYPE_CHECKING:
+    from lonscope.analysis.verdicts.conclusion import Conclusion
+
+_MOST_PAIRS, _MOST_SCORED = 200, 12
 _MOST_OPTIMA, _FEWEST_SCORES, _MOST_SCORES = 10, 500, 20_000
 
 Pair = tuple[int, int]
 
 
-def on_table(inquiry: Inquiry, features: Sequence[str]) -> pd.DataFrame:
-    """The significant interactions of the features in good subsets, on fresh folds."""
-    evidence, strengths = inquiry.evidence, {}
-    corners = {pair: _corners(subset, pair) for pair, subset in _pairs(inquiry).items()}
-    evidence.trial.fetch(itertools.chain(*corners.values()))
-    for pair, signs in corners.items():
-        if not all(subset in evidence.trial.outcomes for subset in signs):
-            continue
-        neither, first, second, both = map(evidence.loss, signs)
-        gain = first + second - neither - both
-        lesser = min(max(neither - first, second - both), max(neither - second, first - both))
-        large = abs(gain) > max(_LEAST_SHARE * lesser, 4 * evidence.negligible(inquiry.recommended))
-        if large and math.isfinite(gain) and abs(evidence.contrast(signs)) > _BAR:
-            strength = sum(sign * evidence.trial.outcomes[s].score for s, sign in signs.items())
-            if strength * gain > 0:
-                strengths[pair] = strength
-    return _table(strengths, features)
+def on_table(conclusion: "Conclusion") -> Findings:
+    """The pairs that the recommended model holds, and the features that stand in for each other."""
+    card, strengths = conclusion.card, {}
+    with suppress(OutOfTime):
+        for pair, sign in itertools.islice(_pairs(conclusion), _MOST_SCORED):
+            corners = _corners(conclusion.choice.optimum, pair)
+            strength = sum(each * card.score(subset) for subset, each in corners.items())
+            if strength * sign > conclusion.selection.standard.tolerance:
+                strengths[max(pair), min(pair)] = strength
+    return _findings(strengths, card.objective.features)
+
+
+def _pairs(conclusion: "Conclusion") -> Iterator[tuple[Pair, int]]:
+    """Each with the sign that its interaction should have."""
+    likelihood, optimum = conclusion.selection.likelihood, conclusion.choice.optimum
+    members = likelihood.members(optimum)
+    for term in likelihood.fit(optimum).terms:
+        if term.kind == "pair":
+            yield (members[term.features[0]], members[term.features[1]]), 1
+    options = [[(f, gained) for gained in conclusion.rulings[f].replacements] for f in members]
+    for pair in filter(None, itertools.chain(*itertools.zip_longest(*options))):
+        if pair[1].bit_count() == 1:
+            yield pair, -1
 
 
 def on_function(
-    lon: LON, objective: Objective, space: Space, workers: Workers, searched: int, limit: float
-) -> pd.DataFrame:
+    lon: LON, objective: Objective, space: Space, workers: Workers, searched: int, limit: Budget
+) -> Findings:
     """Each pair's mean interaction at the best optima, for as many as the budget covers."""
-    deadline, budget = time.monotonic() + limit, np.clip(searched, _FEWEST_SCORES, _MOST_SCORES)
+    budget = np.clip(searched, _FEWEST_SCORES, _MOST_SCORES)
     best = int(lon.ranked().bits.iloc[0], 2)
     cost = probe(objective.score, [best, best])
-    workers = Budget.start(limit).workers_for(cost * budget, workers, objective.releases_gil)
+    workers = limit.workers_for(cost * budget, workers, objective.releases_gil)
     scores: dict[int, float] = {}
     found = defaultdict(list)
     for optimum in (int(bits, 2) for bits in lon.ranked().bits[:_MOST_OPTIMA]):
@@ -65,8 +70,8 @@ def on_function(
         # In this order, any beginning holds all pairs among the first features.
         pairs = ((max(a, b), min(a, b)) for count, b in enumerate(free) for a in free[:count])
         allowed = (p for p in pairs if all(map(space.allows, _corners(optimum, p))))
-        while len(scores) < budget and time.monotonic() < deadline:
-            size = 256 if limit == math.inf else 4 * workers.cores()
+        while len(scores) < budget and not limit.expired:
+            size = 256 if limit.limit is None else 4 * workers.cores()
             if not (batch := {p: _corners(optimum, p) for p in itertools.islice(allowed, size)}):
                 break
             new = list(set(itertools.chain(*batch.values())) - scores.keys())
@@ -77,27 +82,7 @@ def on_function(
                 found[pair].append(sum(sign * scores[subset] for subset, sign in signs.items()))
     means = {pair: sum(values) / len(values) for pair, values in found.items()}
     least = objective.fitness(1)
-    return _table({p: v for p, v in means.items() if least < abs(v) < math.inf}, lon.features)
-
-
-def _pairs(inquiry: Inquiry) -> dict[Pair, int]:
-    """The pairs to test, the likeliest first, each with the good subset to test it around."""
-    subsets = (inquiry.recommended, *inquiry.standing.subsets)
-    around: dict[Pair, int] = {}
-
-    def offer(subset: int, pairs: Iterable[Pair]) -> None:
-        for pair in pairs:
-            around.setdefault((max(pair), min(pair)), subset)
-
-    seen = 0
-    for subset in subsets:
-        for feature in members(subset & ~seen):
-            others, strong = inquiry.leads.rank(subset ^ feature, like=feature)
-            offer(subset, ((feature, other) for other in others[: min(strong, 5)]))
-        seen |= subset
-    for subset in subsets:
-        offer(subset, itertools.combinations(members(subset), 2))
-    return around
+    return _findings({p: v for p, v in means.items() if least < abs(v) < math.inf}, lon.features)
 
 
 def _corners(subset: int, pair: Pair) -> dict[int, int]:
@@ -111,10 +96,16 @@ def _score(objective: Objective, subsets: list[int]) -> dict[int, float]:
     return {subset: objective.score(subset) for subset in subsets}
 
 
-def _table(strengths: dict[Pair, float], features: Sequence[str]) -> pd.DataFrame:
+def _findings(strengths: dict[Pair, float], features: Sequence[str]) -> Findings:
+    if not strengths:
+        return Findings(
+            absent={"interactions": "No pair that was tested clearly helps or overlaps."}
+        )
     strongest = sorted(strengths.items(), key=lambda item: -abs(item[1]))[:_MOST_PAIRS]
     rows = [
         (*(features[-f.bit_length()] for f in pair), "synergy" if v > 0 else "overlap", abs(v))
         for pair, v in strongest
     ]
-    return pd.DataFrame(rows, columns=["first", "second", "kind", "strength"])
+    return Findings(
+        interactions=pd.DataFrame(rows, columns=["first", "second", "kind", "strength"])
+    )

@@ -1,85 +1,118 @@
-"""The tables of verdicts and of minimal subsets."""
+"""The tables of verdicts, of good subsets, and of scores."""
 
 import math
-from collections.abc import Callable, Sequence
+from contextlib import suppress
 
+import networkx as nx
 import numpy as np
 import pandas as pd
-from scipy import special
 
-from lonscope.analysis.verdicts import substitutes
-from lonscope.analysis.verdicts.evidence import members
-from lonscope.analysis.verdicts.inquiry import Inquiry
-from lonscope.analysis.verdicts.trial import Outcome
-from lonscope.model import feature_names, to_bits
+from lonscope.analysis.verdicts import words
+from lonscope.analysis.verdicts.recommendation import MOST_CONFIRMED, Recommendation
+from lonscope.analysis.verdicts.repeats import Repeat
+from lonscope.analysis.verdicts.rules import Rules, Ruling
+from lonscope.analysis.verdicts.scorecard import Scorecard
+from lonscope.analysis.verdicts.selection import Selection
+from lonscope.fitness.priced.luck import RISK
+from lonscope.model import to_bits
+from lonscope.runtime.budget import OutOfTime
+
+#: A verdict that more than one of five outer folds contradicts is weak.
+_STEADY = 0.8
 
 
-def names(subset: int, features: Sequence[str]) -> list[str]:
-    return feature_names(to_bits(subset, len(features)), features)
+def verdicts(
+    card: Scorecard, rules: Rules, rulings: dict[int, Ruling], repeats: list[Repeat]
+) -> pd.DataFrame:
+    features, groups, losses = (
+        rules.features,
+        _groups(rules, rulings),
+        _losses(card, rules, rulings),
+    )
+    numbers = {group: count for count, group in enumerate(dict.fromkeys(groups.values()), 1)}
 
+    def stability(feature: int) -> float:
+        """The share of the repeats that take it or a replacement if the answer does."""
+        is_taken = feature in groups or bool(feature & rules.choice.subset)
+        agreed = [bool(groups.get(feature, feature) & each.subset) == is_taken for each in repeats]
+        return float(np.mean(agreed)) if agreed else math.nan
 
-def verdict_table(inquiry: Inquiry, features: Sequence[str]) -> pd.DataFrame:
-    swaps = substitutes.swaps(inquiry.standing)
-    groups = substitutes.groups(swaps)
-    number = {f: count for count, group in enumerate(groups, 1) for f in members(group)}
-    every = members(2 ** len(features) - 1)
-    gains = [dict.fromkeys(gained for _, gained in swaps.get(feature, ())) for feature in every]
     table = pd.DataFrame(
         {
             "feature": features,
-            "verdict": inquiry.standing.verdicts(len(features)),
-            "group": pd.array([number.get(feature) for feature in every], dtype="Int64"),
-            "replaced_by": [[names(gained, features) for gained in ways] for ways in gains],
+            "verdict": [ruling.verdict for ruling in rulings.values()],
+            "group": pd.array([numbers.get(groups.get(f, 0)) for f in rulings], dtype="Int64"),
+            "replaced_by": [
+                [words.names(gained, features) for gained in ruling.replacements]
+                for ruling in rulings.values()
+            ],
         }
     )
-    losses = _losses(inquiry)
-    table[["loss", "loss_low", "loss_high"]] = [losses[feature] for feature in every]
-    return table.assign(stability=inquiry.stability, weak=inquiry.weak)
+    table[["loss", "loss_low", "loss_high"]] = [losses.get(f, [math.nan] * 3) for f in rulings]
+    table["stability"] = list(map(stability, rulings))
+    table["weak"] = (table.verdict == "undecided") | ~(table.stability >= _STEADY)
+    return table.assign(reason=[ruling.reason for ruling in rulings.values()])
 
 
-def subset_table(
-    inquiry: Inquiry, n_features: int, cost: Callable[[int], float] | None
-) -> pd.DataFrame:
+def subsets(selection: Selection, choice: Recommendation) -> pd.DataFrame:
     """The recommended subset first, then by size and score."""
-    subsets = sorted(inquiry.standing.subsets, key=lambda subset: subset != inquiry.recommended)
-    table = pd.DataFrame(
-        {
-            "bits": [to_bits(subset, n_features) for subset in subsets],
-            "size": [subset.bit_count() for subset in subsets],
-            "score": [inquiry.evidence.trial.outcomes[subset].score for subset in subsets],
-            "cost": [cost(subset) if cost else math.nan for subset in subsets],
-        }
-    )
+    others = [subset for subset in choice.good if subset and subset != choice.optimum]
+    selection.card.attempt(others)
+    table = _scored(selection, list(dict.fromkeys([choice.subset, *others])))
+    has_costs = selection.settings.costs is not None
+    table["cost"] = [selection.cost(int(bits, 2)) if has_costs else math.nan for bits in table.bits]
     table["recommended"] = table.index == 0
-    table["cheapest"] = table.index == (table.cost.idxmin() if cost else -1)
-    return table.sort_values(
-        ["recommended", "size", "score"], ascending=[False, True, False], ignore_index=True
-    )
+    table["cheapest"] = table.index == (table.cost.idxmin() if has_costs else -1)
+    keys, ascending = ["recommended", "size", "score"], [False, True, False]
+    return table.sort_values(keys, ascending=ascending, ignore_index=True)
 
 
-def _losses(inquiry: Inquiry) -> dict[int, tuple[float, float, float]]:
-    """What each feature adds to a good subset that has it, or else to the recommended one."""
-    trial, recommended = inquiry.evidence.trial, inquiry.recommended
-    homes: dict[int, int] = {}
-    for subset in (recommended, *inquiry.standing.subsets):
-        homes = dict.fromkeys(members(subset), subset) | homes
-    for feature in inquiry.leads.rank(recommended)[0]:
-        homes.setdefault(feature, recommended | feature)
-    trial.fetch(subset for feature, home in homes.items() for subset in (home ^ feature, home))
-    return {
-        feature: _difference(trial.outcomes.get(home), trial.outcomes.get(home ^ feature))
-        for feature, home in homes.items()
-    }
+def scores(selection: Selection) -> pd.DataFrame:
+    """Of the optima, best first; a model without a likelihood of its own scores the best alone."""
+    ranked = selection.search.ranked()
+    selection.card.attempt(ranked[: None if selection.objective.has_likelihood else MOST_CONFIRMED])
+    return _scored(selection, ranked)[["bits", "score"]]
 
 
-def _difference(first: Outcome | None, second: Outcome | None) -> tuple[float, float, float]:
-    """The mean difference in score, with a 95% interval from its spread over the folds."""
-    if first is None or second is None:
-        return math.nan, math.nan, math.nan
-    gaps = [a - b for a, b in zip(first.scores, second.scores, strict=True)]
-    mean, reach = first.score - second.score, math.nan
-    if freedom := sum(len(folds) - 1 for folds in gaps):
-        # Splits share their rows: more of them tell the spread better, but do not shrink it.
-        variance = np.mean([folds.var(ddof=1) / len(folds) for folds in gaps if len(folds) > 1])
-        reach = special.stdtrit(freedom, 0.975) * math.sqrt(variance)
-    return mean, mean - reach, mean + reach
+def front(selection: Selection, choice: Recommendation) -> pd.DataFrame:
+    """The sizes from 1 up whose best subset beats every smaller one."""
+    path = [subset for subset in reversed(selection.pilot.path) if subset]
+    selection.card.attempt(path)
+    table = _scored(selection, [choice.subset, *choice.good, *path]).dropna().query("size > 0")
+    landscape = selection.search.landscape
+    table["fitness"] = [landscape.fitness(landscape.level_of(int(bits, 2))) for bits in table.bits]
+    table = table.sort_values(["size", "score"], ascending=[True, False])
+    improves = table.score > table.score.cummax().shift(fill_value=-np.inf)
+    return table.loc[improves, ["size", "fitness", "bits", "score"]].reset_index(drop=True)
+
+
+def _scored(selection: Selection, subsets: list[int]) -> pd.DataFrame:
+    width, card = selection.space.n_features, selection.card
+    rows = [(to_bits(subset, width), subset.bit_count(), card.known(subset)) for subset in subsets]
+    return pd.DataFrame(rows, columns=["bits", "size", "score"])
+
+
+def _groups(rules: Rules, rulings: dict[int, Ruling]) -> dict[int, int]:
+    """For each replaceable feature, all that replace it or each other, as one subset."""
+    graph = nx.Graph()
+    for feature, ruling in rulings.items():
+        for gained in ruling.replacements:
+            graph.add_edges_from((feature, other) for other in rules.likelihood.members(gained))
+    group = {feature: sum(part) for part in nx.connected_components(graph) for feature in part}
+    return {feature: group[feature] for feature in rulings if rulings[feature].replacements}
+
+
+def _losses(card: Scorecard, rules: Rules, rulings: dict[int, Ruling]) -> dict[int, list[float]]:
+    """What the recommended features, and the likeliest others, add: with a 95% interval."""
+    chosen, likelihood = rules.choice.subset, rules.likelihood
+    prospects = dict(zip(likelihood.flips, likelihood.prospects(chosen)[0], strict=True))
+    others = [feature for feature in likelihood.flips if not feature & chosen]
+    others.sort(key=lambda feature: (not rulings[feature].replacements, -prospects[feature]))
+    losses = {}
+    with suppress(OutOfTime):
+        most = MOST_CONFIRMED if card.objective.has_likelihood else MOST_CONFIRMED // 3
+        for feature in likelihood.members(chosen) + others[:most]:
+            home = rules.home(feature) or chosen | feature
+            loss = card.difference(home, home ^ feature)
+            losses[feature] = [loss.mean, loss.bound(RISK / 2), loss.bound(1 - RISK / 2)]
+    return losses

@@ -1,4 +1,4 @@
-// The minimal good subsets: as good as the best on fresh folds, with nothing to spare.
+// The minimal good subsets: as good as the recommended one, with nothing to spare.
 // :param study => 'wdbc'
 // :param limit => 25
 MATCH (s:Subset:Lonscope {study: $study})

@@ -5,5 +5,6 @@
 MATCH (s:Study:Lonscope {study: $study}), (o:Optimum:Lonscope {study: $study})
 WITH o, s.minimise AS minimise, coalesce($beta, s.beta, o.fitness) AS beta
 WHERE CASE WHEN minimise THEN o.fitness <= beta ELSE o.fitness >= beta END
-RETURN o.bits AS bits, o.fitness AS fitness, o.size AS size, o.features AS features
+RETURN o.bits AS bits, o.fitness AS fitness, o.size AS size, o.features AS features,
+  o.score AS score
 ORDER BY size, o.level DESC, bits LIMIT toInteger($limit)

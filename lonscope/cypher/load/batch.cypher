@@ -1,4 +1,4 @@
-// A batch's optima and escapes with its :Batch node, unless that node exists.
+// A batch's optima, escapes and bans with its :Batch node, unless that node exists.
 // The optima are parallel lists; escapes are grouped by source, and name optima by position.
 MATCH (s:Study:Lonscope {study: $study})
 // This write locks the study, so a retry waits for an attempt that is still committing.
@@ -36,4 +36,9 @@ FOREACH (row IN $escapes | FOREACH (source IN [optima[row.source]] |
       )
     )
   )
+))
+FOREACH (row IN $bans | FOREACH (source IN [optima[row.source]] |
+  MERGE (source)-[w:WITHOUT {feature: $names[row.feature]}]->(ban:Ban:Lonscope {study: $study})
+  SET w.loss = round(source.fitness - row.fitness, 3), ban.bits = row.bits,
+    ban.fitness = row.fitness, ban.features = row.features, ban.size = size(row.features)
 ))

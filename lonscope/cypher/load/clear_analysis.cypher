@@ -4,7 +4,7 @@ WHERE n:Plateau OR n:Table OR n:Subset OR n:Baseline OR n:Optimum OR n:Feature
 CALL (n) {
   REMOVE n:Global, n.is_global, n.rank, n.plateau, n.funnel, n.pagerank, n.community, n.cluster,
     n.reach, n.presence, n.coefficient, n.shap, n.verdict, n.group, n.loss, n.loss_low,
-    n.loss_high, n.stability, n.weak
+    n.loss_high, n.stability, n.weak, n.reason, n.score
   WITH n WHERE NOT (n:Optimum OR n:Feature)
   DETACH DELETE n
 } IN TRANSACTIONS OF 10000 ROWS

@@ -4,5 +4,5 @@ WHERE $beta IS NULL OR CASE WHEN $minimise THEN o.fitness <= $beta ELSE o.fitnes
 OPTIONAL MATCH (o)-[:IN_PLATEAU]->(p)
 RETURN [
   o.bits, o.fitness, o.level, o.size, o.visits, o.returns, o.basin, o.is_global,
-  o.plateau, p.is_sink, o.funnel, o.pagerank, o.community, o.cluster
+  o.plateau, p.is_sink, o.funnel, o.pagerank, o.community, o.cluster, o.score
 ] AS values

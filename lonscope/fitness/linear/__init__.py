@@ -18,11 +18,14 @@ from lonscope.settings import Settings
 
 #: The Hessian of so many weights takes 800 MB.
 _MOST_WEIGHTS = 10_000
+#: Past so many, factorising it takes seconds.
+_QUICK_WEIGHTS = 1000
 
 
 class LinearObjective(KernelObjective):
     """An L2-penalised linear model on encoded columns."""
 
+    has_likelihood = True
     #: The one model parameter that the kernel takes: the name of the penalty in scikit-learn.
     parameter: str
     #: scikit-learn's solver for more weights than a square matrix of them has room for.
@@ -51,6 +54,12 @@ class LinearObjective(KernelObjective):
     @cached_property
     def encoding(self) -> Encoding:
         return Encoding.of(self.dataset, self.folds, self.settings.scale)
+
+    def lean(self) -> ValidatedObjective:
+        if len(self.encoding.owners) * max(1, len(self.dataset.classes) - 1) <= _QUICK_WEIGHTS:
+            return self
+        model = self.estimator().set_params(solver=self.lean_solver, tol=1e-6)
+        return EstimatorObjective(self.dataset, self.folds, self.settings, model, encode=True)
 
     def pack(self, subset: int) -> np.ndarray:
         """A subset as the kernels take it: one row of big-endian bytes."""

@@ -21,6 +21,10 @@ class LogisticObjective(LinearObjective):
     parameter = "C"
     lean_solver = "lbfgs"
 
+    @property
+    def penalty(self) -> float:  # type: ignore[override]
+        return 1 / self.strength
+
     def estimator(self) -> Any:
         return LogisticRegression(
             C=self.strength, solver="newton-cholesky", tol=1e-10, max_iter=1000
@@ -30,7 +34,7 @@ class LogisticObjective(LinearObjective):
     def target(self) -> Target:
         y, classes = self.dataset.y.astype(np.uint32), len(self.dataset.classes)
         seen = np.array([np.bincount(y[train], minlength=classes) > 0 for train, _ in self.folds])
-        return Target(y, np.where(seen, seen.cumsum(axis=1) - 1, -1), 1 / self.strength)
+        return Target(y, np.where(seen, seen.cumsum(axis=1) - 1, -1), self.penalty)
 
     def fold_scores(self, subset: int) -> np.ndarray:
         if self.metric.counts_classes:

@@ -35,7 +35,7 @@ def holdout(results: Results) -> Plot:
     figure, (axes,) = canvas.rows(names)
     spans = table[["score", "low", "high"]]
     canvas.intervals(axes, range(len(table)), spans, palette.BLUE, label="held-out rows")
-    best = results.lon.optima.fitness.max()
+    best = results.lon.best_score()
     axes.axvline(best, color=palette.RED, linestyle="--", label="best of the search (optimistic)")
     axes.set_xlabel(f"Score ({wording.metric(results)})")
     canvas.key(axes)
@@ -46,11 +46,16 @@ def front(results: Results) -> Plot:
     table = results.findings.tables()["front"].sort_values("size")
     figure, (axes,) = canvas.panels(2.3)
     line: Look = {"drawstyle": "steps-post", "marker": "o", "markersize": 4, "color": palette.BLUE}
-    axes.plot(table["size"], table.fitness, label="best subset up to this size", **line)
+    axes.plot(
+        table["size"],
+        table.get("score", table.fitness),
+        label="best subset up to this size",
+        **line,
+    )
     if chosen := marked_subset(results, "recommended"):
         point = len(chosen["features"]), np.float64(chosen["score"])
-        axes.plot(*point, "D", color=palette.RED, label="recommended, on fresh folds")
-    axes.set(xlabel="Features in the subset", ylabel="Fitness")
+        axes.plot(*point, "D", color=palette.RED, label="recommended")
+    axes.set(xlabel="Features in the subset", ylabel=f"Score ({wording.metric(results)})")
     axes.grid(axis="y")
     canvas.whole_numbers(axes)
     canvas.key(axes)
@@ -65,7 +70,7 @@ def prefilter(results: Results) -> Plot:
         look: Look = {"color": colour, "markersize": 3, "label": f"by {wording.RANKINGS[ranking]}"}
         scores.plot(table.k, table.fitness.astype(float), line, **look)
         shares.plot(table.k, table.optima_left.astype(float), line, **look)
-    best = results.lon.optima.fitness.max()
+    best = results.lon.best_score()
     scores.axhline(best, color=palette.MUTED, linestyle=":", label="no filter")
     scores.set_ylabel("Best fitness left")
     shares.set(ylabel="High optima left", ylim=(-0.04, 1.04))

@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.ticker import PercentFormatter
 
-from lonscope.findings import Results
+from lonscope.findings import PRICED, Results
 from lonscope.report import palette, wording
 from lonscope.report.graph.drawing import Drawing
 from lonscope.report.plots import canvas
@@ -95,7 +95,8 @@ def presence(results: Results) -> Plot:
         axes.text(1.06, heights[name], label, va="center", transform=leader["transform"])
     _mark_beta(axes, results.findings.beta)
     axes.set(ylim=(-0.03, 1.03), ylabel="Optima with the feature", xmargin=0.01)
-    axes.set_xlabel(f"Threshold on {wording.metric(results)}")
+    measure = "fitness" if results.landscape == PRICED else wording.metric(results)
+    axes.set_xlabel(f"Threshold on {measure}")
     axes.xaxis.set_inverted(results.lon.minimise)
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     canvas.key(axes)

@@ -101,8 +101,8 @@ def _cost(levels: np.ndarray, length: int, score: Callable[[Block], object]) -> 
 def _check_time(left: int, seconds: float, budget: Budget) -> None:
     if seconds > budget.seconds:
         raise InputError(
-            f"Scoring {left:,} subsets would take about {duration(seconds)}, past the "
-            f"time limit of {duration(budget.seconds)}, and part of an enumeration is no "
-            "network. Use --sampler ils, which can stop at any time, or raise --time-limit."
+            f"Scoring {left:,} subsets would take about {duration(seconds)}, and the "
+            f"time limit leaves the search {duration(budget.seconds)}. Part of an enumeration is "
+            "no network. Use --sampler ils, which can stop at any time, or raise --time-limit."
         )
     budget.announce(f"{left:,} subsets", seconds)

@@ -1,7 +1,9 @@
 """One run of iterated local search."""
 
+import itertools
+from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -9,15 +11,17 @@ import pandas as pd
 
 from lonscope.fitness.objective import FAILED, Objective
 from lonscope.model import Batch, to_bits
-from lonscope.runtime.budget import Budget
+from lonscope.runtime.budget import Budget, OutOfTime
 from lonscope.samplers.climbing import climb
 from lonscope.samplers.ils.moves import Moves
-from lonscope.samplers.scores import OutOfTime, Scores
+from lonscope.samplers.scores import Scores
 from lonscope.samplers.space import Space
 from lonscope.settings import Settings
 
 #: How many random starts a run tries when its climbs find nothing that scores.
 _STARTS = 20
+#: The seconds past the deadline in which a first climb may still end.
+_OVERTIME = 1.0
 
 
 @dataclass(frozen=True)
@@ -29,7 +33,7 @@ class Shared:
     settings: Settings
     store: Path | None = None
     budget: Budget = field(default_factory=Budget)
-    #: Whether a run goes past the deadline until it has its first optimum.
+    #: Whether a run goes past the deadline to have something to show.
     insist: bool = False
     #: Levels by subset. Each process fills its own copy.
     cache: dict[int, int] = field(default_factory=dict)
@@ -44,14 +48,24 @@ def run(shared: Shared, index: int) -> Batch | None:
         try:
             _search(shared, moves, scores, path)
         except OutOfTime:
+            if shared.insist and not path and max(scores.values()) != FAILED:
+                best = {max(scores, key=scores.__getitem__): 0}
+                return replace(
+                    _batch(shared, index, best, scores, complete=False), is_climbing=True
+                )
             return _batch(shared, index, path, scores, complete=False) if path else None
     return _batch(shared, index, path, scores, complete=True)
 
 
 def _search(shared: Shared, moves: Moves, scores: Scores, path: dict[int, int]) -> None:
-    scores.budget = Budget() if shared.insist else shared.budget
+    starts: Iterator[int] = (moves.start() for _ in range(_STARTS))
+    if shared.insist:
+        # Without one score there would be nothing to show.
+        starts = itertools.chain([first := next(starts)], starts)
+        _ = scores[first]
+    scores.budget = Budget.start(_OVERTIME) if shared.insist else shared.budget
     scores.check_time()
-    climbs = (climb(moves.start(), scores, moves.order) for _ in range(_STARTS))
+    climbs = (climb(start, scores, moves.order) for start in starts)
     current = next((optimum for optimum in climbs if scores[optimum] != FAILED), None)
     if current is None:
         return

@@ -230,7 +230,7 @@ def test_the_time_limit_stops_explaining(mapped):
 
 
 def test_a_wide_model_gives_the_same_values_by_its_lean_solver(monkeypatch, objective):
-    monkeypatch.setattr("lonscope.analysis.importance.effort._MOST_NEWTON_WEIGHTS", 5)
+    monkeypatch.setattr("lonscope.fitness.linear._QUICK_WEIGHTS", 5)
     lean = for_all_features(objective)
     assert not lean.is_cheap
     ours, theirs = (explain(model, 1023, Settings()) for model in (objective, lean))

@@ -1,8 +1,7 @@
 import pytest
 
 from lonscope import fitness, samplers, tables
-from lonscope.analysis.verdicts import judge
-from lonscope.findings import Findings
+from lonscope.analysis.verdicts import judge, select
 from lonscope.model import LON, Search
 from lonscope.runtime import progress
 from lonscope.runtime.parallel import Workers
@@ -10,17 +9,16 @@ from lonscope.settings import Settings
 
 
 def _judge_objective(objective, settings, holdout=None):
-    settings, findings = samplers.plan(objective, settings), Findings()
+    settings = samplers.plan(objective, settings)
     with progress.silenced(), Workers(settings.jobs) as workers:
         batches = list(samplers.sample(objective, settings, workers))
         lon = LON.of(batches, objective.features)
-        judge(findings, lon, Search.of(batches), objective, settings, workers, holdout)
-    return findings
+        return judge(lon, Search.of(batches), objective, settings, workers, holdout)
 
 
 @pytest.fixture(scope="session")
 def judged():
-    """The findings of a short search on a table."""
+    """The findings of ``run`` on a table, with a short search."""
 
     def run(X, y, group=None, time=None, **options):
         settings = Settings.of(**{"sampler": "ils", "runs": 2, "patience": 2, "jobs": 1, **options})
@@ -29,6 +27,19 @@ def judged():
             holdout = (dataset, *fitness.hold_out(dataset, settings))
             dataset = dataset.take(holdout[1])
         return _judge_objective(fitness.build(dataset, settings), settings, holdout)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def selected():
+    """What ``select`` concludes on a table, and its findings."""
+
+    def run(X, y, group=None, time=None, **options):
+        dataset = tables.read(X, y, as_is=True, group=group, time=time)
+        settings = Settings.of(**options).for_selection(dataset.task)
+        with progress.silenced():
+            return select(fitness.build(dataset, settings), settings)[:2]
 
     return run
 

@@ -9,8 +9,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from lonscope import fitness, tables
-from lonscope.analysis.verdicts import judge, trial
-from lonscope.findings import Findings
+from lonscope.analysis.verdicts import judge
 from lonscope.model import LON
 from lonscope.settings import Settings
 
@@ -76,7 +75,8 @@ def test_a_scorer_that_needs_a_real_model_does_not_make_noise_beat_chance(judged
 def test_kept_features_are_in_every_subset_and_push_out_their_copies(judged, table):
     findings = judged(*table, keep=["n", "twin"])
     assert findings.subsets.bits.tolist() == ["10011"]
-    assert findings.answer[:2] == ["You asked to keep n and twin.", "Keep a."]
+    assert findings.answer[2] == "You asked to keep n and twin."
+    assert findings.answer[3].startswith("Keep a:")
 
 
 def test_no_subset_is_larger_than_the_cap(judged, table):
@@ -92,7 +92,8 @@ def test_the_holdout_score_is_that_of_a_model_that_never_saw_those_rows(judged, 
         assert row.score == pytest.approx(r2_score(y[held], model.predict(X.loc[held, columns])))
         assert row.score - 0.1 < row.low < row.score < row.high < row.score + 0.1
         assert (row.size, row.rows) == (len(columns), 150)
-    assert "On the 150 rows kept out of the search" in " ".join(findings.answer)
+    assert findings.overview.expected_score[0] == findings.holdout.score[0]
+    assert "on 150 rows that the selection had not seen" in findings.answer[1]
 
 
 def test_repeated_rows_of_a_group_do_not_narrow_the_holdout_interval(judged, table):
@@ -110,8 +111,7 @@ def test_runs_count_each_minimal_subset_once(judged, table):
     assert findings.answer[-1].startswith(f"{findings.runs.reached_best.sum()} of 12 runs")
 
 
-def test_workers_change_nothing(judged, table, monkeypatch):
-    monkeypatch.setattr(trial, "_CHEAP", 0)
+def test_workers_change_nothing(judged, table):
     alone, together = (judged(*table, jobs=jobs) for jobs in (1, 3))
     assert alone.answer == together.answer
     for name, values in alone.tables().items():
@@ -120,9 +120,8 @@ def test_workers_change_nothing(judged, table, monkeypatch):
 
 def test_the_time_limit_is_named_where_it_cut_the_work(judged, table):
     findings = judged(*table, time_limit=1e-6)
-    assert "time limit" in findings.notes["subsets"]
     assert "--time-limit" in findings.warnings[0]
-    assert findings.verdicts.weak[findings.verdicts.verdict == "essential"].all()
+    assert set(findings.verdicts.verdict) == {"undecided"}
     assert findings.subsets.bits[0].startswith("1")
 
 
@@ -166,8 +165,7 @@ def test_an_imported_lon_gets_an_answer_and_reasons():
     optima = pd.DataFrame(
         {"bits": ["n1", "n2"], "fitness": [7.5, 3.25], "level": [0, 1], "size": np.nan}
     ).assign(is_global=[False, True])
-    findings = Findings()
-    judge(findings, LON(optima, pd.DataFrame(), (), True), None, None, Settings(), None)
+    findings = judge(LON(optima, pd.DataFrame(), (), True), None, None, Settings(), None)
     assert findings.answer == ["The best optimum is n2, with fitness 3.25."]
     assert not findings.tables()
     assert {"verdicts", "front", "runs"} <= findings.absent.keys()

@@ -46,17 +46,18 @@ def test_a_sum_replaces_two_and_two_replace_it(judged):
     }
     assert table.group.fillna(0).tolist() == [1, 1, 0, 0, 1]
     assert findings.subsets.bits.tolist() == ["00101", "11100"]
-    assert findings.answer[:3] == [
-        "Keep c.",
-        "Add either total, or a with b.",
-        "Beside these, n adds nothing measurable.",
+    assert findings.answer[0] == "Recommended (2 of 5 features): c and total."
+    assert findings.answer[2:5] == [
+        "Keep c: nothing else does the same work.",
+        "Take either total, or a with b.",
+        "Unneeded: n. It adds less than a twentieth of the gain over chance.",
     ]
 
 
 def test_any_two_of_a_sum_and_its_parts_will_do(judged):
     X, noise = normal(400, "ab")
     findings = judged(X.assign(total=X.a + X.b), 2 * X.a - X.b + noise)
-    assert findings.answer[0] == "Take any 2 of a, b and total."
+    assert set(findings.subsets.bits) == {"110", "101", "011"}
 
 
 def test_finds_more_copies_than_one_batch_holds(judged):
@@ -75,19 +76,19 @@ def test_many_rows_do_not_tell_near_copies_apart(judged):
     assert verdicts(judged(X, y)) == {"a": "replaceable", "b": "replaceable"}
 
 
-def test_a_small_cause_counts_beside_a_large_one(judged):
+@pytest.mark.parametrize(("tolerance", "small"), [(None, "unneeded"), (0.001, "essential")])
+def test_the_tolerance_says_if_a_small_cause_counts_beside_a_large_one(judged, tolerance, small):
     X, noise = normal(300, "abn")
-    found = verdicts(judged(X, 20 * X.a + X.b + 0.1 * noise))
-    assert found == {"a": "essential", "b": "essential", "n": "unneeded"}
+    found = verdicts(judged(X, 20 * X.a + X.b + 0.1 * noise, tolerance=tolerance))
+    assert found == {"a": "essential", "b": small, "n": "unneeded"}
 
 
 def test_slight_causes_that_add_up_are_kept_and_marked_weak(judged):
     X, noise = normal(800, [f"x{i}" for i in range(25)])
-    findings = judged(X, X.x0 + 0.11 * X.sum(axis="columns") + noise, cv=3, runs=1, patience=1)
-    essential = findings.verdicts.query("verdict == 'essential'")
-    assert len(essential) > 12
-    assert 5 < essential.weak.sum() < len(essential)
-    assert "slight" in findings.notes["verdicts"]
+    findings = judged(X, X.x0 + 0.11 * X.sum(axis="columns") + noise, runs=1, patience=1)
+    kept = findings.verdicts[[bit == "1" for bit in findings.subsets.bits[0]]]
+    assert len(kept) > 12
+    assert 5 < kept.weak.sum() < len(kept)
 
 
 def test_noise_that_smooths_a_forest_is_unneeded(judged):

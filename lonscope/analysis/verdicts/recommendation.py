@@ -1,0 +1,119 @@
+"""Which optima are good, and which subset to recommend."""
+
+import math
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from lonscope.analysis.verdicts.pilot import Pilot
+from lonscope.analysis.verdicts.scorecard import Standard
+from lonscope.fitness.priced.contrast import contrast
+from lonscope.fitness.priced.luck import RISK, noise_price
+from lonscope.runtime.budget import OutOfTime
+from lonscope.samplers.priced import PricedSearch
+from lonscope.samplers.sampler import nothing_scored
+from lonscope.samplers.space import Space
+
+#: How many optima a model without a likelihood of its own is fitted on, as it may be slow.
+MOST_CONFIRMED = 30
+
+
+@dataclass(frozen=True)
+class Recommendation:
+    #: The smallest, or cheapest, optimum within the tolerance.
+    optimum: int
+    #: The same, unless the user's model asked for a repair.
+    subset: int
+    #: The optima that are as good as that one, best first.
+    good: list[int]
+    #: The promising optima that were not scored.
+    unscored: list[int]
+
+
+def best_optimum(
+    search: PricedSearch, standard: Standard, pilot: Pilot, cost: Callable[[int], float]
+) -> int:
+    """The cheapest, and then the smallest, optimum within the tolerance."""
+    card, promising = standard.card, list(filter(search.is_promising, search.ranked()))
+    card.insisted(promising[0])
+    card.attempt(promising[: None if card.objective.has_likelihood else MOST_CONFIRMED])
+    scored = [each for each in promising if not math.isnan(card.known(each))]
+    # Of many optima some score well by luck, so only those near the top count unless they save.
+    fitness, luck = search.landscape.score, noise_price(search.space.n_features)
+    candidates = [
+        each
+        for each in scored
+        if fitness(each) > fitness(search.best) - luck
+        or each == pilot.chosen
+        or cost(each) < cost(search.best)
+    ]
+    accepted: list[int] = []
+    with suppress(OutOfTime):
+        accepted += filter(standard.accepts, candidates)
+    if accepted:
+        return min(accepted, key=lambda optimum: (cost(optimum), optimum.bit_count()))
+    # The pilot's subsets stand by, in case the user's model can fit no optimum.
+    for subset in (*scored, *pilot.path):
+        if not subset or not math.isnan(card.insisted(subset)):
+            return subset
+    raise nothing_scored()
+
+
+def is_good(standard: Standard, subset: int, beside: int) -> bool:
+    """Whether it is within the tolerance of the subset ``beside``, or the rows cannot tell."""
+    if math.isnan(standard.card.score(subset)):
+        return False
+    if standard.accepts(subset, beside):
+        return True
+    # Another model's own scores can show what the likelihood does not.
+    card = standard.card
+    is_worse = (
+        not card.objective.has_likelihood and card.difference(beside, subset).bound(RISK / 5) > 0
+    )
+    return not (is_worse or contrast(standard.likelihood, beside, subset).is_clear)
+
+
+def repaired(standard: Standard, space: Space, subset: int, leads: list[int]) -> int:
+    """The subset as the user's model needs it, as far as the time allows."""
+    with suppress(OutOfTime):
+        if not standard.card.objective.has_likelihood and not space.is_capped:
+            subset = _extended(standard, subset, leads)
+        while (part := _better_part(standard, space, subset)) is not None:
+            subset = part
+    return subset
+
+
+def _extended(standard: Standard, subset: int, leads: list[int]) -> int:
+    """With the fewest of the likeliest other features, if all features are clearly better."""
+    card, likelihood = standard.card, standard.likelihood
+    order = np.argsort(-likelihood.prospects(subset)[0], kind="stable")
+    ranked = dict.fromkeys([*leads, *(likelihood.flips[position] for position in order)])
+    others = [feature for feature in ranked if not feature & subset]
+    for count in (0, *(2**power for power in range(MOST_CONFIRMED.bit_length()))):
+        larger = subset + sum(others[:count])
+        if not standard.is_short(larger) and not math.isnan(card.score(larger)):
+            return larger
+    return subset
+
+
+def _better_part(standard: Standard, space: Space, subset: int) -> int | None:
+    """The subset less a feature that clearly harms it, or that another model has no use for."""
+    card, likelihood = standard.card, standard.likelihood
+
+    def is_better(part: int) -> bool:
+        lead = card.difference(part, subset)
+        if lead.exceeds(standard.tolerance):
+            return True
+        if likelihood.times is not None and lead.mean > standard.tolerance:
+            # Periods that disagree make no lead clear, in either direction.
+            return not contrast(likelihood, subset, part).is_clear
+        is_idle = (
+            lead.bound(RISK / 5) >= -standard.tolerance
+            and card.score(part) >= standard.best - standard.tolerance
+        )
+        return not card.objective.has_likelihood and bool(part) and is_idle
+
+    parts = [subset ^ member for member in likelihood.members(subset & ~space.keep)]
+    return max(filter(is_better, parts), key=card.score, default=None)

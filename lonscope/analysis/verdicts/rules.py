@@ -1,0 +1,176 @@
+"""Each feature's verdict: the first of essential, replaceable and unneeded that is shown."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from lonscope.analysis.verdicts import words
+from lonscope.analysis.verdicts.bounds import Bounds
+from lonscope.analysis.verdicts.recommendation import Recommendation
+from lonscope.analysis.verdicts.scorecard import Standard
+from lonscope.fitness.priced import PricedLandscape
+from lonscope.fitness.priced.contrast import contrast
+from lonscope.fitness.priced.luck import noise_price
+from lonscope.runtime.budget import OutOfTime
+from lonscope.samplers.priced import PricedSearch
+from lonscope.samplers.priced.climbs import Climber
+
+CUT_SHORT = "The time limit cut its test short."
+#: How many subsets that differ by more than a swap are tried as a feature's replacement.
+_NEAREST = 3
+
+
+@dataclass(frozen=True)
+class Ruling:
+    verdict: str
+    reason: str
+    #: The subsets of other features that can each take its place.
+    replacements: list[int] = field(default_factory=list)
+    #: How many times as many rows would decide, where it is rows that are lacking.
+    growth: float = math.nan
+
+
+class Rules:
+    """``leads`` are the yardstick's; None if the time limit left no room for it."""
+
+    def __init__(
+        self,
+        search: PricedSearch,
+        standard: Standard,
+        choice: Recommendation,
+        leads: list[int] | None,
+    ) -> None:
+        self.search, self.standard, self.choice, self.leads = search, standard, choice, leads
+        self.card, self.likelihood = standard.card, standard.likelihood
+        self.features = self.likelihood.dataset.features
+
+    def rule(self, feature: int) -> Ruling:
+        choice = self.choice
+        if feature & self.search.space.keep:
+            return Ruling("essential", "You asked to keep it.")
+        if feature & choice.subset & ~choice.optimum:
+            return Ruling("undecided", "Your model gains from it, in a way the search cannot see.")
+        if feature & choice.optimum & ~choice.subset:
+            return Ruling(
+                "undecided", "It helps the search's model, but yours does as well without."
+            )
+        try:
+            return self._member(feature) if feature & choice.optimum else self._outsider(feature)
+        except OutOfTime:
+            return Ruling("undecided", CUT_SHORT)
+
+    def home(self, feature: int) -> int | None:
+        """The recommended subset if it holds the feature, or else the best good one that does."""
+        return next((s for s in (self.choice.subset, *self.choice.good) if s & feature), None)
+
+    def _member(self, feature: int) -> Ruling:
+        optimum, standard = self.choice.optimum, self.standard
+        if feature not in self.search.bans.get(optimum, ()):
+            is_stored = optimum in self.search.optima
+            return Ruling("undecided", CUT_SHORT if is_stored else "No optimum could be fitted.")
+        rival = min((s for s in self._network if not s & feature), key=self.likelihood.loss)
+        lead, loss = contrast(self.likelihood, optimum, rival), self.card.difference(optimum, rival)
+        if math.isnan(loss.mean):
+            return Ruling("undecided", "The best subset without it could not be fitted.")
+        lost = f"The best subset found without it scores {words.gap(loss.mean, standard.best)}"
+        is_needed = lead.is_clear and all(subset & feature for subset in self.choice.good)
+        if is_needed and self._stands_alone(feature, rival):
+            if loss.mean > standard.tolerance:
+                return Ruling("essential", f"{lost}.")
+            if standard.is_lucky(rival, optimum):
+                return Ruling(
+                    "undecided", f"{lost}: the metric is too coarse to show what it adds."
+                )
+        if ruling := self._replaceable(feature, optimum):
+            return ruling
+        if lead.is_clear:
+            return Ruling("undecided", "It adds little by itself, but slight features add up.")
+        return self._lacking(f"{lost}, which could be luck.", lead.growth)
+
+    def _stands_alone(self, feature: int, rival: int) -> bool:
+        """Whether it tells what no others do, even all that pay no more than noise's price."""
+        likelihood, optimum, space = self.likelihood, self.choice.optimum, self.search.space
+        # A rival with more weights pays for fitting them, which says nothing of what it knows.
+        freedoms = [likelihood.fit(subset).solution.freedom for subset in (rival, optimum)]
+        lead = contrast(likelihood, optimum, rival)
+        if not lead._replace(nats=lead.nats - max(freedoms[0] - freedoms[1], 0) / 2).is_clear:
+            return False
+        start = (self.standard.top | rival) & ~feature
+        start = start if space.allows(start) else rival
+        landscape = PricedLandscape(
+            likelihood, noise_price(space.n_features), likelihood.unit(start)
+        )
+        others = Climber(landscape, space, self.card.budget).ascent(start, feature)
+        beside = contrast(likelihood, others | optimum, (others | optimum) ^ feature)
+        return beside.nats > beside.choice
+
+    def _replaceable(self, feature: int, home: int) -> Ruling | None:
+        found: list[int] = []
+        for gained in sorted(self._replacements(feature, home), key=int.bit_count):
+            if all(earlier & gained != earlier for earlier in found):
+                found.append(gained)
+        if not found:
+            return None
+        names = words.listed(words.names(found[0], self.features))
+        return Ruling("replaceable", f"Most of what it gives is recovered by {names}.", found)
+
+    def _replacements(self, feature: int, home: int) -> Iterator[int]:
+        """From the good subsets without the feature, and from its ban."""
+        gain, rest = self.likelihood.gain, home ^ feature
+        ban = self.search.bans.get(home, {}).get(feature, rest)
+        others = [s for s in (*self.choice.good, ban) if not s & feature and s & ~home]
+        swaps = [other for other in others if other & rest == rest]
+        nearest = sorted(others, key=lambda other: (other ^ home).bit_count())[:_NEAREST]
+        price = self.search.landscape.price * self.search.landscape.unit
+        for other in swaps or nearest:
+            self.card.budget.check()
+            gained = other & ~home
+            for each in self.likelihood.members(gained) if gained.bit_count() > 1 else ():
+                if gain(rest | gained) - gain(rest | gained ^ each) < price:
+                    gained ^= each
+            # They must give what it gives, and not merely as much of something else.
+            half = (gain(home) - gain(rest)) / 2
+            if gain(rest | gained) - gain(rest) > half > gain(home | gained) - gain(rest | gained):
+                yield gained
+
+    def _outsider(self, feature: int) -> Ruling:
+        if (home := self.home(feature)) and (ruling := self._replaceable(feature, home)):
+            return ruling
+        if any(optimum & feature for optimum in self.choice.unscored) and not home:
+            return Ruling("undecided", "It is in a promising subset that was not scored.")
+        if self.leads is None or self.choice.optimum not in self.search.bans:
+            return Ruling("undecided", CUT_SHORT)
+        bounds, (position,) = self._bounds, self.likelihood.positions(feature)
+        if bounds.has_shape[position] and bounds.is_large(position):
+            cause = "that the model cannot see" if self.likelihood.penalty else "that does not pay"
+            return Ruling("undecided", f"It has a curve or a pair {cause}.")
+        if feature in self.leads:
+            return Ruling("undecided", "A boosted model gains from it, where ours does not.")
+        if bounds.is_negligible[position]:
+            return Ruling("unneeded", "It adds less than a twentieth of the gain over chance.")
+        if bounds.has_effect[position]:
+            cause = "the folds do not confirm it" if self.likelihood.folds else "it does not pay"
+            return Ruling("undecided", f"It seems to add something, but {cause}.")
+        if not self.standard.top:
+            return Ruling("unneeded", "No subset beats chance.")
+        return self._lacking("It may add a twentieth of the gain.", bounds.growth(position))
+
+    def _lacking(self, doubt: str, growth: float) -> Ruling:
+        rows = words.more_rows(growth, len(self.likelihood.dataset.y))
+        return Ruling("undecided", f"{doubt} {rows[0].upper()}{rows[1:]}.", growth=growth)
+
+    @cached_property
+    def _network(self) -> list[int]:
+        bans = [subset for found in self.search.bans.values() for subset in found.values()]
+        return list(dict.fromkeys([*self.search.ranked(), *bans]))
+
+    @cached_property
+    def _bounds(self) -> Bounds:
+        metric = self.card.objective.describe()["metric"]
+        by_rank = bool(self.likelihood.dataset.classes) and metric not in _PROPER_SCORES
+        gain = max(map(self.likelihood.gain, (self.standard.top, self.choice.optimum)))
+        return Bounds(self.likelihood, self.choice.optimum, gain, by_rank)
+
+
+_PROPER_SCORES = ("neg_log_loss", "neg_brier_score")

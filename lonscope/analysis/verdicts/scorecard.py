@@ -1,0 +1,155 @@
+"""Subsets' scores by the user's model and metric, and what counts as losing too much of them."""
+
+import math
+import warnings
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import stdtrit
+
+from lonscope.fitness.objective import TableObjective
+from lonscope.fitness.priced.contrast import contrast
+from lonscope.fitness.priced.likelihood import Likelihood
+from lonscope.fitness.priced.luck import RISK
+from lonscope.runtime.budget import Budget, OutOfTime
+
+#: The default tolerance, and what a feature may add and still be unneeded, as shares of the gain.
+TOLERATED, NEGLIGIBLE = 1 / 100, 1 / 20
+
+
+class Difference(NamedTuple):
+    """One subset's score less another's, with its standard error over the folds."""
+
+    mean: float
+    error: float
+    folds: int
+
+    def bound(self, level: float) -> float:
+        """What the true difference stays under with this confidence; NaN for a single fold."""
+        return self.mean + stdtrit(self.folds - 1, level) * self.error
+
+    def exceeds(self, tolerance: float) -> bool:
+        """Whether it is beyond both the tolerance and chance."""
+        return self.mean > tolerance and self.bound(RISK) > 0
+
+
+class Scorecard:
+    """Scores each subset once. No fit starts after ``budget``, which each stage sets."""
+
+    def __init__(self, objective: TableObjective) -> None:
+        self.objective, self.budget = objective, Budget()
+        self.everything = 2 ** len(objective.features) - 1
+        self._folds: dict[int, np.ndarray] = {}
+
+    def __contains__(self, subset: int) -> bool:
+        return subset in self._folds
+
+    def folds(self, subset: int) -> np.ndarray:
+        """The score on each fold; NaN if the model cannot be fitted."""
+        if subset not in self._folds:
+            self._folds[subset] = self._compute(subset)
+        return self._folds[subset]
+
+    def score(self, subset: int) -> float:
+        return float(self.folds(subset).mean())
+
+    def insisted(self, subset: int) -> float:
+        """The score, past the time limit if need be: there is no answer without it."""
+        budget, self.budget = self.budget, Budget()
+        score, self.budget = self.score(subset), budget
+        return score
+
+    def known(self, subset: int) -> float:
+        """The score, if there was time for it."""
+        return self.score(subset) if subset in self else math.nan
+
+    def difference(self, first: int, second: int) -> Difference:
+        gaps = self.folds(first) - self.folds(second)
+        error = gaps.std(ddof=1) / math.sqrt(len(gaps)) if len(gaps) > 1 else math.nan
+        return Difference(float(gaps.mean()), float(error), len(gaps))
+
+    def attempt(self, subsets: Iterable[int]) -> None:
+        """Score as many of these as there is time for."""
+        with suppress(OutOfTime):
+            for subset in subsets:
+                self.folds(subset)
+
+    def on_fold(self, subset: int, fold: int) -> float:
+        if subset in self:
+            return float(self._folds[subset][fold])
+        part = self.objective.on(self.objective.dataset, (self.objective.folds[fold],))
+        return float(self._scores(part, subset)[0])
+
+    def _compute(self, subset: int) -> np.ndarray:
+        is_whole = subset == self.everything and self.objective.has_likelihood
+        parts = [self.objective.lean()] if is_whole else self._parts
+        return np.concatenate([self._scores(part, subset) for part in parts])
+
+    @cached_property
+    def _parts(self) -> list[TableObjective]:
+        """A user's model may be slow, so the time limit is checked between its folds."""
+        objective = self.objective
+        if objective.has_likelihood or objective.is_cheap:
+            return [objective]
+        return [objective.on(objective.dataset, (fold,)) for fold in objective.folds]
+
+    def _scores(self, part: TableObjective, subset: int) -> np.ndarray:
+        self.budget.check()
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                return part.fold_scores(subset)
+        except Exception as error:
+            # A scorer may need a real model, where the empty subset has only a constant.
+            failure = self.objective.failure(subset, error) if subset else math.nan
+            return np.full(len(part.folds), failure)
+
+
+@dataclass(frozen=True)
+class Standard:
+    """The best score, and how much of it a subset may lose."""
+
+    card: Scorecard
+    likelihood: Likelihood
+    #: The best subset by likelihood.
+    top: int
+    best: float
+    chance: float
+    #: The user's tolerance, if they gave one.
+    given: float | None
+
+    @property
+    def gain(self) -> float:
+        return max(abs(self.best) if math.isnan(self.chance) else self.best - self.chance, 0)
+
+    @property
+    def tolerance(self) -> float:
+        return TOLERATED * self.gain if self.given is None else self.given
+
+    @property
+    def slack(self) -> float:
+        """The share of the likelihood's gain that a subset within the tolerance may well lose."""
+        share = self.tolerance / self.gain if self.gain > 0 else TOLERATED
+        return min(share * NEGLIGIBLE / TOLERATED, 1)
+
+    def accepts(self, subset: int, beside: int | None = None) -> bool:
+        """Whether it is within the tolerance of the best, or of the subset ``beside``."""
+        wanted = self.best if beside is None else self.card.score(beside)
+        is_within = wanted - self.card.score(subset) <= self.tolerance + 1e-12
+        return is_within and not self.is_lucky(subset, self.top if beside is None else beside)
+
+    def is_short(self, subset: int) -> bool:
+        """Whether all features beat it, beyond both the tolerance and chance."""
+        return self.card.difference(self.card.everything, subset).exceeds(self.tolerance)
+
+    def is_lucky(self, subset: int, beside: int) -> bool:
+        """Whether the metric is too coarse to show a loss that the likelihood shows clearly."""
+        likelihood = self.likelihood
+        return (
+            likelihood.gain(subset) < (1 - self.slack) * likelihood.gain(beside)
+            and not self.card.difference(beside, subset).bound(1 - RISK) <= self.slack * self.gain
+            and contrast(likelihood, beside, subset).is_clear
+        )

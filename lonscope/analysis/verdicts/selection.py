@@ -1,0 +1,118 @@
+"""The engine: a pilot, the search of the priced landscape, and the choice among its optima."""
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+from numbers import Integral
+from pathlib import Path
+
+from threadpoolctl import threadpool_limits
+
+from lonscope import samplers
+from lonscope.analysis.verdicts import words
+from lonscope.analysis.verdicts.left_out import LeftOutCard
+from lonscope.analysis.verdicts.pilot import Pilot, fly
+from lonscope.analysis.verdicts.recommendation import best_optimum
+from lonscope.analysis.verdicts.scorecard import Scorecard, Standard
+from lonscope.fitness.objective import TableObjective
+from lonscope.fitness.priced import PricedLandscape
+from lonscope.fitness.priced.likelihood import Likelihood
+from lonscope.model import Batch
+from lonscope.runtime import progress
+from lonscope.runtime.budget import Budget, OutOfTime
+from lonscope.samplers.priced import PricedSearch, Stored
+from lonscope.samplers.space import Space
+from lonscope.settings import Settings
+
+
+def one_thread() -> threadpool_limits:
+    """The engine's matrices are so small that BLAS's threads would only wait for each other."""
+    return threadpool_limits(1, user_api="blas")
+
+
+def plan(objective: TableObjective, settings: Settings) -> Settings:
+    """As ``samplers.plan``, for the priced landscape, which is enumerated only on request."""
+    if settings.sampler != "auto" and samplers.named(settings.sampler).is_exact:
+        return samplers.plan(objective, settings)
+    keep = Space.of(objective.features, settings).kept_names(objective.features)
+    return replace(settings, sampler="ils", keep=keep)
+
+
+class Selection:
+    """Under a time limit each stage gets half of what is left, so that every stage gets some."""
+
+    def __init__(
+        self,
+        objective: TableObjective,
+        settings: Settings,
+        budget: Budget,
+        pilot: Pilot | None = None,
+    ) -> None:
+        self.objective, self.settings, self.budget = objective, plan(objective, settings), budget
+        self.space, self.card = Space.of(objective.features, settings), Scorecard(objective)
+        dataset = objective.dataset
+        is_dealt = isinstance(settings.cv, Integral) and settings.split == "shuffled"
+        is_free = is_dealt and dataset.groups is None and dataset.times is None
+        folds = None if is_free else objective.folds
+        self.likelihood = Likelihood(dataset, folds, objective.penalty)
+        #: The scores that decide. ``card`` has those that are reported, on the user's folds.
+        self.judge = self.card
+        is_built_in = objective.is_deterministic  # false of a metric that is not ours
+        if is_free and objective.has_likelihood and is_built_in and settings.scale:
+            self.judge = LeftOutCard(self.card, self.likelihood)
+        if pilot:
+            self.pilot = pilot
+        #: The steps of an earlier search that need not be made again.
+        self.stored: Stored = {}
+        #: A file that keeps an enumeration's scores.
+        self.store: Path | None = None
+        #: Whether the search ran to its end.
+        self.is_complete = False
+
+    @cached_property
+    def pilot(self) -> Pilot:
+        budget = self.budget.part(0.5)
+        return fly(self.likelihood, self.judge, self.space, self.settings, budget)
+
+    @cached_property
+    def standard(self) -> Standard:
+        pilot, card = self.pilot, self.judge
+        best = card.insisted(pilot.chosen) if math.isnan(pilot.best) else pilot.best
+        chance, tolerance = card.insisted(0), self.settings.tolerance
+        return Standard(card, self.likelihood, pilot.path[0], best, chance, tolerance)
+
+    @cached_property
+    def search(self) -> PricedSearch:
+        landscape = PricedLandscape(self.likelihood, self.pilot.price, self.pilot.unit)
+        return PricedSearch(landscape, self.space, self.settings, self.standard.slack, self.stored)
+
+    @cached_property
+    def optimum(self) -> int:
+        """The optimum to recommend, once the search is over."""
+        self.card.budget = self.budget.part(0.5)
+        return best_optimum(self.search, self.standard, self.pilot, self.cost)
+
+    def adopt(self, pilot: Pilot) -> bool:
+        """Take an earlier pilot as its own; False if it already has another."""
+        return vars(self).setdefault("pilot", pilot).stored() == pilot.stored()
+
+    def batches(self) -> Iterator[Batch]:
+        """The network, step by step."""
+        search = self.search
+        with suppress(OutOfTime), progress.bar("Searching", None, " steps", leave=False) as bar:
+            search.on_step = bar.update
+            if samplers.named(self.settings.sampler).is_exact:
+                yield from search.enumerate(self.budget.part(0.5), self.store)
+            else:
+                yield from search.explore(self.pilot.chosen, self.budget.part(0.5))
+            if self.optimum in search.optima and self.optimum not in search.bans:
+                yield from search.ban(self.optimum, self.budget.part(0.5))
+            self.is_complete = self.pilot.complete
+
+    def cost(self, subset: int) -> float:
+        """0 without costs."""
+        costs = self.settings.costs or {}
+        held = words.names(subset, self.objective.features) if costs else ()
+        return math.fsum(costs.get(name, 0) for name in held)

@@ -1,0 +1,57 @@
+"""The additive model: a line or a curve for each number, categories, gaps and a few pairs.
+
+``docs/models.md`` has the method.
+"""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from lonscope.dataset import Dataset
+from lonscope.errors import InputError
+from lonscope.fitness.additive.estimators import AdditiveClassifier, AdditiveRegressor
+from lonscope.fitness.additive.training import Training
+from lonscope.fitness.objective import Folds
+from lonscope.fitness.validated import KernelObjective, ValidatedObjective
+from lonscope.model import to_columns
+from lonscope.settings import Settings
+
+#: The bytes of encoded columns that the folds of one table keep between them.
+_ROOM = 4e8
+
+
+class AdditiveObjective(KernelObjective):
+    name = "additive"
+    has_likelihood = True
+    # Python chooses the terms, between the kernels that weigh and fit them.
+    releases_gil = is_cheap = False
+
+    @classmethod
+    def of(cls, dataset: Dataset, folds: Folds, settings: Settings) -> ValidatedObjective:
+        if settings.model_params:
+            raise InputError(
+                "The additive model sets its own smoothing from the rows, and takes no "
+                "--model-param. Leave it out, or pass another --model."
+            )
+        return cls(dataset, folds, settings)
+
+    def estimator(self) -> Any:
+        return AdditiveClassifier() if self.dataset.classes else AdditiveRegressor()
+
+    def model_on(self, columns: list[int]) -> tuple[Any, Any]:
+        categorical = tuple(self.dataset.categorical[column] for column in columns)
+        return self.estimator().set_params(categorical=categorical), self.dataset.matrix[:, columns]
+
+    @cached_property
+    def _trainings(self) -> list[Training]:
+        return trainings(self.dataset, self.folds)
+
+    def predictions(self, subset: int) -> list[np.ndarray]:
+        columns = to_columns(subset, len(self.features))
+        return [training.predictions(columns) for training in self._trainings]
+
+
+def trainings(dataset: Dataset, folds: Folds) -> list[Training]:
+    table = dataset.matrix, dataset.categorical, dataset.y, len(dataset.classes)
+    return [Training(*table, fold, _ROOM / len(folds)) for fold in folds]

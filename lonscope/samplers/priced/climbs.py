@@ -1,0 +1,101 @@
+"""Moves on the priced landscape. The likelihood's prospects say which of them deserve a fit."""
+
+import itertools
+from collections.abc import Iterator
+
+import numpy as np
+
+from lonscope.fitness.priced import PricedLandscape
+from lonscope.fitness.priced.luck import noise_price
+from lonscope.runtime.budget import Budget
+from lonscope.samplers import ENUMERATED_UP_TO
+from lonscope.samplers.climbing import climb
+from lonscope.samplers.scores import Scores
+from lonscope.samplers.space import Space
+
+#: A quick climb ends once so many of the likeliest flips have failed.
+TRIES = 3
+#: Up to so many cells the score tests are rough and a fit is cheap, so every neighbour gets one.
+_SMALL_TABLE = 20_000
+
+
+class Climber:
+    def __init__(self, landscape: PricedLandscape, space: Space, budget: Budget) -> None:
+        self.landscape, self.likelihood, self.space = landscape, landscape.likelihood, space
+        self.budget = budget
+        self.scores = Scores(landscape)
+        self.scores.budget = budget
+        self.is_small = self.likelihood.dataset.matrix.size <= _SMALL_TABLE
+        #: Whether a table is so small that ``run`` would score its every subset.
+        self.is_tiny = self.is_small and len(space.free) <= ENUMERATED_UP_TO
+        self._luck = noise_price(len(self.likelihood.flips))
+
+    def ascent(self, subset: int, fixed: int = 0) -> int:
+        """Where a quick climb ends that leaves the ``fixed`` features in or out, as they are."""
+
+        def likeliest(here: int) -> Iterator[int]:
+            # Where much is left unexplained, noise earns many nats of the landscape by luck.
+            flips = self._flips(here, least=min(self._luck, self.landscape.price) / 2 - 1)
+            return itertools.islice((flip for flip in flips if not flip & fixed), TRIES)
+
+        return climb(subset, self.scores, likeliest)
+
+    def optimum(self, subset: int) -> int:
+        """Where a climb ends that fits every removal, and every addition that may pay."""
+        return climb(
+            self.ascent(subset), self.scores, lambda s: self._flips(s, every=self.is_small)
+        )
+
+    def leaps(self, subset: int) -> Iterator[int]:
+        """The subset with two more features that seem to pay only together."""
+        self.budget.check()
+        for duo in self.likelihood.duos(subset):
+            first, second = (self.likelihood.flips[position] for position in duo.positions)
+            shown = duo.difference if self.likelihood.penalty else max(duo[1:])
+            if shown / 2 > 2 * self._luck and self.space.allows(subset | first | second):
+                yield subset | first | second
+
+    def settled(self, subset: int, thorough: bool = True) -> int:
+        """The end of a climb that no leap improves."""
+        rise = self.optimum if thorough else self.ascent
+        while True:
+            subset = rise(subset)
+            leapt = max(
+                map(self.ascent, self.leaps(subset)), key=self.scores.__getitem__, default=subset
+            )
+            if self.scores[leapt] <= self.scores[subset]:
+                return subset
+            subset = leapt
+
+    def stand_ins(self, subset: int, member: int) -> Iterator[int]:
+        """The features that seem to give at least half of what a member gives, likeliest first."""
+        self.budget.check()
+        gains, _ = self.likelihood.prospects(subset ^ member)
+        least = max(gains[self.likelihood.positions(member)[0]] / 2, 0)
+        for position in np.argsort(-gains, kind="stable")[: np.count_nonzero(gains > least)]:
+            if not self.likelihood.flips[position] & subset:
+                yield self.likelihood.flips[position]
+
+    def swapped(self, subset: int) -> int:
+        """A subset of the same size, in which no member loses to its likeliest stand-in."""
+
+        def swaps(here: int) -> Iterator[int]:
+            for member in self.likelihood.members(here & ~self.space.keep):
+                yield from (
+                    member | each for each in itertools.islice(self.stand_ins(here, member), 1)
+                )
+
+        return climb(subset, self.scores, swaps)
+
+    def _flips(self, subset: int, least: float = -np.inf, every: bool = False) -> Iterator[int]:
+        """Likeliest first: removals, and additions of ``least`` nats that may earn half a price."""
+        self.budget.check()
+        nats, unit = self.likelihood.prospects(subset)
+        inside = self.likelihood.positions(subset)
+        price = self.landscape.price * self.landscape.unit / unit
+        gains, is_tried = nats - price, (nats > max(price / 2 - 1, least)) | every
+        gains[inside], is_tried[inside] = nats[inside] + price, True
+        tried = np.flatnonzero(is_tried)
+        for position in tried[np.argsort(-gains[tried], kind="stable")]:
+            if self.space.allows(subset ^ self.likelihood.flips[position]):
+                yield self.likelihood.flips[position]

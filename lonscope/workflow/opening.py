@@ -1,0 +1,77 @@
+"""Taking hold of the study for a problem: a new one, one to go on with, or one that is done."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import Any, NamedTuple
+
+from lonscope import loader, samplers
+from lonscope.database import Database
+from lonscope.database.record import FINISHED, Record
+from lonscope.errors import InputError
+from lonscope.findings import PRICED
+from lonscope.fitness.objective import TableObjective
+from lonscope.queries import pull
+from lonscope.runtime import progress
+from lonscope.workflow import describe, resume
+from lonscope.workflow.problem import Problem
+
+
+class Opened(NamedTuple):
+    writer: loader.Writer
+    #: What was stored before; None for a new study.
+    before: Record | None
+    #: Whether that is all that the problem asks for.
+    is_done: bool
+
+
+@contextmanager
+def opened(graph: Database, problem: Problem, name: str | None) -> Iterator[Opened]:
+    properties = describe.of_problem(problem)
+    # An unnamed study is compared when it is chosen, and again once it is claimed.
+    score = cache(problem.objective.score)
+
+    def differences(record: Record) -> list[str]:
+        return resume.compare(record, properties) or _conflicts(graph, record, problem, score)
+
+    with resume.open_study(graph, name, problem.title, differences) as (writer, record):
+        is_done = bool(record and record.status == FINISHED and _is_current(record, properties))
+        if record is None:
+            table = problem.objective if isinstance(problem.objective, TableObjective) else None
+            writer.create(properties | describe.provenance(graph), table.folds if table else ())
+        elif is_done:
+            progress.say(f"The study {writer.study!r} is already finished.")
+            writer.update(source=properties["source"])
+        else:
+            writer.reopen(**properties)
+        try:
+            yield Opened(writer, record, is_done)
+        except InputError:
+            # A search that was refused must not hold the name against the corrected command.
+            if record is None and not pull.progress(graph, writer.study):
+                writer.delete(pull.record(graph, writer.study))
+            raise
+
+
+def _is_current(record: Record, properties: dict[str, Any]) -> bool:
+    asked = Record(properties)
+    return all(record.document(name) == asked.document(name) for name in ("config", "analysis"))
+
+
+def _conflicts(
+    graph: Database, record: Record, problem: Problem, score: Callable[[int], float]
+) -> list[str]:
+    """What stands against resuming a study whose data and settings look the same."""
+    objective, settings, is_priced = problem.objective, problem.settings, record.landscape == PRICED
+    if samplers.named(settings.sampler).has_runs:
+        runs = max(pull.progress(graph, record.name), default=-1) + 1
+        runs = record.document("config")["runs"] if is_priced else runs
+        if runs > settings.runs:
+            return [f"it has {runs} runs, and --runs {settings.runs} would lose some"]
+    if objective.is_deterministic or is_priced:
+        return []
+    # A user's code can change, or read other values, under one description.
+    for row in graph.read("pull/sample", study=record.name):
+        if objective.level(score(int(row["bits"], 2))) != row["level"]:
+            return [f"its objective gave another score for the subset {row['bits']}"]
+    return []

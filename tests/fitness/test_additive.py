@@ -1,0 +1,110 @@
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from naive import additive as naive
+from sklearn.metrics import get_scorer
+
+from lonscope import InputError
+from lonscope.fitness.additive.solver import Solution
+from lonscope.fitness.priced.likelihood import Likelihood
+from tests.fitness.samples import built, bundled, messy, table
+
+
+def shaped(classes, rows=400):
+    """A curve, a pair, categories, a gap that means something, noise, and for values an outlier."""
+    random = np.random.default_rng(0)
+    a, b, c, gapped, noise = random.normal(size=(5, rows))
+    site, is_gap = random.choice(["north", "south", None], rows), random.random(rows) < 0.3
+    signal = 1.5 * a**2 + 3 * b * c + 2 * (site == "south") + 3 * is_gap + random.normal(size=rows)
+    columns = {"a": a, "b": b, "c": c, "site": site, "gapped": np.where(is_gap, np.nan, gapped)}
+    if classes:
+        return table(columns | {"noise": noise}, pd.qcut(signal, classes, labels=False))
+    return table(columns | {"noise": noise}, signal + 40 * (np.arange(rows) == 9), "regression")
+
+
+@pytest.mark.parametrize("classes", [0, 2, 3])
+@pytest.mark.parametrize("sample", [shaped, messy])
+def test_equals_the_naive_model(sample, classes):
+    dataset = sample(classes)
+    objective, count = built(dataset, model="additive"), len(dataset.features)
+    expected, kinds = naive.predictions(dataset, objective.folds[0], range(count))
+    assert objective.predictions(2**count - 1)[0] == pytest.approx(expected, rel=1e-5, abs=1e-6)
+    assert sample is messy or kinds == {"levels", "waves", "pair"}
+
+
+@pytest.mark.parametrize(("classes", "metric"), [(0, "r2"), (2, "roc_auc"), (3, "accuracy")])
+def test_its_estimator_and_its_pickle_give_the_same_scores(classes, metric):
+    ours, scored = (
+        built(shaped(classes), model="additive", metric=m) for m in (metric, get_scorer(metric))
+    )
+    assert scored.fold_scores(0b111110) == pytest.approx(ours.fold_scores(0b111110))
+    assert pickle.loads(pickle.dumps(ours)).score(0b111110) == ours.score(0b111110)
+
+
+def test_curves_shrink_to_lines_where_there_is_no_bend():
+    diabetes = bundled("diabetes")
+    assert built(diabetes, model="additive").score(1023) > built(diabetes).score(1023) - 0.005
+    bent = shaped(0)
+    assert built(bent, model="additive").score(63) > built(bent).score(63) + 0.4
+
+
+def test_a_fold_that_never_saw_a_class_gives_it_no_chance():
+    dataset, rows = messy(3), np.arange(90)
+    fold = rows[dataset.y > 0], rows[dataset.y == 0]
+    (predicted,) = built(dataset, model="additive", cv=[fold]).predictions(0b1100000)
+    assert not predicted[:, 0].any()
+    assert predicted.sum(axis=1) == pytest.approx(1)
+
+
+def test_takes_no_parameter():
+    with pytest.raises(InputError, match="takes no --model-param"):
+        built(messy(), model="additive", model_params={"C": 1})
+
+
+@pytest.mark.parametrize("classes", [0, 2, 3])
+def test_one_fit_gives_what_leaving_each_row_out_would(classes):
+    solution = Likelihood(messy(classes), None, None).fit(0b1110000).solution
+    X, targets, refitted = solution.design, solution.targets, []
+    for row in range(X.shape[1]):
+        rest = np.delete(X, row, axis=1), np.delete(targets, row, axis=1)
+        if classes:
+            other = Solution.of_classes(*rest, solution.weights)
+        else:
+            other = Solution.of_values(*rest, solution.noise, tame=False)
+        refitted.append(other.weights @ X[:, row])
+    moves = np.array(refitted).T - solution.weights @ X
+    errors = solution.left_out() - np.array(refitted).T
+    assert np.abs(errors).mean() < (0.05 if classes else 1e-9) * np.abs(moves).mean()
+
+
+@pytest.mark.parametrize(("classes", "options"), [(0, {"alpha": 30}), (2, {"C": 0.1}), (3, {})])
+def test_a_linear_models_likelihood_is_its_own(classes, options):
+    dataset = messy(classes).select([0, 2, 6])
+    objective = built(dataset, model_params=options)
+    ours = Likelihood(dataset, objective.folds, objective.penalty).predictions(0b111)
+    for (_, test), expected in zip(objective.folds, objective.predictions(0b111), strict=True):
+        assert ours[test] == pytest.approx(expected, rel=1e-6)
+
+
+@pytest.mark.parametrize("classes", [0, 2, 3])
+def test_the_screen_equals_score_tests_by_hand(classes):
+    dataset = shaped(classes)
+    likelihood = Likelihood(dataset, None, None)
+    solution, tests = likelihood.fit(0b010100).solution, likelihood.tests(0b010100)
+    X, rows = solution.design.T, np.arange(len(dataset.y))
+    for position, column in enumerate(likelihood.order):
+        parts = naive.encoded(dataset.matrix[:, column], dataset.categorical[column], rows)
+        block, lines = np.hstack(list(parts.values())), parts["line"].shape[1]
+        prior, plain, whole = np.diag([1e-3] * lines + [0.2] * (block.shape[1] - lines)), 0, 0
+        for r, w in zip(*solution.slopes, strict=True):
+            shared = X.T * w @ block
+            known = shared.T @ np.linalg.solve(X.T * w @ X + np.eye(X.shape[1]), shared)
+            H, g, k = block.T * w @ block - known + prior, block.T @ r, lines or len(prior)
+            plain, whole = (
+                plain + g[:k] @ np.linalg.solve(H[:k, :k], g[:k]),
+                whole + g @ np.linalg.solve(H, g),
+            )
+        found = [tests.plain[0, position], tests.plain[0, position] + tests.curved[0, position]]
+        assert found == pytest.approx(np.array([plain, whole]) * (2 / 3 if classes > 2 else 1))
