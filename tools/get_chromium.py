@@ -12,7 +12,9 @@ def main() -> None:
         return
     if shutil.which("apt-get") and os.geteuid() == 0 and _is_debian():
         subprocess.run(["apt-get", "update", "-qq"], check=True)
-        subprocess.run(["apt-get", "install", "-qq", "chromium", "fonts-dejavu-core"], check=True)
+        # What it recommends includes a printing system, and upgrades systemd.
+        install = ["apt-get", "install", "-qq", "--no-install-recommends"]
+        subprocess.run([*install, "chromium", "fonts-dejavu-core"], check=True)
     else:
         subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"], check=True)
 

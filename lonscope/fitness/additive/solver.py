@@ -166,6 +166,7 @@ def _logistic(
     design: np.ndarray, targets: np.ndarray, weights: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Move ``weights`` to the optimum, and return the probabilities and the Hessian there."""
+    # For a literal False, numba would compile the solver a second time.
     newton.fit(design, targets, design, 1.0, weights, len(weights) < 0)
     logits, chances = np.empty(targets.shape), np.empty(targets.shape)
     evaluate(design, targets, 1.0, weights, logits, chances, np.empty(len(weights)))
