@@ -121,9 +121,9 @@ class TableObjective(Objective):
     dataset: Dataset
     #: (train, test) row positions, drawn once.
     folds: Folds
-    #: Whether the priced search's likelihood is that of this very model: the additive one's, or
-    #: with a ``penalty`` that of a linear model.
+    #: Whether the priced search's likelihood is that of this very model.
     has_likelihood = False
+    #: That likelihood is the additive model's, or with an L2 penalty a linear model's.
     penalty: float | None = None
 
     @abstractmethod

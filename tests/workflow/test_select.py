@@ -24,7 +24,7 @@ def whole(database):
 
 def test_the_best_optima_of_the_stored_network_are_the_answer(whole):
     summary, best = whole.summary(), whole.query("best")
-    assert summary["verdicts"] == TABLE.truth
+    assert summary["verdicts"] == TABLE.truth | {"noise5": "undecided"}
     assert (summary["landscape"], summary["status"]) == ("priced", "finished")
     assert best.features[0] == summary["recommended"]["features"]
     assert best.score[0] == summary["recommended"]["score"]

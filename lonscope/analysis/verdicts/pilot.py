@@ -100,8 +100,9 @@ def _plans(
         scored = [subset for subset in corners if not math.isnan(card.score(subset))] or [top]
         chosen = next(filter(standard(path).accepts, scored), scored[-1])
         yield (pilot := Pilot(corners.get(chosen, price), landscape.unit, path, chosen))
-        if not is_last:
-            path = _improved(likelihood, space, pilot, budget)
+        if is_last or likelihood.cheapness(chosen) < 1:
+            return
+        path = _improved(likelihood, space, pilot, budget)
 
 
 def _improved(

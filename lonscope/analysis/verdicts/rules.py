@@ -3,15 +3,16 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 
 from lonscope.analysis.verdicts import words
 from lonscope.analysis.verdicts.bounds import Bounds
 from lonscope.analysis.verdicts.recommendation import Recommendation
-from lonscope.analysis.verdicts.scorecard import Standard
+from lonscope.analysis.verdicts.scorecard import NEGLIGIBLE, Standard
 from lonscope.fitness.priced import PricedLandscape
 from lonscope.fitness.priced.contrast import contrast
 from lonscope.fitness.priced.luck import noise_price
+from lonscope.fitness.priced.overlap import overlap
 from lonscope.runtime.budget import OutOfTime
 from lonscope.samplers.priced import PricedSearch
 from lonscope.samplers.priced.climbs import Climber
@@ -19,6 +20,8 @@ from lonscope.samplers.priced.climbs import Climber
 CUT_SHORT = "The time limit cut its test short."
 #: How many subsets that differ by more than a swap are tried as a feature's replacement.
 _NEAREST = 3
+#: The overlap that goes with a correlation of a half.
+_RELATED = 1 / 4
 
 
 @dataclass(frozen=True)
@@ -44,8 +47,9 @@ class Rules:
         self.search, self.standard, self.choice, self.leads = search, standard, choice, leads
         self.card, self.likelihood = standard.card, standard.likelihood
         self.features = self.likelihood.dataset.features
+        self.rule = cache(self._rule)
 
-    def rule(self, feature: int) -> Ruling:
+    def _rule(self, feature: int) -> Ruling:
         choice = self.choice
         if feature & self.search.space.keep:
             return Ruling("essential", "You asked to keep it.")
@@ -127,15 +131,26 @@ class Rules:
             self.card.budget.check()
             gained = other & ~home
             for each in self.likelihood.members(gained) if gained.bit_count() > 1 else ():
-                if gain(rest | gained) - gain(rest | gained ^ each) < price:
+                # One that adds as much with the feature as without it only came along.
+                without, beside = (gain(s | gained) - gain(s | gained ^ each) for s in (rest, home))
+                if gained != each and (without < price or beside > without / 2):
                     gained ^= each
             # They must give what it gives, and not merely as much of something else.
             half = (gain(home) - gain(rest)) / 2
-            if gain(rest | gained) - gain(rest) > half > gain(home | gained) - gain(rest | gained):
+            recovered, left = (
+                gain(rest | gained) - gain(rest),
+                gain(home | gained) - gain(rest | gained),
+            )
+            # Unrelated features can share a small gain, by telling the same few odd rows apart.
+            if recovered > half > left and (
+                half > NEGLIGIBLE * gain(home)
+                or overlap(self.likelihood, feature, gained, rest) > _RELATED
+            ):
                 yield gained
 
     def _outsider(self, feature: int) -> Ruling:
-        if (home := self.home(feature)) and (ruling := self._replaceable(feature, home)):
+        home = self.home(feature) or self._swapped_in.get(feature)
+        if home and (ruling := self._replaceable(feature, home)):
             return ruling
         if any(optimum & feature for optimum in self.choice.unscored) and not home:
             return Ruling("undecided", "It is in a promising subset that was not scored.")
@@ -149,7 +164,7 @@ class Rules:
             return Ruling("undecided", "A boosted model gains from it, where ours does not.")
         if bounds.is_negligible[position]:
             return Ruling("unneeded", "It adds less than a twentieth of the gain over chance.")
-        if bounds.has_effect[position]:
+        if bounds.has_effect[position] and (self.standard.top or self.likelihood.folds):
             cause = "the folds do not confirm it" if self.likelihood.folds else "it does not pay"
             return Ruling("undecided", f"It seems to add something, but {cause}.")
         if not self.standard.top:
@@ -159,6 +174,16 @@ class Rules:
     def _lacking(self, doubt: str, growth: float) -> Ruling:
         rows = words.more_rows(growth, len(self.likelihood.dataset.y))
         return Ruling("undecided", f"{doubt} {rows[0].upper()}{rows[1:]}.", growth=growth)
+
+    @cached_property
+    def _swapped_in(self) -> dict[int, int]:
+        """For each feature that the answer names as a replacement, the subset with it in place."""
+        optimum = self.choice.optimum
+        return {
+            gained: optimum ^ member | gained
+            for member in self.likelihood.members(optimum)
+            for gained in self.rule(member).replacements
+        }
 
     @cached_property
     def _network(self) -> list[int]:

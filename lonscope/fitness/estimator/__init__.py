@@ -26,6 +26,9 @@ class EstimatorObjective(ValidatedObjective):
         self.encode = encode
         self.name = settings.model if isinstance(settings.model, str) else type(model).__name__
         self.has_probabilities = hasattr(model, "predict_proba")
+        # A search by the additive model would choose features for curves that this one ignores.
+        is_linear = type(model).__module__.startswith("sklearn.linear_model")
+        self.penalty = 1.0 if is_linear else None
         #: The columns that ``model`` may name, which outlive a change of table.
         self._all_features = frozenset(dataset.features)
 

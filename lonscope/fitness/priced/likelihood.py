@@ -10,12 +10,15 @@ import numpy as np
 
 from lonscope.dataset import Dataset
 from lonscope.fitness.additive import fitting, trainings
+from lonscope.fitness.additive.basis import Columns
 from lonscope.fitness.folds import independent_units
 from lonscope.fitness.objective import Folds
 from lonscope.fitness.priced.luck import noise_price
 from lonscope.fitness.priced.screen import Duo, Screen, Tests
 
 _DUOS = 4
+#: Rows times squared columns: a few milliseconds.
+_CHEAP_FIT = 2e7
 #: An error of so many times the usual one is an outlier: normal noise has one in 16,000 rows.
 _OUTLYING = 4
 
@@ -60,6 +63,9 @@ class Likelihood:
     def columns(self, subset: int) -> list[int]:
         return [self.order[position] for position in self.positions(subset)]
 
+    def encoded(self, subset: int) -> list[Columns]:
+        return list(map(self._whole.columns, self.columns(subset)))
+
     def loss(self, subset: int) -> float:
         if subset not in self._losses:
             losses, toll = self.held_out(subset)
@@ -69,6 +75,11 @@ class Likelihood:
     def gain(self, subset: int) -> float:
         """The loss that a subset saves beside a constant prediction."""
         return self.loss(0) - self.loss(subset)
+
+    def cheapness(self, subset: int) -> float:
+        """1 for a cheap fit, 1/2 for one that costs twice as much. A search gives up sooner."""
+        design = self.fit(subset).solution.design
+        return min(_CHEAP_FIT / (design.size * len(design)), 1)
 
     def best_of_each_size(self, allows: Callable[[int], bool]) -> dict[int, int]:
         """Among the subsets that were fitted so far."""
@@ -134,7 +145,7 @@ class Likelihood:
 
     def _removals(self, subset: int) -> np.ndarray:
         """For each member, the held-out nats that its weights suggest it adds (a Wald test)."""
-        fit, features = self.fit(subset), list(map(self._whole.columns, self.columns(subset)))
+        fit, features = self.fit(subset), self.encoded(subset)
         solution, owns = fit.solution, np.zeros((len(features), len(fit.solution.design)), bool)
         start, tolls = 0, np.zeros(len(features))
         for term in fit.terms:
@@ -185,7 +196,7 @@ class Likelihood:
         errors = (errors - errors[:, self.tested > 0].mean(axis=1, keepdims=True)) * (
             self.tested > 0
         )
-        features = (self._whole.columns(column).coarse for column in self.columns(subset))
+        features = (each.coarse for each in self.encoded(subset))
         effect = clustering(errors) * sum(map(clustering, features)) / others
         return noise_price(len(self.flips)) * effect
 

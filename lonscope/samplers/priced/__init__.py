@@ -25,8 +25,6 @@ from lonscope.settings import Settings
 _QUIET_STARTS = 4
 #: It ends too after so many times ``patience`` escapes without a clearly better optimum.
 _OPEN_ENDED = 2
-#: Rows times squared columns. Where a fit costs more, the search gives up that much sooner.
-_CHEAP_FIT = 2e7
 
 #: The optima and bans of the steps that an earlier command stored, by index.
 Stored = dict[int, tuple[Sequence[str], Sequence[Ban]]]
@@ -74,8 +72,7 @@ class PricedSearch:
     def explore(self, first: int, budget: Budget) -> Iterator[Batch]:
         """The steps that are not stored. Only the climb from ``first`` may overrun the budget."""
         self.best, quiet = first, 0
-        design = self.landscape.likelihood.fit(first).solution.design
-        effort = np.clip(_CHEAP_FIT / (design.size * len(design)), 1 / _QUIET_STARTS, 1)
+        effort = max(self.landscape.likelihood.cheapness(first), 1 / _QUIET_STARTS)
         patience = effort * self.settings.patience
         for run, start in enumerate(itertools.islice(self._starts(first), self.settings.runs)):
             before = self._progress()

@@ -104,8 +104,8 @@ class Step:
         self.visits[optimum] += 1
         if not is_new or optimum == self.best:
             return
-        climber = self.climber
-        for member in self._members(optimum):
+        climber, members = self.climber, self._members(optimum)
+        for member in members if climber.likelihood.cheapness(optimum) == 1 else members[:TRIES]:
             found = climber.ascent(climber.ascent(optimum ^ member, member))
             if found != optimum and climber.scores[found] >= climber.scores[optimum]:
                 found = climber.optimum(found)

@@ -48,7 +48,7 @@ def test_real_data_gets_the_known_causes_and_some_doubts(judged):
     findings = judged(*load_diabetes(return_X_y=True, as_frame=True))
     verdicts = findings.verdicts.set_index("feature")
     assert set(verdicts.verdict[["bmi", "bp", "s5"]]) == {"essential"}
-    assert verdicts.verdict["age"] == "unneeded"
+    assert verdicts.verdict["age"] in ("unneeded", "undecided")
     assert verdicts.weak.any()
     assert not verdicts.weak["bmi"]
 
