@@ -13,6 +13,7 @@ NAMES = [
     "command",
     "tables",
     "pages",
+    "errors",
     "verdicts",
     "scale",
 ]

@@ -4,6 +4,7 @@ A *large* cause carries at least a twentieth of the signal, beside the other cau
 """
 
 import argparse
+import warnings
 
 import pandas as pd
 from joblib import Parallel, delayed
@@ -20,7 +21,8 @@ REAL = (datasets.load_breast_cancer, datasets.load_wine, datasets.load_diabetes)
 
 
 def verdicts(X, y, **options):
-    return LONSelector("additive", **options).fit(X, y).verdicts_.verdict.sort_index()
+    with warnings.catch_warnings(action="ignore"):
+        return LONSelector("additive", **options).fit(X, y).verdicts_.verdict.sort_index()
 
 
 def counts(kind, seed):

@@ -28,14 +28,15 @@ from lonscope.settings import Settings
 
 #: Lower seeds were used to develop the method.
 FIRST_SEED = 1000
-TARGET = 0.95
 SHUFFLES = 3
 
 
-def lonscope(table, runs):
-    """With a search far shorter than the default, to keep the benchmark to a few minutes."""
-    selector = LONSelector(table.model, runs=runs, patience=3).fit(table.X, table.y)
-    return selector.verdicts_.verdict.to_dict()
+def lonscope(table):
+    return LONSelector("additive").fit(table.X, table.y).verdicts_.verdict.to_dict()
+
+
+def lonscope_with_planted_model(table):
+    return LONSelector(table.model).fit(table.X, table.y).verdicts_.verdict.to_dict()
 
 
 def boruta(table):
@@ -87,11 +88,13 @@ def by_agreement(select, table):
 
 
 def grade(truth, verdicts):
-    """Macro-F1 of the three verdicts, and of needed against unneeded."""
+    """Macro-F1 of the true verdicts, and of needed against unneeded. Undecided is a miss."""
     wanted, given = np.array(list(truth.values())), np.array([verdicts[name] for name in truth])
+    is_needed, is_decided = wanted != "unneeded", given != "undecided"
+    said = np.where(is_decided, given != "unneeded", ~is_needed)
     return (
-        f1_score(wanted, given, average="macro"),
-        f1_score(wanted == "unneeded", given == "unneeded", average="macro"),
+        f1_score(wanted, given, labels=np.union1d(wanted, given[is_decided]), average="macro"),
+        f1_score(is_needed, said, average="macro"),
     )
 
 
@@ -103,10 +106,9 @@ def _forest(table):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=2, help="tables of each kind")
-    parser.add_argument("--runs", type=int, default=2, help="runs of lonscope's search")
     parser.add_argument("--alone", action="store_true", help="leave out the peers")
     options, _ = parser.parse_known_args()
-    methods = {"lonscope": lambda table: lonscope(table, options.runs)}
+    methods = {"lonscope": lonscope, "with the planted model": lonscope_with_planted_model}
     if not options.alone:
         methods["Boruta"] = boruta
         methods["RFECV"] = lambda table: by_agreement(rfecv, table)
@@ -123,7 +125,6 @@ def main():
         kept = f"{len(on_noise) - on_noise.count('unneeded')} of {len(on_noise)}"
         cells = [name, *(f"{f:.3f}" for f in figures), kept, f"{time.process_time() - start:.0f} s"]
         print(f"| {' | '.join(cells)} |", flush=True)
-    print(f"The target for lonscope's macro-F1 is {TARGET}.")
 
 
 if __name__ == "__main__":

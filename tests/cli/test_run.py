@@ -35,7 +35,8 @@ def test_a_table_becomes_a_study_and_a_report(cli, patients, database, name, tmp
     assert set(written) == FILES
     summary = json.loads(written["summary.json"])
     assert summary["evaluations"] == 2**6
-    assert summary["verdicts"] == dict.fromkeys(["pulse", "height", "sleep"], "unneeded") | {
+    assert summary["verdicts"] == dict.fromkeys(["pulse", "height"], "unneeded") | {
+        "sleep": "undecided",  # noise that 300 rows cannot clear
         "age": "essential",
         "weight": "replaceable",
         "waist": "replaceable",

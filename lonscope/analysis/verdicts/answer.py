@@ -54,7 +54,7 @@ def _scores(selection: Selection, choice: Recommendation, findings: Findings) ->
     if lead > tolerance and (is_short or lead > NEGLIGIBLE * selection.standard.gain):
         yield (
             f"All features together score {gap(-lead, best)}, which is beyond the tolerance of "
-            f"{number(tolerance, best)}."
+            f"{number(tolerance, best)}{'' if is_short else ', though it could be luck'}."
         )
 
 
