@@ -94,7 +94,8 @@ def _report(study: "lonscope.Study", out: str | None, show: Callable[[Findings],
 def _print_answer(findings: Findings) -> None:
     output.print_paragraphs(findings.answer)
     verdicts, chosen = ranked_verdicts(findings), findings.subsets
-    if chosen is not None and len(needed := verdicts[verdicts.verdict != "unneeded"]):
+    told = "verdict != 'unneeded' and (verdict != 'undecided' or loss.notna())"
+    if chosen is not None and len(needed := verdicts.query(told)):
         rows = [_verdict_row(row, chosen.score[0]) for row in needed[:_VERDICTS_SHOWN].itertuples()]
         print()
         output.print_table(pd.DataFrame(rows))
@@ -107,7 +108,8 @@ def _print_network(results: Results) -> None:
     metrics: dict[str, Any] = dict(results.metrics or {})
     print(
         f"\nStudy {results.name!r} ({results.sampler}, {results.status}): "
-        f"{results.evaluations:,} subsets scored, best {results.config['metric']} "
+        f"{results.evaluations:,} subset{'s' * (results.evaluations != 1)} scored, "
+        f"best {results.config['metric']} "
         f"{results.lon.best_score():g}."
     )
     counts = ", ".join(f"{name} {metrics[name]:,}" for name in ("optima", "edges", "funnels"))

@@ -69,15 +69,15 @@ class Budget:
         say(message)
 
 
-def probe(work: Callable[[Item], object], items: Iterable[Item]) -> float:
-    """The usual seconds that ``work`` takes, from as many items as fit in a moment."""
+def probe(work: Callable[[Item], object], items: Iterable[Item], until: float = math.inf) -> float:
+    """The usual seconds that ``work`` takes, from as many items as fit in a moment or ``until``."""
     times: list[float] = []
     for item in items:
         started = time.perf_counter()
         work(item)
         times.append(time.perf_counter() - started)
         # The first call may have had to compile or import, so it counts only if it is alone.
-        if sum(times[1:]) > _PROBE_SECONDS:
+        if sum(times[1:]) > _PROBE_SECONDS or time.time() + times[-1] > until:
             break
     return statistics.median_high(times[1:] or times)
 

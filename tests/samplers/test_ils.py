@@ -131,6 +131,13 @@ def test_the_time_limit_waits_for_the_first_optimum_only():
     assert sample(rugged(10), time_limit=1e-6, done={0}) == []
 
 
+def test_a_score_that_outlasts_the_limit_is_the_only_one(monkeypatch):
+    monkeypatch.setattr("lonscope.samplers.ils.one_run._OVERTIME", 0.05)
+    objective = rugged(10, delay=0.1)
+    (batch,) = sample(objective, sampler="ils", time_limit=0.01)
+    assert (len(objective.calls), batch.is_climbing) == (1, True)
+
+
 def test_a_long_search_is_announced(capsys):
     settings = Settings(sampler="ils", runs=1000, time_limit=0.01)
     list(samplers.sample(rugged(14, delay=0.02), settings, Workers(1)))

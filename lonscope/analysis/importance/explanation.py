@@ -1,5 +1,6 @@
 """The coefficients and SHAP values of one subset's model, by feature, over the folds."""
 
+import math
 from contextlib import suppress
 from typing import Any
 
@@ -11,6 +12,7 @@ from lonscope.analysis.importance.effort import Effort, for_all_features, may_pe
 from lonscope.fitness.objective import LinearFit, TableObjective
 from lonscope.model import to_columns
 from lonscope.runtime import progress
+from lonscope.runtime.budget import Budget, OutOfTime
 from lonscope.runtime.parallel import Workers
 from lonscope.settings import Settings
 
@@ -22,7 +24,7 @@ def explain_best(
     full = "1" * len(objective.features)
     shared = (thinned(objective, effort.rows, settings.seed), settings, effort)
     wanted = list(dict.fromkeys([*best[:1], full, *best]))
-    outcomes = {}
+    outcomes, workers = {}, effort.budget.workers_for(math.inf, workers, objective.releases_gil)
     with progress.bar("Explaining", len(wanted), "model") as bar:
         for bits, outcome in workers.stream(
             _attempt, shared, wanted, threads=objective.releases_gil
@@ -43,12 +45,16 @@ def _attempt(
         return bits, None
     try:
         model = objective if "0" in bits else for_all_features(objective)
-        return bits, explain(model, int(bits, 2), settings)
+        return bits, explain(model, int(bits, 2), settings, effort.budget)
+    except OutOfTime:
+        return bits, None
     except Exception as error:
         return bits, f"{type(error).__name__}: {error}"
 
 
-def explain(objective: TableObjective, subset: int, settings: Settings) -> Explanation:
+def explain(
+    objective: TableObjective, subset: int, settings: Settings, budget: Budget
+) -> Explanation:
     """Explain a subset's model with the explainer that ``--shap`` names, or the next that fits."""
     n_features, method = len(objective.features), settings.shap
     columns = np.array(to_columns(subset, n_features), dtype=int)
@@ -66,7 +72,7 @@ def explain(objective: TableObjective, subset: int, settings: Settings) -> Expla
     elif linear_fits:
         folds = [_linear_values(fit, columns, method, rng) for fit in linear_fits]
     else:
-        folds = _other_values(fitted, settings, rng)
+        folds = _other_values(fitted, settings, rng, budget)
     sizes = [np.abs(values).mean(axis=(0, 2)) for _, values in folds]
     shap[columns] = np.mean(sizes, axis=0) if folds else np.nan
     return Explanation(coefficient, shap, frozenset(name for name, _ in folds))
@@ -116,10 +122,11 @@ def _linear_values(
 
 
 def _other_values(
-    fitted: list[tuple[Any, Any, Any]], settings: Settings, rng: np.random.Generator
+    fitted: list[tuple[Any, Any, Any]], settings: Settings, rng: np.random.Generator, budget: Budget
 ) -> list[tuple[str, np.ndarray]]:
     folds = []
     for fit in fitted:
+        budget.check()
         values = None if settings.shap == "permutation" else _tree_values(*fit, rng)
         if values is not None:
             folds.append(("tree", values))

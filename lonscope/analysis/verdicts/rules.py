@@ -65,8 +65,9 @@ class Rules:
             return Ruling("undecided", CUT_SHORT)
 
     def home(self, feature: int) -> int | None:
-        """The recommended subset if it holds the feature, or else the best good one that does."""
-        return next((s for s in (self.choice.subset, *self.choice.good) if s & feature), None)
+        """The recommended subset with it, or else the best good one, or one where it stands in."""
+        good = (s for s in (self.choice.subset, *self.choice.good) if s & feature)
+        return next(good, None) or self._swapped_in.get(feature)
 
     def _member(self, feature: int) -> Ruling:
         optimum, standard = self.choice.optimum, self.standard
@@ -149,7 +150,7 @@ class Rules:
                 yield gained
 
     def _outsider(self, feature: int) -> Ruling:
-        home = self.home(feature) or self._swapped_in.get(feature)
+        home = self.home(feature)
         if home and (ruling := self._replaceable(feature, home)):
             return ruling
         if any(optimum & feature for optimum in self.choice.unscored) and not home:

@@ -101,7 +101,8 @@ class Selection:
     def batches(self) -> Iterator[Batch]:
         """The network, step by step."""
         search = self.search
-        with suppress(OutOfTime), progress.bar("Searching", None, " steps", leave=False) as bar:
+        bar = progress.bar("Searching", None, " steps", leave=False, delay=1)
+        with suppress(OutOfTime), bar:
             search.on_step = bar.update
             if samplers.named(self.settings.sampler).is_exact:
                 yield from search.enumerate(self.budget.part(0.5), self.store)

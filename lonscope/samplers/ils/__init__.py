@@ -100,7 +100,7 @@ def _cost(shared: one_run.Shared, indices: list[int]) -> float:
         start = moves.start()
         subsets += [start, *(start ^ flip for flip in moves.order(start)[:1])]
     scores = Scores(shared.objective, shared.cache)
-    return probe(scores.__getitem__, dict.fromkeys(subsets))
+    return probe(scores.__getitem__, dict.fromkeys(subsets), shared.budget.deadline)
 
 
 def _subsets_per_run(space: Space, settings: Settings) -> float:

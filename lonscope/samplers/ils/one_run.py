@@ -63,7 +63,7 @@ def _search(shared: Shared, moves: Moves, scores: Scores, path: dict[int, int]) 
         # Without one score there would be nothing to show.
         starts = itertools.chain([first := next(starts)], starts)
         _ = scores[first]
-    scores.budget = Budget.start(_OVERTIME) if shared.insist else shared.budget
+    scores.budget = Budget(deadline=shared.budget.deadline + _OVERTIME * shared.insist)
     scores.check_time()
     climbs = (climb(start, scores, moves.order) for start in starts)
     current = next((optimum for optimum in climbs if scores[optimum] != FAILED), None)

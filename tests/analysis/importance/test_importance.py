@@ -20,6 +20,7 @@ from lonscope import analysis, fitness, samplers, tables
 from lonscope.analysis.importance.effort import for_all_features, thinned
 from lonscope.analysis.importance.explanation import explain
 from lonscope.model import LON, Search, to_subset
+from lonscope.runtime.budget import Budget
 from lonscope.runtime.parallel import Workers
 from lonscope.settings import Settings
 
@@ -44,7 +45,7 @@ def planted(classes=0, rows=300, noise=0):
 
 def explained(dataset, subset=0b1111, **options):
     settings = Settings.of(cv=3, **options)
-    return explain(fitness.build(dataset, settings), subset, settings)
+    return explain(fitness.build(dataset, settings), subset, settings, Budget())
 
 
 def study(objective, jobs=1, **options):
@@ -104,7 +105,7 @@ def test_linear_values_equal_those_worked_out_from_scikit_learn(classes, method)
         coefficients.append(weights)
         sizes.append([np.abs(terms[..., :3].sum(axis=2)).mean(), np.abs(terms[..., 3]).mean()])
     by_column = np.abs(np.mean(coefficients, axis=0)).mean(axis=0)
-    result = explain(objective, 0b0110, settings)
+    result = explain(objective, 0b0110, settings, Budget())
     assert result.explainers == {method}
     assert result.coefficient == pytest.approx([0, by_column[:3].sum(), by_column[3], 0], abs=1e-5)
     assert result.shap == pytest.approx([0, *np.mean(sizes, axis=0), 0], abs=1e-5)
@@ -143,7 +144,9 @@ def test_optima_that_were_not_explained_are_not_zeros(objective):
     lon, findings = study(objective, explain=2, beta=0)
     best = lon.ranked().bits[:2]
     assert set(findings.explained.bits) == set(best)
-    expected = np.mean([explain(objective, int(bits, 2), Settings()).shap for bits in best], axis=0)
+    expected = np.mean(
+        [explain(objective, int(bits, 2), Settings(), Budget()).shap for bits in best], axis=0
+    )
     assert findings.importance.query("scope == 'high'").shap.tolist() == pytest.approx(expected)
     for cluster, members in findings.members.groupby("cluster").bits:
         values = findings.importance[findings.importance.scope == f"cluster {cluster}"].shap
@@ -233,7 +236,7 @@ def test_a_wide_model_gives_the_same_values_by_its_lean_solver(monkeypatch, obje
     monkeypatch.setattr("lonscope.fitness.linear._QUICK_WEIGHTS", 5)
     lean = for_all_features(objective)
     assert not lean.is_cheap
-    ours, theirs = (explain(model, 1023, Settings()) for model in (objective, lean))
+    ours, theirs = (explain(model, 1023, Settings(), Budget()) for model in (objective, lean))
     assert theirs.coefficient == pytest.approx(ours.coefficient, abs=1e-3)
     assert theirs.shap == pytest.approx(ours.shap, abs=1e-3)
 
@@ -255,7 +258,9 @@ from lonscope import fitness, tables
 from lonscope.analysis.importance.explanation import explain
 from lonscope.settings import Settings
 settings = Settings.of(shap="none")
-assert explain(fitness.build(tables.read("wdbc"), settings), 7, settings).coefficient.any()
+from lonscope.runtime.budget import Budget
+objective = fitness.build(tables.read("wdbc"), settings)
+assert explain(objective, 7, settings, Budget()).coefficient.any()
 assert "shap" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", script], check=True)
