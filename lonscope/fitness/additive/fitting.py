@@ -10,6 +10,7 @@ import numpy as np
 
 from lonscope.fitness.additive.basis import Columns
 from lonscope.fitness.additive.evidence import evidence, products
+from lonscope.fitness.additive.many_classes import MANY, ManyClasses
 from lonscope.fitness.additive.solver import Solution
 
 #: The log Bayes factor that a curve needs, which noise reaches about once in 100 times.
@@ -88,7 +89,8 @@ def linear(features: Sequence[Columns], targets: np.ndarray, classes: bool, pena
 
 def _first(design: np.ndarray, targets: np.ndarray, classes: bool, tame: bool = True) -> Solution:
     if classes:
-        return Solution.of_classes(design, targets, np.zeros((len(targets), len(design))))
+        kind = ManyClasses if len(targets) + 1 >= MANY else Solution
+        return kind.of_classes(design, targets, np.zeros((len(targets), len(design))))
     return Solution.of_values(design, targets, 1.0, tame=tame)
 
 

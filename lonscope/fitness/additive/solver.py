@@ -105,6 +105,12 @@ class Solution:
         traces = np.trace(blocks, axis1=1, axis2=3)
         return float(outputs * (width - 1) - np.trace(traces) + self._coupling * traces.sum())
 
+    def wald(self, own: np.ndarray) -> float:
+        """How far the weights of these columns lie from zero, in squared standard errors."""
+        own = np.tile(own, len(self.weights))
+        weights = self.weights.reshape(-1)[own]
+        return float(weights @ np.linalg.solve(self.covariance[own][:, own], weights))
+
     @property
     def norm(self) -> float:
         """The weights' squared length, as the prior measures it."""

@@ -17,7 +17,7 @@ from lonscope.fitness.priced.luck import noise_price
 from lonscope.fitness.priced.screen import Duo, Screen, Tests
 
 _DUOS = 4
-#: Rows times squared columns: a few milliseconds.
+#: Rows times squared weights: a few milliseconds.
 _CHEAP_FIT = 2e7
 #: An error of so many times the usual one is an outlier: normal noise has one in 16,000 rows.
 _OUTLYING = 4
@@ -78,8 +78,8 @@ class Likelihood:
 
     def cheapness(self, subset: int) -> float:
         """1 for a cheap fit, 1/2 for one that costs twice as much. A search gives up sooner."""
-        design = self.fit(subset).solution.design
-        return min(_CHEAP_FIT / (design.size * len(design)), 1)
+        weights = self.fit(subset).solution.weights
+        return min(_CHEAP_FIT / (len(self.dataset.y) * weights.size**2), 1)
 
     def best_of_each_size(self, allows: Callable[[int], bool]) -> dict[int, int]:
         """Among the subsets that were fitted so far."""
@@ -152,12 +152,8 @@ class Likelihood:
             stop = start + len(term.block(features))
             owns[term.features, start:stop], start = True, stop
             tolls[list(term.features)] += term.bar
-        saved = []
-        for own in np.tile(owns, len(solution.weights)):
-            weights = solution.weights.reshape(-1)[own]
-            spread = solution.covariance[own][:, own]
-            saved.append(weights @ np.linalg.solve(spread, weights) / 2 - len(weights))
-        return saved - tolls
+        saved = np.array([solution.wald(own) for own in owns]) / 2
+        return saved - len(solution.weights) * owns.sum(axis=1) - tolls
 
     def _additions(self, subset: int) -> np.ndarray:
         """For each feature, the held-out nats that its score tests suggest it would add."""

@@ -16,6 +16,7 @@ from lonscope.samplers.space import Space
 #: A quick climb ends once so many of the likeliest flips have failed.
 TRIES = 3
 #: Up to so many cells the score tests are rough and a fit is cheap, so every neighbour gets one.
+#: With many classes a cell counts for more, as a fit's cost grows with the square of their number.
 _SMALL_TABLE = 20_000
 
 
@@ -25,7 +26,9 @@ class Climber:
         self.budget = budget
         self.scores = Scores(landscape)
         self.scores.budget = budget
-        self.is_small = self.likelihood.dataset.matrix.size <= _SMALL_TABLE
+        dataset = self.likelihood.dataset
+        outputs = max(len(dataset.classes) - 1, 1)
+        self.is_small = dataset.matrix.size * outputs**2 <= _SMALL_TABLE
         #: Whether a table is so small that ``run`` would score its every subset.
         self.is_tiny = self.is_small and len(space.free) <= ENUMERATED_UP_TO
         self._luck = noise_price(len(self.likelihood.flips))
