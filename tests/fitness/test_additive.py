@@ -7,6 +7,7 @@ from naive import additive as naive
 from sklearn.metrics import get_scorer
 
 from lonscope import InputError
+from lonscope.fitness.additive.many_classes import ManyClasses
 from lonscope.fitness.additive.solver import Solution
 from lonscope.fitness.priced.likelihood import Likelihood
 from tests.fitness.samples import built, bundled, messy, table
@@ -77,6 +78,27 @@ def test_one_fit_gives_what_leaving_each_row_out_would(classes):
     moves = np.array(refitted).T - solution.weights @ X
     errors = solution.left_out() - np.array(refitted).T
     assert np.abs(errors).mean() < (0.05 if classes else 1e-9) * np.abs(moves).mean()
+
+
+@pytest.mark.parametrize("classes", [7, 12])
+def test_many_classes_come_close_to_the_whole_hessian(classes):
+    dataset = shaped(classes, rows=600)
+    quick = Likelihood(dataset, None, None).fit(0b111111).solution
+    exact = Solution.of_classes(quick.design, quick.targets, 0 * quick.weights)
+
+    def loss(logits):
+        logits = np.vstack([0 * logits[:1], logits])
+        return (np.log(np.exp(logits).sum(axis=0)) - logits[dataset.y, np.arange(600)]).sum()
+
+    def optimism(solution):
+        return loss(solution.left_out()) - loss(solution.weights @ solution.design)
+
+    own = np.arange(len(quick.design)) < 2
+    assert isinstance(quick, ManyClasses)
+    assert quick.fitted == pytest.approx(exact.fitted, abs=0.01)
+    assert quick.freedom == pytest.approx(exact.freedom, rel=0.1)
+    assert optimism(quick) == pytest.approx(optimism(exact), rel=0.1)
+    assert quick.wald(own) == pytest.approx(exact.wald(own), rel=0.25)
 
 
 @pytest.mark.parametrize(("classes", "options"), [(0, {"alpha": 30}), (2, {"C": 0.1}), (3, {})])
