@@ -163,3 +163,10 @@ def test_a_plot_that_is_unknown_or_absent_says_why():
         report.plot(results, "dendogram")
     with pytest.raises(InputError, match="no model to explain"):
         report.plot(results, "prefilter")
+
+
+def test_no_plot_of_losses_that_were_never_measured():
+    results = complete(list("abcde"))
+    results.findings.verdicts["loss"] = np.nan
+    with pytest.raises(InputError, match="No feature's loss was measured"):
+        report.plot(results, "verdicts")

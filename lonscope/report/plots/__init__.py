@@ -75,6 +75,8 @@ def why_absent(results: Results, name: str) -> str | None:
 def _why_too_little(findings: Findings, name: str) -> str | None:
     """Why a plot has nothing to show although its table is there."""
     scope = "cluster 1" if name.startswith("cluster") else "high"
+    if name == "verdicts" and findings.tables()["verdicts"].loss.isna().all():
+        return "No feature's loss was measured."
     if name.startswith("cluster") and (findings.clusters is None or len(findings.clusters) < 2):
         return findings.absent.get("clusters", "The high optima form a single cluster.")
     if name.endswith("importance") and importance(findings, scope).empty:
