@@ -20,15 +20,12 @@ _LIBRARIES = (
     *("lonscope", "numpy", "scipy", "pandas", "scikit-learn"),
     *("numba", "shap", "neo4j", "graphdatascience"),
 )
-_ANALYSIS_SETTINGS = ("beta", "shap", "explain", "costs", "time_limit")
+_ANALYSIS_SETTINGS = ("beta", "shap", "explain", "costs", "time_limit", "tolerance", "price")
 
 
 def of_problem(problem: Problem) -> dict[str, Any]:
     features = problem.objective.features
     analysis = {key: getattr(problem.settings, key) for key in _ANALYSIS_SETTINGS}
-    # Release 1 knew neither, and its finished studies must still count as finished.
-    later = {key: getattr(problem.settings, key) for key in ("tolerance", "price")}
-    analysis |= {key: value for key, value in later.items() if value is not None}
     return _properties(problem.fingerprint, features, problem.dataset, problem.config()) | {
         "analysis": json.dumps(analysis),
         "landscape": problem.landscape,

@@ -54,8 +54,13 @@ def opened(graph: Database, problem: Problem, name: str | None) -> Iterator[Open
 
 
 def _is_current(record: Record, properties: dict[str, Any]) -> bool:
+    """A setting that an earlier release did not store counts as one that was not given."""
+
+    def given(study: Record, name: str) -> dict[str, Any]:
+        return {key: value for key, value in study.document(name).items() if value is not None}
+
     asked = Record(properties)
-    return all(record.document(name) == asked.document(name) for name in ("config", "analysis"))
+    return all(given(record, name) == given(asked, name) for name in ("config", "analysis"))
 
 
 def _conflicts(
