@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 from scipy.linalg import lapack
 
-from lonscope.fitness.additive.solver import Solution
+from lonscope.fitness.additive.solver import Solution, all_classes
 
 #: From so many classes on, the whole Hessian would take nearly all of a search's time.
 MANY = 6
@@ -27,7 +27,7 @@ class ManyClasses(Solution):
 
     @classmethod
     def of_classes(cls, design: np.ndarray, targets: np.ndarray, guess: np.ndarray) -> Self:
-        weights, chances = _minimised(design, _all_classes(targets), _centred(guess))
+        weights, chances = _minimised(design, all_classes(targets), _centred(guess))
         return cls(design, targets, weights[1:] - weights[0], chances[1:], np.empty((0, 0)), None)
 
     @cached_property
@@ -39,7 +39,7 @@ class ManyClasses(Solution):
         return float(np.vdot(weights, np.linalg.solve(np.swapaxes(roots, 1, 2) @ roots, weights)))
 
     def left_out(self) -> np.ndarray:
-        rest = np.maximum(1 - self._reach * _curvatures(_all_classes(self.fitted)), 1e-3)
+        rest = np.maximum(1 - self._reach * _curvatures(all_classes(self.fitted)), 1e-3)
         moves = self._reach * self.slopes[0] / rest
         return self.weights @ self.design - (moves[1:] - moves[0])
 
@@ -50,11 +50,7 @@ class ManyClasses(Solution):
 
     @cached_property
     def _roots(self) -> np.ndarray:
-        return _inverse_roots(self.design, _all_classes(self.fitted))
-
-
-def _all_classes(shares: np.ndarray) -> np.ndarray:
-    return np.vstack([np.maximum(1 - shares.sum(axis=0), 0), shares])
+        return _inverse_roots(self.design, all_classes(self.fitted))
 
 
 def _centred(weights: np.ndarray) -> np.ndarray:

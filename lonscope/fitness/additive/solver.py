@@ -141,7 +141,7 @@ class Solution:
             return residuals / self.variance, np.full(fitted.shape, 1 / self.variance)
         if len(fitted) > 1:
             residuals = np.vstack([-residuals.sum(axis=0), residuals])
-            fitted = np.vstack([np.maximum(1 - fitted.sum(axis=0), 0), fitted])
+            fitted = all_classes(fitted)
         return residuals, fitted * (1 - fitted)
 
     def left_out(self) -> np.ndarray:
@@ -165,6 +165,11 @@ class Solution:
         curvature = chances.T[:, :, None] * (np.eye(outputs) - chances.T[:, None, :])
         moves = np.linalg.solve(np.eye(outputs) - reach @ curvature, reach @ residuals.T[..., None])
         return own - moves[..., 0].T
+
+
+def all_classes(shares: np.ndarray) -> np.ndarray:
+    """With a row for the first class, which has what the others leave."""
+    return np.vstack([np.maximum(1 - shares.sum(axis=0), 0), shares])
 
 
 @kernel

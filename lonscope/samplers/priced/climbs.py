@@ -16,7 +16,7 @@ from lonscope.samplers.space import Space
 #: A quick climb ends once so many of the likeliest flips have failed.
 TRIES = 3
 #: Up to so many cells the score tests are rough and a fit is cheap, so every neighbour gets one.
-#: With many classes a cell counts for more, as a fit's cost grows with the square of their number.
+#: With many classes a cell counts for more, as a fit's cost grows up to their number squared.
 _SMALL_TABLE = 20_000
 
 
