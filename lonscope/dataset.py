@@ -10,7 +10,8 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-Task = Literal["classification", "regression"]
+Task = Literal["classification", "regression", "survival"]
+_BY_ROW = ("y", "groups", "times", "weights", "events")
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,7 +20,7 @@ class Dataset:
 
     #: The feature columns in the user's own types, under unique text names, rows numbered from 0.
     frame: pd.DataFrame
-    #: Positions in ``classes`` (int64), or the values of a regression target (float64).
+    #: Positions in ``classes`` (int64), or else values or survival times (float64).
     y: np.ndarray
     target: str
     task: Task
@@ -32,6 +33,10 @@ class Dataset:
     #: Each row's rank in time; rows are never used to predict earlier ones.
     times: np.ndarray | None = None
     warnings: tuple[str, ...] = ()
+    #: How much each row counts, as the user gave it (float64, all above 0).
+    weights: np.ndarray | None = None
+    #: For survival: whether each row's time ended in the event, and was not censored.
+    events: np.ndarray | None = None
 
     @property
     def features(self) -> tuple[str, ...]:
@@ -64,17 +69,16 @@ class Dataset:
                 spelled = np.where(np.isnan(values), np.inf, values + 0.0)
                 digest.update(spelled.astype("<f8").tobytes())
             digest.update(b"|")
+        for name in ("weights", "events"):
+            if (values := getattr(self, name)) is not None:
+                digest.update(name.encode() + values.astype("<f8").tobytes())
         return digest.hexdigest()
 
     def take(self, rows: np.ndarray) -> "Dataset":
         """The same columns with only the rows at these positions."""
-        return replace(
-            self,
-            frame=self.frame.iloc[rows].reset_index(drop=True),
-            y=self.y[rows],
-            groups=None if self.groups is None else self.groups[rows],
-            times=None if self.times is None else self.times[rows],
-        )
+        by_row = {name: getattr(self, name) for name in _BY_ROW}
+        taken = {name: values[rows] for name, values in by_row.items() if values is not None}
+        return replace(self, frame=self.frame.iloc[rows].reset_index(drop=True), **taken)
 
     def select(self, columns: Sequence[int]) -> "Dataset":
         """The same rows with only the columns at these positions."""

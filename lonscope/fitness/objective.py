@@ -126,6 +126,11 @@ class TableObjective(Objective):
     #: That likelihood is the additive model's, or with an L2 penalty a linear model's.
     penalty: float | None = None
 
+    @property
+    def is_pooled(self) -> bool:
+        """Whether each fold tests a single row, so that the metric is taken over them all."""
+        return len(self.folds) > 1 and all(len(test) == 1 for _, test in self.folds)
+
     @abstractmethod
     def on(self, dataset: Dataset, folds: Folds) -> Self:
         """The same model, metric and decimals on other rows, columns or folds."""
