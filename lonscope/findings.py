@@ -28,6 +28,9 @@ _METRIC_WORDS = {
     "roc_auc_ovr": "ROC AUC",
     "matthews_corrcoef": "MCC",
     "neg_root_mean_squared_error": "negated RMSE",
+    "neg_mean_poisson_deviance": "negated Poisson deviance",
+    "d2_poisson": "Poisson D²",
+    "concordance": "concordance",
 }
 
 

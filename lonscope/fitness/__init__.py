@@ -4,15 +4,16 @@ Nothing loads before it is used: the command line reads ``MODELS`` at every star
 function needs neither numba nor scikit-learn.
 """
 
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from lonscope.fitness.folds import hold_out
     from lonscope.fitness.function import FunctionObjective
+    from lonscope.fitness.metrics import task_of as task_of_metric
     from lonscope.fitness.models import build, task_of
 
-__all__ = ["MODELS", "FunctionObjective", "build", "hold_out", "task_of"]
+__all__ = ["MODELS", "FunctionObjective", "build", "hold_out", "task_of", "task_of_metric"]
 
 #: What ``--model`` can name, each with its ``KernelObjective``. Users' pickles hold these paths.
 MODELS = {
@@ -24,14 +25,15 @@ MODELS = {
 DEFAULT_MODELS = {"classification": "logistic", "regression": "ridge"}
 
 _ON_USE = {
-    "FunctionObjective": "function",
-    "build": "models",
-    "hold_out": "folds",
-    "task_of": "models",
+    "FunctionObjective": "function:FunctionObjective",
+    "build": "models:build",
+    "hold_out": "folds:hold_out",
+    "task_of": "models:task_of",
+    "task_of_metric": "metrics:task_of",
 }
 
 
 def __getattr__(name: str) -> Any:
     if name not in _ON_USE:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_ON_USE[name]}"), name)
+    return resolve_name(f"{__name__}.{_ON_USE[name]}")

@@ -7,17 +7,20 @@ import numpy as np
 
 from lonscope.errors import InputError
 from lonscope.fitness import formulas
+from lonscope.fitness.folds import strata_of
 from lonscope.fitness.validated import ValidatedObjective
 from lonscope.model import to_subset
 
 _ROWS = 200
+_NEED_VARIETY = (formulas.ROC_AUC, formulas.KAPPA, formulas.D2_POISSON)
 
 
 def passed(*candidates: ValidatedObjective) -> ValidatedObjective:
     """The first candidate to score a large subset, else the first if it scores a small one."""
     first = candidates[0]
     _check_metric(first)
-    if first.is_deterministic:
+    # A Poisson metric fails on a model that predicts less than nothing.
+    if first.is_deterministic and not first.metric.is_poisson:
         return first
     rows, (large, *small) = _sample(first), _subsets(first)
     faults = []
@@ -40,15 +43,23 @@ def passed(*candidates: ValidatedObjective) -> ValidatedObjective:
 def _check_metric(objective: ValidatedObjective) -> None:
     """Refuse a metric that has no value on some fold even for perfect predictions."""
     dataset, metric = objective.dataset, objective.metric
-    if metric.code == formulas.LOG_LOSS and not objective.has_probabilities:
+    if metric.formula == formulas.LOG_LOSS and not objective.has_probabilities:
         raise InputError(
             f"The model {objective.name} gives no probabilities, which {metric.name} needs. "
             "Pass another --metric."
         )
-    if metric.code not in (formulas.ROC_AUC, formulas.KAPPA, formulas.R2):
-        return
-    for number, (_, test) in enumerate(objective.folds, start=1):
-        if np.ptp(dataset.y[test]) == 0 and (dataset.classes or len(test) == 1):
+    tests = [test for _, test in objective.folds]
+    for number, test in enumerate([np.concatenate(tests)] if objective.is_pooled else tests, 1):
+        if metric.formula == formulas.CONCORDANCE:
+            if math.isnan(objective.measure(test, np.zeros(len(test)))):
+                raise InputError(
+                    f"The metric concordance has no value on fold {number}, where no row is known "
+                    "to outlast another's event. Pass a smaller --cv, and check that the --event "
+                    "column is true where the event happened."
+                )
+        elif np.ptp(dataset.y[test]) == 0 and (
+            metric.formula in _NEED_VARIETY or (metric.formula == formulas.R2 and len(test) == 1)
+        ):
             raise InputError(
                 f"The metric {metric.name} has no value on fold {number}, whose rows all have one "
                 f"value of {dataset.target!r}. Pass a smaller --cv, or another --metric."
@@ -68,12 +79,13 @@ def _subsets(objective: ValidatedObjective) -> list[int]:
 
 
 def _sample(objective: ValidatedObjective) -> np.ndarray:
-    """A few training rows, with some of each class and a gap of each column that has one."""
+    """A few training rows, with some of each stratum and a gap of each column that has one."""
     dataset, train = objective.dataset, objective.folds[0][0]
     shuffled = np.random.default_rng(0).permutation(train)
-    of_classes = [shuffled[dataset.y[shuffled] == y][:10] for y in range(len(dataset.classes))]
+    strata = strata_of(dataset)[shuffled]
+    of_strata = [shuffled[strata == stratum][:10] for stratum in np.unique(strata)]
     with_gaps = [np.flatnonzero(column.isna())[:1] for _, column in dataset.frame.items()]
-    return np.unique(np.concatenate([shuffled[:_ROWS], *of_classes, *with_gaps]))
+    return np.unique(np.concatenate([shuffled[:_ROWS], *of_strata, *with_gaps]))
 
 
 def _fault(objective: ValidatedObjective, rows: np.ndarray, subset: int) -> str | None:

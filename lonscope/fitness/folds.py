@@ -34,7 +34,7 @@ def draw(dataset: Dataset, settings: Settings) -> Folds:
 def hold_out(dataset: Dataset, settings: Settings) -> tuple[np.ndarray, np.ndarray]:
     """The positions of the rows to search on, and of those that ``--holdout`` keeps back.
 
-    These are the latest rows, whole groups, or else the same share of each class.
+    These are the latest rows, whole groups, or else the same share of each stratum.
     """
     rows, share = np.arange(len(dataset.y)), settings.holdout
     if not share:
@@ -47,7 +47,7 @@ def hold_out(dataset: Dataset, settings: Settings) -> tuple[np.ndarray, np.ndarr
         search, held = parts[0] if parts else (rows, rows[:0])
     else:
         units = rows if dataset.groups is None else dataset.groups
-        strata = dataset.y if dataset.classes else np.zeros(len(rows))
+        strata = strata_of(dataset)
         distinct, first = np.unique(units, return_index=True)
         kept = []
         for stratum in np.unique(strata[first]):
@@ -61,6 +61,13 @@ def hold_out(dataset: Dataset, settings: Settings) -> tuple[np.ndarray, np.ndarr
             "Pass a larger share, or leave it out."
         )
     return search, held
+
+
+def strata_of(dataset: Dataset) -> np.ndarray:
+    """For each row, its class or whether it had the event; 0 throughout for regression."""
+    if dataset.events is not None:
+        return dataset.events.astype(int)
+    return dataset.y if dataset.classes else np.zeros(len(dataset.y), dtype=int)
 
 
 def independent_units(rows: int, groups: np.ndarray | None, times: np.ndarray | None) -> np.ndarray:
@@ -105,7 +112,8 @@ def _check_count(dataset: Dataset, count: int) -> None:
     if dataset.classes:
         sizes = np.bincount(dataset.y, minlength=len(dataset.classes))
         for label, size in zip(dataset.classes, sizes, strict=True):
-            if 0 < size < count:
+            # Leaving one row out at a time needs only another row of its class.
+            if 0 < size < (2 if count == len(dataset.y) else count):
                 fewer = f"Pass --cv {size}, or merge" if size > 1 else "Merge"
                 raise InputError(
                     f"Class '{label}' of {dataset.target!r} has only {size} "
@@ -125,14 +133,14 @@ def _halves(dataset: Dataset) -> Folds:
 
 def _partition(dataset: Dataset, count: int, seed: int | None) -> Folds:
     """Each row is tested once. Without a seed, the rows keep their order."""
+    strata, has_strata = strata_of(dataset), dataset.task != "regression"
     if dataset.groups is None:
-        stratify = dataset.classes and np.bincount(dataset.y).max() >= count
-        kind = StratifiedKFold if stratify else KFold
+        kind = StratifiedKFold if has_strata and np.bincount(strata).max() >= count else KFold
     else:
-        kind = StratifiedGroupKFold if dataset.classes else GroupKFold
+        kind = StratifiedGroupKFold if has_strata else GroupKFold
     splitter = kind(min(count, len(dataset.y)), shuffle=seed is not None, random_state=seed)
     with warnings.catch_warnings(action="ignore"):
-        folds = tuple(splitter.split(dataset.y, dataset.y, dataset.groups))
+        folds = tuple(splitter.split(strata, strata, dataset.groups))
     return tuple((train, test) for train, test in folds if len(test))
 
 
@@ -167,7 +175,8 @@ def _freeze(cv: Any, dataset: Dataset, seed: int) -> Folds:
             splitter = copy.deepcopy(cv)
             if getattr(splitter, "random_state", seed) is None:
                 splitter.random_state = seed
-            cv = splitter.split(dataset.frame, dataset.labels, dataset.groups)
+            labels = dataset.labels if dataset.events is None else dataset.events
+            cv = splitter.split(dataset.frame, labels, dataset.groups)
         folds = tuple((rows[np.asarray(train)], rows[np.asarray(test)]) for train, test in cv)
     except (ValueError, TypeError, IndexError) as error:
         raise InputError(f"cv= cannot split these {len(rows)} rows: {error}") from error

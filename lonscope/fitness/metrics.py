@@ -8,10 +8,12 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.metrics import get_scorer, get_scorer_names
 
-from lonscope.dataset import Dataset
+from lonscope.dataset import Dataset, Task
 from lonscope.errors import InputError, suggest
 from lonscope.fitness import formulas
+from lonscope.fitness.concordance import concordance
 from lonscope.fitness.identity import identify
+from lonscope.fitness.weighting import takes_weights
 
 _CODES = {
     "accuracy": formulas.ACCURACY,
@@ -26,14 +28,20 @@ _CODES = {
     "r2": formulas.R2,
     "neg_root_mean_squared_error": formulas.RMSE,
 }
+_FORMULAS = _CODES | {
+    "neg_mean_poisson_deviance": formulas.POISSON,
+    "d2_poisson": formulas.D2_POISSON,
+    "concordance": formulas.CONCORDANCE,
+}
 _ALIASES = {
+    "poisson": "neg_mean_poisson_deviance",
     "mcc": "matthews_corrcoef",
     "cohen_kappa": "kappa",
     "log_loss": "neg_log_loss",
     "rmse": "neg_root_mean_squared_error",
 }
 _MULTI_CLASS = {"f1": "f1_macro", "roc_auc": "roc_auc_ovr"}
-_DEFAULTS = {"classification": "balanced_accuracy", "regression": "r2"}
+_DEFAULTS = {"classification": "balanced_accuracy", "regression": "r2", "survival": "concordance"}
 #: The losses that are in the target's units, with the power of those units.
 _POWERS = {
     "neg_root_mean_squared_error": 1,
@@ -42,7 +50,32 @@ _POWERS = {
     "neg_max_error": 1,
     "neg_mean_squared_error": 2,
 }
-_REGRESSION_WORDS = ("r2", "error", "deviance", "variance")
+_REGRESSION_WORDS = ("r2", "error", "poisson", "deviance", "variance")
+_TASKS_OF_MODULES: dict[str, Task] = {
+    "sklearn.metrics._classification": "classification",
+    "sklearn.metrics._ranking": "classification",
+    "sklearn.metrics._regression": "regression",
+}
+
+
+def task_of(metric: Any) -> Task | None:
+    """The task that a metric's name or a scorer stands for, if it says."""
+    if callable(metric):
+        return _TASKS_OF_MODULES.get(getattr(_function_of(metric), "__module__", ""))
+    name = _spelled(metric)
+    if name not in _FORMULAS and name not in get_scorer_names():
+        return None
+    if name == "concordance":
+        return "survival"
+    return "regression" if any(word in name for word in _REGRESSION_WORDS) else "classification"
+
+
+def scikit_target(dataset: Dataset) -> np.ndarray:
+    """The target as a user's estimator or scorer takes it: labels, or (event, time) records."""
+    if dataset.events is None:
+        return dataset.labels
+    fields = [("event", bool), ("time", float)]
+    return np.asarray(np.rec.fromarrays([dataset.events, dataset.y], fields))
 
 
 @dataclass(frozen=True)
@@ -50,7 +83,7 @@ class Metric:
     """A metric under its scikit-learn name."""
 
     name: str
-    #: Its number in ``measures``, if it is built in.
+    #: Its ``formula``, if a model's kernel may compute that fold by fold.
     code: int | None = None
     #: The user's own scorer, which sees the user's labels where a named metric sees class codes.
     scorer: Any = None
@@ -58,20 +91,44 @@ class Metric:
     @classmethod
     def of(cls, metric: Any, dataset: Dataset) -> "Metric":
         if callable(metric):
-            return cls(identify(metric), scorer=metric)
-        name = str(metric).casefold()
-        name = _DEFAULTS[dataset.task] if name == "auto" else _ALIASES.get(name, name)
+            return cls(identify(metric), scorer=metric)._checked(dataset)
+        name = _spelled(metric)
+        name = _DEFAULTS[dataset.task] if name == "auto" else name
         if len(dataset.classes) > 2:
             name = _MULTI_CLASS.get(name, name)
-        if name not in _CODES and name not in get_scorer_names():
-            known = [*_CODES, *_ALIASES, *get_scorer_names()]
+        if (task := task_of(name)) is None:
+            known = [*_FORMULAS, *_ALIASES, *get_scorer_names()]
             raise InputError(f"There is no metric {metric!r}. {suggest(name, known)}")
-        if any(word in name for word in _REGRESSION_WORDS) != (dataset.task == "regression"):
+        if task != dataset.task:
             raise InputError(
                 f"The metric {metric!r} does not measure {dataset.task}, the task of "
-                f"{dataset.target!r}. Pass --metric {_DEFAULTS[dataset.task]}, or another --task."
+                f"{dataset.target!r}. Pass --metric {_DEFAULTS[dataset.task]}, or "
+                f"{change_of_task(dataset.task, task)}."
             )
-        return cls(name, _CODES.get(name))
+        return cls(name, _CODES.get(name))._checked(dataset)
+
+    def _checked(self, dataset: Dataset) -> "Metric":
+        if self.is_poisson and dataset.y.min() < 0:
+            raise InputError(
+                f"The metric {self.name} is for counts, but {dataset.target!r} goes down to "
+                f"{dataset.y.min():g}. Pass --metric r2, or correct the negative values."
+            )
+        is_weighted = dataset.weights is not None and self.formula is None
+        if is_weighted and not takes_weights(_function_of(self.scorer or get_scorer(self.name))):
+            raise InputError(
+                f"The metric {self.name} takes no row weights: it has no sample_weight. "
+                "Pass another --metric, or leave out --weight."
+            )
+        return self
+
+    @property
+    def formula(self) -> int | None:
+        """Its number in ``formulas``, if it is built in."""
+        return _FORMULAS.get(self.name) if self.scorer is None else None
+
+    @property
+    def is_poisson(self) -> bool:
+        return self.formula in (formulas.POISSON, formulas.D2_POISSON)
 
     @property
     def counts_classes(self) -> bool:
@@ -91,28 +148,52 @@ class Metric:
         chosen: np.ndarray | None = None,
     ) -> float:
         """The metric of predictions for these rows; ``chosen`` overrules the likeliest class."""
-        truth = dataset.y[rows]
         if not np.isfinite(predictions).all():
             return math.nan
-        if self.code is None:
+        if (formula := self.formula) is None:
             return self._through_scorer(dataset, rows, predictions, chosen)
-        if dataset.task == "regression":
-            errors, centred = truth - predictions, truth - truth.mean()
-            squares = float(errors @ errors), float(centred @ centred)
-            return formulas.of_squares(self.code, *squares, float(len(truth)))
-        return formulas.of_probabilities(self.code, truth, predictions)
+        truth, weights = dataset.y[rows], dataset.weights
+        weights = None if weights is None else weights[rows]
+        if dataset.events is not None:
+            return concordance(truth, dataset.events[rows], predictions, weights)
+        measure = formulas.of_probabilities if dataset.classes else formulas.of_values
+        return measure(formula, truth, predictions, weights)
+
+    def of_model(self, model: Any, inputs: Any, dataset: Dataset, rows: np.ndarray) -> float:
+        """What the scorer says of a fitted model, given its input for these rows."""
+        scorer = self.scorer or get_scorer(self.name)
+        truth = (scikit_target(dataset) if self.scorer else dataset.y)[rows]
+        if dataset.weights is None:
+            return float(scorer(model, inputs, truth))
+        return float(scorer(model, inputs, truth, sample_weight=dataset.weights[rows]))
 
     def _through_scorer(
         self, dataset: Dataset, rows: np.ndarray, predictions: np.ndarray, chosen: np.ndarray | None
     ) -> float:
-        scorer, truth = self.scorer or get_scorer(self.name), dataset.y[rows]
-        if dataset.task == "regression":
-            return float(scorer(_Values(predictions), dataset.frame.iloc[rows], truth))
+        if not dataset.classes:
+            return self.of_model(_Values(predictions), dataset.frame.iloc[rows], dataset, rows)
         labels = np.asarray(dataset.classes) if self.scorer else np.arange(len(dataset.classes))
         chosen = predictions.argmax(axis=1) if chosen is None else chosen
         order = np.argsort(labels)
         answers = _Classes(labels[order], labels[chosen], predictions[:, order])
-        return float(scorer(answers, dataset.frame.iloc[rows], labels[truth]))
+        return self.of_model(answers, dataset.frame.iloc[rows], dataset, rows)
+
+
+def change_of_task(task: Task, wanted: Task) -> str:
+    """What a user can pass to turn one task into the other, to follow "Pass …, or"."""
+    if task == "survival":
+        return "leave out --event"
+    return "--event with the column of events" if wanted == "survival" else f"--task {wanted}"
+
+
+def _spelled(metric: Any) -> str:
+    name = str(metric).casefold()
+    return _ALIASES.get(name, name)
+
+
+def _function_of(scorer: Any) -> Any:
+    """The function that ``make_scorer`` was given, or else the scorer itself."""
+    return getattr(scorer, "_score_func", scorer)
 
 
 @dataclass(eq=False)

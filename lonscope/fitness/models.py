@@ -8,14 +8,13 @@ from typing import Any
 from lonscope.dataset import Dataset, Task
 from lonscope.fitness import DEFAULT_MODELS, MODELS, checks
 from lonscope.fitness.estimator import EstimatorObjective
+from lonscope.fitness.estimator.anatomy import task_of_estimator
 from lonscope.fitness.estimator.configuration import configured, imported, require_task
 from lonscope.fitness.estimator.narrowing import name_columns
 from lonscope.fitness.folds import draw
 from lonscope.fitness.objective import Folds, TableObjective
 from lonscope.fitness.validated import KernelObjective, ValidatedObjective
 from lonscope.settings import Settings
-
-_TASKS: dict[str, Task] = {"classifier": "classification", "regressor": "regression"}
 
 
 def build(dataset: Dataset, settings: Settings) -> TableObjective:
@@ -29,7 +28,7 @@ def build(dataset: Dataset, settings: Settings) -> TableObjective:
         return _of_object(dataset, folds, settings)
     if settings.model in MODELS:
         kind = _built_in(settings.model)
-        if kind.task and not kind.learns_any_task:
+        if kind.task and (not kind.learns_any_task or dataset.task == "survival"):
             require_task(settings.model, kind.task, dataset)
         return checks.passed(kind.of(dataset, folds, settings))
     model = configured(imported(settings.model, settings.model_params), dataset, settings)
@@ -40,9 +39,7 @@ def task_of(model: Any) -> Task | None:
     """The task that a model's name or an estimator stands for, if it says."""
     if isinstance(model, str):
         return _built_in(model).task if model in MODELS else None
-    if hasattr(model, "__sklearn_tags__") and not isinstance(model, type):
-        return _TASKS.get(model.__sklearn_tags__().estimator_type)
-    return None
+    return task_of_estimator(model)
 
 
 def _built_in(name: str) -> type[KernelObjective]:

@@ -137,13 +137,18 @@ class TableObjective(Objective):
 
     @abstractmethod
     def fold_scores(self, subset: int) -> np.ndarray:
-        """The metric on each fold; ``score`` is their mean."""
+        """The metric on each fold; ``score`` is their mean.
+
+        If ``is_pooled``, values whose mean is the pooled metric, and whose spread gives its
+        standard error as that of any other folds does.
+        """
 
     @abstractmethod
     def predictions(self, subset: int) -> list[np.ndarray]:
-        """For each fold's test rows: rows by classes of probabilities, or regression values.
+        """For each fold's test rows: rows by classes of probabilities, values, or risks.
 
-        A classifier without probabilities gives 1 to the class that it predicts.
+        A classifier without probabilities gives 1 to the class that it predicts. A higher risk
+        means an earlier event.
         """
 
     @abstractmethod

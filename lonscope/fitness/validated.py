@@ -2,7 +2,9 @@
 
 import warnings
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -12,11 +14,16 @@ from sklearn.dummy import DummyClassifier, DummyRegressor
 from lonscope.dataset import Dataset, Task
 from lonscope.fitness.folds import digest
 from lonscope.fitness.identity import identify
-from lonscope.fitness.metrics import Metric
+from lonscope.fitness.metrics import Metric, scikit_target
 from lonscope.fitness.objective import Folds, TableObjective
 from lonscope.fitness.pipeline import prepared
+from lonscope.fitness.pooling import pseudo_values
+from lonscope.fitness.weighting import fit_weighted
 from lonscope.model import to_columns
 from lonscope.settings import Settings
+
+#: One fold's predictions, and the class chosen for each row if that may not be the likeliest.
+Answers = tuple[np.ndarray, np.ndarray | None]
 
 
 class ValidatedObjective(TableObjective):
@@ -33,6 +40,9 @@ class ValidatedObjective(TableObjective):
         self.settings = settings
         self.features = dataset.features
         self.metric = Metric.of(settings.metric, dataset)
+        if self.is_pooled:
+            # Without a code, the kernels give their predictions and leave the metric to us.
+            self.metric = replace(self.metric, code=None)
         self.decimals = (
             self.metric.decimals(dataset) if settings.decimals is None else settings.decimals
         )
@@ -56,27 +66,59 @@ class ValidatedObjective(TableObjective):
             "decimals": self.decimals,
             "folds": len(self.folds),
             "folds_digest": digest(self.folds),
-        }
+        } | ({"pooled": True} if self.is_pooled else {})
 
     def score(self, subset: int) -> float:
         try:
             # Filtering warnings is not safe in threads.
             if self.releases_gil:
-                return _mean(self.fold_scores(subset))
+                return self._mean_score(subset)
             with warnings.catch_warnings(action="ignore"):
-                return _mean(self.fold_scores(subset))
+                return self._mean_score(subset)
         except Exception as error:
             return self.failure(subset, error)
 
+    def _mean_score(self, subset: int) -> float:
+        if self.is_pooled:
+            with suppress(*self._needs_model):
+                return self._pooled_measure(subset)(np.arange(len(self.folds)))
+        return _mean(self.fold_scores(subset))
+
     def fold_scores(self, subset: int) -> np.ndarray:
-        if self.metric.scorer is not None:
-            fits = zip(self.folds, self.fits(subset), strict=True)
-            truth = self.dataset.labels
-            scores = [self.metric.scorer(fit[0], fit[2], truth[test]) for (_, test), fit in fits]
-        else:
-            predicted = zip(self.folds, self.predictions(subset), strict=True)
-            scores = [self.measure(test, predictions) for (_, test), predictions in predicted]
-        return np.array(scores, dtype=float)
+        metric, dataset = self.metric, self.dataset
+        if self.is_pooled:
+            with suppress(*self._needs_model):
+                return pseudo_values(self._pooled_measure(subset), len(self.folds))
+        tests = [test for _, test in self.folds]
+        if metric.scorer is not None:
+            fits = zip(self.fits(subset), tests, strict=True)
+            return np.array([metric.of_model(fit[0], fit[2], dataset, test) for fit, test in fits])
+        answered = zip(tests, self.answers(subset), strict=True)
+        return np.array([self._measure(test, *answers) for test, answers in answered], dtype=float)
+
+    def answers(self, subset: int) -> list[Answers]:
+        """For each fold, what the metric is to see."""
+        return [(predictions, None) for predictions in self.predictions(subset)]
+
+    def _measure(self, rows: np.ndarray, graded: np.ndarray, chosen: np.ndarray | None) -> float:
+        if chosen is None:
+            return self.measure(rows, graded)
+        return self.metric.measure(self.dataset, rows, graded, chosen)
+
+    @property
+    def _needs_model(self) -> tuple[type[Exception], ...]:
+        """What a user's scorer raises if predictions are not enough, so that it cannot pool."""
+        return (AttributeError, TypeError) if self.metric.scorer else ()
+
+    def _pooled_measure(self, subset: int) -> Callable[[np.ndarray], float]:
+        """The metric over the folds at any given positions, each of which tests one row."""
+        rows = np.concatenate([test for _, test in self.folds])
+        # A constant that is fitted without a row leans away from it, and would rank all wrongly.
+        source = self if subset else self.on(self.dataset, ((np.unique(rows), rows),))
+        graded, chosen = zip(*source.answers(subset), strict=True)
+        joined = [np.concatenate(part) for part in (graded, chosen) if part[0] is not None]
+        seen = self.dataset.select(to_columns(subset, len(self.features)))
+        return lambda at: self.metric.measure(seen, rows[at], *(part[at] for part in joined))
 
     def measure(self, rows: np.ndarray, predictions: np.ndarray) -> float:
         return self.metric.measure(self.dataset, rows, predictions)
@@ -87,12 +129,17 @@ class ValidatedObjective(TableObjective):
     def fits(self, subset: int) -> Iterator[tuple[Any, Any, Any]]:
         """The items of ``fitted`` in turn, so that the folds' rows are not all copied at once."""
         columns = to_columns(subset, len(self.features))
-        target = self.dataset.labels if self.uses_labels else self.dataset.y
+        dataset, weights = self.dataset, self.dataset.weights
+        if dataset.events is None:
+            target = dataset.labels if self.uses_labels else dataset.y
+        else:
+            target = scikit_target(dataset) if columns else dataset.y
         for train, test in self.folds:
             model, inputs = self.model_on(columns) if columns else self._constant_model()
             train_input, test_input = inputs.take(train, axis=0), inputs.take(test, axis=0)
             with warnings.catch_warnings(action="ignore"):
-                model.fit(train_input, target[train])
+                given = None if weights is None else weights[train]
+                fit_weighted(model, train_input, target[train], given)
             yield model, train_input, test_input
 
     def _constant_model(self) -> tuple[Any, Any]:
@@ -129,15 +176,15 @@ class KernelObjective(ValidatedObjective):
 
     @cached_property
     def releases_gil(self) -> bool:  # type: ignore[override]
-        return self.metric.code is not None
+        return self.metric.formula is not None
 
     @cached_property
     def is_cheap(self) -> bool:  # type: ignore[override]
-        return self.metric.code is not None
+        return self.metric.formula is not None
 
     @cached_property
     def is_deterministic(self) -> bool:  # type: ignore[override]
-        return self.metric.code is not None
+        return self.metric.formula is not None
 
     def __getstate__(self) -> dict[str, Any]:
         # What is cached is quick to rebuild, and would carry the table a second time.

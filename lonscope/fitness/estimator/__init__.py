@@ -8,10 +8,12 @@ from sklearn.base import clone
 
 from lonscope.dataset import Dataset
 from lonscope.fitness import formulas
+from lonscope.fitness.estimator.anatomy import final_step
 from lonscope.fitness.estimator.narrowing import narrowed
 from lonscope.fitness.identity import identify
 from lonscope.fitness.objective import Folds
-from lonscope.fitness.validated import ValidatedObjective
+from lonscope.fitness.validated import Answers, ValidatedObjective
+from lonscope.fitness.weighting import weight_keyword
 from lonscope.settings import Settings
 
 
@@ -22,6 +24,8 @@ class EstimatorObjective(ValidatedObjective):
         self, dataset: Dataset, folds: Folds, settings: Settings, model: Any, encode: bool
     ) -> None:
         super().__init__(dataset, folds, settings)
+        if dataset.weights is not None:
+            weight_keyword(model)  # refuses a model that takes none
         self.model = model
         self.encode = encode
         self.name = settings.model if isinstance(settings.model, str) else type(model).__name__
@@ -49,31 +53,29 @@ class EstimatorObjective(ValidatedObjective):
         frame = self.dataset.frame.iloc[:, columns]
         return narrowed(self.model, self._all_features.difference(frame.columns)), frame
 
-    def fold_scores(self, subset: int) -> np.ndarray:
-        if self.metric.scorer is not None:
-            return super().fold_scores(subset)
-        fits = zip(self.fits(subset), self.folds, strict=True)
-        return np.array([self._fold_score(fit[0], fit[2], test) for fit, (_, test) in fits])
+    def answers(self, subset: int) -> list[Answers]:
+        return [self._answers(model, inputs) for model, _, inputs in self.fits(subset)]
 
     def predictions(self, subset: int) -> list[np.ndarray]:
         respond = self._probabilities if self.has_probabilities else self._choices
         return [respond(model, inputs) for model, _, inputs in self.fits(subset)]
 
-    def _fold_score(self, model: Any, inputs: Any, test: np.ndarray) -> float:
-        code = self.metric.code
-        if code in (formulas.ROC_AUC, formulas.LOG_LOSS):
-            return self.measure(test, self._ranking(model, inputs))
+    def _answers(self, model: Any, inputs: Any) -> Answers:
+        formula = self.metric.formula
+        if formula in (formulas.ROC_AUC, formulas.LOG_LOSS):
+            return self._ranking(model, inputs), None
         choices = self._choices(model, inputs)
-        if code is not None or not self.dataset.classes:
-            return self.measure(test, choices)
-        chosen = choices.argmax(axis=1)
-        return self.metric.measure(self.dataset, test, self._ranking(model, inputs), chosen)
+        if formula is not None or not self.dataset.classes:
+            return choices, None
+        return self._ranking(model, inputs), choices.argmax(axis=1)
 
     def _choices(self, model: Any, inputs: Any) -> np.ndarray:
-        """Regression values, or a 1 at each row's predicted class."""
+        """Values or risks, or a 1 at each row's predicted class."""
         predicted = np.ravel(model.predict(inputs))
         if not self.dataset.classes:
-            return predicted.astype(float)
+            # Some of scikit-survival's models predict a time, and say so.
+            is_time = not getattr(final_step(model), "_predict_risk_score", True)
+            return -predicted.astype(float) if is_time else predicted.astype(float)
         return (predicted[:, None] == self._labels()).astype(float)
 
     def _probabilities(self, model: Any, inputs: Any) -> np.ndarray:
@@ -85,6 +87,8 @@ class EstimatorObjective(ValidatedObjective):
             return self._probabilities(model, inputs)
         if not hasattr(model, "decision_function"):
             return self._choices(model, inputs)
+        if getattr(last := final_step(model), "decision_function_shape", None) == "ovo":
+            last.decision_function_shape = "ovr"  # a margin for each class, not for each pair
         margins = model.decision_function(inputs)
         return self._by_class(model, np.c_[-margins, margins] if margins.ndim == 1 else margins)
 

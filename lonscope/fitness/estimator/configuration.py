@@ -5,11 +5,13 @@ import pkgutil
 from collections.abc import Mapping
 from typing import Any
 
-from sklearn.base import clone, is_classifier, is_regressor
+from sklearn.base import clone
 
-from lonscope.dataset import Dataset
+from lonscope.dataset import Dataset, Task
 from lonscope.errors import InputError, suggest
 from lonscope.fitness import DEFAULT_MODELS, MODELS
+from lonscope.fitness.estimator.anatomy import task_of_estimator
+from lonscope.fitness.metrics import change_of_task
 from lonscope.settings import Settings
 
 _EXAMPLE = "sklearn.ensemble:RandomForestClassifier"
@@ -51,8 +53,8 @@ def configured(model: Any, dataset: Dataset, settings: Settings) -> Any:
             f"RandomForestClassifier() in Python, or --model {_EXAMPLE}."
         )
     name, model = type(model).__name__, clone(model)
-    if hasattr(model, "__sklearn_tags__") and (is_classifier(model) or is_regressor(model)):
-        require_task(name, "classification" if is_classifier(model) else "regression", dataset)
+    if task := task_of_estimator(model):
+        require_task(name, task, dataset)
     for key, value in settings.model_params.items():
         try:
             model.set_params(**{key: value})
@@ -68,9 +70,11 @@ def configured(model: Any, dataset: Dataset, settings: Settings) -> Any:
     return model
 
 
-def require_task(name: str, task: str, dataset: Dataset) -> None:
+def require_task(name: str, task: Task, dataset: Dataset) -> None:
     if task != dataset.task:
+        is_survival = dataset.task == "survival"
+        fitting = "cox or a scikit-survival model" if is_survival else DEFAULT_MODELS[dataset.task]
         raise InputError(
             f"The model {name} is for {task}, but the task of {dataset.target!r} is "
-            f"{dataset.task}. Pass --model {DEFAULT_MODELS[dataset.task]}, or --task {task}."
+            f"{dataset.task}. Pass --model {fitting}, or {change_of_task(dataset.task, task)}."
         )
