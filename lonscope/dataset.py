@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
@@ -12,6 +13,9 @@ import pandas as pd
 
 Task = Literal["classification", "regression", "survival"]
 _BY_ROW = ("y", "groups", "times", "weights", "events")
+#: How much of a frame is copied at a time: few enough cells for the processor's cache, but enough
+#: rows to be worth a call into pandas.
+_CELLS_AT_ONCE, _LEAST_ROWS = 2**18, 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,27 +41,56 @@ class Dataset:
     weights: np.ndarray | None = None
     #: For survival: whether each row's time ended in the event, and was not censored.
     events: np.ndarray | None = None
+    #: ``log`` or ``log1p``, if ``y`` is that function of the user's target.
+    log_target: str | None = None
+    #: What ``--weight`` and ``--event`` named, or the name that an array was given.
+    weight_column: str | None = None
+    event_column: str | None = None
+    #: For each row that was read, whether it was left out for its weight of 0; None if none was.
+    weightless: np.ndarray | None = None
 
-    @property
+    @cached_property
     def features(self) -> tuple[str, ...]:
-        return tuple(self.frame.columns)
+        return tuple(self.frame.columns.tolist())
 
     @property
     def labels(self) -> np.ndarray:
         """The target as the user wrote it."""
         return np.asarray(self.classes)[self.y] if self.classes else self.y
 
+    def in_own_units(self, predictions: np.ndarray) -> np.ndarray:
+        """Predictions of ``y``, turned back from logarithms where ``y`` holds those."""
+        if self.log_target is None:
+            return predictions
+        return np.exp(predictions) if self.log_target == "log" else np.expm1(predictions)
+
     @cached_property
     def matrix(self) -> np.ndarray:
-        """Rows by features as float64: a category is its code, and a missing cell is NaN."""
-        matrix = np.empty(self.frame.shape, order="F")
-        for position, (_, column) in enumerate(self.frame.items()):
+        """Rows by features as float64: a category is its code, and a missing cell is NaN.
+
+        It may share its memory with ``frame``, so it is not to be changed.
+        """
+        if self._is_float64:
+            matrix = np.asfortranarray(self.frame.to_numpy()).view()
+            # numba would compile each kernel again for the read-only view that pandas gives.
+            with suppress(ValueError):
+                matrix.flags.writeable = True
+            return matrix
+        matrix, plain = np.empty(self.frame.shape, order="F"), []
+        for position, dtype in enumerate(self.frame.dtypes.tolist()):
             if self.categorical[position]:
-                codes = pd.Categorical(column).codes
+                codes = pd.Categorical(self.frame.iloc[:, position]).codes
                 matrix[:, position] = np.where(codes < 0, np.nan, codes)
+            elif isinstance(dtype, np.dtype) and dtype.kind in "fiu":
+                plain.append(position)
             else:
-                matrix[:, position] = column.to_numpy(dtype=float, na_value=np.nan)
+                matrix[:, position] = self.frame.iloc[:, position].to_numpy(float, na_value=np.nan)
+        copy_columns(self.frame, plain, matrix, plain)
         return matrix
+
+    @property
+    def _is_float64(self) -> bool:
+        return not any(self.categorical) and set(self.frame.dtypes.tolist()) == {np.dtype(float)}
 
     @cached_property
     def fingerprint(self) -> str:
@@ -78,7 +111,8 @@ class Dataset:
         """The same columns with only the rows at these positions."""
         by_row = {name: getattr(self, name) for name in _BY_ROW}
         taken = {name: values[rows] for name, values in by_row.items() if values is not None}
-        return replace(self, frame=self.frame.iloc[rows].reset_index(drop=True), **taken)
+        frame = self.frame.iloc[rows].reset_index(drop=True)
+        return replace(self, frame=frame, weightless=None, **taken)
 
     def select(self, columns: Sequence[int]) -> "Dataset":
         """The same rows with only the columns at these positions."""
@@ -90,9 +124,38 @@ class Dataset:
 
     def summary(self) -> dict[str, Any]:
         """The ``data`` object of ``summary.json``."""
+        options = {
+            "weight": self.weight_column,
+            "event": self.event_column,
+            "log_target": self.log_target,
+        }
         return {
             "rows": len(self.y),
             "features": list(self.features),
             "target": self.target,
             "task": self.task,
-        }
+        } | {name: value for name, value in options.items() if value}
+
+    def __getstate__(self) -> dict[str, Any]:
+        # A matrix that is a view of the frame would come back as a second copy.
+        return {k: v for k, v in vars(self).items() if k != "matrix" or not self._is_float64}
+
+
+def copy_columns(
+    frame: pd.DataFrame,
+    positions: list[int],
+    out: np.ndarray,
+    places: list[int] | slice,
+    rows: np.ndarray | None = None,
+) -> None:
+    """Copy columns of numbers to these ``places`` in ``out``, with no second copy on the way.
+
+    ``rows`` is a mask of the rows to copy.
+    """
+    step, done = max(_LEAST_ROWS, _CELLS_AT_ONCE // max(1, frame.shape[1])), 0
+    for start in range(0, len(frame) if positions else 0, step):
+        part = frame.iloc[start : start + step].iloc[:, positions].to_numpy(out.dtype)
+        if rows is not None and not (picked := rows[start : start + step]).all():
+            part = part[picked]
+        out[done : done + len(part), places] = part
+        done += len(part)

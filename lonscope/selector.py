@@ -1,28 +1,29 @@
 """The search and its verdicts as a scikit-learn feature selector, without a database."""
 
 import warnings
+from dataclasses import replace
 from functools import cached_property
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
-import pandas as pd
 from joblib import effective_n_jobs
 from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.model_selection import StratifiedKFold
-from sklearn.utils import Tags, check_consistent_length, check_random_state, column_or_1d
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils import Tags, check_random_state
+from sklearn.utils.validation import check_is_fitted
 
-from lonscope import fitness, samplers, tables
+from lonscope import fitness, samplers
 from lonscope.analysis.verdicts import select
 from lonscope.dataset import Dataset
-from lonscope.errors import InputError
 from lonscope.fitness.objective import TableObjective
 from lonscope.model import LON, Batch, bit_matrix, feature_names
 from lonscope.runtime import progress
 from lonscope.runtime.parallel import Workers
 from lonscope.settings import Settings
+from lonscope.workflow import arrays
+from lonscope.workflow.read import read_table
 
 if TYPE_CHECKING:
     from lonscope.study import Study
@@ -43,7 +44,8 @@ class LONSelector(SelectorMixin, BaseEstimator):
     sampler : "auto", "ils" or "exhaustive"
     runs, patience : int
         For ``lon_``: the most runs of its search, and the failed escapes that end one.
-    keep : names or positions of features that every subset holds
+    keep : names, positions or a boolean mask
+        The features that every subset holds.
     max_features : int or None
     time_limit : float or None
         Seconds for ``fit``, and as many again for a raw ``lon_``.
@@ -53,6 +55,11 @@ class LONSelector(SelectorMixin, BaseEstimator):
         The loss in score that a smaller subset may have. None is 1% of the gain over chance.
     price : float or None
         The nats that each feature must earn. None lets the tolerance set it.
+    costs : mapping, sequence or None
+        What each feature costs, by name or position, or one cost for each column. The cheapest
+        good subset is then kept.
+    task : "classification", "regression", "survival" or None
+        None is told from the estimator, the scoring, or else the target.
 
     Attributes
     ----------
@@ -77,6 +84,8 @@ class LONSelector(SelectorMixin, BaseEstimator):
     # A selector that release 1 pickled has none of these.
     tolerance: float | None = None
     price: float | None = None
+    costs: Any = None
+    task: str | None = None
     _made: "Made | None" = None
     _search: tuple[TableObjective, Settings, list[Batch] | None]
 
@@ -96,6 +105,8 @@ class LONSelector(SelectorMixin, BaseEstimator):
         random_state: Any = 0,
         tolerance: float | None = None,
         price: float | None = None,
+        costs: Any = None,
+        task: str | None = None,
     ) -> None:
         self.estimator = estimator
         self.cv = cv
@@ -110,13 +121,18 @@ class LONSelector(SelectorMixin, BaseEstimator):
         self.random_state = random_state
         self.tolerance = tolerance
         self.price = price
+        self.costs = costs
+        self.task = task
 
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        """Choose the features. Rows with one label in ``groups`` stay in one fold."""
+    def fit(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> Self:
+        """Choose the features.
+
+        Rows with one label in ``groups`` stay in one fold, and rows of weight 0 are left out.
+        For survival, ``y`` is a structured array of events and times, as in scikit-survival.
+        """
         is_additive = isinstance(self.estimator, str) and self.estimator == "additive"
         with progress.silenced():
-            dataset = self._read(X, y, groups)
-            settings = self._settings(dataset)
+            dataset, settings = self._read(X, y, groups, sample_weight)
             settings = settings.for_selection(dataset.task) if is_additive else settings
             objective = fitness.build(dataset, settings)
             settings = settings if is_additive else samplers.plan(objective, settings)
@@ -129,7 +145,8 @@ class LONSelector(SelectorMixin, BaseEstimator):
             self._made = conclusion.selection.pilot, batches
             self.lon_ = LON.of(batches, dataset.features).with_scores(conclusion.scores())
         verdicts, subsets = findings.table("verdicts"), findings.table("subsets")
-        self.answer_, self.warnings_ = findings.answer, findings.warnings
+        guesses = [warning for warning in dataset.warnings if "--task" in warning]
+        self.answer_, self.warnings_ = findings.answer, [*guesses, *findings.warnings]
         self.verdicts_ = verdicts.set_index("feature")
         self.expected_score_ = float(findings.table("overview").expected_score[0])
         held = [feature_names(bits, dataset.features) for bits in subsets.bits]
@@ -142,6 +159,10 @@ class LONSelector(SelectorMixin, BaseEstimator):
                 stacklevel=2,
             )
         return self
+
+    def transform(self, X: Any) -> Any:
+        """Only the chosen columns of ``X``. A sparse matrix stays sparse."""
+        return super().transform(arrays.as_pandas(X))
 
     @cached_property
     def lon_(self) -> LON:
@@ -166,33 +187,28 @@ class LONSelector(SelectorMixin, BaseEstimator):
             self._search = objective, settings, batches
         return batches
 
-    def _read(self, X: Any, y: Any, groups: Any) -> Dataset:
-        if isinstance(X, pd.DataFrame):
-            validate_data(self, X, y, skip_check_array=True)
-        else:
-            X, _ = validate_data(self, X, y, ensure_all_finite="allow-nan", ensure_min_samples=2)
-            X = pd.DataFrame(X)
-        # scikit-learn pairs rows by position, whatever their index says.
-        y = y.reset_index(drop=True) if isinstance(y, pd.Series) else column_or_1d(y)
-        groups = None if groups is None else column_or_1d(groups)
-        check_consistent_length(X, y, groups)
-        if not hasattr(self, "feature_names_in_"):
-            X = X.set_axis([f"x{column}" for column in range(X.shape[1])], axis="columns")
-        task = fitness.task_of(self.estimator)
-        return tables.read(X.reset_index(drop=True), y, as_is=True, group=groups, task=task)
-
-    def _settings(self, dataset: Dataset) -> Settings:
-        seed = self.random_state
+    def _read(self, X: Any, y: Any, groups: Any, weights: Any) -> tuple[Dataset, Settings]:
+        frame, y = arrays.validated(self, X, y, groups, weights)
+        features, seed = frame.columns.tolist(), self.random_state
         if not isinstance(seed, Integral):
             seed = check_random_state(seed).randint(2**31 - 1)
-        return Settings.of(
+        # scikit-survival's estimators may call themselves regressors.
+        told = None if arrays.is_structured(y) else fitness.task_of(self.estimator)
+        dataset, settings = read_table(
+            frame,
+            y,
+            as_is=True,
+            group=arrays.one_column(groups),
+            weight=arrays.one_column(weights),
+            task=self.task or told,
+            costs=arrays.costs_by_name(self.costs, features),
             model=self.estimator,
             metric=self.scoring,
-            cv=self._splitter(dataset),
+            cv=self.cv,
             sampler=self.sampler,
             runs=self.runs,
             patience=self.patience,
-            keep=self._kept(dataset.features),
+            keep=arrays.kept_names(self.keep, features),
             max_features=self.max_features,
             time_limit=self.time_limit,
             jobs=effective_n_jobs(self.n_jobs),
@@ -200,22 +216,15 @@ class LONSelector(SelectorMixin, BaseEstimator):
             tolerance=self.tolerance,
             price=self.price,
         )
+        return dataset, replace(settings, cv=self._splitter(dataset) or settings.cv)
 
-    def _splitter(self, dataset: Dataset) -> Any:
+    def _splitter(self, dataset: Dataset) -> StratifiedKFold | None:
         """Inside an outer fold a class can shrink below ``cv`` rows, which must not be an error."""
         if dataset.classes and dataset.groups is None and isinstance(self.cv, Integral):
             sizes = np.bincount(dataset.y)
             if sizes.min() < int(self.cv) and sizes.max() > 1:
                 return StratifiedKFold(min(self.cv, sizes.max()), shuffle=True)
-        return self.cv
-
-    def _kept(self, features: tuple[str, ...]) -> list[str]:
-        names = []
-        for kept in [] if self.keep is None else np.array(self.keep, dtype=object, ndmin=1):
-            if isinstance(kept, Integral) and not 0 <= int(kept) < len(features):
-                raise InputError(f"keep= has position {kept}, but X has {len(features)} columns.")
-            names.append(features[kept] if isinstance(kept, Integral) else kept)
-        return names
+        return None
 
     def _get_support_mask(self) -> np.ndarray:
         check_is_fitted(self)
@@ -224,6 +233,6 @@ class LONSelector(SelectorMixin, BaseEstimator):
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.target_tags.required = True
-        tags.input_tags.allow_nan = True
+        tags.input_tags.allow_nan = tags.input_tags.sparse = True
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags

@@ -2,12 +2,17 @@ import pickle
 
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
+from scipy import sparse
+from sklearn import config_context
 from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
+from sksurv.util import Surv
 
 from benchmarks.planted import planted
 from lonscope import InputError, LONSelector, samplers
@@ -56,14 +61,85 @@ def test_the_estimator_decides_the_task(line):
     assert "R²" in " ".join(selector.answer_)
 
 
-@pytest.mark.parametrize("keep", [0, [0], "x0", ["x0"], np.array([0])])
+@pytest.mark.parametrize("keep", [0, [0], "x0", ["x0"], np.array([0]), np.arange(4) == 0])
 def test_keeps_by_name_or_position(line, keep):
     assert LONSelector(keep=keep).fit(*line).support_.tolist() == [True, True, False, True]
 
 
-def test_refuses_a_position_past_the_end(line):
-    with pytest.raises(InputError, match="position 4, but X has 4 columns"):
-        LONSelector(keep=[4]).fit(*line)
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"keep": [4]}, "position 4, but X has 4 columns"),
+        ({"keep": [True, False]}, "each of the 4 columns of X, and it has 2"),
+        ({"costs": [1, 2]}, "2 values for 4 features"),
+        ({"costs": {"x9": 1}}, "'x9', not a feature"),
+        ({"task": "survival"}, "structured array"),
+    ],
+)
+def test_refuses_options_that_do_not_fit_the_table(line, options, message):
+    with pytest.raises(InputError, match=message):
+        LONSelector(**options).fit(*line)
+
+
+def test_refuses_several_targets_and_too_many_cells(line):
+    with pytest.raises(InputError, match="Several targets"):
+        LONSelector().fit(line[0], line[0][:, :2])
+    with pytest.raises(InputError, match="10,000,000,000 cells"):
+        LONSelector().fit(sparse.coo_array((10**6, 10**4)), np.arange(10**6) % 2)
+
+
+@pytest.mark.parametrize(("costs", "chosen"), [([9, 1, 1], "x1"), ({"x0": 1, 1: 9, 2: 1}, "x0")])
+def test_costs_choose_between_copies(line, costs, chosen):
+    X, y = line
+    selector = LONSelector(costs=costs).fit(X[:, [1, 1, 3]], y)
+    assert selector.get_feature_names_out().tolist() == [chosen, "x2"]
+
+
+def test_the_task_of_whole_numbers_is_given_or_else_its_guess_is_told(line):
+    X, y = line[0], np.digitize(line[1], [-1, 1])
+    for options in ({"task": "regression"}, {"scoring": "r2"}):
+        assert "R²" in " ".join(LONSelector(**options).fit(X, y).answer_)
+    assert "were read as classes" in LONSelector(cv=2).fit(X, y).warnings_[0]
+
+
+@pytest.mark.parametrize("kind", [pl.from_pandas, pa.Table.from_pandas])
+def test_polars_and_arrow_tables_keep_their_names(line, kind):
+    frame = pd.DataFrame(line[0], columns=list("abcd")).assign(a=["u", "v"] * 75)
+    selector = LONSelector(keep="a").fit(kind(frame), kind(pd.DataFrame({"y": line[1]}))["y"])
+    expected = frame[["a", "b", "d"]]
+    assert selector.transform(kind(frame)).tolist() == expected.to_numpy().tolist()
+    chosen = selector.set_output(transform="polars").transform(kind(frame))
+    assert chosen.equals(pl.from_pandas(expected))
+
+
+@pytest.mark.parametrize("dtype", [object, str])
+def test_an_array_may_hold_text_beside_numbers(line, dtype):
+    X = pd.DataFrame(line[0]).assign(text=np.where(line[0][:, 3] > 0, "u", "v")).drop(columns=3)
+    selector = LONSelector().fit(X.to_numpy().astype(dtype), line[1])
+    assert selector.get_feature_names_out().tolist() == ["x1", "x3"]
+
+
+def test_a_sparse_matrix_stays_sparse(line):
+    chosen = LONSelector().fit_transform(sparse.csc_array(line[0]), line[1])
+    np.testing.assert_array_equal(chosen.toarray(), line[0][:, [1, 3]])
+
+
+def test_weights_and_groups_are_routed_through_a_pipeline(line):
+    X, rows = line[0], np.arange(150)
+    y, weights = np.where(rows < 50, 50 * X[:, 0], line[1]), (rows >= 50) * (1 + rows % 2)
+    with config_context(enable_metadata_routing=True):
+        selector = LONSelector().set_fit_request(sample_weight=True, groups=True)
+        pipeline = make_pipeline(selector, LinearRegression().set_fit_request(sample_weight=True))
+        pipeline.fit(X, y, sample_weight=weights, groups=rows // 5)
+    assert selector.support_.tolist() == [False, True, False, True]
+    dataset = selector._search[0].dataset
+    assert (dataset.weights.tolist(), dataset.groups.max()) == (weights[50:].tolist(), 19)
+
+
+def test_reads_a_survival_target(line):
+    events, times = line[0][:, 0] > 0, np.exp(line[1])
+    dataset, _ = LONSelector()._read(line[0], Surv.from_arrays(events, times), None, None)
+    assert (dataset.events.tolist(), dataset.y.tolist()) == (events.tolist(), times.tolist())
 
 
 def test_groups_stop_repeated_rows_from_passing_for_signal():

@@ -58,6 +58,10 @@ def inspect(data: str, as_json: bool, **flags: Any) -> None:
         output.print_json(described)
         return
     print(f"{described['rows']:,} rows. The task is {dataset.task} of {dataset.target!r}.")
+    if "weight" in described:
+        print(f"Rows are weighted by {described['weight']!r}.")
+    if "event" in described:
+        print(f"{described['events']:,} times end in the event {described['event']!r}.")
     if described["classes"]:
         output.print_pairs(described["classes"])
     columns = [{"feature": name} | facts for name, facts in described["columns"].items()]
@@ -66,9 +70,11 @@ def inspect(data: str, as_json: bool, **flags: Any) -> None:
 
 def _keywords(flags: dict[str, Any]) -> dict[str, Any]:
     given = {name: value for name, value in flags.items() if value is not None}
-    return given | (
-        {"model_params": dict(given["model_params"])} if "model_params" in given else {}
-    )
+    if "model_params" in given:
+        given["model_params"] = dict(given["model_params"])
+    if len(given.get("target", ())) == 1:
+        (given["target"],) = given["target"]
+    return given
 
 
 def _check_folder(out: str | None) -> None:

@@ -39,8 +39,12 @@ def add_table(parser: ArgumentParser) -> None:
     parser.add_argument("data", metavar="DATA", help="a CSV, TSV, xlsx, Parquet or ARFF file; wdbc")
     add = parser.add_argument_group("table").add_argument
     several: dict[str, Any] = {"action": "append", "metavar": "COL"}
-    add("--target", metavar="COL", help="the column to predict")
-    add("--task", choices=["classification", "regression"], help="default: told from the target")
+    add("--target", **several, help="the column to predict")
+    tasks = ["classification", "regression", "survival"]
+    add("--task", choices=tasks, help="default: told from the target")
+    add("--log-target", action="store_true", default=None, help="predict the target's logarithm")
+    add("--event", metavar="COL[=VALUE]", help="marks the times that were not censored")
+    add("--weight", metavar="COL", help="how much each row counts; 0 leaves it out")
     add("--drop", **several, help="leave a column out (repeatable)")
     add("--keep", **several, help="a feature that every subset has (repeatable)")
     add("--categorical", **several, help="read a column as categories (repeatable)")

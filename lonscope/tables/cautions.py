@@ -1,8 +1,7 @@
 """Warnings about features that stay in the search."""
 
 import hashlib
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
@@ -16,6 +15,8 @@ from lonscope.tables.screening import IDENTIFIER_NAME
 _MANY_CATEGORIES = 50
 #: With fewer rows, a column may separate the classes by chance.
 _ENOUGH_ROWS = 20
+#: The most rows of a first look at whether a column gives the target away.
+_SAMPLE = 1000
 #: 1 January 2000 and 2040, as spreadsheets count days.
 _SERIALS = (36_526, 51_136)
 _MESSAGES = {
@@ -36,22 +37,46 @@ _MESSAGES = {
 
 
 def cautions(dataset: Dataset) -> list[str]:
-    found: dict[str, list[str]] = defaultdict(list)
-    originals: dict[bytes, str] = {}
-    for name, values, categorical in zip(
-        dataset.features, dataset.matrix.T, dataset.categorical, strict=True
-    ):
-        for topic in _topics(name, values, categorical, dataset):
-            found[topic].append(repr(name))
-        if gaps := np.isnan(values).sum():
-            found["missing"].append(f"{gaps:,} in {name!r}")
-        # Categories are copies when they split the rows alike, whatever their labels.
-        content = pd.factorize(values)[0] if categorical else np.nan_to_num(values, nan=np.inf)
-        original = originals.setdefault(hashlib.sha1(content).digest(), name)
-        if original != name:
-            found["copies"].append(f"{name!r} equals {original!r}")
-    found["grouped"] = _in_one_group(dataset)
+    matrix, names = dataset.matrix, dataset.features
+    low, high = np.fmin.reduce(matrix), np.fmax.reduce(matrix)
+    gaps = np.zeros(len(names), int)
+    for column in np.flatnonzero(np.isnan(matrix.min(axis=0))):
+        gaps[column] = np.isnan(matrix[:, column]).sum()
+    constant = (low == high) & (gaps == 0) | np.isnan(low)
+    suspect = ~constant & ((gaps > 0) | np.array(dataset.categorical) | _may_reveal(dataset))
+    serial = (_SERIALS[0] <= low) & (low < high) & (high < _SERIALS[1])
+
+    def named(columns: Iterable[int]) -> list[str]:
+        return [repr(names[column]) for column in columns]
+
+    found = {
+        "reveals": named(c for c in np.flatnonzero(suspect) if _reveals(c, dataset)),
+        "grouped": _in_one_group(dataset),
+        "constant": named(np.flatnonzero(constant)),
+        "names": named(c for c in range(len(names)) if _names_rows(c, dataset)),
+        "serial": named(c for c in np.flatnonzero(serial) if is_whole(matrix[:, c])),
+        "unnamed": [repr(name) for name in names if UNNAMED.fullmatch(name)],
+        "copies": _copies(dataset, gaps),
+        "missing": [f"{gaps[c]:,} in {names[c]!r}" for c in np.flatnonzero(gaps)],
+    }
     return [text.format(listed(found[topic])) for topic, text in _MESSAGES.items() if found[topic]]
+
+
+def _copies(dataset: Dataset, gaps: np.ndarray) -> list[str]:
+    originals: dict[bytes, str] = {}
+    copies = []
+    for name, values, categorical, gapped in zip(
+        dataset.features, dataset.matrix.T, dataset.categorical, gaps, strict=True
+    ):
+        if categorical:
+            # Categories are copies when they split the rows alike, whatever their labels.
+            values = pd.factorize(values)[0]
+        elif gapped:
+            values = np.where(np.isnan(values), np.inf, values)
+        original = originals.setdefault(hashlib.sha1(values).digest(), name)
+        if original != name:
+            copies.append(f"{name!r} equals {original!r}")
+    return copies
 
 
 def _in_one_group(dataset: Dataset) -> list[str]:
@@ -61,24 +86,34 @@ def _in_one_group(dataset: Dataset) -> list[str]:
     return [repr(str(c)) for c, held in zip(dataset.classes, groups, strict=True) if len(held) == 1]
 
 
-def _topics(name: str, values: np.ndarray, categorical: bool, dataset: Dataset) -> Iterator[str]:
-    if (values == values[0]).all() or np.isnan(values).all():
-        yield "constant"
-    elif len(values) >= _ENOUGH_ROWS and _reveals(values, categorical, dataset):
-        yield "reveals"
-    if IDENTIFIER_NAME.search(name) or (categorical and len(pd.unique(values)) > _MANY_CATEGORIES):
-        yield "names"
-    if _SERIALS[0] <= np.fmin.reduce(values) < np.fmax.reduce(values) < _SERIALS[1] and is_whole(
-        values
-    ):
-        yield "serial"
-    if UNNAMED.fullmatch(name):
-        yield "unnamed"
+def _names_rows(column: int, dataset: Dataset) -> bool:
+    if IDENTIFIER_NAME.search(dataset.features[column]):
+        return True
+    values = dataset.matrix[:, column]
+    return dataset.categorical[column] and len(pd.unique(values)) > _MANY_CATEGORIES
 
 
-def _reveals(values: np.ndarray, categorical: bool, dataset: Dataset) -> bool:
+def _may_reveal(dataset: Dataset) -> np.ndarray:
+    """Which columns of numbers without gaps a sample of the rows cannot clear, all at once."""
+    step = len(dataset.y) // _SAMPLE + 1
+    sample, y = dataset.matrix[::step], dataset.y[::step]
+    if dataset.classes:
+        first, last = sample[y == y.min()], sample[y == y.max()]
+        apart = (first.max(axis=0) < last.min(axis=0)) | (last.max(axis=0) < first.min(axis=0))
+        return apart | (y.min() == y.max())
+    ranks, of_target = (
+        pd.DataFrame(each, copy=False).rank().to_numpy() - (len(y) + 1) / 2 for each in (sample, y)
+    )
+    squares = np.einsum("rc,rc->c", ranks, ranks) * np.square(of_target).sum()
+    return abs(of_target[:, 0] @ ranks) > 0.98 * np.sqrt(squares)
+
+
+def _reveals(column: int, dataset: Dataset) -> bool:
     """Whether the target can be read off the column. A sample spares most columns the full test."""
+    values, categorical = dataset.matrix[:, column], dataset.categorical[column]
     y, known = dataset.y, ~np.isnan(values)
+    if len(y) < _ENOUGH_ROWS:
+        return False
     if not known.all() and _determines(known.astype(float), y):
         return True
     if categorical:
@@ -87,7 +122,7 @@ def _reveals(values: np.ndarray, categorical: bool, dataset: Dataset) -> bool:
         return False
     else:
         test, values, y = _separates if dataset.classes else _tracks, values[known], y[known]
-    step = len(y) // 1000 + 1
+    step = len(y) // _SAMPLE + 1
     return test(values[::step], y[::step], True) and test(values, y)
 
 

@@ -1,22 +1,23 @@
 """The steps from a source to a Dataset."""
 
 from collections.abc import Iterable
-from dataclasses import replace
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 import pandas as pd
 
-from lonscope.dataset import Dataset
+from lonscope.dataset import Dataset, Task
 from lonscope.errors import InputError
-from lonscope.tables import names, rows, sources
+from lonscope.tables import names, rows, sources, survival, weights
 from lonscope.tables.cautions import cautions
 from lonscope.tables.cells import dates, numbers
 from lonscope.tables.cells.columns import Column, interpret
 from lonscope.tables.cells.missing import mask_missing
-from lonscope.tables.roles import Roles, assign_roles
+from lonscope.tables.logarithm import suggest_logarithm, take_logarithm
+from lonscope.tables.messages import counted
+from lonscope.tables.plain import PlainColumns
+from lonscope.tables.roles import Roles, assign_roles, one_target
 from lonscope.tables.screening import screen
-from lonscope.tables.table import Table
 from lonscope.tables.target import read_groups, read_target, read_times
 
 Names = str | Iterable[Any] | None
@@ -26,57 +27,72 @@ def read(
     source: Any,
     y: Any = None,
     *,
-    target: str | None = None,
+    target: Names = None,
     drop: Names = (),
     keep: Names = (),
     as_is: bool = False,
     categorical: Names = (),
     group: Any = None,
     time: Any = None,
+    weight: Any = None,
+    event: Any = None,
+    log_target: bool = False,
     task: str | None = None,
     sheet: str | int | None = None,
     skip_rows: int | Iterable[int] | None = (),
     missing_values: Names = (),
     decimal: str | None = None,
     date_order: str | None = None,
+    is_quantity: bool = False,
 ) -> Dataset:
     """Read a path, ``"wdbc"``, a frame or an array. ``docs/tables.md`` has the rules.
 
-    The target is ``y``, or the column ``target``; ``group`` and ``time`` are names or arrays.
-    Columns that cannot be features are left out, except those in ``keep``, or all if ``as_is``.
+    The target is ``y``, or the column ``target``; ``group``, ``time``, ``weight`` and ``event``
+    are names or arrays. Columns that cannot be features are left out, except those in ``keep``,
+    or all if ``as_is``. With ``is_quantity``, a target of numbers is not taken for classes.
     """
-    _check_choice("task", task, ("classification", "regression"))
     _check_choice("decimal", decimal, tuple(numbers.MARKS))
     _check_choice("date-order", date_order, tuple(dates.ORDERS))
     if isinstance(y, str):
         target, y = y, None
+    y, event = survival.unpacked(y, event)
+    task, target = _implied_task(task, event is not None, log_target), one_target(target)
     table = sources.load(source, target if y is None else None, sheet, _row_numbers(skip_rows))
     warnings = list(table.warnings)
-    roles = assign_roles(table, y, target, group, time, _texts(drop), _texts(keep), warnings)
-    named = {names.find(name, roles.names, "--categorical") for name in _texts(categorical)}
-    verbatim = named | {name for name in roles.columns if as_is and _own_text(roles, name, table)}
+    event, event_value = survival.split_value(event, table.frame.columns)
+    beside = {"group": group, "time": time, "weight": weight, "event": event}
+    roles = assign_roles(table, y, target, beside, _texts(drop), _texts(keep), warnings)
+    named = {names.find(name, roles.places, "--categorical") for name in _texts(categorical)}
 
-    cells = _sample_cells(roles, verbatim, _texts(missing_values), warnings)
-    labelled = verbatim | ({roles.group} if roles.group else set())
+    missing = _texts(missing_values)
+    as_typed = roles.features.items() if table.own_types and not missing else ()
+    plain = PlainColumns(table.frame, {name: at for name, at in as_typed if name not in named})
+    written = {name: roles.cells(name) for name in roles.used if name not in plain.positions}
+    own_text = {name for name, cells in written.items() if table.own_types and _is_text(cells)}
+    verbatim = named | (own_text if as_is else set())
+    cells = {name: mask_missing(c, missing, name in verbatim) for name, c in written.items()}
+    used, weightless = _samples(cells, plain, roles, warnings)
+    cells = cells if used.all() else {name: column[used] for name, column in cells.items()}
+    labelled = verbatim | {name for role, name in roles.beside.items() if role == "group"}
     columns = interpret(cells, table, labelled, decimal, warnings)
     if not table.own_types:
         rows.check_totals(columns, roles.target)
-    task, y, classes = read_target(columns[roles.target], task, warnings)
+    about = _about_target(columns[roles.target], task, is_quantity, log_target, warnings)
 
-    candidates = {name: columns[name] for name in roles.features}
-    kept = roles.features if as_is else roles.kept | named | table.nominal
-    features = screen(candidates, set(kept), date_order, warnings)
+    candidates = {**columns, **plain.copy(used)}
+    kept = set(roles.features) if as_is else roles.kept | named | table.nominal
+    features = screen({n: candidates[n] for n in roles.features}, kept, date_order, warnings)
+    is_category = {n for n, column in columns.items() if column.kind == "categorical"}
     dataset = Dataset(
-        frame=_frame(features, roles, table),
-        y=y,
-        target=roles.target,
-        task=task,
-        categorical=tuple(column.kind == "categorical" for column in features.values()),
-        classes=classes,
-        groups=read_groups(columns[roles.group]) if roles.group else None,
-        times=read_times(columns[roles.time], date_order) if roles.time else None,
+        frame=_frame(features, plain, {n: written[n].dtype for n in own_text & is_category}),
+        categorical=tuple(name in is_category for name in features),
+        weightless=weightless,
+        **about,
+        **_about_rows(columns, roles, event_value, date_order, warnings),
     )
-    return replace(dataset, warnings=(*warnings, *cautions(dataset)))
+    # Set in place, because a second Dataset would build the matrix again.
+    object.__setattr__(dataset, "warnings", (*warnings, *cautions(dataset)))
+    return dataset
 
 
 def describe(dataset: Dataset) -> dict[str, Any]:
@@ -93,6 +109,7 @@ def describe(dataset: Dataset) -> dict[str, Any]:
         **dataset.summary(),
         "columns": columns,
         "classes": dict(zip(map(str, dataset.classes), counts, strict=False)),
+        **({} if dataset.events is None else {"events": int(dataset.events.sum())}),
         "warnings": list(dataset.warnings),
     }
 
@@ -117,29 +134,87 @@ def _row_numbers(skip_rows: Any) -> set[int]:
     return set(map(int, texts))
 
 
-def _own_text(roles: Roles, name: str, table: Table) -> bool:
-    return table.own_types and pd.api.types.infer_dtype(roles.columns[name]) == "string"
-
-
-def _sample_cells(
-    roles: Roles, verbatim: set[str], missing_values: list[str], warnings: list[str]
-) -> dict[str, pd.Series]:
-    """The cells of the rows that are samples, with NaN where one is missing."""
-    columns = {n: mask_missing(c, missing_values, n in verbatim) for n, c in roles.columns.items()}
-    used = rows.samples(columns, roles.columns[roles.target], roles.target, warnings)
-    if not used.any():
+def _implied_task(task: str | None, has_event: bool, log_target: bool) -> str | None:
+    _check_choice("task", task, get_args(Task))
+    if task == "survival" and not has_event:
         raise InputError(
-            f"The table has no rows with a value for the target {roles.target!r}. "
-            "Check --target, and that the rows are below the header."
+            "Survival needs to know which times ended in the event. Pass --event COL, or as y "
+            "a structured array of events and times."
         )
-    return columns if used.all() else {name: cells[used] for name, cells in columns.items()}
+    if has_event and log_target:
+        raise InputError("With --event only the order of the times counts. Leave out --log-target.")
+    implied = "survival" if has_event else "regression" if log_target else task
+    if task not in (None, implied):
+        raise InputError(
+            f"{'--event' if has_event else '--log-target'} makes the task {implied}, not {task}. "
+            "Leave out one of it and --task."
+        )
+    return implied
 
 
-def _frame(features: dict[str, Column], roles: Roles, table: Table) -> pd.DataFrame:
+def _is_text(cells: pd.Series) -> bool:
+    return pd.api.types.infer_dtype(cells) == "string"
+
+
+def _samples(
+    cells: dict[str, pd.Series], plain: PlainColumns, roles: Roles, warnings: list[str]
+) -> tuple[np.ndarray, np.ndarray | None]:
+    """Which rows are samples, and ``Dataset.weightless``."""
+    weight, target = roles.beside.get("weight"), roles.cells(roles.target)
+    zero = weights.are_zero(cells[weight]) if weight else np.zeros(len(target), bool)
+    used = rows.samples(cells, plain, target, zero, warnings)
+    if zero.any():
+        warnings.append(f"Left out {counted(zero.sum(), 'row')} of weight 0.")
+    if used.any():
+        return used, zero[used | zero] if zero.any() else None
+    if zero.any():
+        raise InputError(f"Every weight in {weight!r} is zero, so no row counts. Check --weight.")
+    raise InputError(
+        f"The table has no rows with a value for the target {roles.target!r}. "
+        "Check --target, and that the rows are below the header."
+    )
+
+
+def _about_target(
+    column: Column, task: str | None, is_quantity: bool, log_target: bool, warnings: list[str]
+) -> dict[str, Any]:
+    task, y, classes = read_target(column, task, is_quantity, warnings)
+    name, function = str(column.values.name), None
+    if log_target:
+        y, name, function = take_logarithm(y, column.values, warnings)
+    elif task == "regression":
+        suggest_logarithm(y, name, warnings)
+    return {"task": task, "y": y, "classes": classes, "target": name, "log_target": function}
+
+
+def _about_rows(
+    columns: dict[str, Column],
+    roles: Roles,
+    event_value: str | None,
+    date_order: str | None,
+    warnings: list[str],
+) -> dict[str, Any]:
+    about: dict[str, Any] = {}
+    if name := roles.beside.get("group"):
+        about["groups"] = read_groups(columns[name])
+    if name := roles.beside.get("time"):
+        about["times"] = read_times(columns[name], date_order)
+    if name := roles.beside.get("weight"):
+        about |= {"weights": weights.read_weights(columns[name]), "weight_column": name}
+    if name := roles.beside.get("event"):
+        about["events"] = survival.read_events(columns[name], event_value, warnings)
+        about["event_column"] = name if event_value is None else f"{name}={event_value}"
+    return about
+
+
+def _frame(
+    features: dict[str, Column | np.ndarray], plain: PlainColumns, own_types: dict[str, Any]
+) -> pd.DataFrame:
     """The features side by side, with a frame's labels back in the type that they came in."""
     columns = {}
     for name, column in features.items():
-        cells = column.values.reset_index(drop=True)
-        restore = column.kind == "categorical" and _own_text(roles, name, table)
-        columns[name] = cells.astype(roles.columns[name].dtype) if restore else cells
-    return pd.DataFrame(columns)
+        if isinstance(column, Column):
+            cells = column.values.reset_index(drop=True)
+            columns[name] = cells.astype(own_types[name]) if name in own_types else cells
+    parts = plain.frames(features) + ([pd.DataFrame(columns)] if columns else [])
+    return parts[0] if len(parts) == 1 else pd.concat(parts, axis=1)[list(features)]

@@ -1,4 +1,4 @@
-"""Which column is the target, the group or the time, and which may be features."""
+"""Which column is the target, which say something else of a row, and which may be features."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -8,98 +8,138 @@ import pandas as pd
 from lonscope.errors import InputError, suggest
 from lonscope.tables import names
 from lonscope.tables.cells.missing import mask_missing
+from lonscope.tables.messages import listed
 from lonscope.tables.table import Table
+
+#: By distinct name: a column's position in the table, or the cells that were passed beside it.
+Places = dict[str, int | pd.Series]
 
 
 @dataclass(frozen=True, eq=False)
 class Roles:
-    #: Every column's name, made distinct.
-    names: list[str]
-    #: The cells, as written, of the columns that are used; arrays passed beside the table too.
-    columns: dict[str, pd.Series]
+    table: Table
+    places: Places
     target: str
-    group: str | None
-    time: str | None
-    features: list[str]
+    #: The column of each of the roles group, time, weight and event that has one.
+    beside: dict[str, str]
+    #: With their positions in the table.
+    features: dict[str, int]
     kept: set[str]
+
+    @property
+    def used(self) -> list[str]:
+        others = {self.target, *self.beside.values()}
+        return [name for name in self.places if name in self.features or name in others]
+
+    def cells(self, name: str) -> pd.Series:
+        """A column as it is written."""
+        place = self.places[name]
+        return (self.table.frame.iloc[:, place] if isinstance(place, int) else place).rename(name)
+
+
+def one_target(target: Any) -> str | None:
+    if not pd.api.types.is_list_like(target):
+        return target
+    given = list(dict.fromkeys(target))
+    if len(given) > 1:
+        raise _several_targets(given)
+    return next(iter(given), None)
 
 
 def assign_roles(
     table: Table,
     y: Any,
     target: str | None,
-    group: Any,
-    time: Any,
+    beside: dict[str, Any],
     drop: list[str],
     keep: list[str],
     warnings: list[str],
 ) -> Roles:
-    written = _named_columns(table, warnings)
-    target = _target_name(table, written, target, y)
-    group, time = _add(written, group, "group", table), _add(written, time, "time", table)
-    dropped = {names.find(name, written, "--drop") for name in drop}
-    kept = {names.find(name, written, "--keep") for name in keep}
-    taken = dict.fromkeys(dropped, "--drop") | {group: "--group", time: "--time"}
+    """``beside`` has a name, an array or None for each role but the target's."""
+    places = _named_columns(table, warnings)
+    target = _target_name(table, places, target, y)
+    beside = {r: _add(places, given, r, table) for r, given in beside.items() if given is not None}
+    dropped = {names.find(name, places, "--drop") for name in drop}
+    kept = {names.find(name, places, "--keep") for name in keep}
+    taken = dict.fromkeys(dropped, "--drop") | {name: f"--{r}" for r, name in beside.items()}
+    if "weight" in beside and "event" in beside:
+        _check_free(beside["weight"], "--weight", {beside["event"]: "--event"})
     _check_free(target, "--target", taken)
     for name in sorted(kept):
         _check_free(name, "--keep", taken | {target: "--target"})
-    features = [name for name in written if name not in taken and name != target]
-    used = {*features, target, group, time}
-    columns = {name: cells for name, cells in written.items() if name in used}
-    return Roles(list(written), columns, target, group, time, features, kept)
+    features = {
+        name: place
+        for name, place in places.items()
+        if isinstance(place, int) and name not in taken and name != target
+    }
+    return Roles(table, places, target, beside, features, kept)
 
 
-def _check_free(name: str, role: str, taken: dict[Any, str]) -> None:
+def _check_free(name: str, role: str, taken: dict[str, str]) -> None:
     if name in taken:
         raise InputError(f"Column {name!r} is given to both {role} and {taken[name]}. Choose one.")
 
 
-def _named_columns(table: Table, warnings: list[str]) -> dict[str, pd.Series]:
+def _named_columns(table: Table, warnings: list[str]) -> Places:
     """The columns under distinct names, without those that trailing separators leave."""
-    present = [
-        (name, cells)
-        for name, cells in table.frame.items()
-        if name or mask_missing(cells, (), verbatim=True).count()
-    ]
-    distinct = names.distinct([name for name, _ in present], warnings)
-    return {name: cells.rename(name) for name, (_, cells) in zip(distinct, present, strict=True)}
+    present = {
+        position: name
+        for position, name in enumerate(table.frame.columns.tolist())
+        if name or mask_missing(table.frame.iloc[:, position], (), verbatim=True).count()
+    }
+    return dict(zip(names.distinct(list(present.values()), warnings), present, strict=True))
 
 
-def _target_name(table: Table, written: dict[str, pd.Series], target: str | None, y: Any) -> str:
+def _target_name(table: Table, places: Places, target: str | None, y: Any) -> str:
     if y is not None:
+        is_short = isinstance(y, list | tuple) and 1 < len(y) < len(table.frame)
+        if is_short and all(isinstance(name, str) and name in places for name in y):
+            raise _several_targets(y)
         name = target or getattr(y, "name", None)
-        return _add_array(written, y, "y" if name is None else str(name), table)
+        return _add_array(places, y, "y" if name in (None, "") else str(name), table, True)
     if (target := table.target if target is None else target) is None:
-        raise InputError(f"Name the column to predict with --target. {suggest('', written)}")
-    headless = not table.own_types and any(name[:1].isdigit() for name in written)
+        raise InputError(f"Name the column to predict with --target. {suggest('', places)}")
+    if len(parts := str(target).split(",")) > 1:
+        known = set(map(names.fold, places))
+        if names.fold(target) not in known and known.issuperset(map(names.fold, parts)):
+            raise _several_targets([part.strip() for part in parts])
+    headless = not table.own_types and any(name[:1].isdigit() for name in places)
     role = "--target, or no header row that names the columns" if headless else "--target"
-    target = names.find(target, written, role)
-    if list(table.frame.columns).count(target) > 1:
+    target = names.find(target, places, role)
+    if table.frame.columns.tolist().count(target) > 1:
         raise InputError(f"Several columns are named {target!r}. Rename all but the target.")
     return target
 
 
-def _add(written: dict[str, pd.Series], given: Any, role: str, table: Table) -> str | None:
+def _several_targets(given: Any) -> InputError:
+    return InputError(
+        f"Several targets were given ({listed([repr(name) for name in given])}), but lonscope "
+        "takes one target at a time, which must be one column. Run it once for each, and --drop "
+        "the others. For a time and its event, pass the time as --target, and --event COL."
+    )
+
+
+def _add(places: Places, given: Any, role: str, table: Table) -> str:
     """The name of the column that ``given`` names, or that it becomes."""
-    if given is None:
-        return None
     if pd.api.types.is_list_like(given):
-        return _add_array(written, given, role, table)
-    return names.find(given, written, f"--{role}")
+        return _add_array(places, given, role, table)
+    return names.find(given, places, f"--{role}")
 
 
-def _add_array(written: dict[str, pd.Series], values: Any, name: str, table: Table) -> str:
+def _add_array(places: Places, values: Any, name: str, table: Table, target: bool = False) -> str:
     """Add values that were passed beside the table, row for row, and return their name."""
     try:
-        (_, cells), *others = pd.DataFrame(values).items()
+        frame = pd.DataFrame(values.to_pandas() if hasattr(values, "to_pandas") else values)
     except (ValueError, TypeError):
-        cells, others = pd.Series(), []
-    if others or len(cells) != len(table.frame):
+        frame = pd.DataFrame({name: []})
+    if target and frame.shape[1] > 1 and len(frame) == len(table.frame):
+        raise _several_targets(frame.columns.tolist())
+    if frame.shape != (len(table.frame), 1):
         raise InputError(
             f"The table has {len(table.frame):,} rows, so {name} must be one column with as many "
-            f"values, not {len(others) + 1} with {len(cells):,}."
+            f"values, not {frame.shape[1]} with {len(frame):,}."
         )
-    while name in written:
+    while name in places:
         name += "_"
-    written[name] = cells.set_axis(table.frame.index).rename(name)
+    places[name] = frame.iloc[:, 0].set_axis(table.frame.index)
     return name

@@ -10,21 +10,30 @@ from lonscope.errors import InputError
 from lonscope.tables.cells.columns import Column
 from lonscope.tables.cells.missing import is_text
 from lonscope.tables.messages import counted, first_cell, flag
+from lonscope.tables.plain import PlainColumns
 
 _SUMMARY = re.compile(r"(?:(?:grand |sub)?totals?|sum|summe|gesamt|average|mean):?", re.IGNORECASE)
 
 
 def samples(
-    columns: Mapping[str, pd.Series], written: pd.Series, target: str, warnings: list[str]
+    columns: Mapping[str, pd.Series],
+    plain: PlainColumns,
+    written: pd.Series,
+    absent: np.ndarray,
+    warnings: list[str],
 ) -> np.ndarray:
-    """Which rows are samples. ``written`` is the target before its missing cells were masked."""
-    used = columns[target].notna().to_numpy(copy=True)
-    if not used.all():
-        filled = np.any([cells[~used].notna() for cells in columns.values()], axis=0)
-        if len(lost := written[~used][filled]):
+    """Which rows are samples, of those that are not ``absent``.
+
+    ``written`` is the target before its missing cells were masked.
+    """
+    target = str(written.name)
+    used = columns[target].notna().to_numpy() & ~absent
+    if (rest := ~used & ~absent).any():
+        filled = [plain.are_filled(rest), *(cells[rest].notna() for cells in columns.values())]
+        if len(lost := written[rest][np.any(filled, axis=0)]):
             warnings.append(_without_target(lost))
     text = [cells for cells in columns.values() if is_text(cells) or cells.dtype == object]
-    if len(text) == len(columns) > 1:
+    if len(text) == len(columns) + len(plain.positions) > 1:
         header = used & (columns[target] == target).to_numpy()
         if header.any():
             header[header] = np.all([cells[header] == cells.name for cells in text[:2]], axis=0)

@@ -1,5 +1,6 @@
 """Leaving out the columns that cannot be features."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping
@@ -34,13 +35,17 @@ _REASONS = {
 
 
 def screen(
-    columns: Mapping[str, Column],
+    columns: Mapping[str, Column | np.ndarray],
     kept: Collection[str],
     date_order: str | None,
     warnings: list[str],
-) -> dict[str, Column]:
-    """The features: the ``kept`` columns, with dates as numbers, and those that can be of use."""
-    features, dropped = {}, defaultdict(list)
+) -> dict[str, Column | np.ndarray]:
+    """The features: the ``kept`` columns, with dates as numbers, and those that can be of use.
+
+    A column of plain numbers comes as an array.
+    """
+    features: dict[str, Column | np.ndarray] = {}
+    dropped = defaultdict(list)
     for name, column in columns.items():
         if name in kept:
             features[name] = _usable(column, date_order, warnings)
@@ -59,7 +64,11 @@ def screen(
     return features
 
 
-def _usable(column: Column, date_order: str | None, warnings: list[str]) -> Column:
+def _usable(
+    column: Column | np.ndarray, date_order: str | None, warnings: list[str]
+) -> Column | np.ndarray:
+    if isinstance(column, np.ndarray):
+        return column
     cells = column.values
     if column.kind == "date":
         warnings.append(f"The dates in column {cells.name!r} were read as days since 1970.")
@@ -72,14 +81,16 @@ def _usable(column: Column, date_order: str | None, warnings: list[str]) -> Colu
     return column
 
 
-def _reason_to_drop(name: str, column: Column) -> str | None:
+def _reason_to_drop(name: str, column: Column | np.ndarray) -> str | None:
+    if isinstance(column, np.ndarray):
+        return _numeric_reason(name, column.astype(float, copy=False))
     cells = column.values
     if not (filled := cells.count()):
         return "empty"
     if column.kind == "date":
         return "date"
     if column.kind == "numeric":
-        return _numeric_reason(name, cells.dropna().to_numpy(float))
+        return _numeric_reason(name, cells.to_numpy(float, na_value=np.nan))
     # Missing is a category of its own, so one label with gaps still tells rows apart.
     if (count := cells.nunique()) == 1 and filled == len(cells):
         return "constant"
@@ -91,7 +102,9 @@ def _reason_to_drop(name: str, column: Column) -> str | None:
 
 
 def _numeric_reason(name: str, values: np.ndarray) -> str | None:
-    low, high = values.min(), values.max()
+    low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+    if math.isnan(low):
+        return "empty"
     if low == high:
         return "constant"
     # Spreadsheets count days from 1900; other systems write 20240131.
@@ -99,10 +112,11 @@ def _numeric_reason(name: str, values: np.ndarray) -> str | None:
         return "date"
     if not is_whole(values):
         return None
+    values = values[~np.isnan(values)]
     if UNNAMED.fullmatch(name) and pd.Index(values).is_unique:
         return "index"
     if len(values) < _ENOUGH_ROWS:
         return None
     named = IDENTIFIER_NAME.search(name) and len(pd.unique(values)) > 0.9 * len(values)
-    counts_rows = low in (0, 1) and (np.diff(values) == 1).all()
+    counts_rows = low in (0, 1) and high - low == len(values) - 1 and (np.diff(values) == 1).all()
     return "identifier" if named or counts_rows else None

@@ -18,9 +18,12 @@ _MOST_NUMBERED_CLASSES = 20
 
 
 def read_target(
-    column: Column, task: str | None, warnings: list[str]
+    column: Column, task: str | None, is_quantity: bool, warnings: list[str]
 ) -> tuple[Task, np.ndarray, tuple[Any, ...]]:
-    """The task, and the ``y`` and ``classes`` of a Dataset."""
+    """The task, and the ``y`` and ``classes`` of a Dataset.
+
+    With ``is_quantity`` and no ``task``, numbers are never taken for classes.
+    """
     cells = column.values
     if column.kind == "date":
         raise InputError(
@@ -32,8 +35,12 @@ def read_target(
             f"The target {cells.name!r} has only one class, {str(cells.iloc[0])!r}, so there is "
             "nothing to predict. Check --target and --missing-values, or add other rows."
         )
+    if task == "survival":
+        return "survival", _durations(column), ()
+    if task is None and is_quantity and column.kind == "numeric":
+        task = "regression"
     if (task or _tell_task(column, count, warnings)) == "regression":
-        return "regression", _quantities(column), ()
+        return "regression", _quantities(column, "Regression", "--task and --log-target"), ()
     if count > MAX_CLASSES:
         raise InputError(
             f"The target {cells.name!r} has {count:,} classes, and the limit is {MAX_CLASSES}. "
@@ -53,30 +60,43 @@ def _tell_task(column: Column, count: int, warnings: list[str]) -> Task:
         return "regression"
     about = f"The target {cells.name!r} has {count} different whole numbers, which were read as"
     if count <= _MOST_NUMBERED_CLASSES:
-        if count > 3:
-            warnings.append(f"{about} classes. Pass --task regression if they are a quantity.")
+        warnings.append(f"{about} classes. Pass --task regression if they are a quantity.")
         return "classification"
     if count <= min(MAX_CLASSES, len(cells) / 10):
         warnings.append(f"{about} a quantity. Pass --task classification if they are classes.")
     return "regression"
 
 
-def _quantities(column: Column) -> np.ndarray:
+def as_numbers(column: Column) -> np.ndarray:
+    """The cells as float64, with NaN for each that is not a number."""
     if column.kind == "numeric":
-        return column.values.to_numpy(float)
-    text = column.values.astype("str")
-    values = next(iter(numbers.readings(text, ".").values()))
-    if len(bad := text[~np.isfinite(values)]):
+        return column.values.to_numpy(float, copy=True)
+    return next(iter(numbers.readings(column.values.astype("str"), ".").values())).to_numpy(float)
+
+
+def _quantities(column: Column, purpose: str, flags: str) -> np.ndarray:
+    values = as_numbers(column)
+    if len(bad := column.values[~np.isfinite(values)]):
         raise InputError(
-            f"--task regression needs numbers, but the target {text.name!r} has labels "
-            f"({first_cell(bad)}). Leave out --task, or check --target."
+            f"{purpose} needs numbers, but the target {bad.name!r} has labels "
+            f"({first_cell(bad)}). Leave out {flags}, or check --target."
         )
-    return values.to_numpy(float)
+    return values
+
+
+def _durations(column: Column) -> np.ndarray:
+    times = _quantities(column, "A time to an event", "--event")
+    if len(bad := column.values[times < 0]):
+        raise InputError(
+            f"The target {bad.name!r} has a negative time ({first_cell(bad)}). Fix it, or pass "
+            f"{flag('missing-values', bad.iloc[0])} if that means unknown."
+        )
+    return times
 
 
 def read_groups(column: Column) -> np.ndarray:
     cells = column.values
-    _check_complete(cells, "group")
+    check_complete(cells, "group")
     if pd.api.types.is_string_dtype(cells):
         # Splitting one patient in two would leak, where joining two does no harm.
         cells = to_labels(cells.astype("str"), verbatim=False, warnings=[])
@@ -86,7 +106,7 @@ def read_groups(column: Column) -> np.ndarray:
 def read_times(column: Column, date_order: str | None) -> np.ndarray:
     """Each row's rank in time; equal times share one."""
     cells = column.values
-    _check_complete(cells, "time")
+    check_complete(cells, "time")
     if column.kind == "categorical" and not getattr(cells.dtype, "ordered", False):
         text = cells.astype("str")
         cells = next(iter(numbers.readings(text, ".").values())).rename(cells.name)
@@ -99,7 +119,7 @@ def read_times(column: Column, date_order: str | None) -> np.ndarray:
     return pd.factorize(cells, sort=True)[0].astype(np.int64)
 
 
-def _check_complete(cells: pd.Series, role: str) -> None:
+def check_complete(cells: pd.Series, role: str) -> None:
     if len(rows := cells.index[cells.isna()]):
         raise InputError(
             f"Column {cells.name!r} gives no {role} for {counted(len(rows), 'row')} (the first is "

@@ -74,7 +74,8 @@ def test_column_types(cells, expected):
     ("y", "task", "expected", "warning"),
     [
         (ROWS % 2 * 0.5, None, "classification", None),
-        (ROWS % 3, None, "classification", None),
+        (ROWS % 3, None, "classification", "--task regression"),
+        (ROWS % 3, "classification", "classification", None),
         (ROWS % 5, None, "classification", "--task regression"),
         (np.arange(300) % 26, None, "regression", "--task classification"),
         (ROWS, None, "regression", None),
@@ -202,7 +203,7 @@ def test_every_flag_that_a_message_names_is_a_keyword():
     source = "".join(file.read_text("utf-8") for file in Path(tables.__file__).parent.rglob("*.py"))
     flags = set(re.findall(r'(?:--|flag\([\'"])([a-z][a-z-]+)', source))
     keywords = {name.replace("_", "-") for name in inspect.signature(tables.read).parameters}
-    assert flags == keywords - {"source", "y"}
+    assert flags == keywords - {"source", "y", "is-quantity"}
 
 
 def test_a_class_that_lies_in_one_group_is_named():

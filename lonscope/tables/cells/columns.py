@@ -169,9 +169,13 @@ def _typed(cells: pd.Series, categorical: bool, table: Table) -> Column:
         cells = cells.astype(np.int64)  # A workbook holds the class 1 as 1.0.
     if categorical or types.is_bool_dtype(cells) or not types.is_numeric_dtype(cells):
         return Column(cells if table.own_types else cells.astype("category"), "categorical")
+    check_finite(cells)
+    return Column(cells, "numeric")
+
+
+def check_finite(cells: pd.Series) -> None:
     if (infinite := np.isinf(cells.to_numpy(float, na_value=np.nan))).any():
         raise InputError(
             f"Column {cells.name!r} has {counted(infinite.sum(), 'infinite value')} "
             f"({first_cell(cells[infinite])}). Fix that, or pass --missing-values inf."
         )
-    return Column(cells, "numeric")

@@ -90,4 +90,6 @@ def _parse(text: pd.Series, mark: str, exponent: str) -> np.ndarray:
 
 def is_whole(values: np.ndarray) -> bool:
     """Whether all that are not missing are whole numbers."""
-    return not (values[:100] % 1 > 0).any() and not (values % 1 > 0).any()
+    if len(values) and values[0] % 1 > 0:
+        return False
+    return not any((np.floor(part) < part).any() for part in (values[:100], values))

@@ -99,7 +99,7 @@ def _frame_of(source: Any) -> pd.DataFrame:
     elif hasattr(source, "toarray"):
         source = source.toarray()
     try:
-        frame = pd.DataFrame(source)
+        frame = pd.DataFrame(source, copy=False)
     except (ValueError, TypeError) as error:
         raise InputError(
             f"Cannot make a table of this {type(source).__name__} ({error}). "
@@ -107,4 +107,5 @@ def _frame_of(source: Any) -> pd.DataFrame:
         ) from None
     check_shape(*frame.shape)
     numbered = isinstance(frame.columns, pd.RangeIndex) and not isinstance(source, pd.DataFrame)
-    return frame.set_axis([f"x{name}" if numbered else str(name) for name in frame.columns], axis=1)
+    names = [f"x{name}" if numbered else str(name) for name in frame.columns.tolist()]
+    return frame.set_axis(names, axis=1)
