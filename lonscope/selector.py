@@ -192,7 +192,7 @@ class LONSelector(SelectorMixin, BaseEstimator):
         features, seed = frame.columns.tolist(), self.random_state
         if not isinstance(seed, Integral):
             seed = check_random_state(seed).randint(2**31 - 1)
-        # scikit-survival's estimators may call themselves regressors.
+        # With a survival target, it is the estimator that is wrong if the two disagree.
         told = None if arrays.is_structured(y) else fitness.task_of(self.estimator)
         dataset, settings = read_table(
             frame,

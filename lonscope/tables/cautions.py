@@ -50,11 +50,11 @@ def cautions(dataset: Dataset) -> list[str]:
         return [repr(names[column]) for column in columns]
 
     found = {
-        "reveals": named(c for c in np.flatnonzero(suspect) if _reveals(c, dataset)),
+        "reveals": named(c for c in np.flatnonzero(suspect).tolist() if _reveals(c, dataset)),
         "grouped": _in_one_group(dataset),
         "constant": named(np.flatnonzero(constant)),
         "names": named(c for c in range(len(names)) if _names_rows(c, dataset)),
-        "serial": named(c for c in np.flatnonzero(serial) if is_whole(matrix[:, c])),
+        "serial": named(c for c in np.flatnonzero(serial).tolist() if is_whole(matrix[:, c])),
         "unnamed": [repr(name) for name in names if UNNAMED.fullmatch(name)],
         "copies": _copies(dataset, gaps),
         "missing": [f"{gaps[c]:,} in {names[c]!r}" for c in np.flatnonzero(gaps)],

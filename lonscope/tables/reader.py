@@ -79,7 +79,7 @@ def read(
         rows.check_totals(columns, roles.target)
     about = _about_target(columns[roles.target], task, is_quantity, log_target, warnings)
 
-    candidates = {**columns, **plain.copy(used)}
+    candidates: dict[str, Column | np.ndarray] = {**columns, **plain.copy(used)}
     kept = set(roles.features) if as_is else roles.kept | named | table.nominal
     features = screen({n: candidates[n] for n in roles.features}, kept, date_order, warnings)
     is_category = {n for n, column in columns.items() if column.kind == "categorical"}

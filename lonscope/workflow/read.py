@@ -59,7 +59,8 @@ def _checked(costs: Any, features: Sequence[str]) -> dict[str, float]:
     """Costs by feature, from a mapping or from one cost for each feature."""
     if not isinstance(costs, Iterable):
         raise InputError(f"costs must be a dict, or one cost for each feature, not {costs!r}.")
-    if not hasattr(costs, "keys") and np.ndim(costs := list(costs)) == 1:
+    costs = costs if hasattr(costs, "keys") else list(costs)
+    if isinstance(costs, list) and np.ndim(costs) == 1:
         if len(costs) != len(features):
             raise InputError(
                 f"costs has {len(costs)} values for {len(features)} features. "
