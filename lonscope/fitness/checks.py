@@ -67,14 +67,17 @@ def _check_metric(objective: ValidatedObjective) -> None:
 
 
 def _subsets(objective: ValidatedObjective) -> list[int]:
-    """The largest subset that the constraints allow, awkward columns first, then a few least."""
+    """The largest subset that the constraints allow, then a few small ones.
+
+    All hold text and gaps, or a model that cannot take those would only seem not to need them.
+    """
     dataset, settings, count = objective.dataset, objective.settings, len(objective.features)
     kept = [column for column, name in enumerate(dataset.features) if name in settings.keep]
     gapped = np.flatnonzero(dataset.frame.isna().any())
     awkward = [*np.flatnonzero(dataset.categorical)[:1], *gapped[:1]]
     ordered = list(dict.fromkeys([*kept, *awkward, *range(count)]))
     spread = np.linspace(0, count - 1, min(count, 5), dtype=int)
-    choices = [ordered, *([*kept, column] for column in spread)]
+    choices = [ordered, *(list(dict.fromkeys([*kept, *awkward, column])) for column in spread)]
     return [to_subset(columns[: settings.max_features], count) for columns in choices]
 
 

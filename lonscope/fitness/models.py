@@ -10,7 +10,7 @@ from lonscope.fitness import DEFAULT_MODELS, MODELS, checks
 from lonscope.fitness.estimator import EstimatorObjective
 from lonscope.fitness.estimator.anatomy import task_of_estimator
 from lonscope.fitness.estimator.configuration import configured, imported, require_task
-from lonscope.fitness.estimator.narrowing import name_columns
+from lonscope.fitness.estimator.narrowing import name_columns, references
 from lonscope.fitness.folds import draw
 from lonscope.fitness.objective import Folds, TableObjective
 from lonscope.fitness.validated import KernelObjective, ValidatedObjective
@@ -25,13 +25,15 @@ def build(dataset: Dataset, settings: Settings) -> TableObjective:
     if settings.model == "auto":
         settings = replace(settings, model=DEFAULT_MODELS[dataset.task])
     if not isinstance(settings.model, str):
-        return _of_object(dataset, folds, settings)
+        return _of_object(dataset, folds, settings, configured(settings.model, dataset, settings))
     if settings.model in MODELS:
         kind = _built_in(settings.model)
         if kind.task and (not kind.learns_any_task or dataset.task == "survival"):
             require_task(settings.model, kind.task, dataset)
         return checks.passed(kind.of(dataset, folds, settings))
     model = configured(imported(settings.model, settings.model_params), dataset, settings)
+    if any(references(model)):
+        return _of_object(dataset, folds, settings, model)
     return checks.passed(EstimatorObjective(dataset, folds, settings, model, encode=True))
 
 
@@ -46,11 +48,19 @@ def _built_in(name: str) -> type[KernelObjective]:
     return pkgutil.resolve_name(MODELS[name])
 
 
-def _of_object(dataset: Dataset, folds: Folds, settings: Settings) -> ValidatedObjective:
+def _of_object(
+    dataset: Dataset, folds: Folds, settings: Settings, model: Any
+) -> ValidatedObjective:
     """A user's estimator, on their own columns unless it cannot take their text or gaps."""
-    model, settings = configured(settings.model, dataset, settings), replace(settings, scale=False)
+    settings = replace(settings, scale=False)
     name_columns(model, dataset.features)
     candidates = [EstimatorObjective(dataset, folds, settings, model, encode=False)]
-    if any(dataset.categorical) or dataset.frame.isna().any(axis=None):
+    has_categories = any(dataset.categorical)
+    # Encoding drops the columns' names, and one-hot columns move their positions.
+    survives = all(
+        each.can_follow(model) and not (each.is_by_name or has_categories)
+        for each in references(model)
+    )
+    if survives and (has_categories or dataset.frame.isna().any(axis=None)):
         candidates.append(EstimatorObjective(dataset, folds, settings, model, encode=True))
     return checks.passed(*candidates)

@@ -129,18 +129,24 @@ class ValidatedObjective(TableObjective):
     def fits(self, subset: int) -> Iterator[tuple[Any, Any, Any]]:
         """The items of ``fitted`` in turn, so that the folds' rows are not all copied at once."""
         columns = to_columns(subset, len(self.features))
-        dataset, weights = self.dataset, self.dataset.weights
+        for fold in self.folds:
+            model, inputs = self.model_on(columns) if columns else self._constant_model()
+            yield self.fit_fold(model, inputs, *fold)
+
+    def fit_fold(
+        self, model: Any, inputs: Any, train: np.ndarray, test: np.ndarray
+    ) -> tuple[Any, Any, Any]:
+        """Fit an estimator to the training rows of all ``inputs``; an item of ``fitted``."""
+        dataset = self.dataset
         if dataset.events is None:
             target = dataset.labels if self.uses_labels else dataset.y
         else:
-            target = scikit_target(dataset) if columns else dataset.y
-        for train, test in self.folds:
-            model, inputs = self.model_on(columns) if columns else self._constant_model()
-            train_input, test_input = inputs.take(train, axis=0), inputs.take(test, axis=0)
-            with warnings.catch_warnings(action="ignore"):
-                given = None if weights is None else weights[train]
-                fit_weighted(model, train_input, target[train], given)
-            yield model, train_input, test_input
+            target = dataset.y if isinstance(model, DummyRegressor) else scikit_target(dataset)
+        weights = None if dataset.weights is None else dataset.weights[train]
+        train_input = inputs.take(train, axis=0)
+        with warnings.catch_warnings(action="ignore"):
+            fit_weighted(model, train_input, target[train], weights)
+        return model, train_input, inputs.take(test, axis=0)
 
     def _constant_model(self) -> tuple[Any, Any]:
         model = DummyClassifier() if self.dataset.classes else DummyRegressor()

@@ -103,11 +103,11 @@ def test_an_unseeded_estimator_has_one_score(model):
 
 
 def test_a_subset_that_fails_is_nan_and_its_error_is_shown():
-    needs_age = FunctionTransformer(lambda frame: frame[["age"]])
-    objective = built(messy(), model=make_pipeline(needs_age, LogisticRegression()))
-    assert objective.score(AGE) > 0.5
-    with pytest.warns(UserWarning, match="0000001 failed.*KeyError"):
-        assert math.isnan(objective.score(NOISE))
+    only_wide = FunctionTransformer(lambda frame: frame.loc[:, frame.std() > 100])
+    objective = built(messy().select([0, 6]), model=make_pipeline(only_wide, LogisticRegression()))
+    assert objective.score(0b01) > 0
+    with pytest.warns(UserWarning, match="10 failed.*ValueError"):
+        assert math.isnan(objective.score(0b10))
 
 
 def test_the_trial_fit_respects_the_constraints():

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lonscope.fitness.folds import within
+from lonscope.fitness.folds import strata_of, within
 from lonscope.fitness.linear import LinearObjective
 from lonscope.fitness.logistic import LogisticObjective
 from lonscope.fitness.objective import TableObjective
@@ -80,7 +80,7 @@ def thinned(objective: TableObjective, rows: int, seed: int) -> TableObjective:
     if rows >= size:
         return objective
     rng = np.random.default_rng(seed)
-    classes = dataset.y if dataset.classes else np.zeros(size)
+    classes = strata_of(dataset)
     kept = np.zeros(size, dtype=bool)
     for label in np.unique(classes):
         members = rng.permutation(np.flatnonzero(classes == label))

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from lonscope.analysis.importance import fits
+from lonscope.fitness.estimator.anatomy import is_from
 from lonscope.fitness.objective import LinearFit
 
 TREE_ROWS = 100
@@ -19,29 +20,32 @@ _CELLS = 2_000_000
 _global_generator = threading.Lock()
 
 
-def linear(fit: LinearFit) -> np.ndarray:
+def linear(fit: LinearFit, centre: np.ndarray) -> np.ndarray:
     import shap
 
     # Given rows, shap would keep 100 of them; their mean is all that a linear model needs.
-    background = fit.train.mean(axis=0, keepdims=True)
-    explainer = shap.LinearExplainer((fit.coefficients, fit.intercepts), background)
+    explainer = shap.LinearExplainer((fit.coefficients, fit.intercepts), centre[None])
     return explainer.shap_values(fit.test)
 
 
-def linear_permutation(fit: LinearFit, members: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def linear_permutation(
+    fit: LinearFit, centre: np.ndarray, members: np.ndarray, rng: np.random.Generator
+) -> np.ndarray:
     """By feature; ``members`` is encoded columns by features."""
-    centred = fit.test - fit.train.mean(axis=0)
+    centred = fit.test - centre
     terms = np.stack([(centred * row) @ members for row in fit.coefficients], axis=-1)
     return _permute(lambda masks: np.tensordot(masks, terms, (1, 1)), members.shape[1], rng)
 
 
 def tree(model: Any, train: Any, test: Any, rng: np.random.Generator) -> np.ndarray | None:
     """By encoded column; None if the values do not add up to the model's own answers."""
+    rows = _sample(test, TREE_ROWS, rng)
+    if _is_booster(last := fits.last_step(model)):
+        return _own_values(last, fits.last_input(model, rows))
     import shap
 
-    rows = _sample(test, TREE_ROWS, rng)
     background = fits.encode(model, _sample(train, TREE_BACKGROUND, rng))
-    explainer = shap.TreeExplainer(fits.last_step(model), background)
+    explainer = shap.TreeExplainer(last, background)
     encoded = fits.encode(model, rows)
     # shap checks against its own copy of the trees, which misreads some categorical splits.
     values = explainer.shap_values(encoded, check_additivity=False).reshape(*encoded.shape, -1)
@@ -51,9 +55,43 @@ def tree(model: Any, train: Any, test: Any, rng: np.random.Generator) -> np.ndar
 
 
 def is_tree(model: Any) -> bool:
+    if _is_booster(last := fits.last_step(model)):
+        return True
     import shap
 
-    return shap.TreeExplainer.supports_model_with_masker(fits.last_step(model), None)
+    return shap.TreeExplainer.supports_model_with_masker(last, None)
+
+
+def _is_booster(model: Any) -> bool:
+    return any(is_from(library, model) for library in ("lightgbm", "xgboost", "catboost"))
+
+
+def _own_values(booster: Any, rows: Any) -> np.ndarray:
+    """A booster's own tree SHAP. shap misreads its categories, and crashes on some of CatBoost."""
+    if is_from("lightgbm", booster):
+        values = booster.predict(rows, pred_contrib=True)
+    elif is_from("xgboost", booster):
+        from xgboost import DMatrix
+
+        matrix = DMatrix(
+            rows,
+            missing=booster.missing,
+            feature_types=booster.feature_types,
+            enable_categorical=True,
+        )
+        values = booster.get_booster().predict(matrix, pred_contribs=True)
+    else:
+        from catboost import Pool
+
+        pool = Pool(
+            rows,
+            cat_features=booster.get_cat_feature_indices(),
+            text_features=booster.get_text_feature_indices(),
+        )
+        values = booster.get_feature_importance(pool, type="ShapValues")
+    values = values.toarray() if hasattr(values, "toarray") else values
+    # Each output has a value for each column, and then its mean.
+    return values.reshape(rows.shape[0], -1, rows.shape[1] + 1)[:, :, :-1].swapaxes(1, 2)
 
 
 def permutation(model: Any, train: Any, test: Any, rng: np.random.Generator) -> np.ndarray:

@@ -67,15 +67,34 @@ def explain(
         fitted = objective.fitted(subset)
         linear_fits = _linear_pipelines(fitted, columns)
     coefficient[columns] = _coefficients(linear_fits, columns) if linear_fits else np.nan
+    weights = _fold_weights(objective)
     if method == "none":
         folds = []
     elif linear_fits:
-        folds = [_linear_values(fit, columns, method, rng) for fit in linear_fits]
+        weighted = zip(linear_fits, weights, strict=True)
+        folds = [_linear_values(*each, columns, method, rng) for each in weighted]
     else:
+        if objective.dataset.weights is not None:
+            fitted = [_redrawn(*each, rng) for each in zip(fitted, weights, strict=True)]
         folds = _other_values(fitted, settings, rng, budget)
     sizes = [np.abs(values).mean(axis=(0, 2)) for _, values in folds]
     shap[columns] = np.mean(sizes, axis=0) if folds else np.nan
     return Explanation(coefficient, shap, frozenset(name for name, _ in folds))
+
+
+def _fold_weights(objective: TableObjective) -> list[list[np.ndarray]]:
+    """For each fold, the weights of its training and its test rows, each with a mean of 1."""
+    given = objective.dataset.weights
+    weights = np.ones(len(objective.dataset.y)) if given is None else given
+    return [[weights[rows] / weights[rows].mean() for rows in fold] for fold in objective.folds]
+
+
+def _redrawn(
+    fit: tuple[Any, Any, Any], weights: list[np.ndarray], rng: np.random.Generator
+) -> tuple[Any, Any, Any]:
+    """The fit with its rows drawn by weight, so that any sample of them is a weighted one."""
+    train, test = (rng.choice(len(each), len(each), p=each / len(each)) for each in weights)
+    return fit[0], fit[1].take(train, axis=0), fit[2].take(test, axis=0)
 
 
 def _linear_pipelines(
@@ -88,6 +107,8 @@ def _linear_pipelines(
         if not hasattr(last, "coef_") or (owners := fits.find_owners(model, train)) is None:
             return None
         coefficients = np.atleast_2d(last.coef_)
+        if coefficients.shape[1] != len(owners):
+            return None  # a path of fits, as Coxnet has
         linear_fits.append(
             LinearFit(
                 coefficients,
@@ -113,12 +134,18 @@ def _coefficients(linear_fits: list[LinearFit], columns: np.ndarray) -> np.ndarr
 
 
 def _linear_values(
-    fit: LinearFit, columns: np.ndarray, method: str, rng: np.random.Generator
+    fit: LinearFit,
+    weights: list[np.ndarray],
+    columns: np.ndarray,
+    method: str,
+    rng: np.random.Generator,
 ) -> tuple[str, np.ndarray]:
+    """The explainer, and its values times their rows' weights."""
     members = (fit.owners[:, None] == columns).astype(float)
+    centre, scale = np.average(fit.train, axis=0, weights=weights[0]), weights[1][:, None, None]
     if method == "permutation":
-        return method, explainers.linear_permutation(fit, members, rng)
-    return "linear", _by_feature(explainers.linear(fit), members)
+        return method, scale * explainers.linear_permutation(fit, centre, members, rng)
+    return "linear", scale * _by_feature(explainers.linear(fit, centre), members)
 
 
 def _other_values(

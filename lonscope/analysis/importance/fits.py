@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from lonscope.fitness.estimator.boosters import Relabelled
+
 
 def respond(model: Any, inputs: Any) -> np.ndarray:
     """Rows by outputs of what SHAP explains: margins, else probabilities, else predictions."""
@@ -31,14 +33,30 @@ def mix(inputs: Any, rows: np.ndarray) -> Any:
 
 
 def last_step(model: Any) -> Any:
-    return model[-1] if hasattr(model, "steps") else model
+    return _steps(model)[-1]
 
 
-def encode(model: Any, inputs: Any) -> np.ndarray:
-    """The numbers that the last step of a pipeline gets for these inputs."""
-    if len(getattr(model, "steps", ())) > 1:
-        inputs = model[:-1].transform(inputs)
-    return np.asarray(inputs.toarray() if hasattr(inputs, "toarray") else inputs, dtype=float)
+def last_input(model: Any, inputs: Any) -> Any:
+    """What the last step of a pipeline gets for these inputs."""
+    for step in _steps(model)[:-1]:
+        inputs = step.transform(inputs)
+    return inputs
+
+
+def encode(model: Any, inputs: Any, dtype: type | None = float) -> np.ndarray:
+    """``last_input`` as an array."""
+    inputs = last_input(model, inputs)
+    return np.asarray(inputs.toarray() if hasattr(inputs, "toarray") else inputs, dtype=dtype)
+
+
+def _steps(model: Any) -> list[Any]:
+    if isinstance(model, Relabelled):
+        return _steps(model.estimator_)
+    if not hasattr(model, "steps"):
+        return [model]
+    # A sampler of imbalanced-learn acts only while it is fitted.
+    *early, last = (step for _, step in model.steps)
+    return [*(step for step in early if hasattr(step, "transform")), *_steps(last)]
 
 
 def find_owners(model: Any, inputs: Any) -> np.ndarray | None:
@@ -48,11 +66,17 @@ def find_owners(model: Any, inputs: Any) -> np.ndarray | None:
     half of the inputs down a row and sees which columns change, once for each binary digit.
     """
     n_rows, n_inputs = inputs.shape
-    plain = encode(model, inputs)
+
+    def cells(rows: Any) -> np.ndarray:
+        encoded = encode(model, rows, dtype=None)
+        # Text reaches some models as it is, and its gaps cannot be compared.
+        return np.where(pd.isna(encoded), "", encoded) if encoded.dtype == object else encoded
+
+    plain = cells(inputs)
 
     def changed_by(moved: np.ndarray) -> np.ndarray:
-        probe = encode(model, mix(inputs, (np.arange(n_rows)[:, None] + moved) % n_rows))
-        return ~((probe == plain) | (np.isnan(probe) & np.isnan(plain))).all(axis=0)
+        probe = cells(mix(inputs, (np.arange(n_rows)[:, None] + moved) % n_rows))
+        return ~((probe == plain) | (pd.isna(probe) & pd.isna(plain))).all(axis=0)
 
     owners = np.zeros(plain.shape[1], dtype=int)
     for digit in range(max(1, (n_inputs - 1).bit_length())):

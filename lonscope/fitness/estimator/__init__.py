@@ -1,19 +1,24 @@
 """Any scikit-learn estimator or pipeline as the model."""
 
 import copy
+import itertools
+from collections.abc import Iterable, Iterator
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import clone
 
 from lonscope.dataset import Dataset
 from lonscope.fitness import formulas
-from lonscope.fitness.estimator.anatomy import final_step
-from lonscope.fitness.estimator.narrowing import narrowed
+from lonscope.fitness.estimator.anatomy import final_step, fresh
+from lonscope.fitness.estimator.boosters import Relabelled
+from lonscope.fitness.estimator.variants import Variants
 from lonscope.fitness.identity import identify
 from lonscope.fitness.objective import Folds
+from lonscope.fitness.pipeline import prepared
 from lonscope.fitness.validated import Answers, ValidatedObjective
 from lonscope.fitness.weighting import weight_keyword
+from lonscope.model import to_columns
 from lonscope.settings import Settings
 
 
@@ -33,14 +38,18 @@ class EstimatorObjective(ValidatedObjective):
         # A search by the additive model would choose features for curves that this one ignores.
         is_linear = type(model).__module__.startswith("sklearn.linear_model")
         self.penalty = 1.0 if is_linear else None
-        #: The columns that ``model`` may name, which outlive a change of table.
-        self._all_features = frozenset(dataset.features)
+
+    @cached_property
+    def _variants(self) -> Variants:
+        return Variants(self.model, self.dataset.frame, self.encode)
 
     def estimator(self) -> Any:
-        return clone(self.model)
+        return fresh(self._variants.model)
 
     def on(self, dataset: Dataset, folds: Folds) -> Self:
         other = copy.copy(self)
+        # The model refers to the columns of the first table.
+        other._variants = self._variants
         other.dataset, other.folds, other.features = dataset, folds, dataset.features
         return other
 
@@ -48,10 +57,39 @@ class EstimatorObjective(ValidatedObjective):
         return {**super().describe(), "estimator": identify(self.model), "encoded": self.encode}
 
     def model_on(self, columns: list[int]) -> tuple[Any, Any]:
-        if self.encode:
-            return super().model_on(columns)
-        frame = self.dataset.frame.iloc[:, columns]
-        return narrowed(self.model, self._all_features.difference(frame.columns)), frame
+        """The first variant alone. ``fits`` goes on to the others if it fails."""
+        return fresh(next(self._models(columns))), self._inputs(columns)
+
+    def fits(self, subset: int) -> Iterator[tuple[Any, Any, Any]]:
+        if not (columns := to_columns(subset, len(self.features))):
+            return super().fits(subset)
+        inputs, choices = self._inputs(columns), self._models(columns)
+        folds = zip(itertools.tee(choices, len(self.folds)), self.folds, strict=True)
+        return (self._first_fit(models, inputs, *fold) for models, fold in folds)
+
+    def _inputs(self, columns: list[int]) -> Any:
+        dataset = self.dataset
+        return dataset.matrix[:, columns] if self.encode else dataset.frame.iloc[:, columns]
+
+    def _models(self, columns: list[int]) -> Iterator[Any]:
+        categorical = [self.dataset.categorical[column] for column in columns]
+        for model in self._variants.of([self.features[column] for column in columns]):
+            yield prepared(model, categorical, self.settings.scale) if self.encode else model
+
+    def _first_fit(
+        self, models: Iterable[Any], inputs: Any, train: np.ndarray, test: np.ndarray
+    ) -> tuple[Any, Any, Any]:
+        relabel, errors = False, []
+        if self._variants.needs_codes and self.dataset.classes:
+            seen = self._labels()[np.unique(self.dataset.y[train])].tolist()
+            relabel = set(seen) != set(range(len(seen)))
+        for model in models:
+            try:
+                unfitted = Relabelled(model) if relabel else fresh(model)
+                return self.fit_fold(unfitted, inputs, train, test)
+            except Exception as error:
+                errors.append(error)
+        raise errors[0]
 
     def answers(self, subset: int) -> list[Answers]:
         return [self._answers(model, inputs) for model, _, inputs in self.fits(subset)]

@@ -1,12 +1,40 @@
 """The estimators that a user's model is made of."""
 
+import copy
 from typing import Any
 
+from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
 from lonscope.dataset import Task
 
 _TASKS: dict[str, Task] = {"classifier": "classification", "regressor": "regression"}
+
+
+def fresh(model: Any) -> Any:
+    """An unfitted copy. ``clone`` refuses a CatBoost model that was given a list or a dict."""
+    if is_from("catboost", model):
+        return type(model)(**model.get_params())
+    if isinstance(model, Pipeline):
+        steps, model = model.steps, copy.copy(model)
+        model.steps = [(name, fresh(step)) for name, step in steps]
+        return model
+    return clone(model, safe=False)
+
+
+def parts(model: Any) -> list[Any]:
+    """The model and every estimator within it."""
+    inner = model.get_params().values()
+    return [model, *(p for p in inner if hasattr(p, "get_params") and not isinstance(p, type))]
+
+
+def first_step(model: Any) -> Any:
+    """What gets the table, at the start of any pipelines and searches."""
+    if isinstance(model, Pipeline):
+        return first_step(model.steps[0][1])
+    # A forest's ``estimator`` is no parameter, and the forest's own parameters overrule it.
+    inner = model.get_params(deep=False).get("estimator") if hasattr(model, "get_params") else None
+    return model if inner is None else first_step(inner)
 
 
 def final_step(model: Any) -> Any:

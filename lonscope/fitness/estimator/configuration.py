@@ -5,12 +5,10 @@ import pkgutil
 from collections.abc import Mapping
 from typing import Any
 
-from sklearn.base import clone
-
 from lonscope.dataset import Dataset, Task
 from lonscope.errors import InputError, suggest
 from lonscope.fitness import DEFAULT_MODELS, MODELS
-from lonscope.fitness.estimator.anatomy import task_of_estimator
+from lonscope.fitness.estimator.anatomy import fresh, task_of_estimator
 from lonscope.fitness.metrics import change_of_task
 from lonscope.settings import Settings
 
@@ -52,7 +50,14 @@ def configured(model: Any, dataset: Dataset, settings: Settings) -> Any:
             f"The model {settings.model!r} is not a scikit-learn estimator. Pass one such as "
             f"RandomForestClassifier() in Python, or --model {_EXAMPLE}."
         )
-    name, model = type(model).__name__, clone(model)
+    name = type(model).__name__
+    try:
+        model = fresh(model)
+    except RuntimeError as error:
+        raise InputError(
+            f"The model {name} cannot be copied. {error}. Inside a search or an ensemble, give "
+            "CatBoost tuples in place of lists."
+        ) from error
     if task := task_of_estimator(model):
         require_task(name, task, dataset)
     for key, value in settings.model_params.items():

@@ -8,25 +8,33 @@ from lonscope.dataset import Dataset
 
 
 def information_gains(dataset: Dataset, rows: np.ndarray) -> np.ndarray:
-    """Each feature's gain on these rows, in bits. A regression target is cut at its quartiles."""
+    """Each feature's gain on these rows, in bits.
+
+    Values and times are cut at their quartiles, and events are told from censored times.
+    """
     y = dataset.y[rows]
     if not dataset.classes:
         y = np.searchsorted(np.quantile(y, [0.25, 0.5, 0.75]), y)
+    if dataset.events is not None:
+        y = 2 * y + dataset.events[rows]
+    weights = np.ones(len(rows)) if dataset.weights is None else dataset.weights[rows]
+    # What a cut must pay depends on the number of rows, which the weights' unit must not change.
+    weights = weights / weights.mean()
     columns = zip(dataset.matrix.T, dataset.categorical, strict=True)
-    return np.array([_gain(values[rows], y, categorical) for values, categorical in columns])
+    return np.array([_gain(values[rows], y, weights, is_text) for values, is_text in columns])
 
 
-def _gain(values: np.ndarray, y: np.ndarray, categorical: bool) -> float:
+def _gain(values: np.ndarray, y: np.ndarray, weights: np.ndarray, categorical: bool) -> float:
     present = ~np.isnan(values)
     distinct, codes = np.unique(values[present], return_inverse=True)
     if len(distinct) < 2:
         return 0.0
     counts = np.zeros((len(distinct), y.max() + 1))
-    np.add.at(counts, (codes, y[present]), 1)
+    np.add.at(counts, (codes, y[present]), weights[present])
     if not categorical:
         counts = _intervals(counts)
     shares = counts.sum(axis=1) / counts.sum()
-    counts += np.outer(shares, np.bincount(y[~present], minlength=counts.shape[1]))
+    counts += np.outer(shares, np.bincount(y[~present], weights[~present], counts.shape[1]))
     return float(_entropy(counts.sum(axis=0)) - shares @ _entropy(counts))
 
 
@@ -47,7 +55,8 @@ def _cut(counts: np.ndarray) -> int:
     if len(counts) < 2:
         return 0
     whole, lefts = counts.sum(axis=0), counts.cumsum(axis=0)[:-1]
-    rights, rows = whole - lefts, whole.sum()
+    # Summed, not subtracted, so that rounding leaves no weight in an empty class.
+    rights, rows = counts[::-1].cumsum(axis=0)[-2::-1], whole.sum()
     after = (lefts.sum(axis=1) * _entropy(lefts) + rights.sum(axis=1) * _entropy(rights)) / rows
     best = int(after.round(12).argmin())
     parts = np.array([whole, lefts[best], rights[best]])
