@@ -5,6 +5,7 @@ import pytest
 from naive import linear as naive
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
+from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
 from sklearn.pipeline import make_pipeline
@@ -13,6 +14,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from lonscope.errors import InputError
 from lonscope.fitness import linear
+from lonscope.fitness.pipeline import Encoder
 from tests.fitness.samples import built, messy, table
 
 AGE, DOSE, SITE, NOISE = 64, 32, 16, 1
@@ -29,6 +31,21 @@ def test_a_named_estimator_is_encoded_as_the_compiled_model_is(subset):
     compiled = built(messy(0), model_params={"alpha": 3})
     assert named.score(subset) == pytest.approx(compiled.score(subset))
     np.testing.assert_allclose(named.predictions(subset)[0], compiled.predictions(subset)[0])
+
+
+@pytest.mark.parametrize("scale", [False, True])
+@pytest.mark.parametrize("columns", [slice(None), slice(2), slice(2, 3)])
+def test_the_encoding_equals_scikit_learns(scale, columns):
+    cells, is_category = messy().matrix[:, columns], np.array(messy().categorical)[columns]
+    imputer = SimpleImputer(strategy="median", keep_empty_features=True)
+    plain = make_column_transformer(
+        (make_pipeline(imputer, StandardScaler(with_mean=scale, with_std=scale)), ~is_category),
+        (OneHotEncoder(handle_unknown="ignore", sparse_output=False), is_category),
+    )
+    ours, expected = (
+        each.fit(cells[2:]).transform(cells) for each in (Encoder(is_category, scale), plain)
+    )
+    np.testing.assert_allclose(ours, expected, atol=1e-14)
 
 
 def test_other_parameters_of_a_built_in_model_go_to_scikit_learn():

@@ -39,12 +39,12 @@ def linear_permutation(
 
 def tree(model: Any, train: Any, test: Any, rng: np.random.Generator) -> np.ndarray | None:
     """By encoded column; None if the values do not add up to the model's own answers."""
-    rows = _sample(test, TREE_ROWS, rng)
     if _is_booster(last := fits.last_step(model)):
-        return _own_values(last, fits.last_input(model, rows))
+        return _own_values(last, fits.last_input(model, _sample(test, TREE_ROWS, rng)))
     import shap
 
-    background = fits.encode(model, _sample(train, TREE_BACKGROUND, rng))
+    numbers = fits.encode(model, train)
+    rows, background = _sample(test, TREE_ROWS, rng), _sample(numbers, TREE_BACKGROUND, rng)
     explainer = shap.TreeExplainer(last, background)
     encoded = fits.encode(model, rows)
     # shap checks against its own copy of the trees, which misreads some categorical splits.
