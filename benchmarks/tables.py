@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 from pyarrow import csv
+from sklearn.linear_model import LassoCV
 
 from benchmarks import timing
 from lonscope import tables
@@ -34,6 +35,15 @@ def main() -> None:
                 timing.seconds(partial(pd.read_csv, path, sep=";", decimal=decimal), repeats=1),
                 target=0.2,
             )
+    X = np.random.default_rng(0).normal(size=(200, 5000))
+    y = X[:, :5].sum(axis=1) + np.random.default_rng(1).normal(size=200)
+    timing.compare(
+        "Reading an array of 200 rows by 5,000 columns",
+        timing.seconds(partial(tables.read, X, y)),
+        "fitting `LassoCV`",
+        timing.seconds(partial(LassoCV().fit, X, y), repeats=1),
+        target=5,
+    )
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Cross-validated ridge regression from sums of products, at a cost that ignores the rows."""
 
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
@@ -47,9 +48,31 @@ class RidgeObjective(LinearObjective):
 
     @cached_property
     def targets(self) -> np.ndarray:
-        """By fold: the target's training mean, its squares about the test mean, the test rows."""
-        y = self.dataset.y
-        return np.array([(y[a].mean(), y[b].var() * len(b), len(b)) for a, b in self.folds])
+        """By fold: the target's training mean, its squares about the test mean, the test rows.
+
+        The means and squares are weighted; a fold's test weights are scaled to average 1.
+        """
+        y, weights, targets = self.dataset.y, self.dataset.weights, []
+        for train, test in self.folds:
+            if weights is None:
+                targets.append((y[train].mean(), y[test].var() * len(test), len(test)))
+                continue
+            spread = np.cov(y[test], aweights=weights[test], ddof=0) if np.ptp(y[test]) else 0.0
+            mean = np.average(y[train], weights=weights[train])
+            targets.append((mean, spread * len(test), len(test)))
+        return np.array(targets)
+
+    @cached_property
+    def means(self) -> np.ndarray:
+        """By fold and encoded column: its weighted training mean. Its plain mean is 0."""
+        columns, weights = np.arange(len(self.encoding.owners)), self.dataset.weights
+        means = np.zeros((len(self.folds), len(columns)))
+        for fold, (train, _) in enumerate(self.folds):
+            if weights is not None:
+                for chunk, encoded in self._chunks(fold, 0, columns):
+                    means[fold] += encoded[:-1] @ weights[chunk]
+                means[fold] /= weights[train].sum()
+        return means
 
     def fold_scores(self, subset: int) -> np.ndarray:
         if self.products is None:
@@ -78,7 +101,8 @@ class RidgeObjective(LinearObjective):
         positions, fits = np.arange(len(columns)), []
         for fold in range(len(self.folds)):
             weights = _solve(self._products(fold, 0, columns), positions, self.strength)
-            fits.append(np.append(weights, self.targets[fold, 0])[None])
+            intercept = self.targets[fold, 0] - weights @ self.means[fold, columns]
+            fits.append(np.append(weights, intercept)[None])
         return fits
 
     def _scores(self, packed: np.ndarray) -> np.ndarray:
@@ -88,14 +112,25 @@ class RidgeObjective(LinearObjective):
         )
 
     def _products(self, fold: int, part: int, columns: np.ndarray) -> np.ndarray:
-        rows, width = fold_rows(self.encoding, fold)[part], len(columns) + 1
-        products = np.zeros((width, width))
-        for start in range(0, len(rows), step := _CHUNK_CELLS // width):
-            chunk = rows[start : start + step]
-            encoded = design(self.encoding, fold, chunk, columns)
+        products, weights = np.zeros((len(columns) + 1,) * 2), self.dataset.weights
+        for chunk, encoded in self._chunks(fold, part, columns):
             encoded[-1] = self.dataset.y[chunk] - self.targets[fold, 0]
+            if weights is not None:
+                encoded[:-1] -= self.means[fold, columns, None]
+                encoded *= np.sqrt(weights[chunk])
             products += encoded @ encoded.T
+        if part and weights is not None:
+            products /= weights[self.folds[fold][1]].mean()
         return products
+
+    def _chunks(
+        self, fold: int, part: int, columns: np.ndarray
+    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """A fold's training or test rows, some at a time, each time with their design."""
+        rows = fold_rows(self.encoding, fold)[part]
+        for start in range(0, len(rows), step := _CHUNK_CELLS // (len(columns) + 1)):
+            chunk = rows[start : start + step]
+            yield chunk, design(self.encoding, fold, chunk, columns)
 
 
 @kernel

@@ -162,3 +162,9 @@ def test_a_pickled_objective_scores_alike_and_carries_the_table_once():
 def test_bad_parameters_name_the_fix(parameters, message):
     with pytest.raises(InputError, match=message):
         knn(mixed(2), model_params=parameters)
+
+
+def test_row_weights_are_refused():
+    rows = np.arange(20)
+    with pytest.raises(InputError, match="knn takes no row weights"):
+        fitness.build(tables.read(rows[:, None] % 7, rows % 2, weight=rows), Settings(model="knn"))

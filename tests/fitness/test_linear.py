@@ -62,6 +62,54 @@ def test_each_kind_of_metric_equals_cross_val_score(classes, metric):
         np.testing.assert_allclose(objective.fold_scores(subset), expected, atol=1e-9)
 
 
+@pytest.mark.parametrize(
+    ("classes", "metric", "unit"),
+    [
+        (2, "balanced_accuracy", 1),
+        (2, "roc_auc", 1e4),
+        (5, "kappa", 0.01),
+        (0, "r2", 1),
+        (0, "neg_root_mean_squared_error", 1e4),
+    ],
+)
+def test_row_weights_equal_scikit_learns(classes, metric, unit):
+    weights = unit * np.random.default_rng(1).lognormal(size=90)
+    objective = built(messy(classes, weights=weights), metric=metric, cv=2)
+    for subset in (0, 0b1110011):
+        expected = naive.fold_scores(objective.dataset, objective.folds, subset, metric)
+        np.testing.assert_allclose(objective.fold_scores(subset), expected, atol=1e-9)
+    assert_predicts_as_scikit_learn(objective, subset)
+
+
+@pytest.mark.parametrize(("strength", "weighted"), [(0.01, False), (1, True), (1e4, False)])
+def test_many_classes_score_as_their_optimum_does(strength, weighted):
+    digits, random = bundled("digits"), np.random.default_rng(0)
+    weights = random.lognormal(size=400) if weighted else None
+    dataset = table(digits.matrix[:400, 18:38], digits.y[:400], weights=weights)
+    objective = built(dataset, cv=2, metric="accuracy", model_params={"C": strength})
+    assert_predicts_as_scikit_learn(objective, 2**14 - 1, 1e-6, C=strength)
+    for subset in random_subsets(objective, 20):
+        folds = zip(objective.folds, objective.predictions(subset), strict=True)
+        converged = [objective.measure(test, predicted) for (_, test), predicted in folds]
+        assert objective.fold_scores(subset).tolist() == pytest.approx(converged, abs=1e-12)
+
+
+def test_rows_beside_a_boundary_of_many_classes_fall_as_at_the_optimum():
+    digits = bundled("digits")
+    x, y, train = digits.matrix[:300, 18:30], digits.y[:300], np.arange(300)
+    model = naive.fitted(table(x, y), train, 2**12 - 1)
+    logits = model.decision_function(table(x, y).frame)
+    # Digits move straight towards their second best class, to just before the tie and just past.
+    second, best = logits.argsort(axis=1)[:, -2:].T
+    towards = model[-1].coef_[second] - model[-1].coef_[best]
+    lead = logits[train, best] - logits[train, second]
+    unit = towards * x.std(axis=0) / np.square(towards).sum(axis=1, keepdims=True)
+    near = table(np.vstack([x + (lead + gap)[:, None] * unit for gap in (-1e-5, 1e-5)]), y[:1])
+    dataset = table(np.vstack([x, near.matrix]), np.r_[y, model.predict(near.frame)])
+    objective = built(dataset, cv=[(train, np.arange(300, 900))], metric="accuracy")
+    assert objective.score(2**12 - 1) == 1
+
+
 @pytest.mark.parametrize("strength", [1, 1e6])
 def test_separable_classes(strength):
     x = np.random.default_rng(0).normal(size=(60, 2))
@@ -184,10 +232,12 @@ def test_ridge_scores_alike_without_room_for_its_products(monkeypatch):
 def test_a_read_only_copy_scores_alike_without_compiling(classes):
     objective, buffers = built(messy(classes)), []
     expected = objective.score(0b1110001)
+    kernel = cross_validate if classes else ridge._scores
+    compiled = len(kernel.signatures)
     pickled = pickle.dumps(objective, protocol=5, buffer_callback=buffers.append)
     copy = pickle.loads(pickled, buffers=[bytes(buffer.raw()) for buffer in buffers])
     assert copy.score(0b1110001) == expected
-    assert len((cross_validate if classes else ridge._scores).signatures) == 1
+    assert len(kernel.signatures) == compiled
 
 
 def test_folds_do_not_copy_the_table():

@@ -6,7 +6,6 @@ from sklearn.compose import make_column_transformer
 from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression, Ridge
-from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
@@ -30,20 +29,29 @@ def pipeline(dataset, subset, scale=True, **parameters):
     return make_pipeline(prepare, model)
 
 
+def fitted(dataset, rows, subset, **options):
+    model, weights = pipeline(dataset, subset, **options), {}
+    if dataset.weights is not None:
+        step = f"{model.steps[-1][0]}__" if subset else ""
+        weights[f"{step}sample_weight"] = dataset.weights[rows]
+    return model.fit(dataset.frame.iloc[rows], dataset.y[rows], **weights)
+
+
 def fold_scores(dataset, folds, subset, metric, **options):
     scoring = metrics.make_scorer(metrics.cohen_kappa_score) if metric == "kappa" else metric
-    model = pipeline(dataset, subset, **options)
-    return cross_val_score(
-        model, dataset.frame, dataset.y, cv=folds, scoring=scoring, error_score="raise"
-    )
+    scorer, scores = metrics.get_scorer(scoring), []
+    for train, test in folds:
+        model = fitted(dataset, train, subset, **options)
+        weights = {} if dataset.weights is None else {"sample_weight": dataset.weights[test]}
+        scores.append(scorer(model, dataset.frame.iloc[test], dataset.y[test], **weights))
+    return np.array(scores)
 
 
 def predictions(dataset, folds, subset, **options):
     """For each fold, its test rows' values, or their probability of each of the table's classes."""
     predicted = []
     for train, test in folds:
-        model = pipeline(dataset, subset, **options)
-        model.fit(dataset.frame.iloc[train], dataset.y[train])
+        model = fitted(dataset, train, subset, **options)
         if dataset.classes:
             probabilities = np.zeros((len(test), len(dataset.classes)))
             probabilities[:, model.classes_] = model.predict_proba(dataset.frame.iloc[test])

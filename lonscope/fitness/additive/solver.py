@@ -177,12 +177,13 @@ def _logistic(
     design: np.ndarray, targets: np.ndarray, weights: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Move ``weights`` to the optimum, and return the probabilities and the Hessian there."""
+    ones = np.ones(targets.shape[1])
     # For a literal False, numba would compile the solver a second time.
-    newton.fit(design, targets, design, 1.0, weights, len(weights) < 0)
+    newton.fit(design, targets, ones, design, 1.0, weights, len(weights) < 0, None)
     logits, chances = np.empty(targets.shape), np.empty(targets.shape)
-    evaluate(design, targets, 1.0, weights, logits, chances, np.empty(len(weights)))
+    evaluate(design, targets, ones, 1.0, weights, logits, chances, np.empty(len(weights)))
     precision = np.empty((len(weights), len(weights)))
-    hessian(design, chances, 1.0, precision)
+    hessian(design, ones, chances, 1.0, precision)
     for j in range(len(weights)):
         for k in range(j):
             precision[k, j] = precision[j, k]

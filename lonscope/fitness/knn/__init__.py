@@ -11,9 +11,9 @@ from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from lonscope.dataset import Dataset
 from lonscope.errors import InputError
 from lonscope.fitness import formulas
-from lonscope.fitness.knn.lanes import LANES
 from lonscope.fitness.knn.points import Points, Rules
 from lonscope.fitness.knn.votes import measure_block, vote, vote_block
+from lonscope.fitness.lanes import LANES
 from lonscope.fitness.objective import Folds
 from lonscope.fitness.validated import KernelObjective
 from lonscope.model import to_columns
@@ -34,6 +34,11 @@ class KnnObjective(KernelObjective):
 
     def __init__(self, dataset: Dataset, folds: Folds, settings: Settings) -> None:
         super().__init__(dataset, folds, settings)
+        if dataset.weights is not None:
+            raise InputError(
+                "The model knn takes no row weights: its neighbours are counted, not weighed. "
+                "Pass another --model, such as additive, or leave out --weight."
+            )
         weka = settings.protocol == "mostert2019"
         k = _neighbours(settings, 3 if weka else 5, dataset, folds)
         self.rules = Rules(k, settings.scale, weka, len(dataset.classes))

@@ -8,7 +8,8 @@ import numpy as np
 
 from lonscope.fitness.compiling import kernel
 from lonscope.fitness.formulas import of_confusion
-from lonscope.fitness.knn.lanes import (
+from lonscope.fitness.knn.points import CATEGORY, NUMBER, Points
+from lonscope.fitness.lanes import (
     LANES,
     add,
     any_at_most,
@@ -21,7 +22,6 @@ from lonscope.fitness.knn.lanes import (
     sums,
     times,
 )
-from lonscope.fitness.knn.points import CATEGORY, NUMBER, Points
 
 #: The subsets that differ in this many last features are voted on together, one in each lane.
 _TAIL = LANES.bit_length() - 1

@@ -3,6 +3,7 @@
 import numpy as np
 
 from lonscope.fitness.compiling import vectorised
+from lonscope.fitness.lanes import LANES, add, load_from, spread, store_from, times
 
 #: Rows that are multiplied out at a time, so that they stay in the processor's cache.
 _CHUNK = 1024
@@ -26,7 +27,21 @@ def add_scaled(target: np.ndarray, factor: float, source: np.ndarray) -> None:
 def combine(weights: np.ndarray, design: np.ndarray, out: np.ndarray) -> None:
     """Set ``out`` to ``weights @ design``; ``weights`` holds one run of columns for each output."""
     width, rows = design.shape
-    for output in range(len(out)):
+    tiled = len(out) - len(out) % 3 if rows >= LANES else 0
+    # Three outputs by 32 rows stay in registers. The last rows overlap those before them.
+    for run in range(0, rows if tiled else 0, LANES):
+        start = min(run, rows - LANES)
+        for output in range(0, tiled, 3):
+            x = y = z = spread(0.0)
+            for j in range(width):
+                cells, first = load_from(design, j * rows + start), output * width + j
+                x = add(x, times(cells, spread(weights[first])))
+                y = add(y, times(cells, spread(weights[first + width])))
+                z = add(z, times(cells, spread(weights[first + 2 * width])))
+            store_from(out, output * rows + start, x)
+            store_from(out, (output + 1) * rows + start, y)
+            store_from(out, (output + 2) * rows + start, z)
+    for output in range(tiled, len(out)):
         first = output * width
         for row in range(rows):
             out[output, row] = 0.0
@@ -41,6 +56,30 @@ def combine(weights: np.ndarray, design: np.ndarray, out: np.ndarray) -> None:
             a = weights[first + j]
             for row in range(rows):
                 out[output, row] += a * design[j, row]
+
+
+@vectorised
+def correlate(errors: np.ndarray, design: np.ndarray, out: np.ndarray) -> None:
+    """Set ``out`` to ``errors @ design.T``, as one run of columns for each output."""
+    (width, rows), tiled = design.shape, len(errors) - len(errors) % 3
+    for j in range(0, tiled, 3):
+        for k in range(0, width, 3):
+            k1, k2 = min(k + 1, width - 1), min(k + 2, width - 1)
+            ax = ay = az = bx = by = bz = cx = cy = cz = 0.0
+            for row in range(rows):
+                a, b, c = errors[j, row], errors[j + 1, row], errors[j + 2, row]
+                x, y, z = design[k, row], design[k1, row], design[k2, row]
+                ax, ay, az = ax + a * x, ay + a * y, az + a * z
+                bx, by, bz = bx + b * x, by + b * y, bz + b * z
+                cx, cy, cz = cx + c * x, cy + c * y, cz + c * z
+            for cell, total in enumerate((ax, ay, az, bx, by, bz, cx, cy, cz)):
+                out[(j + cell // 3) * width + min(k + cell % 3, width - 1)] = total
+    for j in range(tiled, len(errors)):
+        for k in range(width):
+            total = 0.0
+            for row in range(rows):
+                total += errors[j, row] * design[k, row]
+            out[j * width + k] = total
 
 
 @vectorised

@@ -10,6 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from lonscope.fitness import formulas
 from lonscope.fitness.linear import LinearObjective
 from lonscope.fitness.logistic.cross_validation import CONVERGE, Target, cross_validate
+from lonscope.fitness.logistic.newton import MANY_OUTPUTS, MANY_WEIGHTS
 from lonscope.fitness.objective import Scorer
 
 
@@ -34,7 +35,9 @@ class LogisticObjective(LinearObjective):
     def target(self) -> Target:
         y, classes = self.dataset.y.astype(np.uint32), len(self.dataset.classes)
         seen = np.array([np.bincount(y[train], minlength=classes) > 0 for train, _ in self.folds])
-        return Target(y, np.where(seen, seen.cumsum(axis=1) - 1, -1), self.penalty)
+        ranks = np.where(seen, seen.cumsum(axis=1) - 1, -1)
+        weights = np.ones(len(y)) if self.dataset.weights is None else self.dataset.weights
+        return Target(y, ranks, weights / weights.mean(), self.penalty / weights.mean())
 
     def fold_scores(self, subset: int) -> np.ndarray:
         if self.metric.counts_classes:
@@ -86,9 +89,10 @@ class _Fitter:
 
     def __init__(self, objective: LogisticObjective, converge: bool = False) -> None:
         code = CONVERGE if converge or objective.metric.code is None else objective.metric.code
-        self._fixed = objective.encoding, objective.target, code
         folds, classes = objective.target.ranks.shape
         shape = folds, classes - 1, len(objective.encoding.owners) + 1
+        is_large = shape[1] >= MANY_OUTPUTS and shape[1] * shape[2] >= MANY_WEIGHTS
+        self._fixed = objective.encoding, objective.target, code, is_large or None
         self.guide, self.solved = np.zeros(shape), np.zeros(shape)
         self.logits = np.empty((sum(len(test) for _, test in objective.folds), classes))
 

@@ -22,6 +22,8 @@ class Target(NamedTuple):
     y: np.ndarray
     #: By fold and class: its rank among the classes that the fold trains on, else -1.
     ranks: np.ndarray
+    #: These average 1, and the penalty is scaled with them.
+    row_weights: np.ndarray
     penalty: float
 
 
@@ -30,6 +32,7 @@ def cross_validate(
     encoding: Encoding,
     target: Target,
     code: int,
+    blocks: bool | None,
     packed: np.ndarray,
     guide: np.ndarray,
     solved: np.ndarray,
@@ -56,10 +59,12 @@ def cross_validate(
                 train_rows, test_rows = fold_rows(encoding, fold)
                 train = design(encoding, fold, train_rows, columns)
                 test = design(encoding, fold, test_rows, columns)
-                targets = _targets(target, fold, train_rows)
+                targets, row_weights = _targets(target, fold, train_rows)
                 weights = _guess(guide, solved, fold, columns, len(targets), early)
                 if len(targets):
-                    proven &= newton.fit(train, targets, test, target.penalty, weights, early)
+                    proven &= newton.fit(
+                        train, targets, row_weights, test, target.penalty, weights, early, blocks
+                    )
                 _keep(weights, solved[fold], columns)
                 held = logits[start : start + len(test_rows)]
                 confusion = _predict(target, fold, test_rows, test, weights, held)
@@ -75,7 +80,8 @@ def cross_validate(
 
 
 @vectorised
-def _targets(target: Target, fold: int, rows: np.ndarray) -> np.ndarray:
+def _targets(target: Target, fold: int, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """These rows' classes as ``log_loss`` takes them, and their weights."""
     ranks, outputs = target.ranks[fold], 0
     for rank in ranks:
         outputs += rank > 0
@@ -83,7 +89,10 @@ def _targets(target: Target, fold: int, rows: np.ndarray) -> np.ndarray:
     for output in range(outputs):
         for index, row in enumerate(rows):
             targets[output, index] = ranks[target.y[row]] == output + 1
-    return targets
+    row_weights = np.empty(len(rows))
+    for index, row in enumerate(rows):
+        row_weights[index] = target.row_weights[row]
+    return targets, row_weights
 
 
 @vectorised
@@ -124,7 +133,7 @@ def _predict(
     weights: np.ndarray,
     logits: np.ndarray,
 ) -> np.ndarray:
-    """Set the logits of these rows, and count true by predicted classes."""
+    """Set the logits of these rows, and sum their weights by true and predicted class."""
     ranks = target.ranks[fold]
     by_output = np.empty((len(weights) // len(test), len(rows)))
     combine(weights, test, by_output)
@@ -136,5 +145,5 @@ def _predict(
             logits[index, label] = np.rint(logit / _GRID) * _GRID if rank >= 0 else -np.inf
             if logits[index, label] > logits[index, best]:
                 best = label
-        confusion[target.y[row], best] += 1
+        confusion[target.y[row], best] += target.row_weights[row]
     return confusion

@@ -2,7 +2,7 @@
 
 The first class has logit 0, and each other class, an *output*, has a run of weights with its
 intercept last. ``train`` is encoded columns by rows; ``targets`` is outputs by rows, with a 1 at
-each row's class; ``penalty`` is 1 / C.
+each row's class; ``row_weights`` average about 1; ``penalty`` is 1 / C.
 """
 
 import math
@@ -10,7 +10,7 @@ import math
 import numpy as np
 
 from lonscope.fitness.compiling import vectorised
-from lonscope.fitness.linear.algebra import combine, weighted_gram
+from lonscope.fitness.linear.algebra import combine, correlate, weighted_gram
 
 _TAYLOR = tuple(1 / math.factorial(order) for order in range(11, -1, -1))
 _LOG_2 = math.log(2)
@@ -31,8 +31,8 @@ def _exp(x: float) -> float:
 
 
 @vectorised
-def _softmax(logits: np.ndarray, chances: np.ndarray) -> float:
-    """Set each output's probability, and return the sum of the rows' log normalisers."""
+def _softmax(logits: np.ndarray, row_weights: np.ndarray, chances: np.ndarray) -> float:
+    """Set each output's probability, and return the weighted sum of the rows' log normalisers."""
     outputs, rows = logits.shape
     tops, sums = np.zeros(rows), np.empty(rows)
     if outputs == 1:
@@ -51,17 +51,23 @@ def _softmax(logits: np.ndarray, chances: np.ndarray) -> float:
             for row in range(rows):
                 chances[output, row] = _exp(logits[output, row] - tops[row])
                 sums[row] += chances[output, row]
+        shares = np.empty(rows)
+        for row in range(rows):
+            shares[row] = 1 / sums[row]
         for output in range(outputs):
             for row in range(rows):
-                chances[output, row] /= sums[row]
-    # One logarithm serves as many rows as can be multiplied without overflow.
-    total, run = 0.0, int(700 / np.log(outputs + 1.0))
+                chances[output, row] *= shares[row]
+    # One logarithm serves as many rows of weight 1 as can be multiplied without overflow.
+    total, uneven, run = 0.0, 0.0, int(700 / np.log(outputs + 1.0))
     for start in range(0, rows, run):
         product = 1.0
         for row in range(np.uint64(start), np.uint64(min(start + run, rows))):
             product *= sums[row]
-            total += tops[row]
+            total += tops[row] * row_weights[row]
+            uneven += abs(row_weights[row] - 1)
         total += np.log(product)
+    for row in range(rows if uneven else 0):
+        total += (row_weights[row] - 1) * np.log(sums[row])
     return total
 
 
@@ -78,6 +84,7 @@ def _coupling(outputs: int) -> float:
 def evaluate(
     train: np.ndarray,
     targets: np.ndarray,
+    row_weights: np.ndarray,
     penalty: float,
     weights: np.ndarray,
     logits: np.ndarray,
@@ -87,17 +94,16 @@ def evaluate(
     """Set the logits, probabilities and gradient at these weights, and return the loss."""
     (width, rows), outputs = train.shape, len(targets)
     combine(weights, train, logits)
-    loss = _softmax(logits, chances)
-    errors = np.empty(rows)
+    loss = _softmax(logits, row_weights, chances)
+    # Three outputs at a time, so that their errors stay in the processor's cache.
+    errors = np.empty((min(outputs, 3), rows))
     for output in range(outputs):
+        place = output % 3
         for row in range(rows):
-            errors[row] = chances[output, row] - targets[output, row]
-            loss -= logits[output, row] * targets[output, row]
-        for column in range(width):
-            total = 0.0
-            for row in range(rows):
-                total += train[column, row] * errors[row]
-            gradient[output * width + column] = total
+            errors[place, row] = (chances[output, row] - targets[output, row]) * row_weights[row]
+            loss -= logits[output, row] * targets[output, row] * row_weights[row]
+        if place == 2 or output == outputs - 1:
+            correlate(errors[: place + 1], train, gradient[(output - place) * width :])
     for column in range(width - 1):
         shared = 0.0
         for index in range(column, len(weights), width):
@@ -110,7 +116,9 @@ def evaluate(
 
 
 @vectorised
-def hessian(train: np.ndarray, chances: np.ndarray, penalty: float, out: np.ndarray) -> None:
+def hessian(
+    train: np.ndarray, row_weights: np.ndarray, chances: np.ndarray, penalty: float, out: np.ndarray
+) -> None:
     """Set the lower triangle of ``out`` to the Hessian at these probabilities."""
     (width, rows), outputs = train.shape, len(chances)
     curvatures, block = np.empty(rows), np.empty((width + 2, width + 2))
@@ -118,7 +126,8 @@ def hessian(train: np.ndarray, chances: np.ndarray, penalty: float, out: np.ndar
         for b in range(a + 1):
             same = 1.0 if a == b else 0.0
             for row in range(rows):
-                curvatures[row] = chances[a, row] * (same * (1 + _DAMPING) - chances[b, row])
+                share = row_weights[row] * chances[a, row]
+                curvatures[row] = share * (same * (1 + _DAMPING) - chances[b, row])
             weighted_gram(train, curvatures, block)
             for j in range(width):
                 block[j, j] += same * _DAMPING * (1 + block[j, j])

@@ -27,28 +27,30 @@ _lanes = _Lanes("lanes")
 register_model(_Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
 
 
-def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    array = context.make_array(signature.args[0])(context, builder, values[0])
-    offset = builder.mul(values[1], values[1].type(LANES))
-    return builder.bitcast(builder.gep(array.data, [offset]), _VECTOR.as_pointer())
+def _access(stride: int) -> tuple[Any, Any]:
+    def address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        array = context.make_array(signature.args[0])(context, builder, values[0])
+        offset = builder.mul(values[1], values[1].type(stride))
+        return builder.bitcast(builder.gep(array.data, [offset]), _VECTOR.as_pointer())
+
+    def load(_: Any, array: Any, place: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            return builder.load(address(context, builder, signature, values), align=8)
+
+        return _lanes(array, types.intp), emit
+
+    def store(_: Any, array: Any, place: Any, lanes: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+            builder.store(values[2], address(context, builder, signature, values), align=8)
+
+        return types.void(array, types.intp, _lanes), emit
+
+    return _builtin(load), _builtin(store)
 
 
-@_builtin
-def load(_: Any, array: Any, row: Any) -> Any:
-    """The ``row``-th run of 32 items of a C-ordered array."""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load(_address(context, builder, signature, values), align=8)
-
-    return _lanes(array, types.intp), emit
-
-
-@_builtin
-def store(_: Any, array: Any, row: Any, lanes: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        builder.store(values[2], _address(context, builder, signature, values), align=8)
-
-    return types.void(array, types.intp, _lanes), emit
+#: The n-th run of 32 items of a C-ordered array, and the 32 items from its n-th on.
+load, store = _access(LANES)
+load_from, store_from = _access(1)
 
 
 @_builtin
