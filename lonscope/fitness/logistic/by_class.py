@@ -6,15 +6,21 @@ The whole Hessian has a block for each pair of classes, and would take nearly al
 import numpy as np
 
 from lonscope.fitness.compiling import vectorised
-from lonscope.fitness.linear.algebra import factorise, solve, weighted_gram
+from lonscope.fitness.linear.algebra import add_scaled, factorise, solve, weighted_gram
 
 #: A row is left out of a block if it adds less than this share of what the average row adds.
-_SLIGHT = 0.4
+_SLIGHT = 0.8
+#: A row that is surely wrong has no curvature, and would send the step far past its cure. So it
+#: counts with at least this share of its error.
+_OF_ERROR = 0.3
+#: A heavier penalty makes up for the rows that are left out; the intercept's keeps a block regular.
+_OF_PENALTY, _FOR_INTERCEPT = 1.5, 1e-3
 
 
 @vectorised
 def factorise_blocks(
     train: np.ndarray,
+    targets: np.ndarray,
     lengths: np.ndarray,
     row_weights: np.ndarray,
     chances: np.ndarray,
@@ -23,22 +29,25 @@ def factorise_blocks(
 ) -> None:
     """Set ``blocks`` to each class's factor, one below another. ``lengths`` are the rows' norms."""
     (width, rows), outputs = train.shape, len(chances)
-    rest, curvatures, gram = np.empty(rows), np.empty(rows), np.empty((width + 2, width + 2))
-    picked = np.empty(rows, np.uint32)
+    curvatures, gram = np.empty(rows), np.empty((width + 2, width + 2))
+    picked, first = np.empty(rows, np.uint32), np.empty((2, rows))
     for row in range(rows):
-        rest[row] = 1.0
+        first[0, row] = first[1, row] = 1.0
+    for output in range(outputs):
+        add_scaled(first[0], -1.0, chances[output])
+        add_scaled(first[1], -1.0, targets[output])
     for label in range(outputs + 1):
-        shares, total = chances[label] if label < outputs else rest, 0.0
+        shares = chances[label] if label < outputs else first[0]
+        truth, total = targets[label] if label < outputs else first[1], 0.0
         for row in range(rows):
-            curvatures[row] = abs(shares[row] * (1 - shares[row])) * row_weights[row]
+            own, least = shares[row] * (1 - shares[row]), _OF_ERROR * abs(shares[row] - truth[row])
+            curvatures[row] = (own if own > least else least) * row_weights[row]
             total += curvatures[row] * lengths[row] ** 2
-        for row in range(rows if label < outputs else 0):
-            rest[row] -= shares[row]
-        count, least = 0, _SLIGHT * total / rows
+        count, slight = 0, _SLIGHT * total / rows
         for row in range(rows):
             curvature = curvatures[row]
             picked[count], curvatures[count] = row, curvature
-            count += curvature * lengths[row] ** 2 >= least
+            count += curvature * lengths[row] ** 2 >= slight
         design = np.empty((width, count))
         for column in range(width):
             for index in range(count):
@@ -48,7 +57,7 @@ def factorise_blocks(
         for j in range(width):
             for k in range(j + 1):
                 block[j, k] = gram[j, k]
-            block[j, j] += penalty if j < width - 1 else 1e-3 * penalty
+            block[j, j] += penalty * (_OF_PENALTY if j < width - 1 else _FOR_INTERCEPT)
         factorise(block)
 
 

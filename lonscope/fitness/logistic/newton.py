@@ -18,7 +18,7 @@ _WEIGHTS_A_STEP = 8
 #: From so many outputs and weights on, a fit begins with a block for each class.
 MANY_OUTPUTS, MANY_WEIGHTS = 3, 64
 #: The steps that the first blocks serve, which are far from the optimum's, and later ones.
-_FIRST_BLOCKS, _LATER_BLOCKS = 5, 24
+_FIRST_BLOCKS, _LATER_BLOCKS = 7, 24
 
 
 @vectorised
@@ -88,7 +88,7 @@ def fit(
         slow = not decrement < _PROGRESS * before and age * _WEIGHTS_A_STEP >= size
         if is_stale or (slow and not by_class):
             if blocks is not None and by_class:
-                factorise_blocks(train, lengths, row_weights, chances, penalty, factor)
+                factorise_blocks(train, targets, lengths, row_weights, chances, penalty, factor)
             else:
                 hessian(train, row_weights, chances, penalty, factor)
                 sound, anchor, logits = factorise(factor), logits, anchor

@@ -118,16 +118,23 @@ def row_lengths(design: np.ndarray) -> np.ndarray:
 @vectorised
 def _intercept_rows(train: np.ndarray, row_weights: np.ndarray, chances: np.ndarray) -> np.ndarray:
     (width, rows), outputs = train.shape, len(chances)
-    hessian, curvatures = np.empty((outputs, outputs * width)), np.empty((outputs, rows))
+    pairs = outputs * (outputs + 1) // 2
+    curvatures, sums, pair = np.empty((3, rows)), np.empty(pairs * width), 0
     for a in range(outputs):
         for b in range(a + 1):
-            same = 1.0 if a == b else 0.0
+            same, place = 1.0 if a == b else 0.0, pair % 3
             for row in range(rows):
-                curvatures[b, row] = row_weights[row] * chances[a, row] * (same - chances[b, row])
-        correlate(curvatures[: a + 1], train, hessian[a])
-        for b in range(a):
+                share = row_weights[row] * chances[a, row]
+                curvatures[place, row] = share * (same - chances[b, row])
+            if place == 2 or pair == pairs - 1:
+                correlate(curvatures[: place + 1], train, sums[(pair - place) * width :])
+            pair += 1
+    hessian = np.empty((outputs, outputs * width))
+    for a in range(outputs):
+        for b in range(outputs):
+            pair = max(a, b) * (max(a, b) + 1) // 2 + min(a, b)
             for column in range(width):
-                hessian[b, a * width + column] = hessian[a, b * width + column]
+                hessian[a, b * width + column] = sums[pair * width + column]
     return hessian
 
 
