@@ -21,8 +21,9 @@ MODELS = {
     "logistic": "lonscope.fitness.logistic:LogisticObjective",
     "ridge": "lonscope.fitness.ridge:RidgeObjective",
     "knn": "lonscope.fitness.knn:KnnObjective",
+    "cox": "lonscope.fitness.additive:CoxObjective",
 }
-DEFAULT_MODELS = {"classification": "logistic", "regression": "ridge"}
+DEFAULT_MODELS = {"classification": "logistic", "regression": "ridge", "survival": "cox"}
 
 _ON_USE = {
     "FunctionObjective": "function:FunctionObjective",

@@ -46,7 +46,7 @@ class Bounds:
         """The same for a curve, or for a pair with any feature."""
         squares, freedom = self.tests.curved
         is_curved = chdtrc(np.maximum(freedom, 1), squares / self._inflations) < self._luck / 2
-        outputs = len(self.likelihood.fit(self.subset).solution.weights)
+        outputs = self.likelihood.family.contrasts
         pairs = self.tests.pairs.max(axis=1, initial=0) / self._inflations
         # Each pair is tried as nine products.
         is_paired = chdtrc(outputs, pairs) * 9 * self.subset.bit_count() < self._luck / 2
@@ -76,7 +76,7 @@ class Bounds:
     def _inflation(self) -> np.ndarray:
         """How much more a feature's test varies than if rows were independent and evenly noisy."""
         residuals, curvatures = self.likelihood.fit(self.subset).solution.slopes
-        columns, units = self.likelihood.screen.leading()[0], self.likelihood.units
+        columns, units = self.likelihood.screen.leading[0], self.likelihood.units
         seen = 0.0
         for slopes in residuals:
             totals = sparse.csr_array((slopes, (units, np.arange(len(units))))) @ columns.T

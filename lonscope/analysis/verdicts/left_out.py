@@ -17,6 +17,7 @@ class LeftOutCard(Scorecard):
     def __init__(self, folded: Scorecard, likelihood: Likelihood) -> None:
         self.folded, self.likelihood = folded, likelihood
         super().__init__(folded.objective)
+        self._measure = self.objective.on(likelihood.dataset, self.objective.folds).measure
         order = np.argsort(likelihood.dataset.y, kind="stable")
         count = min(_BLOCKS, len(order))
         self._rests = [np.delete(order, slice(block, None, count)) for block in range(count)]
@@ -42,7 +43,7 @@ class LeftOutCard(Scorecard):
         if self._is_screened(subset):
             return self.folded.folds(subset)
         self.budget.check()
-        predictions, measure = self._predictions(subset), self.objective.measure
+        predictions, measure = self._predictions(subset), self._measure
         whole = measure(np.arange(len(predictions)), predictions)
         rests = np.array([measure(rows, predictions[rows]) for rows in self._rests])
         return whole + (len(rests) - 1) * (rests.mean() - rests)
@@ -54,10 +55,12 @@ class LeftOutCard(Scorecard):
         wrong way.
         """
         predictions = self.likelihood.predictions(subset)
-        if predictions.ndim == 1:
+        if self.likelihood.dataset.task == "regression":
             return predictions
-        fitted = self.likelihood.fit(subset).solution.fitted[0]
-        _, alike, counts = np.unique(fitted.round(12), return_inverse=True, return_counts=True)
-        is_sure = (fitted < 1e-9) | (fitted > 1 - 1e-9)
-        shared = np.array([np.bincount(alike, column) / counts for column in predictions.T]).T
-        return np.where(is_sure[:, None], predictions, shared[alike])
+        design = self.likelihood.fit(subset).solution.design
+        # Rows are alike if a mix of their columns is, which no two others are by chance.
+        mix = sum(column * np.sqrt(2.0 + j) for j, column in enumerate(design))
+        _, alike, counts = np.unique(mix, return_inverse=True, return_counts=True)
+        columns = predictions.reshape(len(alike), -1).T
+        shared = np.array([np.bincount(alike, column) / counts for column in columns]).T
+        return shared[alike].reshape(predictions.shape)

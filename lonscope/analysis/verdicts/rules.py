@@ -194,7 +194,7 @@ class Rules:
     @cached_property
     def _bounds(self) -> Bounds:
         metric = self.card.objective.describe()["metric"]
-        by_rank = bool(self.likelihood.dataset.classes) and metric not in _PROPER_SCORES
+        by_rank = self.likelihood.dataset.task != "regression" and metric not in _PROPER_SCORES
         gain = max(map(self.likelihood.gain, (self.standard.top, self.choice.optimum)))
         return Bounds(self.likelihood, self.choice.optimum, gain, by_rank)
 

@@ -56,7 +56,10 @@ class Selection:
         is_dealt = isinstance(settings.cv, Integral) and settings.split == "shuffled"
         is_free = is_dealt and dataset.groups is None and dataset.times is None
         folds = None if is_free else objective.folds
-        self.likelihood = Likelihood(dataset, folds, objective.penalty)
+        # Ridge stays least squares, whatever measures it.
+        is_ridge = objective.has_likelihood and bool(objective.penalty)
+        counts = "poisson" in objective.describe()["metric"] and not is_ridge
+        self.likelihood = Likelihood(dataset, folds, objective.penalty, counts)
         #: The scores that decide. ``card`` has those that are reported, on the user's folds.
         self.judge = self.card
         is_built_in = objective.is_deterministic  # false of a metric that is not ours

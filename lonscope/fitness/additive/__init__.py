@@ -10,15 +10,18 @@ import numpy as np
 
 from lonscope.dataset import Dataset
 from lonscope.errors import InputError
-from lonscope.fitness.additive.estimators import AdditiveClassifier, AdditiveRegressor
-from lonscope.fitness.additive.training import Training
+from lonscope.fitness.additive.estimators import AdditiveClassifier, AdditiveCox, AdditiveRegressor
+from lonscope.fitness.additive.training import Training, trainings
 from lonscope.fitness.objective import Folds
 from lonscope.fitness.validated import KernelObjective, ValidatedObjective
 from lonscope.model import to_columns
 from lonscope.settings import Settings
 
-#: The bytes of encoded columns that the folds of one table keep between them.
-_ROOM = 4e8
+_ESTIMATORS = {
+    "classification": AdditiveClassifier,
+    "regression": AdditiveRegressor,
+    "survival": AdditiveCox,
+}
 
 
 class AdditiveObjective(KernelObjective):
@@ -31,13 +34,13 @@ class AdditiveObjective(KernelObjective):
     def of(cls, dataset: Dataset, folds: Folds, settings: Settings) -> ValidatedObjective:
         if settings.model_params:
             raise InputError(
-                "The additive model sets its own smoothing from the rows, and takes no "
-                "--model-param. Leave it out, or pass another --model."
+                f"The {cls.name} model takes no --model-param. Leave it out, or pass another "
+                "--model."
             )
         return cls(dataset, folds, settings)
 
     def estimator(self) -> Any:
-        return AdditiveClassifier() if self.dataset.classes else AdditiveRegressor()
+        return _ESTIMATORS[self.dataset.task](penalty=self.penalty, counts=self.metric.is_poisson)
 
     def model_on(self, columns: list[int]) -> tuple[Any, Any]:
         categorical = tuple(self.dataset.categorical[column] for column in columns)
@@ -45,13 +48,16 @@ class AdditiveObjective(KernelObjective):
 
     @cached_property
     def _trainings(self) -> list[Training]:
-        return trainings(self.dataset, self.folds)
+        return trainings(self.dataset, self.folds, self.metric.is_poisson)
 
     def predictions(self, subset: int) -> list[np.ndarray]:
         columns = to_columns(subset, len(self.features))
-        return [training.predictions(columns) for training in self._trainings]
+        return [training.predictions(columns, self.penalty) for training in self._trainings]
 
 
-def trainings(dataset: Dataset, folds: Folds) -> list[Training]:
-    table = dataset.matrix, dataset.categorical, dataset.y, len(dataset.classes)
-    return [Training(*table, fold, _ROOM / len(folds)) for fold in folds]
+class CoxObjective(AdditiveObjective):
+    """Lines and categories alone: scikit-survival's ``CoxPHSurvivalAnalysis(alpha=1)``."""
+
+    name = "cox"
+    task = "survival"
+    penalty = 1.0

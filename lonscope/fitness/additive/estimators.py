@@ -7,47 +7,72 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 
 from lonscope.fitness.additive import fitting
-from lonscope.fitness.additive.basis import Basis, Columns
-from lonscope.fitness.additive.training import Outcome
+from lonscope.fitness.additive.basis import Columns, basis_of
+from lonscope.fitness.additive.families import Classes, Counts, Family, Hazards, Values
 
 
 class _Additive(BaseEstimator):
-    """Takes columns of ``Dataset.matrix``; ``categorical`` says which of them hold codes."""
+    """Takes columns of ``Dataset.matrix``; ``categorical`` says which of them hold codes.
 
-    def __init__(self, categorical: Sequence[bool] = ()) -> None:
+    With a ``penalty`` it is the linear model that has it. ``counts`` makes a regressor Poisson's.
+    """
+
+    def __init__(
+        self, categorical: Sequence[bool] = (), penalty: float | None = None, counts: bool = False
+    ) -> None:
         self.categorical = categorical
+        self.penalty = penalty
+        self.counts = counts
 
-    def _fit(self, X: Any, y: np.ndarray, classes: int) -> Self:
-        cells = np.asarray(X, float).T
-        self.bases_ = list(map(Basis.of, cells, self.categorical or [False] * len(cells)))
-        self.outcome_ = Outcome.of(y, classes)
-        fit = fitting.fit(self._columns(X), self.outcome_.targets(y), bool(classes))
+    def _fit(self, X: Any, family: Family) -> Self:
+        cells = _by_feature(X)
+        self.bases_ = list(map(basis_of, cells, self.categorical or [False] * len(cells)))
+        self.family_, columns = family, self._columns(X)
+        fit = fitting.fit(columns, family, self.penalty)
         self.terms_, self.weights_ = fit.terms, fit.solution.weights
         return self
 
     def _columns(self, X: Any) -> list[Columns]:
-        return list(map(Basis.columns, self.bases_, np.asarray(X, float).T))
+        return [
+            each.columns(cells) for each, cells in zip(self.bases_, _by_feature(X), strict=True)
+        ]
 
     def _predictions(self, X: Any) -> np.ndarray:
-        design = fitting.design(self.terms_, self._columns(X), len(X))
-        return self.outcome_.predictions(self.weights_ @ design)
+        design = fitting.design(self.terms_, self._columns(X).__getitem__, len(X))
+        return self.family_.predictions(self.weights_ @ design)
+
+
+def _by_feature(X: Any) -> np.ndarray:
+    return np.array(np.transpose(X), float, order="C")
 
 
 class AdditiveRegressor(RegressorMixin, _Additive):
-    def fit(self, X: Any, y: Any) -> Self:
-        return self._fit(X, np.asarray(y, float), 0)
+    def fit(self, X: Any, y: Any, sample_weight: np.ndarray | None = None) -> Self:
+        kind = Counts if self.counts else Values
+        return self._fit(X, kind(np.asarray(y, float), sample_weight))
 
     def predict(self, X: Any) -> np.ndarray:
         return self._predictions(X)
 
 
 class AdditiveClassifier(ClassifierMixin, _Additive):
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: np.ndarray | None = None) -> Self:
         self.classes_, codes = np.unique(y, return_inverse=True)
-        return self._fit(X, codes, len(self.classes_))
+        return self._fit(X, Classes(codes, sample_weight, len(self.classes_)))
 
     def predict_proba(self, X: Any) -> np.ndarray:
         return self._predictions(X)
 
     def predict(self, X: Any) -> np.ndarray:
         return self.classes_[self._predictions(X).argmax(axis=1)]
+
+
+class AdditiveCox(_Additive):
+    def fit(self, X: Any, y: np.ndarray, sample_weight: np.ndarray | None = None) -> Self:
+        """``y`` has records of an event and a time, as in scikit-survival."""
+        events, times = (y[field] for field in y.dtype.names or ())
+        return self._fit(X, Hazards(times, sample_weight, events))
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The logarithm of each row's hazard, beside that of an average row."""
+        return self._predictions(X)

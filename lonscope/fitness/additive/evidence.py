@@ -5,8 +5,8 @@
 
 import numpy as np
 
+from lonscope.fitness.additive.algebra import fill_gram, inner, whiten
 from lonscope.fitness.compiling import kernel, vectorised
-from lonscope.fitness.linear.algebra import dot, factorise, weighted_gram
 
 #: The sizes that a term's weights may have, in logits or in standard deviations of the target.
 SCALES = tuple(0.02 * 2.5**step for step in range(7))
@@ -15,44 +15,58 @@ SCALES = tuple(0.02 * 2.5**step for step in range(7))
 @kernel
 def evidence(
     beside: np.ndarray, block: np.ndarray, residuals: np.ndarray, curvatures: np.ndarray
-) -> tuple[float, float]:
-    """The log Bayes factor for ``block`` at the best of ``SCALES``, and that scale.
+) -> np.ndarray:
+    """By scale and n: the log Bayes factor for the first n columns of ``block``.
 
     What the intercept and the columns ``beside`` can express does not count.
     """
     first, rows = len(beside) + 1, block.shape[1]
     width = first + len(block)
-    columns, lengths = np.empty((width, rows)), np.zeros(rows)
-    for j in range(width):
-        for row in range(rows):
-            if j >= first:
-                columns[j, row] = block[j - first, row]
-                lengths[row] += block[j - first, row] ** 2
-            else:
-                columns[j, row] = beside[j - 1, row] if j else 1.0
+    columns, lengths = np.empty((width, rows), np.float32), np.zeros(rows, np.float32)
+    _stack(beside, block, columns, lengths)
     gram, factor = np.empty((width + 2, width + 2)), np.empty((width, width))
-    slopes, whitened, totals = np.empty(width), np.empty(width), np.zeros(len(SCALES))
+    slopes, z, priors = np.empty(width), np.empty(width), np.full(width, 1e-6)
+    totals = np.zeros((len(SCALES), len(block) + 1))
     for output in range(len(residuals)):
         # Outliers and uneven noise make the residuals vary more than the curvature says.
-        seen = 0.0
-        for row in range(rows):
-            seen += lengths[row] * residuals[output, row] ** 2
-        inflation = max(1.0, seen / (dot(lengths, curvatures[output]) + 1e-12))
-        weighted_gram(columns, curvatures[output], gram)
+        seen = _weighted_squares(residuals[output], lengths)
+        inflation = max(1.0, seen / (inner(lengths, curvatures[output]) + 1e-12))
+        fill_gram(columns, curvatures[output], gram)
         for j in range(width):
-            slopes[j] = dot(columns[j], residuals[output]) / inflation
+            slopes[j] = inner(columns[j], residuals[output]) / inflation
         for index, scale in enumerate(SCALES):
             for j in range(width):
+                priors[j] = priors[j] if j < first else scale**-2
                 for k in range(j + 1):
                     factor[j, k] = gram[j, k] / inflation
-                factor[j, j] += 1e-6 if j < first else scale**-2
-            whiten(factor, slopes, whitened)
+            whiten(factor, priors, slopes, width, z)
+            total = 0.0
             for j in range(first, width):
-                totals[index] += whitened[j] ** 2 / 2 + np.log(factor[j, j] / scale)
-    best = 0
-    for index in range(len(SCALES)):
-        best = index if totals[index] > totals[best] else best
-    return totals[best] * share(len(residuals)), SCALES[best]
+                total += z[j] ** 2 / 2 + np.log(factor[j, j] / scale)
+                totals[index, j - first + 1] += total * share(len(residuals))
+    return totals
+
+
+@vectorised
+def _stack(beside: np.ndarray, block: np.ndarray, out: np.ndarray, lengths: np.ndarray) -> None:
+    """Ones, ``beside`` and ``block`` in turn, and each row's squared length in the block."""
+    for row in range(len(lengths)):
+        out[0, row] = 1.0
+    for j in range(len(beside)):
+        for row in range(len(lengths)):
+            out[1 + j, row] = beside[j, row]
+    for j in range(len(block)):
+        for row in range(len(lengths)):
+            out[1 + len(beside) + j, row] = block[j, row]
+            lengths[row] += block[j, row] * block[j, row]
+
+
+@vectorised
+def _weighted_squares(values: np.ndarray, weights: np.ndarray) -> float:
+    total = np.float32(0)
+    for row in range(len(values)):
+        total += values[row] * values[row] * weights[row]
+    return total
 
 
 @kernel
@@ -61,23 +75,13 @@ def share(outputs: int) -> float:
     return (outputs - 1) / outputs if outputs > 1 else 1.0
 
 
-@vectorised
-def whiten(matrix: np.ndarray, slopes: np.ndarray, out: np.ndarray) -> None:
-    """Factorise ``matrix``, and set ``out`` to each column's z-score beside those before it."""
-    factorise(matrix)
-    for j in range(len(matrix)):
-        rest = slopes[j]
-        for k in range(j):
-            rest -= matrix[j, k] * out[k]
-        out[j] = rest * matrix[j, j]
-
-
 def products(
     first: np.ndarray, second: np.ndarray, residuals: np.ndarray, curvatures: np.ndarray
 ) -> np.ndarray:
     """For the product of each column of ``first`` with each of ``second``: its chi-square."""
-    squares, total = first * first, np.zeros((len(first), len(second)))
+    squares, total = first * first, np.zeros((len(first), len(second)), np.float32)
     for slopes, curvature in zip(residuals, curvatures, strict=True):
         # The 1 is the prior, without which a single rare row could pass for a pair.
         total += (first @ (second * slopes).T) ** 2 / (squares @ (second**2 * curvature).T + 1)
-    return total * share(len(residuals))
+    total *= share(len(residuals))
+    return total

@@ -1,16 +1,19 @@
 """Fitting the additive model: straight lines first, then each term that the residuals ask for."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from lonscope.fitness.additive.basis import Columns
-from lonscope.fitness.additive.evidence import evidence, products
-from lonscope.fitness.additive.many_classes import MANY, ManyClasses
+from lonscope.fitness.additive.basis import Columns, surface
+from lonscope.fitness.additive.descent import minimised
+from lonscope.fitness.additive.evidence import SCALES, evidence, products
+from lonscope.fitness.additive.families import Family, Values
+from lonscope.fitness.additive.least_squares import LeastSquares, Ridge
+from lonscope.fitness.additive.many_classes import MANY, FewClasses, ManyClasses
 from lonscope.fitness.additive.solver import Solution
 
 #: The log Bayes factor that a curve needs, which noise reaches about once in 100 times.
@@ -18,7 +21,9 @@ BAR = 3.0
 #: The slope that a line is expected to have before the rows say otherwise (Gelman and others 2008).
 _SLOPE = 2.5
 #: Beyond these a fit is slow, and no one could read it.
-MOST_FEATURES, _MOST_PAIRS = 200, 8
+MOST_FEATURES, _MOST_PAIRS = 200, 16
+#: A curve or a surface may end after so many of its columns, if it loses at most so many nats.
+_ENDS, _THRIFT = (4, 9), 1.0
 
 Kind = Literal["line", "levels", "waves", "pair"]
 
@@ -31,12 +36,14 @@ class Term(NamedTuple):
     scale: float
     #: The evidence that it had to show, which is about what choosing it gains by luck alone.
     bar: float = 0.0
+    #: Which of the columns of its kind it has.
+    start: int = 0
+    stop: int = 1
 
-    def block(self, features: Sequence[Columns]) -> np.ndarray:
-        if self.kind != "pair":
-            return getattr(features[self.features[0]], self.kind)
-        first, second = (features[each].coarse for each in self.features)
-        return (first[:, None] * second).reshape(-1, first.shape[1])
+    def whole(self, columns_of: Callable[[int], Columns]) -> np.ndarray:
+        if self.kind == "pair":
+            return surface(*(columns_of(each).smoothest for each in self.features))
+        return getattr(columns_of(self.features[0]), self.kind)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,19 +56,22 @@ class Fit:
         """The nats by which rows that helped to choose the terms flatter them."""
         return sum(term.bar for term in self.terms)
 
-    def outputs(self, features: Sequence[Columns], rows: int) -> np.ndarray:
-        """For other rows: values, or the logits of each class but the first."""
-        return self.solution.weights @ design(self.terms, features, rows)
+
+def design(terms: Sequence[Term], columns_of: Callable[[int], Columns], rows: int) -> np.ndarray:
+    out, done = np.empty((sum(t.stop - t.start for t in terms) + 1, rows), np.float32), 0
+    for term in terms:
+        block = term.whole(columns_of)[term.start : term.stop]
+        np.multiply(block, np.float32(term.scale), out=out[done : (done := done + len(block))])
+    out[-1] = 1
+    return out
 
 
-def design(terms: Sequence[Term], features: Sequence[Columns], rows: int) -> np.ndarray:
-    return np.concatenate([*(t.block(features) * t.scale for t in terms), np.ones((1, rows))])
-
-
-def fit(features: Sequence[Columns], targets: np.ndarray, classes: bool) -> Fit:
-    """The additive model of ``targets``, as ``Solution`` has them."""
-    used = _strongest(features, targets, classes)
-    model, steps = _lines(features, used, targets, classes), (_levels, _waves, _pairs)
+def fit(features: Sequence[Columns], family: Family, penalty: float | None = None) -> Fit:
+    """The additive model, or with a ``penalty`` the linear one."""
+    if penalty:
+        return _linear(features, family, penalty)
+    used = _strongest(features, family)
+    model, steps = _lines(features, used, family), (_levels, _waves, _pairs)
     # A term that comes in lowers the noise, so that a second look may find another.
     unchanged = 0
     for step in steps * 2:
@@ -72,44 +82,42 @@ def fit(features: Sequence[Columns], targets: np.ndarray, classes: bool) -> Fit:
     return model
 
 
-def linear(features: Sequence[Columns], targets: np.ndarray, classes: bool, penalty: float) -> Fit:
-    """Logistic or ridge regression on the lines and categories, with this L2 penalty."""
-    terms = [
-        Term("line" if len(features[each].line) else "levels", (each,), penalty**-0.5)
-        for each in _strongest(features, targets, classes)
-    ]
-    solution = _first(design(terms, features, targets.shape[1]), targets, classes, tame=False)
-    if classes:
-        return Fit(tuple(terms), solution)
+def _linear(features: Sequence[Columns], family: Family, penalty: float) -> Fit:
+    """Regression of the family's kind on the lines and categories, with this L2 penalty."""
+    scale, terms = (penalty * family.worth) ** -0.5, []
+    for each in _strongest(features, family):
+        kind: Kind = "line" if len(features[each].line) else "levels"
+        terms.append(Term(kind, (each,), scale, stop=len(features[each].plain)))
+    columns = design(terms, features.__getitem__, len(family.weights))
+    if not isinstance(family, Values):
+        return Fit(tuple(terms), minimised(_solver(family).of(family, columns), 1e-7))
     # Ridge's penalty is relative to the noise, which only a fit can tell.
+    solution = Ridge.of(family, columns)
     spread = solution.variance**0.5
     terms = [term._replace(scale=term.scale * spread) for term in terms]
     return Fit(tuple(terms), solution.stretched(spread))
 
 
-def _first(design: np.ndarray, targets: np.ndarray, classes: bool, tame: bool = True) -> Solution:
-    if classes:
-        kind = ManyClasses if len(targets) + 1 >= MANY else Solution
-        return kind.of_classes(design, targets, np.zeros((len(targets), len(design))))
-    return Solution.of_values(design, targets, 1.0, tame=tame)
+def _solver(family: Family) -> type[Solution]:
+    if isinstance(family, Values):
+        return LeastSquares
+    return ManyClasses if family.outputs >= MANY else FewClasses if family.outputs > 1 else Solution
 
 
-def _strongest(features: Sequence[Columns], targets: np.ndarray, classes: bool) -> Sequence[int]:
+def _strongest(features: Sequence[Columns], family: Family) -> Sequence[int]:
     if len(features) <= MOST_FEATURES:
         return range(len(features))
-    slopes = _first(np.ones((1, targets.shape[1])), targets, classes).slopes
-    blocks = [each.line if len(each.line) else each.levels for each in features]
-    strengths = [-evidence(block[:0], block, *slopes)[0] for block in blocks]
-    return np.sort(np.argsort(strengths, kind="stable")[:MOST_FEATURES]).tolist()
+    slopes = _lines(features, (), family).solution.slopes
+    blocks = (each.plain for each in features)
+    strengths = np.array([evidence(block[:0], block, *slopes)[:, -1] for block in blocks])
+    return np.sort(np.argsort(-strengths.max(axis=1), kind="stable")[:MOST_FEATURES]).tolist()
 
 
-def _lines(
-    features: Sequence[Columns], used: Sequence[int], targets: np.ndarray, classes: bool
-) -> Fit:
+def _lines(features: Sequence[Columns], used: Sequence[int], family: Family) -> Fit:
     """The lines, under a prior that twice moves to the size of their slopes (MacKay 1992)."""
     terms = [Term("line", (each,), _SLOPE) for each in used if len(features[each].line)]
-    solution = _first(design(terms, features, targets.shape[1]), targets, classes)
-    scale = _SLOPE
+    columns = design(terms, features.__getitem__, len(family.weights))
+    solution, scale = _solver(family).of(family, columns), _SLOPE
     for _ in range(2 if terms else 0):
         moved = math.sqrt((solution.norm * scale**2 + _SLOPE**2) / (solution.freedom + 1))
         solution, scale = solution.stretched(moved / scale), moved
@@ -117,26 +125,35 @@ def _lines(
 
 
 def _with(model: Fit, terms: list[Term], features: Sequence[Columns]) -> Fit:
-    added = design(terms, features, model.solution.design.shape[1])
+    added = design(terms, features.__getitem__, model.solution.design.shape[1])
     return Fit((*model.terms, *terms), model.solution.extended(added))
 
 
 def _shown(
     term: Term, beside: np.ndarray, features: Sequence[Columns], model: Fit
 ) -> Iterator[Term]:
-    """The term at its best scale, if the model lacks it and its evidence clears its bar."""
-    is_new = all(term[:2] != other[:2] for other in model.terms)
-    if is_new and len(block := term.block(features)):
-        strength, scale = evidence(beside, block, *model.solution.slopes)
-        if strength > term.bar:
-            yield term._replace(scale=scale)
+    """The columns of the term that the model lacks, as far as their evidence clears its bar."""
+    key, whole = term[:2], term.whole(features.__getitem__)
+    start = max([other.stop for other in model.terms if other[:2] == key], default=0)
+    if start == len(whole):
+        return
+    beside = np.concatenate([beside, whole[:start]]) if start else beside
+    strengths = evidence(beside, whole[start:], *model.solution.slopes)
+    best = strengths.max(axis=0).tolist()
+    ends = [end - start for end in _ENDS if start < end < len(whole) and term.kind != "levels"]
+    ends.append(len(whole) - start)
+    if (most := max(best[end] for end in ends)) > term.bar:
+        count = next(end for end in ends if best[end] >= most - _THRIFT)
+        scale = SCALES[strengths[:, count].argmax()]
+        yield term._replace(scale=scale, start=start, stop=start + count)
 
 
 def _levels(features: Sequence[Columns], used: Sequence[int], model: Fit) -> Iterator[Term]:
     for each in used:
         # Categories are all that their feature has, as a line is; a number's gaps are an extra.
-        line = features[each].line
-        yield from _shown(Term("levels", (each,), 1, BAR * len(line)), line, features, model)
+        line, levels, _ = features[each]
+        if len(levels):
+            yield from _shown(Term("levels", (each,), 1, BAR * len(line)), line, features, model)
 
 
 def _waves(features: Sequence[Columns], used: Sequence[int], model: Fit) -> Iterator[Term]:
@@ -152,11 +169,11 @@ def _pairs(features: Sequence[Columns], used: Sequence[int], model: Fit) -> Iter
     parts = [features[each].coarse for each in used]
     coarse, starts = np.concatenate(parts), np.cumsum([0, *map(len, parts[:-1])])
     squares = products(coarse, coarse, *model.solution.slopes)
-    squares = np.triu(np.maximum.reduceat(np.maximum.reduceat(squares, starts), starts, axis=1), 1)
+    squares = np.maximum.reduceat(np.maximum.reduceat(squares, starts), starts, axis=1)
     bar = pair_bar(len(used))
-    likeliest = np.argsort(-squares, axis=None, kind="stable")[:_MOST_PAIRS]
-    for a, b in zip(*np.unravel_index(likeliest, squares.shape), strict=True):
-        if squares[a, b] > 2 * bar and len(taken) < _MOST_PAIRS:
+    likely = [(a, b) for a, b in np.argwhere(squares > 2 * bar).tolist() if a < b]
+    for a, b in sorted(likely, key=lambda pair: -squares[pair])[:_MOST_PAIRS]:
+        if len(taken) < _MOST_PAIRS:
             pair, beside = (used[a], used[b]), np.concatenate([parts[a], parts[b]])
             for term in _shown(Term("pair", pair, 1, bar), beside, features, model):
                 taken.add(pair)

@@ -1,131 +1,106 @@
-"""The solution for many classes, at a cost that grows only in step with their number.
+"""The solutions for three classes or more, each class with weights of its own.
 
-The whole Hessian has a block for every two classes. Here each class keeps its own block alone.
-That leads to the same weights, and to a rougher idea of how far they could be off.
+The whole Hessian has a block for every two classes. From ``MANY`` on, each class keeps its own
+block alone. That leads to the same weights, and to a rougher idea of how far they could be off.
 """
 
-from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
 
 import numpy as np
 from scipy.linalg import lapack
 
-from lonscope.fitness.additive.solver import Solution, all_classes
+from lonscope.fitness.additive.algebra import gram, lower_factor
+from lonscope.fitness.additive.solver import Solution, reaches
 
 #: From so many classes on, the whole Hessian would take nearly all of a search's time.
 MANY = 6
-#: The squared decrement at which the loss is within about a hundredth of a nat of its least.
-_CONVERGED = 1e-2
-#: The blocks are computed again after so many steps, and so many times at most.
-_MEMORY, _ROUNDS = 20, 50
 
 
-@dataclass(frozen=True, eq=False)
-class ManyClasses(Solution):
-    """Its ``precision`` is empty."""
+class _Multinomial(Solution):
+    def root_for(self, output: int) -> np.ndarray:
+        factor = _own_factor(self.design, self.rows.curvatures[output])
+        return lapack.dtrtri(factor, lower=True)[0]
 
-    @classmethod
-    def of_classes(cls, design: np.ndarray, targets: np.ndarray, guess: np.ndarray) -> Self:
-        weights, chances = _minimised(design, all_classes(targets), _centred(guess))
-        return cls(design, targets, weights[1:] - weights[0], chances[1:], np.empty((0, 0)), None)
+
+class FewClasses(_Multinomial):
+    def _information(self) -> np.ndarray:
+        (classes, width), rows = self.weights.shape, self.rows
+        blocks = np.zeros((classes, width, classes, width))
+        for a in range(classes):
+            for b in range(a):
+                lower = np.tril(
+                    gram(self.design, rows.fitted[a] * rows.fitted[b] * self.family.weights)
+                )
+                contest = lower + np.tril(lower, -1).T
+                blocks[a, :, b] = -contest
+                blocks[a, :, a] += contest
+                blocks[b, :, b] += contest
+        # The intercepts could else all move together.
+        blocks[:, -1, :, -1] += 1
+        return blocks.reshape(classes * width, -1)
+
+    def left_out(self) -> np.ndarray:
+        (classes, width), design = self.weights.shape, self.design.astype(float)
+        # Against the first class, which leaves one output fewer.
+        roots = self.root.reshape(-1, classes, width)
+        roots = roots[:, 1:] - roots[:, :1]
+        reach = np.empty((design.shape[1], classes - 1, classes - 1))
+        for a, b in zip(*np.tril_indices(classes - 1), strict=True):
+            covariance = roots[:, a].T @ roots[:, b]
+            reach[:, a, b] = reach[:, b, a] = np.einsum("ij,ij->j", covariance @ design, design)
+        chances, unit = self.rows.fitted[1:].T, np.eye(classes - 1)
+        curvature = (chances * self.family.weights[:, None])[..., None] * (unit - chances[:, None])
+        pulls = reach @ self.rows.residuals[1:].T[..., None]
+        moves = np.linalg.solve(unit - reach @ curvature, pulls)[..., 0].T
+        return self.outputs - np.vstack([0 * moves[:1], moves])
+
+
+class ManyClasses(_Multinomial):
+    def newton(self, gradient: np.ndarray) -> np.ndarray:
+        factors = zip(self._factors, gradient, strict=True)
+        step = np.array([lapack.dpotrs(factor, each, lower=True)[0] for factor, each in factors])
+        return step - step.mean(axis=0)
 
     @cached_property
     def freedom(self) -> float:
-        return max(float(np.vdot(self.slopes[1], self._reach)) - len(self.weights), 0)
+        return max(float(np.vdot(self.rows.curvatures, self._reach)) - self.family.contrasts, 0)
 
     def wald(self, own: np.ndarray) -> float:
-        weights, roots = _centred(self.weights)[:, own, None], self._roots[:, :, own]
+        weights, roots = self.weights[:, own, None], self._roots[:, :, own]
         return float(np.vdot(weights, np.linalg.solve(np.swapaxes(roots, 1, 2) @ roots, weights)))
 
     def left_out(self) -> np.ndarray:
-        rest = np.maximum(1 - self._reach * _curvatures(all_classes(self.fitted)), 1e-3)
-        moves = self._reach * self.slopes[0] / rest
-        return self.weights @ self.design - (moves[1:] - moves[0])
+        rest = np.maximum(1 - self._reach * self._curvatures, 1e-3)
+        return self.outputs - self._reach * self.rows.residuals / rest
 
     @cached_property
     def _reach(self) -> np.ndarray:
-        """The variance of each class's logit in each row."""
-        return np.array([np.square(root @ self.design).sum(axis=0) for root in self._roots])
+        return np.array([reaches(root, self.design) for root in self._roots])
+
+    @cached_property
+    def _curvatures(self) -> np.ndarray:
+        """Each class's curvature in each row, raised for the blocks that are left out.
+
+        The m classes that contest a row settle only m - 1 contrasts. The root of m / (m - 1) brings
+        the held-out losses closest to those of the whole Hessian.
+        """
+        own = self.rows.curvatures + np.float32(1e-12)
+        contestants = np.maximum(own.sum(axis=0) ** 2 / (own**2).sum(axis=0), 2)
+        return own * np.sqrt(contestants / (contestants - 1))
+
+    @cached_property
+    def _factors(self) -> list[np.ndarray]:
+        by_row, factors = np.ascontiguousarray(self.design.T), []
+        for curvature in self._curvatures:
+            # Where classes lie apart, most rows have no say in a given one.
+            rows = np.flatnonzero(curvature > 1e-2 * curvature.mean())
+            factors.append(_own_factor(by_row[rows].T, curvature[rows]))
+        return factors
 
     @cached_property
     def _roots(self) -> np.ndarray:
-        return _inverse_roots(self.design, all_classes(self.fitted))
+        return np.array([lapack.dtrtri(factor, lower=True)[0] for factor in self._factors])
 
 
-def _centred(weights: np.ndarray) -> np.ndarray:
-    """With weights for the first class too, so that each column's sum to zero."""
-    whole = np.vstack([0 * weights[:1], weights])
-    return whole - whole.mean(axis=0)
-
-
-def _minimised(
-    design: np.ndarray, hot: np.ndarray, weights: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """The best weights and their probabilities, by L-BFGS with the blocks as its first Hessian."""
-    loss, gradient, chances = _evaluated(design, hot, weights)
-    for _ in range(_ROUNDS):
-        roots = _inverse_roots(design, chances)
-        history: list[tuple[np.ndarray, np.ndarray, float]] = []
-        for _ in range(_MEMORY):
-            step = _direction(roots, history, gradient)
-            if not (decrement := np.vdot(step, gradient)) > _CONVERGED:
-                return weights, chances
-            # A step that promises to gain far more than the whole loss is too long.
-            step *= min(1, 4 * (loss + 1) / decrement)
-            while (moved := _evaluated(design, hot, weights - step))[0] > loss:
-                step /= 4
-            if (length := np.vdot(step, turn := gradient - moved[1])) > 0:
-                history.append((step, turn, length))
-            weights, (loss, gradient, chances) = weights - step, moved
-    return weights, chances
-
-
-def _evaluated(
-    design: np.ndarray, hot: np.ndarray, weights: np.ndarray
-) -> tuple[float, np.ndarray, np.ndarray]:
-    """The negated log posterior, its gradient, and each class's probability in each row."""
-    logits = weights @ design
-    logits -= logits.max(axis=0)
-    chances = np.exp(logits)
-    chances /= (sums := chances.sum(axis=0))
-    gradient, slopes = (chances - hot) @ design.T, weights[:, :-1]
-    gradient[:, :-1] += slopes
-    return np.log(sums).sum() - np.vdot(logits, hot) + (slopes**2).sum() / 2, gradient, chances
-
-
-def _curvatures(chances: np.ndarray) -> np.ndarray:
-    """Each class's curvature in each row, raised for the blocks that are left out.
-
-    The m classes that contest a row settle only m - 1 contrasts. The root of m / (m - 1) brings the
-    held-out losses closest to those of the whole Hessian.
-    """
-    own = chances * (1 - chances) + 1e-12
-    contestants = np.maximum(own.sum(axis=0) ** 2 / (own**2).sum(axis=0), 2)
-    return own * np.sqrt(contestants / (contestants - 1))
-
-
-def _inverse_roots(design: np.ndarray, chances: np.ndarray) -> np.ndarray:
-    """For each class a matrix R, with ``R.T @ R`` the covariance of its weights."""
-    prior = np.diag(np.append(np.ones(len(design) - 1), 1e-3))
-    roots, by_row = np.empty((len(chances), *prior.shape)), np.ascontiguousarray(design.T)
-    for root, curvature in zip(roots, _curvatures(chances), strict=True):
-        # Where classes lie apart, most rows have no say in a given one.
-        rows = np.flatnonzero(curvature > 1e-2 * curvature.mean())
-        weighted = by_row[rows] * np.sqrt(curvature[rows, None])
-        root[:] = lapack.dtrtri(np.linalg.cholesky(weighted.T @ weighted + prior), lower=True)[0]
-    return roots
-
-
-def _direction(
-    roots: np.ndarray, history: list[tuple[np.ndarray, np.ndarray, float]], gradient: np.ndarray
-) -> np.ndarray:
-    step, shares = gradient.copy(), []
-    for move, turn, length in reversed(history):
-        shares.append(np.vdot(move, step) / length)
-        step -= shares[-1] * turn
-    step = (np.swapaxes(roots @ step[:, :, None], 1, 2) @ roots)[:, 0]
-    step -= step.mean(axis=0)
-    for (move, turn, length), share in zip(history, reversed(shares), strict=True):
-        step += (share - np.vdot(turn, step) / length) * move
-    return step
+def _own_factor(design: np.ndarray, curvature: np.ndarray) -> np.ndarray:
+    return lower_factor(gram(design, curvature), np.append(np.ones(len(design) - 1), 1e-3))

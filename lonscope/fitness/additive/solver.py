@@ -3,188 +3,133 @@
 A design is columns by rows, and its last column is the intercept, which has no prior.
 """
 
-from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve
+from scipy.linalg import get_blas_funcs, lapack
 
-from lonscope.fitness.compiling import kernel
-from lonscope.fitness.logistic import newton
-from lonscope.fitness.logistic.log_loss import evaluate, hessian
+from lonscope.fitness.additive.algebra import gram, lower_factor
+from lonscope.fitness.additive.descent import minimised
+from lonscope.fitness.additive.families import Family
 
 #: Of a standardised target. An exact fit would else have no likelihood.
-_LEAST_VARIANCE = 1e-6
-#: An outlier is off by so many times the usual error, and by more than this share of the rows:
-#: what is commoner belongs to the target. It is pulled in over so many rounds.
-_REACH, _ORDINARY, _TAMINGS = 3, 0.99, 4
+LEAST_VARIANCE = 1e-6
+#: Keeps the intercept finite where the rows have a single class.
+FLAT = 1e-6
 
 
-@dataclass(frozen=True, eq=False)
 class Solution:
-    design: np.ndarray
-    #: Outputs by rows: the standardised target, or a 1 at each class but the first.
-    targets: np.ndarray
-    #: Outputs by columns.
-    weights: np.ndarray
-    #: Outputs by rows: the fitted values, or the probabilities of each class but the first.
-    fitted: np.ndarray
-    #: The Hessian of the negated log posterior, by output and then by column.
-    precision: np.ndarray
-    #: The variance of the noise that the fit assumed; None for classes.
-    noise: float | None
-    #: For values: ``design @ design.T``, and the target with its outliers as they were.
-    gram: np.ndarray | None = None
-    raw: np.ndarray | None = None
+    """Of a family with one output. ``noise`` is the dispersion that the fit assumes."""
+
+    def __init__(
+        self, family: Family, design: np.ndarray, weights: np.ndarray, noise: float = 1.0
+    ) -> None:
+        self.family, self.design, self.noise = family, design, noise
+        #: Outputs by columns.
+        self.weights = weights
+        self.outputs = weights.astype(design.dtype) @ design
+        self.rows = family.rows(self.outputs)
+        #: The weights' squared length, as the prior measures it.
+        self.norm = float(np.vdot(weights[:, :-1], weights[:, :-1]))
+        self.loss = self.rows.loss / noise + self.norm / 2
 
     @classmethod
-    def of_values(
-        cls,
-        design: np.ndarray,
-        targets: np.ndarray,
-        noise: float,
-        gram: np.ndarray | None = None,
-        tame: bool = True,
-    ) -> "Solution":
-        """With ``tame``, outliers are pulled towards the fit, as in Huber's regression."""
-        gram = design @ design.T if gram is None else gram
-        precision = gram / noise
-        precision.flat[: -1 : len(design) + 1] += 1
-        factor, used = cho_factor(precision, check_finite=False), targets
-        for last in reversed(range(_TAMINGS if tame else 1)):
-            weights = cho_solve(factor, design @ used[0] / noise, check_finite=False)[None]
-            fitted = weights @ design
-            errors = (targets - fitted)[0]
-            sizes, rank = np.abs(errors), int(_ORDINARY * len(errors))
-            limit = max(_REACH * np.sqrt(np.mean(errors**2)), np.partition(sizes, rank)[rank])
-            if not last or sizes.max() <= limit:
-                break
-            used = fitted + errors.clip(-limit, limit)
-        return cls(design, used, weights, fitted, precision, noise, gram, targets if tame else None)
+    def of(cls, family: Family, design: np.ndarray) -> Self:
+        start = cls(family, design, np.zeros((family.outputs, len(design))))
+        return start._refitted(design, start.weights)
 
-    @classmethod
-    def of_classes(cls, design: np.ndarray, targets: np.ndarray, guess: np.ndarray) -> "Solution":
-        weights = guess.copy()
-        fitted, precision = _logistic(design, targets, weights.reshape(-1))
-        return cls(design, targets, weights, fitted, precision, None)
-
-    def stretched(self, factor: float) -> "Solution":
+    def stretched(self, factor: float) -> Self:
         """Fitted again with a prior so many times as wide."""
-        stretch = np.append(np.full(len(self.design) - 1, factor), 1)
-        design = self.design * stretch[:, None]
-        if self.gram is None:
-            return self.of_classes(design, self.targets, self.weights / stretch)
-        gram = self.gram * np.outer(stretch, stretch)
-        return self._refitted(design, gram)
+        stretch = np.append(np.full(len(self.design) - 1, factor), 1).astype(np.float32)
+        return self._refitted(self.design * stretch[:, None], self.weights / stretch)
 
-    def extended(self, added: np.ndarray) -> "Solution":
+    def extended(self, added: np.ndarray) -> Self:
         """Fitted again with the columns of another design too."""
         old = len(self.design) - 1
-        design = np.concatenate([self.design[:old], added])
-        if self.gram is None:
-            guess = np.insert(self.weights, [old] * (len(added) - 1), 0, axis=1)
-            return self.of_classes(design, self.targets, guess)
-        gram = np.empty((len(design), len(design)))
-        gram[:old, :old], gram[old:] = self.gram[:old, :old], added @ design.T
-        gram[:old, old:] = gram[old:, :old].T
-        return self._refitted(design, gram)
+        guess = np.zeros((len(self.weights), old + len(added)))
+        guess[:, :old], guess[:, -1] = self.weights[:, :old], self.weights[:, -1]
+        return self._refitted(np.concatenate([self.design[:old], added]), guess)
 
-    def _refitted(self, design: np.ndarray, gram: np.ndarray) -> "Solution":
-        targets = self.targets if self.raw is None else self.raw
-        return self.of_values(design, targets, self.variance, gram, tame=self.raw is not None)
+    def _refitted(self, design: np.ndarray, guess: np.ndarray) -> Self:
+        return minimised(type(self)(self.family, design, guess, self.variance))
+
+    def at(self, weights: np.ndarray) -> Self:
+        return type(self)(self.family, self.design, weights, self.noise)
+
+    def gradient(self) -> np.ndarray:
+        gradient = (self.rows.residuals @ self.design.T).astype(float) / -self.noise
+        gradient[:, :-1] += self.weights[:, :-1]
+        return gradient
+
+    def newton(self, gradient: np.ndarray) -> np.ndarray:
+        """The inverse of the Hessian here, times a gradient."""
+        return lapack.dpotrs(self._factor, gradient.ravel(), lower=True)[0].reshape(gradient.shape)
+
+    def _information(self) -> np.ndarray:
+        """The Hessian of the rows' loss, by output and then by column."""
+        return gram(self.design, self.rows.curvatures[0]) / self.noise
 
     @cached_property
-    def covariance(self) -> np.ndarray:
-        return np.linalg.inv(self.precision)
+    def _factor(self) -> np.ndarray:
+        prior = np.ones(self.weights.shape)
+        prior[:, -1] = FLAT
+        return lower_factor(self._information(), prior.ravel())
+
+    @cached_property
+    def root(self) -> np.ndarray:
+        """A matrix R, with ``R.T @ R`` the covariance of the weights."""
+        return lapack.dtrtri(self._factor, lower=True)[0]
+
+    def root_for(self, output: int) -> np.ndarray:
+        """The same for one output's weights, with the others held still."""
+        return self.root
 
     @cached_property
     def freedom(self) -> float:
         """How many of the weights beside the intercepts the rows have settled."""
-        outputs, width = self.weights.shape
-        blocks = self.covariance.reshape(outputs, width, outputs, width)[:, :-1, :, :-1]
-        traces = np.trace(blocks, axis1=1, axis2=3)
-        return float(outputs * (width - 1) - np.trace(traces) + self._coupling * traces.sum())
+        variances = (self.root**2).sum(axis=0).reshape(self.weights.shape)[:, :-1]
+        return float(variances.size - variances.sum())
 
     def wald(self, own: np.ndarray) -> float:
         """How far the weights of these columns lie from zero, in squared standard errors."""
         own = np.tile(own, len(self.weights))
-        weights = self.weights.reshape(-1)[own]
-        return float(weights @ np.linalg.solve(self.covariance[own][:, own], weights))
-
-    @property
-    def norm(self) -> float:
-        """The weights' squared length, as the prior measures it."""
-        weights = self.weights[:, :-1]
-        return float((weights**2).sum() - self._coupling * (weights.sum(axis=0) ** 2).sum())
-
-    @property
-    def _coupling(self) -> float:
-        """As in ``log_loss``: no class is special, though the first has no weights."""
-        return 1 / (len(self.weights) + 1) if len(self.weights) > 1 else 0.0
+        weights, root = self.weights.reshape(-1)[own], self.root[:, own]
+        return float(weights @ np.linalg.solve(root.T @ root, weights))
 
     @cached_property
     def variance(self) -> float:
-        """The variance of the noise that the fit leaves; 1 for classes."""
-        if self.noise is None:
+        """The dispersion that the fit leaves: for values, the variance of the noise."""
+        if not self.family.is_dispersed:
             return 1.0
-        errors = self.targets[0] - self.fitted[0]
-        return max(errors @ errors / max(len(errors) - 1 - self.freedom, 1), _LEAST_VARIANCE)
+        weights, rows = self.family.weights, self.rows
+        count, squares = weights.sum(dtype=float), (rows.residuals**2 / weights).sum(dtype=float)
+        left = max(count - 1 - (self.freedom if self.norm else 0), 1) / count
+        return max(squares / rows.curvatures.sum(dtype=float) / left, LEAST_VARIANCE)
 
     @cached_property
     def slopes(self) -> tuple[np.ndarray, np.ndarray]:
         """The slope and the curvature of each row's log-likelihood, by output and row.
 
-        Of many classes, each is taken against the rest, the first included.
+        Of many classes, each is taken against the rest.
         """
-        residuals, fitted = self.targets - self.fitted, self.fitted
-        if self.noise is not None:
-            return residuals / self.variance, np.full(fitted.shape, 1 / self.variance)
-        if len(fitted) > 1:
-            residuals = np.vstack([-residuals.sum(axis=0), residuals])
-            fitted = all_classes(fitted)
-        return residuals, fitted * (1 - fitted)
+        residuals, curvatures = self.rows.residuals, self.rows.curvatures
+        variance = np.float32(self.variance)
+        return (residuals / variance).astype(np.float32, copy=False), curvatures / variance
 
     def left_out(self) -> np.ndarray:
         """Each row's outputs from a fit without that row.
 
-        One Newton step gives them: exactly for values, and closely for classes (Rahnama Rad and
+        One Newton step gives them: exactly for values, and closely for the rest (Rahnama Rad and
         Maleki 2020, "A scalable estimate of the out-of-sample prediction error").
         """
-        (outputs, width), design = self.weights.shape, self.design
-        blocks = self.covariance.reshape(outputs, width, outputs, width)
-        reach = np.empty((design.shape[1], outputs, outputs))
-        for a, b in zip(*np.tril_indices(outputs), strict=True):
-            reach[:, a, b] = reach[:, b, a] = np.einsum(
-                "ij,ij->j", blocks[a, :, b] @ design, design
-            )
-        own, residuals, chances = self.weights @ design, self.targets - self.fitted, self.fitted
-        if outputs == 1:
-            curvature = 1 / self.noise if self.noise else chances * (1 - chances)
-            rest = np.maximum(1 - reach[:, 0, 0] * curvature, 1e-9)
-            return own - reach[:, 0, 0] * residuals / (self.noise or 1) / rest
-        curvature = chances.T[:, :, None] * (np.eye(outputs) - chances.T[:, None, :])
-        moves = np.linalg.solve(np.eye(outputs) - reach @ curvature, reach @ residuals.T[..., None])
-        return own - moves[..., 0].T
+        reach = reaches(self.root, self.design) / self.noise
+        rest = np.maximum(1 - reach * self.rows.curvatures, 1e-9)
+        return self.outputs - reach * self.rows.residuals / rest
 
 
-def all_classes(shares: np.ndarray) -> np.ndarray:
-    """With a row for the first class, which has what the others leave."""
-    return np.vstack([np.maximum(1 - shares.sum(axis=0), 0), shares])
-
-
-@kernel
-def _logistic(
-    design: np.ndarray, targets: np.ndarray, weights: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Move ``weights`` to the optimum, and return the probabilities and the Hessian there."""
-    ones = np.ones(targets.shape[1])
-    # For a literal False, numba would compile the solver a second time.
-    newton.fit(design, targets, ones, design, 1.0, weights, len(weights) < 0, None)
-    logits, chances = np.empty(targets.shape), np.empty(targets.shape)
-    evaluate(design, targets, ones, 1.0, weights, logits, chances, np.empty(len(weights)))
-    precision = np.empty((len(weights), len(weights)))
-    hessian(design, ones, chances, 1.0, precision)
-    for j in range(len(weights)):
-        for k in range(j):
-            precision[k, j] = precision[j, k]
-    return chances, precision
+def reaches(root: np.ndarray, design: np.ndarray) -> np.ndarray:
+    """The variance of each row's output."""
+    times = get_blas_funcs("trmm", [design])
+    whitened = times(1, root, design.T, side=True, lower=True, trans_a=True)
+    return np.einsum("ij,ij->i", whitened, whitened).astype(float)

@@ -1,84 +1,69 @@
 """One set of training rows, on which any subset of a table's features can be fitted."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from functools import cache, partial
 
 import numpy as np
 
+from lonscope.dataset import Dataset
 from lonscope.fitness.additive import fitting
-from lonscope.fitness.additive.basis import Basis, Columns
+from lonscope.fitness.additive.basis import Basis, Columns, basis_of
+from lonscope.fitness.additive.families import family_of
+from lonscope.fitness.additive.thinning import thinned
+from lonscope.fitness.objective import Folds
 
-
-@dataclass(frozen=True, eq=False)
-class Outcome:
-    """What the training rows say of the target: its classes, or its centre and spread."""
-
-    #: The table's number of classes; 0 for values.
-    count: int
-    seen: np.ndarray
-    centre: float
-    spread: float
-
-    @classmethod
-    def of(cls, y: np.ndarray, count: int) -> "Outcome":
-        if count:
-            return cls(count, np.unique(y), 0, 1)
-        return cls(0, np.empty(0), y.mean(), y.std() or 1)
-
-    def targets(self, y: np.ndarray) -> np.ndarray:
-        if self.count:
-            # Rows of a single class get an output that is never on.
-            return (y == (self.seen[1:, None] if len(self.seen) > 1 else [[-1]])).astype(float)
-        return (y[None] - self.centre) / self.spread
-
-    def predictions(self, outputs: np.ndarray) -> np.ndarray:
-        """Values, or rows by classes of probabilities."""
-        if not self.count:
-            return outputs[0] * self.spread + self.centre
-        logits = np.full((self.count, outputs.shape[1]), -np.inf)
-        logits[self.seen[0]], logits[self.seen[1:]] = 0, outputs[: len(self.seen) - 1]
-        odds = np.exp(logits - logits.max(axis=0))
-        return (odds / odds.sum(axis=0)).T
+#: The bytes of encoded columns that the folds of one table keep between them.
+_ROOM = 2.5e8
+#: So many rows are predicted at a time.
+_BATCH = 20_000
 
 
 class Training:
-    """Encodes a feature when it is first fitted, and keeps as many as ``room`` bytes hold."""
+    """Encodes a feature when it is first fitted, and keeps the latest that ``room`` bytes hold."""
 
     def __init__(
-        self,
-        matrix: np.ndarray,
-        categorical: Sequence[bool],
-        y: np.ndarray,
-        classes: int,
-        fold: tuple[np.ndarray, np.ndarray],
-        room: float,
+        self, dataset: Dataset, fold: tuple[np.ndarray, np.ndarray], counts: bool, room: float
     ) -> None:
-        self.matrix, self.categorical, (self.train, self.test) = matrix, categorical, fold
-        self.outcome = Outcome.of(y[self.train], classes)
-        self.targets = self.outcome.targets(y[self.train])
+        self.matrix, self.categorical, self.test = dataset.matrix, dataset.categorical, fold[1]
+        self.train, weights = thinned(dataset, fold[0])
+        events = None if dataset.events is None else dataset.events[self.train]
+        self.family = family_of(
+            dataset.y[self.train], weights, events, len(dataset.classes), counts
+        )
         self._room = room
         self._bases: dict[int, Basis] = {}
-        self._kept: dict[tuple[int, bool], Columns] = {}
+        self._kept: dict[int, Columns] = {}
 
-    def columns(self, feature: int, held_out: bool = False) -> Columns:
-        if (columns := self._kept.get((feature, held_out))) is None:
-            cells = self.matrix[:, feature]
+    def columns(self, feature: int) -> Columns:
+        if (columns := self._kept.pop(feature, None)) is None:
+            cells = self.matrix[:, feature][self.train]
             if feature not in self._bases:
-                self._bases[feature] = Basis.of(cells[self.train], self.categorical[feature])
-            columns = self._bases[feature].columns(cells[self.test if held_out else self.train])
-            if self._room > 0:
-                self._room -= sum(part.nbytes for part in columns)
-                self._kept[feature, held_out] = columns
+                self._bases[feature] = basis_of(cells, self.categorical[feature])
+            columns = self._bases[feature].columns(cells)
+            self._room -= _bytes(columns)
+            while self._room < 0 and self._kept:
+                self._room += _bytes(self._kept.pop(next(iter(self._kept))))
+        self._kept[feature] = columns
         return columns
 
     def fit(self, features: Sequence[int], penalty: float | None = None) -> fitting.Fit:
-        columns = [self.columns(feature) for feature in features]
-        if penalty:
-            return fitting.linear(columns, self.targets, bool(self.outcome.count), penalty)
-        return fitting.fit(columns, self.targets, bool(self.outcome.count))
+        return fitting.fit(list(map(self.columns, features)), self.family, penalty)
 
     def predictions(self, features: Sequence[int], penalty: float | None = None) -> np.ndarray:
-        """For the held-out rows, as ``Outcome.predictions``."""
-        columns = [self.columns(feature, held_out=True) for feature in features]
-        outputs = self.fit(features, penalty).outputs(columns, len(self.test))
-        return self.outcome.predictions(outputs)
+        """For the held-out rows, as ``Family.predictions``."""
+        fit, outputs = self.fit(features, penalty), []
+        for rows in np.array_split(self.test, len(self.test) // _BATCH + 1):
+            columns_of = cache(partial(self._held_out, features, rows))
+            outputs.append(fit.solution.weights @ fitting.design(fit.terms, columns_of, len(rows)))
+        return self.family.predictions(np.hstack(outputs))
+
+    def _held_out(self, features: Sequence[int], rows: np.ndarray, position: int) -> Columns:
+        return self._bases[features[position]].columns(self.matrix[:, features[position]][rows])
+
+
+def trainings(dataset: Dataset, folds: Folds, counts: bool) -> list[Training]:
+    return [Training(dataset, fold, counts, _ROOM / len(folds)) for fold in folds]
+
+
+def _bytes(columns: Columns) -> int:
+    return columns.line.nbytes + columns.levels.nbytes + columns.waves.nbytes

@@ -9,10 +9,12 @@ def overlap(likelihood: Likelihood, feature: int, others: int, beside: int) -> f
     """The share of a feature's effect that ``others`` predict, of what ``beside`` leaves open."""
     solution = likelihood.fit(beside).solution
     own, theirs = (
-        np.concatenate([part for each in likelihood.encoded(subset) for part in each]).T
+        np.concatenate(
+            [p for each in likelihood.encoded(subset) for p in each.tested], dtype=float
+        ).T
         for subset in (feature, others)
     )
-    known = solution.design.T
+    known = solution.design.T.astype(float)
     own, theirs = (columns - _fitted(known, columns) for columns in (own, theirs))
     effect = _fitted(own, solution.slopes[0].T)
     return float((_fitted(theirs, effect) ** 2).sum() / ((effect**2).sum() or np.inf))

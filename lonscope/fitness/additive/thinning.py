@@ -1,0 +1,28 @@
+"""The sample of a very tall table that the additive model learns from."""
+
+import numpy as np
+
+from lonscope.dataset import Dataset
+
+#: More rows than both of these allow would take gigabytes, and change no score by a thousandth.
+_ENOUGH_ROWS, _MOST_CELLS = 50_000, 10_000_000
+
+
+def thinned(dataset: Dataset, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
+    """Those of these rows to learn from, and their weights.
+
+    A rare class, or a rare event, keeps all of its rows, and the others weigh for those left out.
+    """
+    most, weights = max(_ENOUGH_ROWS, _MOST_CELLS // len(dataset.features)), dataset.weights
+    if len(rows) <= most:
+        return rows, None if weights is None else weights[rows]
+    kinds = dataset.y if dataset.classes else dataset.events
+    kinds = np.zeros(len(rows), int) if kinds is None else kinds[rows].astype(int)
+    sizes, random = np.bincount(kinds), np.random.default_rng(0)
+    stands_for = np.zeros(len(rows))
+    for done, kind in enumerate(np.argsort(sizes, kind="stable")):
+        count = min(sizes[kind], most // (len(sizes) - done))
+        kept = random.choice(np.flatnonzero(kinds == kind), count, replace=False)
+        stands_for[kept], most = sizes[kind] / max(count, 1), most - count
+    kept = np.flatnonzero(stands_for)
+    return rows[kept], stands_for[kept] * (1 if weights is None else weights[rows[kept]])
