@@ -39,7 +39,7 @@ class Conclusion:
         self.card.insisted(self.choice.subset)
         self.card.insisted(0)
         self.card.budget = selection.budget.part(0.8)
-        self.repeats = repeats(selection.search.landscape, selection.space, self.card)
+        self.repeats = repeats(selection.search.landscape, selection.space, self.card, optimum)
         self.card.budget = selection.budget
         self.card.attempt([self.card.everything])
 
@@ -52,7 +52,7 @@ class Conclusion:
     def findings(self) -> Findings:
         selection, findings = self.selection, Findings()
         findings.subsets = tables.subsets(selection, self.choice)
-        findings.verdicts = tables.verdicts(self.card, self.rules, self.rulings, self.repeats)
+        findings.verdicts = tables.verdicts(selection.judge, self.rules, self.rulings, self.repeats)
         if self.holdout:
             chosen, seed = self.choice.subset, selection.settings.seed
             findings.holdout = holdout_table(selection.objective, self.holdout, chosen, seed)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from lonscope.analysis.verdicts.scorecard import Difference, Scorecard
-from lonscope.fitness.additive.fitting import MOST_FEATURES
+from lonscope.fitness.additive.strongest import MOST_FEATURES
 from lonscope.fitness.priced.likelihood import Likelihood
 from lonscope.runtime.budget import Budget
 

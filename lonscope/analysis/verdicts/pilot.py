@@ -15,7 +15,7 @@ from lonscope.fitness.priced.likelihood import Likelihood
 from lonscope.fitness.priced.luck import RISK, noise_price
 from lonscope.runtime.budget import Budget, OutOfTime
 from lonscope.samplers.priced import PricedSearch
-from lonscope.samplers.priced.climbs import Climber
+from lonscope.samplers.priced.climbs import TRIES, Climber
 from lonscope.samplers.space import Space
 from lonscope.settings import Settings
 
@@ -94,7 +94,7 @@ def _plans(
             price = floor * discount
             yield plan(price, top := _richest(likelihood, space, price, top, budget))
     landscape = PricedLandscape(likelihood, price, likelihood.unit(top))
-    path = tuple(_descent(Climber(landscape, space, budget), top))
+    path = tuple(_descent(Climber(landscape, space, budget), top, 2 * standard([top]).slack))
     for is_last in (False, True):
         corners = _corners(landscape, path)
         scored = [subset for subset in corners if not math.isnan(card.score(subset))] or [top]
@@ -148,17 +148,24 @@ def _challenged(
     return max(top, other, key=PricedLandscape(likelihood, price, unit).level_of)
 
 
-def _descent(climber: Climber, subset: int) -> Iterator[int]:
-    """The subset, and then without the feature that it misses least, down to the kept ones."""
+def _descent(climber: Climber, subset: int, slack: float) -> Iterator[int]:
+    """The subset, and then without the feature that it misses least, down to the kept ones.
+
+    Once it has lost more than the share ``slack`` of its gain, no subset can be the answer, and the
+    first that comes will do.
+    """
     likelihood, keep = climber.likelihood, climber.space.keep
+    least = 0 if climber.is_small else (1 - slack) * likelihood.gain(subset)
     yield subset
     while subset != keep:
         climber.budget.check()
         free = likelihood.positions(subset & ~keep)
-        weakest = np.argsort(-likelihood.prospects(subset)[0][free], kind="stable")[:3]
+        weakest = np.argsort(-likelihood.prospects(subset)[0][free], kind="stable")[
+            : TRIES if likelihood.gain(subset) >= least else 1
+        ]
         smaller = (subset ^ likelihood.flips[free[each]] for each in weakest)
         subset = max(smaller, key=climber.scores.__getitem__)
-        if subset.bit_count() <= SWAPPED_UP_TO:
+        if subset.bit_count() <= SWAPPED_UP_TO and likelihood.gain(subset) >= least:
             subset = climber.swapped(subset)
         yield subset
 

@@ -27,7 +27,9 @@ class Repeat(NamedTuple):
     score: float
 
 
-def repeats(landscape: PricedLandscape, space: Space, card: Scorecard) -> list[Repeat]:
+def repeats(
+    landscape: PricedLandscape, space: Space, card: Scorecard, optimum: int
+) -> list[Repeat]:
     """As many as the scorecard's budget allows, from the last fold backwards."""
     done: list[Repeat] = []
     with suppress(OutOfTime):
@@ -38,8 +40,12 @@ def repeats(landscape: PricedLandscape, space: Space, card: Scorecard) -> list[R
             climber = Climber(
                 PricedLandscape(likelihood, price, landscape.unit), space, card.budget
             )
-            subset = climber.settled(space.keep, thorough=bool(likelihood.folds))
-            if subset.bit_count() <= SWAPPED_UP_TO:
+            subset = climber.ascent(space.keep)
+            enough = 0.9 * landscape.likelihood.gain(optimum) / landscape.likelihood.loss(0)
+            is_short = climber.is_small or likelihood.gain(subset) < enough * likelihood.loss(0)
+            if is_short or likelihood.folds:
+                subset = climber.settled(subset, thorough=bool(likelihood.folds))
+            if is_short and subset.bit_count() <= SWAPPED_UP_TO:
                 subset = climber.ascent(climber.swapped(subset))
             if not math.isnan(score := card.on_fold(subset, fold)):
                 done.append(Repeat(fold, subset, score))
@@ -58,4 +64,4 @@ def _trainings(whole: Likelihood, card: Scorecard) -> Iterator[tuple[int, Likeli
             inner = ((order[: len(train) // 2], order[len(train) // 2 :]),)
         if inner != () and tested < min(len(dataset.y), _ENOUGH_ROWS):
             tested += len(test)
-            yield fold, Likelihood(dataset.take(train), inner, whole.penalty)
+            yield fold, Likelihood(dataset.take(train), inner, whole.penalty, whole.counts)

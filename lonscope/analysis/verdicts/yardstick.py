@@ -8,7 +8,7 @@ from sklearn.ensemble import HistGradientBoostingRegressor
 from threadpoolctl import threadpool_limits
 
 from lonscope.analysis.verdicts.scorecard import NEGLIGIBLE
-from lonscope.fitness.additive.fitting import MOST_FEATURES
+from lonscope.fitness.additive.strongest import MOST_FEATURES
 from lonscope.fitness.objective import Folds
 from lonscope.fitness.priced.likelihood import Likelihood
 from lonscope.fitness.priced.luck import RISK

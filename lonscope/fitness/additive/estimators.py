@@ -9,6 +9,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from lonscope.fitness.additive import fitting
 from lonscope.fitness.additive.basis import Columns, basis_of
 from lonscope.fitness.additive.families import Classes, Counts, Family, Hazards, Values
+from lonscope.fitness.additive.strongest import strongest
 
 
 class _Additive(BaseEstimator):
@@ -26,16 +27,16 @@ class _Additive(BaseEstimator):
 
     def _fit(self, X: Any, family: Family) -> Self:
         cells = _by_feature(X)
-        self.bases_ = list(map(basis_of, cells, self.categorical or [False] * len(cells)))
-        self.family_, columns = family, self._columns(X)
-        fit = fitting.fit(columns, family, self.penalty)
-        self.terms_, self.weights_ = fit.terms, fit.solution.weights
+        categorical = self.categorical or [False] * len(cells)
+        used = strongest(cells, categorical, family)
+        self.bases_ = {each: basis_of(cells[each], categorical[each]) for each in used}
+        fit = fitting.fit(self._columns(X), family, self.penalty)
+        self.family_, self.terms_, self.weights_ = family, fit.terms, fit.solution.weights
         return self
 
-    def _columns(self, X: Any) -> list[Columns]:
-        return [
-            each.columns(cells) for each, cells in zip(self.bases_, _by_feature(X), strict=True)
-        ]
+    def _columns(self, X: Any) -> dict[int, Columns]:
+        cells = _by_feature(X)
+        return {each: basis.columns(cells[each]) for each, basis in self.bases_.items()}
 
     def _predictions(self, X: Any) -> np.ndarray:
         design = fitting.design(self.terms_, self._columns(X).__getitem__, len(X))

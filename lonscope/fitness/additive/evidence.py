@@ -76,12 +76,26 @@ def share(outputs: int) -> float:
 
 
 def products(
-    first: np.ndarray, second: np.ndarray, residuals: np.ndarray, curvatures: np.ndarray
+    first: np.ndarray,
+    second: np.ndarray,
+    residuals: np.ndarray,
+    curvatures: np.ndarray,
+    squares: np.ndarray | None = None,
 ) -> np.ndarray:
-    """For the product of each column of ``first`` with each of ``second``: its chi-square."""
-    squares, total = first * first, np.zeros((len(first), len(second)), np.float32)
+    """For the product of each column of ``first`` with each of ``second``: its chi-square.
+
+    ``squares`` are those of ``first``, if they are at hand.
+    """
+    squares = first * first if squares is None else squares
+    total = np.zeros((len(first), len(second)), np.float32)
     for slopes, curvature in zip(residuals, curvatures, strict=True):
-        # The 1 is the prior, without which a single rare row could pass for a pair.
-        total += (first @ (second * slopes).T) ** 2 / (squares @ (second**2 * curvature).T + 1)
-    total *= share(len(residuals))
+        crossed = first @ (second * slopes).T, squares @ (second * second * curvature).T
+        _add_squares(total.ravel(), *map(np.ravel, crossed), share(len(residuals)))
     return total
+
+
+@kernel
+def _add_squares(total: np.ndarray, slopes: np.ndarray, variances: np.ndarray, part: float) -> None:
+    for pair, slope in enumerate(slopes):
+        # The 1 is the prior, without which a single rare row could pass for a pair.
+        total[pair] += np.float32(part) * slope * slope / (variances[pair] + np.float32(1))

@@ -10,6 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import xlogy
 
+from lonscope.fitness.compiling import kernel, vectorised
+
 #: No logit or logarithm counts beyond this, so that single precision holds all that follows.
 _LARGEST = 30
 #: An error of so many times the usual one is an outlier: normal noise has one in 16,000 rows.
@@ -126,18 +128,11 @@ class Classes(Family):
         super().__init__(weights, 1 - 2 * shares[y] + shares @ shares)
         self.outputs = len(self.seen) if len(self.seen) > 2 else 1
         self._hot = (y == self.seen[:, None]).astype(np.float32)
-        self._signs = 1 - 2 * self._hot[:1]
 
     def rows(self, outputs: np.ndarray) -> Rows:
         if self.outputs == 1:
-            against = outputs * -self._signs
-            odds = np.exp(against.clip(-_LARGEST, _LARGEST))
-            right = 1 / (1 + odds)
-            loss = (np.maximum(-np.log(right), against) * self.weights).sum(dtype=float)
-            wrong = odds * right * self.weights
-            return Rows(
-                loss, wrong * self._signs, wrong * right, self._hot[:1] + right * self._signs
-            )
+            odds = np.exp(-np.minimum(np.abs(outputs[0]), _LARGEST))
+            return Rows(*_binary(outputs[0], odds, np.log(odds + 1), self._hot[0], self.weights))
         logits = outputs - outputs.max(axis=0)
         chances = np.exp(np.maximum(logits, -_LARGEST))
         chances /= (sums := chances.sum(axis=0))
@@ -160,6 +155,43 @@ class Classes(Family):
 
     def errors(self, predictions: np.ndarray) -> np.ndarray:
         return (np.eye(self.count)[self.y] - predictions).T
+
+
+@kernel
+def _binary(
+    logits: np.ndarray,
+    odds: np.ndarray,
+    logs: np.ndarray,
+    is_first: np.ndarray,
+    weights: np.ndarray,
+) -> tuple:
+    """``Rows``, from the odds of the less likely class and ``log(1 + odds)``, which NumPy is quick at."""
+    out = np.empty((3, 1, len(logits)), np.float32)
+    loss = _fill_binary(logits, odds, logs, is_first, weights, out[0, 0], out[1, 0], out[2, 0])
+    return loss, out[0], out[1], out[2]
+
+
+@vectorised
+def _fill_binary(
+    logits: np.ndarray,
+    odds: np.ndarray,
+    logs: np.ndarray,
+    is_first: np.ndarray,
+    weights: np.ndarray,
+    residuals: np.ndarray,
+    curvatures: np.ndarray,
+    chances: np.ndarray,
+) -> float:
+    loss, one = 0.0, np.float32(1)
+    for row in range(len(logits)):
+        larger = one / (one + odds[row])
+        smaller, sign = odds[row] * larger, one - is_first[row] - is_first[row]
+        is_wrong = logits[row] * sign < 0
+        loss += weights[row] * (logs[row] + (abs(logits[row]) if is_wrong else np.float32(0)))
+        residuals[row] = weights[row] * sign * (larger if is_wrong else smaller)
+        curvatures[row] = weights[row] * larger * smaller
+        chances[row] = larger if logits[row] > 0 else smaller
+    return loss
 
 
 class Hazards(Family):

@@ -1,7 +1,7 @@
 """Fitting the additive model: straight lines first, then each term that the residuals ask for."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -20,12 +20,14 @@ from lonscope.fitness.additive.solver import Solution
 BAR = 3.0
 #: The slope that a line is expected to have before the rows say otherwise (Gelman and others 2008).
 _SLOPE = 2.5
-#: Beyond these a fit is slow, and no one could read it.
-MOST_FEATURES, _MOST_PAIRS = 200, 16
+#: Beyond so many a fit is slow, and no one could read it.
+_MOST_PAIRS = 16
 #: A curve or a surface may end after so many of its columns, if it loses at most so many nats.
 _ENDS, _THRIFT = (4, 9), 1.0
 
 Kind = Literal["line", "levels", "waves", "pair"]
+#: The columns of the features to fit, by their positions.
+Features = Mapping[int, Columns]
 
 
 class Term(NamedTuple):
@@ -66,26 +68,25 @@ def design(terms: Sequence[Term], columns_of: Callable[[int], Columns], rows: in
     return out
 
 
-def fit(features: Sequence[Columns], family: Family, penalty: float | None = None) -> Fit:
+def fit(features: Features, family: Family, penalty: float | None = None) -> Fit:
     """The additive model, or with a ``penalty`` the linear one."""
     if penalty:
         return _linear(features, family, penalty)
-    used = _strongest(features, family)
-    model, steps = _lines(features, used, family), (_levels, _waves, _pairs)
+    model, steps = _lines(features, family), (_levels, _waves, _pairs)
     # A term that comes in lowers the noise, so that a second look may find another.
     unchanged = 0
     for step in steps * 2:
         if unchanged == len(steps):
             break
-        found = list(step(features, used, model))
+        found = list(step(features, model))
         model, unchanged = (_with(model, found, features), 1) if found else (model, unchanged + 1)
     return model
 
 
-def _linear(features: Sequence[Columns], family: Family, penalty: float) -> Fit:
+def _linear(features: Features, family: Family, penalty: float) -> Fit:
     """Regression of the family's kind on the lines and categories, with this L2 penalty."""
     scale, terms = (penalty * family.worth) ** -0.5, []
-    for each in _strongest(features, family):
+    for each in features:
         kind: Kind = "line" if len(features[each].line) else "levels"
         terms.append(Term(kind, (each,), scale, stop=len(features[each].plain)))
     columns = design(terms, features.__getitem__, len(family.weights))
@@ -104,18 +105,9 @@ def _solver(family: Family) -> type[Solution]:
     return ManyClasses if family.outputs >= MANY else FewClasses if family.outputs > 1 else Solution
 
 
-def _strongest(features: Sequence[Columns], family: Family) -> Sequence[int]:
-    if len(features) <= MOST_FEATURES:
-        return range(len(features))
-    slopes = _lines(features, (), family).solution.slopes
-    blocks = (each.plain for each in features)
-    strengths = np.array([evidence(block[:0], block, *slopes)[:, -1] for block in blocks])
-    return np.sort(np.argsort(-strengths.max(axis=1), kind="stable")[:MOST_FEATURES]).tolist()
-
-
-def _lines(features: Sequence[Columns], used: Sequence[int], family: Family) -> Fit:
+def _lines(features: Features, family: Family) -> Fit:
     """The lines, under a prior that twice moves to the size of their slopes (MacKay 1992)."""
-    terms = [Term("line", (each,), _SLOPE) for each in used if len(features[each].line)]
+    terms = [Term("line", (each,), _SLOPE) for each in features if len(features[each].line)]
     columns = design(terms, features.__getitem__, len(family.weights))
     solution, scale = _solver(family).of(family, columns), _SLOPE
     for _ in range(2 if terms else 0):
@@ -124,14 +116,12 @@ def _lines(features: Sequence[Columns], used: Sequence[int], family: Family) -> 
     return Fit(tuple(term._replace(scale=scale) for term in terms), solution)
 
 
-def _with(model: Fit, terms: list[Term], features: Sequence[Columns]) -> Fit:
+def _with(model: Fit, terms: list[Term], features: Features) -> Fit:
     added = design(terms, features.__getitem__, model.solution.design.shape[1])
     return Fit((*model.terms, *terms), model.solution.extended(added))
 
 
-def _shown(
-    term: Term, beside: np.ndarray, features: Sequence[Columns], model: Fit
-) -> Iterator[Term]:
+def _shown(term: Term, beside: np.ndarray, features: Features, model: Fit) -> Iterator[Term]:
     """The columns of the term that the model lacks, as far as their evidence clears its bar."""
     key, whole = term[:2], term.whole(features.__getitem__)
     start = max([other.stop for other in model.terms if other[:2] == key], default=0)
@@ -148,21 +138,21 @@ def _shown(
         yield term._replace(scale=scale, start=start, stop=start + count)
 
 
-def _levels(features: Sequence[Columns], used: Sequence[int], model: Fit) -> Iterator[Term]:
-    for each in used:
+def _levels(features: Features, model: Fit) -> Iterator[Term]:
+    for each in features:
         # Categories are all that their feature has, as a line is; a number's gaps are an extra.
         line, levels, _ = features[each]
         if len(levels):
             yield from _shown(Term("levels", (each,), 1, BAR * len(line)), line, features, model)
 
 
-def _waves(features: Sequence[Columns], used: Sequence[int], model: Fit) -> Iterator[Term]:
-    for each in used:
+def _waves(features: Features, model: Fit) -> Iterator[Term]:
+    for each in features:
         yield from _shown(Term("waves", (each,), 1, BAR), features[each].line, features, model)
 
 
-def _pairs(features: Sequence[Columns], used: Sequence[int], model: Fit) -> Iterator[Term]:
-    used = [each for each in used if len(features[each].coarse)]
+def _pairs(features: Features, model: Fit) -> Iterator[Term]:
+    used = [each for each in features if len(features[each].coarse)]
     taken = {term.features for term in model.terms if term.kind == "pair"}
     if len(used) < 2 or len(taken) == _MOST_PAIRS:
         return

@@ -9,6 +9,7 @@ from lonscope.dataset import Dataset
 from lonscope.fitness.additive import fitting
 from lonscope.fitness.additive.basis import Basis, Columns, basis_of
 from lonscope.fitness.additive.families import family_of
+from lonscope.fitness.additive.strongest import MOST_FEATURES, strongest
 from lonscope.fitness.additive.thinning import thinned
 from lonscope.fitness.objective import Folds
 
@@ -47,7 +48,12 @@ class Training:
         return columns
 
     def fit(self, features: Sequence[int], penalty: float | None = None) -> fitting.Fit:
-        return fitting.fit(list(map(self.columns, features)), self.family, penalty)
+        used: Sequence[int] = range(len(features))
+        if len(features) > MOST_FEATURES:
+            cells = self.matrix.T[np.ix_(features, self.train)]
+            used = strongest(cells, [self.categorical[each] for each in features], self.family)
+        columns = {position: self.columns(features[position]) for position in used}
+        return fitting.fit(columns, self.family, penalty)
 
     def predictions(self, features: Sequence[int], penalty: float | None = None) -> np.ndarray:
         """For the held-out rows, as ``Family.predictions``."""

@@ -28,15 +28,17 @@ def strongest_duos(
     lines, coarse, (residuals, curvatures) = lines[outside], coarse[outside], solution.slopes
     step, found = max(1, _PAIRS // max(len(lines), 1)), []
     lengths = np.sqrt(curvatures @ (lines * lines).T + np.float32(1e-3))
-    z = residuals @ lines.T / lengths
+    z, squares = residuals @ lines.T / lengths, coarse * coarse
     for start in range(0, len(lines) - 1, step):
         here, later = slice(start, start + step), slice(start, None)
-        product = products(coarse[here], coarse[later], residuals, curvatures)
+        product = np.ascontiguousarray(
+            products(coarse[later], coarse[here], residuals, curvatures, squares[later]).T
+        )
         difference = np.zeros_like(product)
         for curvature, scores, sizes in zip(curvatures, z, lengths, strict=True):
             crossed = (lines[here] * curvature) @ lines[later].T
             _add_differences(crossed, scores[later], sizes[later], difference)
-        difference *= share(len(residuals))
+        difference *= np.float32(share(len(residuals)))
         both = np.maximum(product, difference)
         both[:, : len(both)] *= np.triu(np.ones((len(both), len(both)), bool), 1)
         partners = both.argmax(axis=1)

@@ -63,7 +63,7 @@ class Likelihood:
         self._losses: dict[int, float] = {}
         self.fit = lru_cache(4)(self._fit)
         self.held_out = lru_cache(max(4, 2**22 // len(rows)))(self._held_out)
-        self.tests, self.duos = lru_cache(4)(self._tests), lru_cache(16)(self._duos)
+        self.duos = lru_cache(16)(self._duos)
         self._variances = lru_cache(None)(self._variance)
         self.prospects = lru_cache(max(4, 2**23 // len(self.order)))(self._prospects)
 
@@ -178,21 +178,23 @@ class Likelihood:
 
     def _additions(self, subset: int) -> np.ndarray:
         """For each feature, the held-out nats that its score tests suggest it would add."""
-        tests = self.tests(subset)
-        gains = (tests.plain[0] - tests.plain[1]) / 2
+        positions, tests = self.screen.likeliest(self.fit(subset).solution, self.columns(subset))
+        gains = np.full(len(self.flips), -1.0)
+        gains[positions] = (tests.plain[0] - tests.plain[1]) / 2
         if self.penalty:
             return gains
         # A smooth effect shows in the first columns, which then bear the cost of fitting it.
         bent = np.maximum(*((squares - freedom) / 2 for squares, freedom in tests[1:3]))
         outputs, bar = self.family.contrasts, fitting.pair_bar(subset.bit_count() + 1)
         paired = (tests.pairs - outputs + 1) / 2 - bar
-        return gains + (bent - fitting.BAR).clip(0) + 2 * paired.clip(0).sum(axis=1)
+        gains[positions] += (bent - fitting.BAR).clip(0) + 2 * paired.clip(0).sum(axis=1)
+        return gains
 
     def _fit(self, subset: int) -> fitting.Fit:
         """The model on all rows."""
         return self._whole.fit(self.columns(subset), self.penalty)
 
-    def _tests(self, subset: int) -> Tests:
+    def tests(self, subset: int) -> Tests:
         return self.screen.tests(self.fit(subset).solution, self.columns(subset))
 
     def _shared_luck(self, subset: int, predictions: np.ndarray) -> float:

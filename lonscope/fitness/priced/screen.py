@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lonscope.fitness.additive.algebra import fill_gram, whiten
+from lonscope.fitness.additive.algebra import ROUNDING, fill_gram, whiten
 from lonscope.fitness.additive.basis import COARSE, Columns
 from lonscope.fitness.additive.evidence import products, share
 from lonscope.fitness.additive.solver import Solution
@@ -14,6 +14,8 @@ from lonscope.fitness.compiling import kernel, vectorised
 
 #: Features are screened in stacks of about so many cells, and so many bytes of them are kept.
 _CELLS, _ROOM = 1e6, 5e8
+#: In a wide table, a climb tests so many of the features with the steepest lines.
+_SHORTLIST = 100
 
 
 class Tests(NamedTuple):
@@ -67,7 +69,7 @@ def _coarse(features: Sequence[Columns], rows: int) -> np.ndarray:
 
 class Screen:
     def __init__(self, columns: Callable[[int], Columns], features: Sequence[int], rows: int):
-        self._columns, self._rows = columns, rows
+        self._columns, self._features, self._rows = columns, features, rows
         step = max(10, int(_CELLS / rows / 10))
         self._parts = [features[start : start + step] for start in range(0, len(features), step)]
         self._kept: list[Stack] = []
@@ -83,22 +85,14 @@ class Screen:
             yield stack
 
     def tests(self, solution: Solution, members: Sequence[int]) -> Tests:
-        residuals, curvatures = solution.slopes
-        design, outputs = solution.design.astype(np.float32, copy=False), range(len(residuals))
-        # A column's products with these give its slope, and what the design explains of it.
-        sides = [np.vstack([design * curvatures[each], residuals[each]]).T for each in outputs]
-        # The slopes assume the noise that the fit left, and the roots the noise that it began with.
-        ratio = np.sqrt(solution.variance / solution.noise)
-        roots = [solution.root_for(each).T * ratio for each in outputs]
+        (residuals, curvatures), sides = solution.slopes, _sides(solution)
         partners = _coarse([self._columns(member) for member in members], self._rows)
         parts = []
         for stack in self._stacks():
             count = len(stack.cuts)
             sums = np.zeros((3, 2, count))
-            for side, root, curvature in zip(sides, roots, curvatures, strict=True):
-                crossed = (stack.columns @ side).astype(float)
-                shared, slopes = crossed[:, :-1] @ root, crossed[:, -1].copy()
-                _add_tests(*stack[:2], stack.has_line, curvature, shared, slopes, sums)
+            for side, curvature in zip(sides, curvatures, strict=True):
+                _add_tests(*stack[:2], stack.has_line, curvature, *side.of(stack.columns), sums)
             sums *= share(len(residuals))
             squares = products(stack.coarse, partners, residuals, curvatures)
             squares = squares.reshape(COARSE, count, COARSE, len(members))
@@ -107,6 +101,37 @@ class Screen:
             parts.append((*sums, paired, np.maximum.reduce(squares.max(axis=0).T.swapaxes(0, 1))))
         tests = Tests(*(np.hstack(each) for each in zip(*parts, strict=True)))
         return tests._replace(pairs=tests.pairs.T)
+
+    def likeliest(self, solution: Solution, members: Sequence[int]) -> tuple[np.ndarray, Tests]:
+        """The positions of the features that a quick look makes worth testing, and their tests."""
+        if len(self._features) <= 3 * _SHORTLIST:
+            return np.arange(len(self._features)), self.tests(solution, members)
+        (lines, coarse), (residuals, curvatures) = self.leading, solution.slopes
+        straight, squares = np.zeros(len(lines)), self._squares
+        for side, curvature in zip(_sides(solution), curvatures, strict=True):
+            shared, slopes = side.of(lines)
+            whole = squares[0] @ curvature
+            left = whole * (1 + ROUNDING) - np.einsum("ij,ij->i", shared, shared)
+            straight += slopes**2 / (np.abs(left) + 1e-3)
+        partners = _coarse([self._columns(member) for member in members], self._rows)
+        paired = products(coarse, partners[: len(members)], residuals, curvatures, squares[1])
+        bent = np.hstack([_bends(stack, residuals) for stack in self._stacks()])
+        shown = straight, paired.max(axis=1, initial=0), bent
+        is_taken = self._has_levels.copy()
+        for statistic, count in zip(shown, (_SHORTLIST, *[_SHORTLIST // 4] * 2), strict=True):
+            is_taken[np.argpartition(-statistic, count)[:count]] = True
+        taken = np.flatnonzero(is_taken)
+        short = Screen(self._columns, [self._features[each] for each in taken], self._rows)
+        return taken, short.tests(solution, members)
+
+    @cached_property
+    def _squares(self) -> list[np.ndarray]:
+        return [columns * columns for columns in self.leading]
+
+    @cached_property
+    def _has_levels(self) -> np.ndarray:
+        """Whether a feature has categories that its first column does not tell all of."""
+        return np.hstack([each.cuts[:, 1] - each.cuts[:, 0] > 2 for each in self._stacks()])
 
     @cached_property
     def leading(self) -> tuple[np.ndarray, np.ndarray]:
@@ -119,6 +144,41 @@ class Screen:
             firsts.append(first)
             coarse.append(stack.coarse[: len(first)])
         return np.concatenate(firsts), np.concatenate(coarse)
+
+
+def _bends(stack: Stack, residuals: np.ndarray) -> np.ndarray:
+    """For each feature, a statistic that grows with what its smoothest waves would explain."""
+    slopes = (stack.coarse @ residuals.T).reshape(COARSE, len(stack.cuts), -1)
+    return np.arange(1, COARSE + 1) ** 2 @ (slopes**2).sum(axis=2)
+
+
+class _Side(NamedTuple):
+    """What one output of a fit knows, in the form that a column is tested against."""
+
+    #: Rows by the design's columns times the curvature, and then by the residuals.
+    rows: np.ndarray
+    root: np.ndarray
+    #: The slopes that the descent left in the design itself, whitened.
+    rest: np.ndarray
+
+    def of(self, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """What the design explains of each column, whitened, and each one's own slope."""
+        crossed = (columns @ self.rows).astype(float)
+        shared = crossed[:, :-1] @ self.root
+        return shared, crossed[:, -1] - shared @ self.rest
+
+
+def _sides(solution: Solution) -> list[_Side]:
+    design, sides = solution.design.astype(np.float32, copy=False), []
+    # The slopes assume the noise that the fit left, and the rest the noise that it began with.
+    ratio = solution.variance / solution.noise
+    for output, parts in enumerate(zip(*solution.slopes, solution.gradient(), strict=True)):
+        (residuals, curvature, gradient), root = parts, solution.root_for(output).T * ratio**0.5
+        rows = np.empty((len(design) + 1, len(residuals)), np.float32)
+        np.multiply(design, curvature, out=rows[:-1])
+        rows[-1] = residuals
+        sides.append(_Side(rows.T, root, gradient @ root / -ratio))
+    return sides
 
 
 @kernel

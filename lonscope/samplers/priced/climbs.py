@@ -18,6 +18,8 @@ TRIES = 3
 #: Up to so many cells the score tests are rough and a fit is cheap, so every neighbour gets one.
 #: With many classes a cell counts for more, as a fit's cost grows up to their number squared.
 _SMALL_TABLE = 20_000
+#: The weights of a feature overstate what it adds by less than this factor.
+_PLAINLY = 2
 
 
 class Climber:
@@ -91,13 +93,17 @@ class Climber:
         return climb(subset, self.scores, swaps)
 
     def _flips(self, subset: int, least: float = -np.inf, every: bool = False) -> Iterator[int]:
-        """Likeliest first: removals, and additions of ``least`` nats that may earn half a price."""
+        """Likeliest first: removals, and additions of ``least`` nats that may earn half a price.
+
+        With ``least``, nor are features removed that plainly earn their price many times over.
+        """
         self.budget.check()
         nats, unit = self.likelihood.prospects(subset)
         inside = self.likelihood.positions(subset)
         price = self.landscape.price * self.landscape.unit / unit
         gains, is_tried = nats - price, (nats > max(price / 2 - 1, least)) | every
-        gains[inside], is_tried[inside] = nats[inside] + price, True
+        most = np.inf if least == -np.inf or self.is_small else _PLAINLY * (price + self._luck)
+        gains[inside], is_tried[inside] = nats[inside] + price, -nats[inside] < most
         tried = np.flatnonzero(is_tried)
         for position in tried[np.argsort(-gains[tried], kind="stable")]:
             if self.space.allows(subset ^ self.likelihood.flips[position]):
