@@ -25,7 +25,7 @@ _NARROW = 30
 SWAPPED_UP_TO = 8
 #: So many escapes in a row without a better optimum end the pilot's own search.
 _ESCAPES = 20
-#: The shares of noise's price to try when all features clearly beat the subset at that price.
+#: The shares of noise's price to try when all features beat the subset at that price.
 _DISCOUNTS = (1 / 2, 1 / 4, 1 / 16)
 
 
@@ -89,8 +89,9 @@ def _plans(
         if not found:
             yield plan(price := strict, top := found)
     for discount in _DISCOUNTS if card.objective.has_likelihood and not space.is_capped else ():
-        # What noise would pay is too much where many slight features add up.
-        if standard([top]).is_short(top):
+        # What noise would pay is too much where many slight features add up. All features
+        # pay for their noise, and ``top`` is flattered by its choice, so any lead of theirs counts.
+        if card.difference(card.everything, top).mean > standard([top]).tolerance:
             price = floor * discount
             yield plan(price, top := _richest(likelihood, space, price, top, budget))
     landscape = PricedLandscape(likelihood, price, likelihood.unit(top))

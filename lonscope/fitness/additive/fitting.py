@@ -16,14 +16,14 @@ from lonscope.fitness.additive.least_squares import LeastSquares, Ridge
 from lonscope.fitness.additive.many_classes import MANY, FewClasses, ManyClasses
 from lonscope.fitness.additive.solver import Solution
 
-#: The log Bayes factor that a curve needs, which noise reaches about once in 100 times.
-BAR = 3.0
+#: The log Bayes factor that a curve needs, which noise reaches a few times in 100.
+BAR = 2.0
 #: The slope that a line is expected to have before the rows say otherwise (Gelman and others 2008).
 _SLOPE = 2.5
 #: Beyond so many a fit is slow, and no one could read it.
 _MOST_PAIRS = 16
-#: A curve or a surface may end after so many of its columns, if it loses at most so many nats.
-_ENDS, _THRIFT = (4, 9), 1.0
+#: A curve or a surface may end after so many of its columns.
+_ENDS = (4, 9)
 
 Kind = Literal["line", "levels", "waves", "pair"]
 #: The columns of the features to fit, by their positions.
@@ -132,8 +132,7 @@ def _shown(term: Term, beside: np.ndarray, features: Features, model: Fit) -> It
     best = strengths.max(axis=0).tolist()
     ends = [end - start for end in _ENDS if start < end < len(whole) and term.kind != "levels"]
     ends.append(len(whole) - start)
-    if (most := max(best[end] for end in ends)) > term.bar:
-        count = next(end for end in ends if best[end] >= most - _THRIFT)
+    if best[count := max(ends, key=best.__getitem__)] > term.bar:
         scale = SCALES[strengths[:, count].argmax()]
         yield term._replace(scale=scale, start=start, stop=start + count)
 

@@ -37,19 +37,13 @@ class Likelihood:
     """
 
     def __init__(
-        self,
-        dataset: Dataset,
-        folds: Folds | None,
-        penalty: float | None,
-        counts: bool = False,
-        rows: np.ndarray | None = None,
+        self, dataset: Dataset, folds: Folds | None, penalty: float | None, counts: bool = False
     ) -> None:
-        """It sees only these ``rows``, if they are given."""
-        #: The positions of its own rows in the table that it was given.
-        self.rows, weights = thinned(dataset, np.arange(len(dataset.y)) if rows is None else rows)
-        if rows is not None or len(self.rows) < len(dataset.y):
-            dataset = replace(dataset.take(self.rows), weights=weights)
-            folds = folds and within(folds, self.rows)
+        rows, weights = thinned(dataset, np.arange(len(dataset.y)))
+        #: The positions of its rows in the table, if they are a sample.
+        self.sample = rows if len(rows) < len(dataset.y) else None
+        if self.sample is not None:
+            dataset, folds = replace(dataset.take(rows), weights=weights), folds and self.own(folds)
         self.dataset, self.folds, self.penalty, self.counts = dataset, folds, penalty, counts
         self.order = _content_order(dataset)
         #: Each feature as a subset of one.
@@ -66,6 +60,10 @@ class Likelihood:
         self.duos = lru_cache(16)(self._duos)
         self._variances = lru_cache(None)(self._variance)
         self.prospects = lru_cache(max(4, 2**23 // len(self.order)))(self._prospects)
+
+    def own(self, folds: Folds) -> Folds:
+        """The table's folds among its own rows."""
+        return folds if self.sample is None else within(folds, self.sample)
 
     def positions(self, subset: int) -> list[int]:
         """Where a subset's features stand in ``flips``."""
