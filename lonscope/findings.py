@@ -74,6 +74,9 @@ class Findings:
     front: pd.DataFrame | None = None
     #: ``first, second, kind, strength``; the kinds are ``synergy`` and ``overlap``.
     interactions: pd.DataFrame | None = None
+    #: ``feature, value, category, output, prediction``: the recommended model's mean prediction
+    #: with one feature set to a ``value``, or else to a ``category``.
+    curves: pd.DataFrame | None = None
     #: One row for each ILS run: ``run, fitness, reached_best, new_subsets``.
     runs: pd.DataFrame | None = None
 

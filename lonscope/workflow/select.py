@@ -35,8 +35,8 @@ def select_problem(
     assert isinstance(problem.objective, TableObjective)
     problem = replace(problem, settings=plan(problem.objective, problem.settings))
     database.prepare()
-    with one_thread():
-        job = _Job(problem, show, made)
+    with one_thread(), Workers(problem.settings.jobs, problem.settings.scheduler) as workers:
+        job = _Job(problem, workers, show, made)
         job.work_while(lambda: not database.is_ready())
         graph = database.connect()
         graph.require_gds()
@@ -49,12 +49,18 @@ def select_problem(
 
 class _Job:
     def __init__(
-        self, problem: Problem, show: Callable[[Findings], None], made: Made | None
+        self,
+        problem: Problem,
+        workers: Workers,
+        show: Callable[[Findings], None],
+        made: Made | None,
     ) -> None:
         assert isinstance(problem.objective, TableObjective)
-        self.problem, self.show = problem, show
+        self.problem, self.workers, self.show = problem, workers, show
         pilot, batches = made or (None, [])
-        self.selection = Selection(problem.objective, problem.settings, problem.budget(), pilot)
+        self.selection = Selection(
+            problem.objective, problem.settings, problem.budget(), workers, pilot
+        )
         self.selection.stored |= {batch.index: (batch.reached, batch.bans) for batch in batches}
         #: The batches that wait for the server, and those that are still to be found.
         self.waiting, self.steps = list(batches), self.selection.batches()
@@ -92,9 +98,8 @@ class _Job:
             )
         settings = replace(settings, time_limit=self.problem.budget().limit)
         is_asked = settings.shap not in ("auto", "none")
-        with Workers(settings.jobs, settings.scheduler) as workers:
-            model = self.problem.objective if is_asked else None
-            explored = analysis.explore(lon, search, model, settings, workers)
+        model = self.problem.objective if is_asked else None
+        explored = analysis.explore(lon, search, model, settings, self.workers)
         if not is_asked:
             reason = "select explains its models only on request: pass --shap permutation."
             explored.absent |= dict.fromkeys(MODEL_TABLES, reason)
@@ -118,7 +123,7 @@ def _resumed(job: _Job, study: Opened) -> _Job:
         writer.clear_network()
         return job
     if not job.selection.adopt(pilot):
-        job = _Job(job.problem, job.show, (pilot, []))
+        job = _Job(job.problem, job.workers, job.show, (pilot, []))
     steps = pull.steps(writer.database, writer.study)
     progress.say(f"Going on from the {len(steps):,} stored batches of {writer.study!r}.")
     job.selection.stored |= steps

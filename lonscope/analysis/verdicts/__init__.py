@@ -4,6 +4,7 @@ One engine serves ``select``, ``run`` and ``LONSelector``; ``docs/verdicts.md`` 
 It loads on use, as a LON without a table needs neither numba nor scikit-learn.
 """
 
+from contextlib import nullcontext
 from typing import TYPE_CHECKING
 
 from lonscope.analysis.verdicts import course, interactions
@@ -19,19 +20,23 @@ if TYPE_CHECKING:
     from lonscope.analysis.verdicts.conclusion import Conclusion
     from lonscope.analysis.verdicts.holdout import Holdout
 
-_OF_TABLES = ("verdicts", "overview", "subsets", "holdout")
+_OF_TABLES = ("verdicts", "overview", "subsets", "holdout", "curves")
 _OF_SEARCHES = ("front", "interactions", "runs")
 
 
 def select(
-    objective: TableObjective, settings: Settings, holdout: "Holdout | None" = None
+    objective: TableObjective,
+    settings: Settings,
+    holdout: "Holdout | None" = None,
+    workers: Workers | None = None,
 ) -> tuple["Conclusion", Findings, list[Batch]]:
     """The whole engine in memory: what it concludes, its findings, and the priced network."""
     from lonscope.analysis.verdicts.conclusion import Conclusion
     from lonscope.analysis.verdicts.selection import Selection, one_thread
 
-    with one_thread():
-        selection = Selection(objective, settings, Budget.start(settings.time_limit))
+    own = nullcontext(workers) if workers else Workers(settings.jobs, settings.scheduler)
+    with one_thread(), own as workers:
+        selection = Selection(objective, settings, Budget.start(settings.time_limit), workers)
         batches = list(selection.batches())
         conclusion = Conclusion(selection, holdout)
         return conclusion, conclusion.findings(), batches
@@ -52,8 +57,8 @@ def judge(
         return Findings(answer=course.best_optimum(lon), absent=absent)
     reached, known = None, {}
     if isinstance(objective, TableObjective):
-        conclusion, findings, _ = select(objective, settings.for_verdicts(), holdout)
-        findings |= interactions.on_table(conclusion)
+        conclusion, findings, _ = select(objective, settings.for_verdicts(), holdout, workers)
+        findings |= conclusion.about_the_model()
         known = conclusion.small_subsets()
         good = findings.tables()["subsets"].bits
         reached = course.first_reached(search, [int(bits, 2) for bits in good])

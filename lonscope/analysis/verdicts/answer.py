@@ -9,7 +9,7 @@ from lonscope.analysis.verdicts.recommendation import Recommendation
 from lonscope.analysis.verdicts.rules import CUT_SHORT, Ruling
 from lonscope.analysis.verdicts.scorecard import NEGLIGIBLE
 from lonscope.analysis.verdicts.selection import Selection
-from lonscope.analysis.verdicts.words import counted, gap, listed, more_rows, names, number
+from lonscope.analysis.verdicts.words import counted, gap, listed, models, more_rows, names, number
 from lonscope.findings import Findings, metric_words
 
 _MOST_ROLES, _MOST_OPTIONS = 8, 5
@@ -30,6 +30,7 @@ def sentences(
         *_roles(selection, chosen, rulings),
         *_rest(selection, chosen, rulings),
         *_costs(selection, findings),
+        *_models(selection, choice),
     ]
 
 
@@ -116,6 +117,23 @@ def _costs(selection: Selection, findings: Findings) -> Iterator[str]:
                 f"The cheapest good subset is {held}: it costs {cheapest.cost:,.10g} instead of "
                 f"{subsets.cost[0]:,.10g}, and scores {number(cheapest.score, best)}."
             )
+
+
+def _models(selection: Selection, choice: Recommendation) -> Iterator[str]:
+    """Which model showed what, where the user's is not the one that searched."""
+    objective, features = selection.objective, selection.objective.features
+    if objective.has_likelihood:
+        return
+    user, ours = models(objective)
+    yield (
+        f"The subsets were found by {ours}, which also showed what is replaceable or unneeded. "
+        f"{user} scored {counted(len(selection.card.scored), 'subset')}: every score is its own, "
+        "and a feature is essential only if both models need it."
+    )
+    if added := choice.subset & ~choice.optimum:
+        yield f"Added, as {user} scores better with more: {listed(names(added, features))}."
+    if dropped := choice.optimum & ~choice.subset:
+        yield f"Dropped, as {user} does as well without: {listed(names(dropped, features))}."
 
 
 def _with(rulings: dict[int, Ruling], verdict: str) -> int:

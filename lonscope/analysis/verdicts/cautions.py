@@ -14,7 +14,7 @@ from lonscope.fitness.priced.luck import RISK
 
 #: One column predicts almost perfectly if it leaves this share of a constant's loss: about 98%
 #: of two classes right, or an R² of 0.95.
-_LEAKY = {"classification": 0.15, "regression": 0.05}
+_LEAKY = {"classification": 0.15, "regression": 0.05, "survival": 0.15}
 
 
 def warnings(
@@ -23,6 +23,16 @@ def warnings(
     features, costs = selection.objective.features, selection.settings.costs
     found = [*_chance(selection, findings), *_leaks(selection)]
     found += [f"{words.names(f, features)[0]} {sentence}." for f, sentence in periods.items()]
+    if failed := len({*selection.card.failed, *selection.judge.failed}):
+        found.append(
+            f"The model could not be fitted or scored on {words.counted(failed, 'subset')}, so "
+            "a better one than the recommended may be among them. No verdict rests on those."
+        )
+    if (sample := selection.likelihood.sample) is not None:
+        found.append(
+            f"The search and the verdicts used a sample of {len(sample):,} of the "
+            f"{len(selection.objective.dataset.y):,} rows."
+        )
     if not is_complete:
         found.append("--time-limit cut the selection short. Allow more time for firmer verdicts.")
     if costs is not None and (free := len(set(features).difference(costs))):
@@ -68,13 +78,15 @@ def _chance(selection: Selection, findings: Findings) -> list[str]:
     lead = card.difference(chosen, 0)
     score = overview.score if math.isnan(overview.expected_score) else overview.expected_score
     # A score of classes can be above chance on every fold, and still by next to nothing.
-    least = RISK * abs(overview.chance) if selection.objective.dataset.classes else 0
+    least = RISK * abs(overview.chance) if selection.objective.dataset.task != "regression" else 0
     if not score - overview.chance <= np.fmax(lead.mean - lead.bound(RISK), least):
         return []
     warning = (
         f"The score, {words.number(score)}, is near chance, {words.number(overview.chance, score)}."
     )
-    is_ranked = selection.objective.describe()["metric"].startswith(("roc_auc", "neg_log"))
+    is_ranked = selection.objective.describe()["metric"].startswith(
+        ("roc_auc", "neg_log", "concordance")
+    )
     if least and not is_ranked and contrast(selection.likelihood, chosen, 0).is_clear:
         return [f"{warning} The features do tell the classes apart: try --metric roc_auc."]
     return [f"{warning} Do not rely on this selection."]

@@ -7,10 +7,12 @@ import numpy as np
 import pandas as pd
 
 from lonscope.analysis.verdicts import answer, cautions, interactions, tables, yardstick
+from lonscope.analysis.verdicts.curves import curves
 from lonscope.analysis.verdicts.holdout import Holdout, holdout_table
 from lonscope.analysis.verdicts.recommendation import Recommendation, is_good, repaired
 from lonscope.analysis.verdicts.repeats import Repeat, repeats
 from lonscope.analysis.verdicts.rules import CUT_SHORT, Rules, Ruling
+from lonscope.analysis.verdicts.scorecard import Scorecard
 from lonscope.analysis.verdicts.selection import Selection
 from lonscope.findings import Findings
 from lonscope.runtime.budget import OutOfTime
@@ -23,7 +25,7 @@ class Conclusion:
         self.card.budget = selection.budget.part(0.6)
         leads = None
         with suppress(OutOfTime):
-            folds, budget = selection.objective.folds, self.card.budget.part(0.5)
+            folds, budget = selection.likelihood.own(selection.outer), self.card.budget.part(0.5)
             leads = yardstick.leads(selection.likelihood, optimum, folds, budget)
         self.choice = self._choice(optimum, leads or [])
         self.rules = Rules(selection.search, selection.standard, self.choice, leads)
@@ -39,9 +41,16 @@ class Conclusion:
         self.card.insisted(self.choice.subset)
         self.card.insisted(0)
         self.card.budget = selection.budget.part(0.8)
-        self.repeats = repeats(selection.search.landscape, selection.space, self.card, optimum)
-        self.card.budget = selection.budget
-        self.card.attempt([self.card.everything])
+        #: The scores on the outer folds.
+        self.outer = self.card
+        if selection.objective.is_pooled:
+            objective = selection.objective.on(selection.objective.dataset, selection.outer)
+            self.outer = Scorecard(objective, self.card.workers)
+            self.outer.budget = self.card.budget
+        self.repeats = repeats(selection, self.outer)
+        self.outer.insisted(0)
+        self.card.budget = self.outer.budget = selection.budget
+        self.outer.attempt([self.card.everything])
 
     @property
     def is_complete(self) -> bool:
@@ -75,7 +84,12 @@ class Conclusion:
         findings = Findings(front=tables.front(self.selection, self.choice))
         findings.absent["runs"] = "The priced search stops by itself when it finds nothing new."
         findings.scores = self.scores()
-        return findings | interactions.on_table(self)
+        return findings | self.about_the_model()
+
+    def about_the_model(self) -> Findings:
+        """The recommended model's pairs and curves, which only a stored study has."""
+        objective, budget = self.selection.objective, self.card.budget
+        return interactions.on_table(self) | curves(objective, self.choice.subset, budget)
 
     def scores(self) -> pd.DataFrame:
         return tables.scores(self.selection)
@@ -91,14 +105,14 @@ class Conclusion:
         subset = repaired(standard, selection.space, optimum, leads)
         good, unscored = [], []
         for other in filter(search.is_promising, search.ranked()):
-            if other not in standard.card:
+            if math.isnan(standard.card.known(other)):
                 unscored.append(other)
             elif other == optimum or is_good(standard, other, optimum):
                 good.append(other)
         return Recommendation(optimum, subset, good, unscored)
 
     def _overview(self, holdout: pd.DataFrame | None) -> dict[str, float]:
-        card, objective = self.card, self.selection.objective
+        card, objective = self.outer, self.outer.objective
         folds = [repeat.fold for repeat in self.repeats] or list(range(len(objective.folds)))
         whole = card.folds(card.everything)[folds].mean() if card.everything in card else math.nan
         # The repeats know nothing of a repair, so their score is not that of a repaired subset.
@@ -118,7 +132,7 @@ class Conclusion:
                 "rows": holdout.rows[0],
             }
         return {
-            "score": card.score(self.choice.subset),
+            "score": self.card.score(self.choice.subset),
             **scores,
             "tolerance": self.selection.standard.tolerance,
             "price": self.selection.pilot.price,

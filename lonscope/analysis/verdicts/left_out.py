@@ -16,8 +16,8 @@ class LeftOutCard(Scorecard):
 
     def __init__(self, folded: Scorecard, likelihood: Likelihood) -> None:
         self.folded, self.likelihood = folded, likelihood
-        super().__init__(folded.objective)
-        self._measure = self.objective.on(likelihood.dataset, self.objective.folds).measure
+        super().__init__(folded.objective, folded.workers)
+        self._measure = self.objective.on(likelihood.dataset, ()).measure
         order = np.argsort(likelihood.dataset.y, kind="stable")
         count = min(_BLOCKS, len(order))
         self._rests = [np.delete(order, slice(block, None, count)) for block in range(count)]
@@ -38,6 +38,10 @@ class LeftOutCard(Scorecard):
     def _is_screened(self, subset: int) -> bool:
         """Whether its model chooses among the features, which no row may then have helped with."""
         return subset.bit_count() > MOST_FEATURES
+
+    def _fill(self, subsets: list[int]) -> None:
+        for subset in subsets:
+            self._folds[subset] = self._compute(subset)
 
     def _compute(self, subset: int) -> np.ndarray:
         if self._is_screened(subset):

@@ -25,6 +25,8 @@ _NARROW = 30
 SWAPPED_UP_TO = 8
 #: So many escapes in a row without a better optimum end the pilot's own search.
 _ESCAPES = 20
+#: A model without a likelihood of its own is tried on at most so many sizes, as it may be slow.
+_MOST_CORNERS = 8
 #: The shares of noise's price to try when all features beat the subset at that price.
 _DISCOUNTS = (1 / 2, 1 / 4, 1 / 16)
 
@@ -98,7 +100,13 @@ def _plans(
     path = tuple(_descent(Climber(landscape, space, budget), top, 2 * standard([top]).slack))
     for is_last in (False, True):
         corners = _corners(landscape, path)
-        scored = [subset for subset in corners if not math.isnan(card.score(subset))] or [top]
+        tried = list(corners)
+        if not card.objective.has_likelihood:
+            least = (1 - 4 * standard(path).slack) * likelihood.gain(path[0])
+            tried = [each for each in tried if likelihood.gain(each) >= least]
+            tried = tried[:: -(len(tried) // _MOST_CORNERS + 1)][::-1]
+        card.attempt(tried)
+        scored = [subset for subset in tried if not math.isnan(card.score(subset))] or [top]
         chosen = next(filter(standard(path).accepts, scored), scored[-1])
         yield (pilot := Pilot(corners.get(chosen, price), landscape.unit, path, chosen))
         if is_last or likelihood.cheapness(chosen) < 1:

@@ -17,7 +17,9 @@ from lonscope.samplers.sampler import nothing_scored
 from lonscope.samplers.space import Space
 
 #: How many optima a model without a likelihood of its own is fitted on, as it may be slow.
-MOST_CONFIRMED = 30
+MOST_CONFIRMED = 12
+#: A repair adds so many features at most. Having dropped one, it goes on with so many of the idlest.
+_MOST_ADDED, _SECOND_LOOKS = 16, 5
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,7 @@ class Recommendation:
     subset: int
     #: The optima that are as good as that one, best first.
     good: list[int]
-    #: The promising optima that were not scored.
+    #: The promising optima that were not scored, or whose fit failed.
     unscored: list[int]
 
 
@@ -80,8 +82,9 @@ def repaired(standard: Standard, space: Space, subset: int, leads: list[int]) ->
     with suppress(OutOfTime):
         if not standard.card.objective.has_likelihood and not space.is_capped:
             subset = _extended(standard, subset, leads)
-        while (part := _better_part(standard, space, subset)) is not None:
-            subset = part
+        idle = standard.likelihood.members(subset & ~space.keep)
+        while idle := _idle(standard, subset, idle):
+            subset ^= idle.pop()
     return subset
 
 
@@ -91,15 +94,15 @@ def _extended(standard: Standard, subset: int, leads: list[int]) -> int:
     order = np.argsort(-likelihood.prospects(subset)[0], kind="stable")
     ranked = dict.fromkeys([*leads, *(likelihood.flips[position] for position in order)])
     others = [feature for feature in ranked if not feature & subset]
-    for count in (0, *(2**power for power in range(MOST_CONFIRMED.bit_length()))):
+    for count in (0, *(2**power for power in range(_MOST_ADDED.bit_length()))):
         larger = subset + sum(others[:count])
         if not standard.is_short(larger) and not math.isnan(card.score(larger)):
             return larger
     return subset
 
 
-def _better_part(standard: Standard, space: Space, subset: int) -> int | None:
-    """The subset less a feature that clearly harms it, or that another model has no use for."""
+def _idle(standard: Standard, subset: int, members: list[int]) -> list[int]:
+    """Those that clearly harm the subset, or that another model has no use for; the idlest last."""
     card, likelihood = standard.card, standard.likelihood
 
     def is_better(part: int) -> bool:
@@ -115,5 +118,6 @@ def _better_part(standard: Standard, space: Space, subset: int) -> int | None:
         )
         return not card.objective.has_likelihood and bool(part) and is_idle
 
-    parts = [subset ^ member for member in likelihood.members(subset & ~space.keep)]
-    return max(filter(is_better, parts), key=card.score, default=None)
+    card.attempt(subset ^ member for member in members)
+    idle = [member for member in members if is_better(subset ^ member)]
+    return sorted(idle, key=lambda member: card.score(subset ^ member))[-_SECOND_LOOKS:]

@@ -47,6 +47,11 @@ class Rules:
         self.search, self.standard, self.choice, self.leads = search, standard, choice, leads
         self.card, self.likelihood = standard.card, standard.likelihood
         self.features = self.likelihood.dataset.features
+        #: Which model showed a thing, where the user's is not the one that searched.
+        self._by_user = self._by_ours = ""
+        if not self.card.objective.has_likelihood:
+            user, ours = words.models(self.card.objective)
+            self._by_user, self._by_ours = f" with {user}", f" in {ours}"
         self.rule = cache(self._rule)
 
     def _rule(self, feature: int) -> Ruling:
@@ -75,12 +80,15 @@ class Rules:
             is_stored = optimum in self.search.optima
             return Ruling("undecided", CUT_SHORT if is_stored else "No optimum could be fitted.")
         rival = min((s for s in self._network if not s & feature), key=self.likelihood.loss)
-        lead, loss = contrast(self.likelihood, optimum, rival), self.card.difference(optimum, rival)
-        if math.isnan(loss.mean):
-            return Ruling("undecided", "The best subset without it could not be fitted.")
-        lost = f"The best subset found without it scores {words.gap(loss.mean, standard.best)}"
+        lead = contrast(self.likelihood, optimum, rival)
         is_needed = lead.is_clear and all(subset & feature for subset in self.choice.good)
         if is_needed and self._stands_alone(feature, rival):
+            loss = self.card.difference(optimum, rival)
+            failed = set(self.card.failed) & {rival, *self.choice.unscored}
+            if math.isnan(loss.mean) or not all(subset & feature for subset in failed):
+                return Ruling("undecided", "A promising subset without it could not be fitted.")
+            gap = words.gap(loss.mean, standard.best)
+            lost = f"The best subset found without it scores {gap}{self._by_user}"
             if loss.mean > standard.tolerance:
                 return Ruling("essential", f"{lost}.")
             if standard.is_lucky(rival, optimum):
@@ -91,7 +99,7 @@ class Rules:
             return ruling
         if lead.is_clear:
             return Ruling("undecided", "It adds little by itself, but slight features add up.")
-        return self._lacking(f"{lost}, which could be luck.", lead.growth)
+        return self._lacking(f"What it adds{self._by_ours} could be luck.", lead.growth)
 
     def _stands_alone(self, feature: int, rival: int) -> bool:
         """Whether it tells what no others do, even all that pay no more than noise's price."""
@@ -118,7 +126,9 @@ class Rules:
         if not found:
             return None
         names = words.listed(words.names(found[0], self.features))
-        return Ruling("replaceable", f"Most of what it gives is recovered by {names}.", found)
+        return Ruling(
+            "replaceable", f"Most of what it gives{self._by_ours} is recovered by {names}.", found
+        )
 
     def _replacements(self, feature: int, home: int) -> Iterator[int]:
         """From the good subsets without the feature, and from its ban."""
@@ -155,6 +165,9 @@ class Rules:
             return ruling
         if any(optimum & feature for optimum in self.choice.unscored) and not home:
             return Ruling("undecided", "It is in a promising subset that was not scored.")
+        holding = {s for s in self.card.scored if s & feature and s != self.card.everything}
+        if holding and holding <= set(self.card.failed):
+            return Ruling("undecided", "The model could not be fitted with it.")
         if self.leads is None or self.choice.optimum not in self.search.bans:
             return Ruling("undecided", CUT_SHORT)
         bounds, (position,) = self._bounds, self.likelihood.positions(feature)
@@ -164,7 +177,9 @@ class Rules:
         if feature in self.leads:
             return Ruling("undecided", "A boosted model gains from it, where ours does not.")
         if bounds.is_negligible[position]:
-            return Ruling("unneeded", "It adds less than a twentieth of the gain over chance.")
+            return Ruling(
+                "unneeded", f"It adds less than a twentieth of the gain over chance{self._by_ours}."
+            )
         if bounds.has_effect[position] and (self.standard.top or self.likelihood.folds):
             cause = "the folds do not confirm it" if self.likelihood.folds else "it does not pay"
             return Ruling("undecided", f"It seems to add something, but {cause}.")

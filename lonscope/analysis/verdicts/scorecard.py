@@ -1,21 +1,21 @@
 """Subsets' scores by the user's model and metric, and what counts as losing too much of them."""
 
 import math
-import warnings
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import stdtrit
 
+from lonscope.analysis.verdicts.scoring import Scoring, tried
 from lonscope.fitness.objective import TableObjective
 from lonscope.fitness.priced.contrast import contrast
 from lonscope.fitness.priced.likelihood import Likelihood
 from lonscope.fitness.priced.luck import RISK
 from lonscope.runtime.budget import Budget, OutOfTime
+from lonscope.runtime.parallel import Workers
 
 #: The default tolerance, and what a feature may add and still be unneeded, as shares of the gain.
 TOLERATED, NEGLIGIBLE = 1 / 100, 1 / 20
@@ -40,8 +40,9 @@ class Difference(NamedTuple):
 class Scorecard:
     """Scores each subset once. No fit starts after ``budget``, which each stage sets."""
 
-    def __init__(self, objective: TableObjective) -> None:
-        self.objective, self.budget = objective, Budget()
+    def __init__(self, objective: TableObjective, workers: Workers) -> None:
+        self.objective, self.workers, self.budget = objective, workers, Budget()
+        self._scoring = Scoring(objective, workers)
         self.everything = 2 ** len(objective.features) - 1
         self._folds: dict[int, np.ndarray] = {}
 
@@ -51,7 +52,7 @@ class Scorecard:
     def folds(self, subset: int) -> np.ndarray:
         """The score on each fold; NaN if the model cannot be fitted."""
         if subset not in self._folds:
-            self._folds[subset] = self._compute(subset)
+            self._fill([subset])
         return self._folds[subset]
 
     def score(self, subset: int) -> float:
@@ -73,39 +74,28 @@ class Scorecard:
         return Difference(float(gaps.mean()), float(error), len(gaps))
 
     def attempt(self, subsets: Iterable[int]) -> None:
-        """Score as many of these as there is time for."""
+        """Score as many of these as there is time for, side by side."""
         with suppress(OutOfTime):
-            for subset in subsets:
-                self.folds(subset)
+            self._fill([subset for subset in dict.fromkeys(subsets) if subset not in self])
+
+    @property
+    def scored(self) -> list[int]:
+        """The subsets that a model was fitted on."""
+        return [subset for subset in self._folds if subset]
+
+    @property
+    def failed(self) -> list[int]:
+        return [subset for subset in self.scored if math.isnan(self.score(subset))]
 
     def on_fold(self, subset: int, fold: int) -> float:
         if subset in self:
             return float(self._folds[subset][fold])
         part = self.objective.on(self.objective.dataset, (self.objective.folds[fold],))
-        return float(self._scores(part, subset)[0])
+        return float(self._scoring.settled(subset, tried(part, subset, self.budget), 1)[0])
 
-    def _compute(self, subset: int) -> np.ndarray:
-        is_whole = subset == self.everything and self.objective.has_likelihood
-        parts = [self.objective.lean()] if is_whole else self._parts
-        return np.concatenate([self._scores(part, subset) for part in parts])
-
-    @cached_property
-    def _parts(self) -> list[TableObjective]:
-        """A user's model may be slow, so the time limit is checked between its folds."""
-        objective = self.objective
-        if objective.has_likelihood or objective.is_cheap:
-            return [objective]
-        return [objective.on(objective.dataset, (fold,)) for fold in objective.folds]
-
-    def _scores(self, part: TableObjective, subset: int) -> np.ndarray:
-        self.budget.check()
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                return part.fold_scores(subset)
-        except Exception as error:
-            # A scorer may need a real model, where the empty subset has only a constant.
-            failure = self.objective.failure(subset, error) if subset else math.nan
-            return np.full(len(part.folds), failure)
+    def _fill(self, subsets: list[int]) -> None:
+        for subset, scores in self._scoring.each(subsets, self.budget) if subsets else ():
+            self._folds[subset] = scores
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The engine: a pilot, the search of the priced landscape, and the choice among its optima."""
 
 import math
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -8,6 +9,7 @@ from functools import cached_property
 from numbers import Integral
 from pathlib import Path
 
+import numpy as np
 from threadpoolctl import threadpool_limits
 
 from lonscope import samplers
@@ -16,12 +18,13 @@ from lonscope.analysis.verdicts.left_out import LeftOutCard
 from lonscope.analysis.verdicts.pilot import Pilot, fly
 from lonscope.analysis.verdicts.recommendation import best_optimum
 from lonscope.analysis.verdicts.scorecard import Scorecard, Standard
-from lonscope.fitness.objective import TableObjective
+from lonscope.fitness.objective import Folds, TableObjective
 from lonscope.fitness.priced import PricedLandscape
 from lonscope.fitness.priced.likelihood import Likelihood
 from lonscope.model import Batch
 from lonscope.runtime import progress
 from lonscope.runtime.budget import Budget, OutOfTime
+from lonscope.runtime.parallel import Workers
 from lonscope.samplers.priced import PricedSearch, Stored
 from lonscope.samplers.space import Space
 from lonscope.settings import Settings
@@ -40,6 +43,14 @@ def plan(objective: TableObjective, settings: Settings) -> Settings:
     return replace(settings, sampler="ils", keep=keep)
 
 
+def _merged(folds: Folds, y: np.ndarray) -> Folds:
+    """Folds of one row each as a few larger ones, which are alike in the target."""
+    tested = np.concatenate([test for _, test in folds])
+    rows, count = tested[np.argsort(y[tested], kind="stable")], min(Settings.cv, len(folds))
+    tests = [np.sort(rows[start::count]) for start in range(count)]
+    return tuple((np.setdiff1d(np.arange(len(y)), test), test) for test in tests)
+
+
 class Selection:
     """Under a time limit each stage gets half of what is left, so that every stage gets some."""
 
@@ -48,14 +59,22 @@ class Selection:
         objective: TableObjective,
         settings: Settings,
         budget: Budget,
+        workers: Workers,
         pilot: Pilot | None = None,
     ) -> None:
         self.objective, self.settings, self.budget = objective, plan(objective, settings), budget
-        self.space, self.card = Space.of(objective.features, settings), Scorecard(objective)
+        self.space, self.card = (
+            Space.of(objective.features, settings),
+            Scorecard(objective, workers),
+        )
         dataset = objective.dataset
         is_dealt = isinstance(settings.cv, Integral) and settings.split == "shuffled"
-        is_free = is_dealt and dataset.groups is None and dataset.times is None
+        is_free = (
+            (is_dealt or objective.is_pooled) and dataset.groups is None and dataset.times is None
+        )
         folds = None if is_free else objective.folds
+        #: The folds of the checks, for which a single row is too few.
+        self.outer = _merged(objective.folds, dataset.y) if objective.is_pooled else objective.folds
         # Ridge stays least squares, whatever measures it.
         is_ridge = objective.has_likelihood and bool(objective.penalty)
         counts = "poisson" in objective.describe()["metric"] and not is_ridge
@@ -73,6 +92,7 @@ class Selection:
         self.store: Path | None = None
         #: Whether the search ran to its end.
         self.is_complete = False
+        self.started = time.perf_counter()
 
     @cached_property
     def pilot(self) -> Pilot:

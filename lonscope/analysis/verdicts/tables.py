@@ -19,6 +19,8 @@ from lonscope.runtime.budget import OutOfTime
 
 #: A verdict that more than one of five outer folds contradicts is weak.
 _STEADY = 0.8
+#: How many features that are left out get a loss, by whether the model is a compiled one.
+_OTHERS = {True: 30, False: 5}
 
 
 def verdicts(
@@ -110,9 +112,10 @@ def _losses(card: Scorecard, rules: Rules, rulings: dict[int, Ruling]) -> dict[i
     others.sort(key=lambda feature: (not rulings[feature].replacements, -prospects[feature]))
     losses = {}
     with suppress(OutOfTime):
-        most = MOST_CONFIRMED if card.objective.has_likelihood else MOST_CONFIRMED // 3
-        for feature in likelihood.members(chosen) + others[:most]:
-            home = rules.home(feature) or chosen | feature
+        shown = likelihood.members(chosen) + others[: _OTHERS[card.objective.has_likelihood]]
+        homes = {feature: rules.home(feature) or chosen | feature for feature in shown}
+        card.attempt(s for feature, home in homes.items() for s in (home, home ^ feature))
+        for feature, home in homes.items():
             loss = card.difference(home, home ^ feature)
             losses[feature] = [loss.mean, loss.bound(RISK / 2), loss.bound(1 - RISK / 2)]
     return losses

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 
+from lonscope.fitness.objective import TableObjective
 from lonscope.model import feature_names, to_bits
 
 _MOST_NAMES = 12
@@ -18,6 +19,12 @@ def listed(words: Sequence[str], last: str = "and", most: int = _MOST_NAMES) -> 
     if len(words) < 2:
         return words[0] if words else "no feature"
     return f"{', '.join(words[:-1])} {last} {words[-1]}"
+
+
+def models(objective: TableObjective) -> tuple[str, str]:
+    """The user's model, and the one that searches in its place."""
+    name = objective.describe()["model"].rpartition(":")[2]
+    return name, "the linear model" if objective.penalty else "the additive model"
 
 
 def counted(amount: int, noun: str) -> str:

@@ -40,12 +40,13 @@ def leads(likelihood: Likelihood, subset: int, folds: Folds, budget: Budget) -> 
     found: dict[int, float] = {}
     with threadpool_limits(1):
         for residuals in _residuals(likelihood, subset):
-            booster = _Booster(cells, residuals, parts, budget)
+            booster = _Booster(cells, residuals, likelihood.family.weights, parts, budget)
             whole = booster.agreement()
             if not _is_clear(whole, units, RISK / 5):
                 continue
             # Half of what is negligible, as the booster's predictions are shrunk.
-            explained = likelihood.fit(0).solution.slopes[0].var(axis=1).mean() - residuals.var()
+            squares = _residuals(likelihood, 0) ** 2 - residuals**2
+            explained = (squares / likelihood.family.weights).mean()
             for column, position in enumerate(shown):
                 if position not in inside:
                     budget.check()
@@ -57,19 +58,21 @@ def leads(likelihood: Likelihood, subset: int, folds: Folds, budget: Budget) -> 
 
 
 class _Booster:
-    """One fit for each (train, test) part of the rows."""
+    """One fit for each (train, test) part of the rows. The residuals come weighted."""
 
     def __init__(
         self,
         cells: np.ndarray,
         residuals: np.ndarray,
+        weights: np.ndarray,
         parts: list[list[np.ndarray]],
         budget: Budget,
     ) -> None:
         self.fits = []
         for train, test in parts:
             budget.check()
-            model = HistGradientBoostingRegressor(**_TREES).fit(cells[train], residuals[train])
+            model, own = HistGradientBoostingRegressor(**_TREES), weights[train].astype(float)
+            model.fit(cells[train], residuals[train] / own, own if np.ptp(own) else None)
             self.fits.append((model, cells[test]))
         self.residuals = residuals[np.concatenate([test for _, test in parts])]
 
@@ -88,7 +91,7 @@ class _Booster:
 def _residuals(likelihood: Likelihood, subset: int) -> np.ndarray:
     """Outputs by rows, in the units of the likelihood's targets."""
     solution = likelihood.fit(subset).solution
-    residuals = solution.slopes[0] * solution.variance
+    residuals = solution.rows.residuals.astype(float)
     return residuals[np.argsort(-residuals.var(axis=1), kind="stable")[:_MOST_FITS]]
 
 
