@@ -26,7 +26,7 @@ def encoded(cells, categorical, train):
     if len(set(known)) > 1:
         parts["line"] = np.where(gap, 0, (cells - known.mean()) / known.std())[:, None]
         knots = np.unique([known[round(i / 32 * (len(known) - 1))] for i in range(33)])
-        count = min(8, len(knots) - 1, len(known) // 20) if len(knots) > 2 else 0
+        count = min(16, len(knots) - 1, len(known) // 20) if len(knots) > 2 else 0
         ranks = np.array([(known < knot).sum() + (known <= knot).sum() for knot in knots])
         place = sum((v - v.min()) / (v.max() - v.min()) for v in (ranks, knots)) / 2
         k = np.arange(1, count + 1)
@@ -35,8 +35,8 @@ def encoded(cells, categorical, train):
     return parts
 
 
-def coarse(parts):
-    return next((parts[k] for k in ("waves", "line") if parts[k].size), parts["levels"])[:, :3]
+def smoothest(parts):
+    return next((parts[k] for k in ("waves", "line") if parts[k].size), parts["levels"])[:, :4]
 
 
 class Solved:
@@ -80,11 +80,12 @@ class Solved:
         self.noise = noise
 
 
-def evidence(beside, block, solved):
-    """The best log Bayes factor of a Gaussian approximation, and its scale."""
+def evidence(beside, whole, count, solved):
+    """The best log Bayes factor for so many of the columns, and its scale."""
+    block = whole[:, :count]
     own, totals = np.c_[np.ones(len(block)), beside], np.zeros(len(SCALES))
     for r, w in zip(solved.residuals, solved.curvatures, strict=True):
-        lengths = (block**2).sum(axis=1)
+        lengths = (whole**2).sum(axis=1)
         inflation = max(1, lengths @ r**2 / (lengths @ w))
         r, w = r / inflation, w / inflation
         known = own.T * w @ own + 1e-6 * np.eye(own.shape[1])
@@ -127,24 +128,31 @@ def predictions(dataset, fold, columns):
     def candidates(kind):
         if kind != "pair":
             for j, f in enumerate(features):
-                yield j, f["line"], f[kind], 3 if kind == "waves" or f["line"].size else 0
+                yield j, f["line"], f[kind], 2 if kind == "waves" or f["line"].size else 0
             return
-        usable = {j: coarse(f) for j, f in enumerate(features) if coarse(f).size}
-        bar = 3 + math.log(max(1, math.comb(len(usable), 2)))
+        usable = {j: smoothest(f) for j, f in enumerate(features) if smoothest(f).size}
+        bar = 2 + math.log(max(1, math.comb(len(usable), 2)))
         for (i, a), (j, b) in itertools.combinations(usable.items(), 2):
-            products = list(itertools.product(a.T, b.T))
-            if max(_square(u[train], v[train], solved) for u, v in products) > 2 * bar:
-                yield (i, j), np.c_[a, b], np.array([u * v for u, v in products]).T, bar
+            coarse = itertools.product(a.T[:3], b.T[:3])
+            if max(_square(u[train], v[train], solved) for u, v in coarse) > 2 * bar:
+                order = sorted(np.ndindex(a.shape[1], b.shape[1]), key=max)
+                block = np.array([a[:, u] * b[:, v] for u, v in order]).T
+                yield (i, j), np.c_[a[:, :3], b[:, :3]], block, bar
 
+    taken = {}
     for kind in ["levels", "waves", "pair"] * 2:
         count = len(terms)
-        for key, beside, block, bar in candidates(kind):
-            if block.size and (kind, key) not in terms:
-                strength, size = evidence(beside[train], block[train], solved)
-                terms |= {(kind, key): block * size} if strength > bar else {}
+        for key, beside, whole, bar in candidates(kind):
+            start, width = taken.get((kind, key), 0), whole.shape[1]
+            beside, rest = np.c_[beside, whole[:, :start]][train], whole[train, start:]
+            stops = [width] if kind == "levels" else sorted({min(4, width), min(9, width), width})
+            tried = {s: evidence(beside, rest, s - start, solved) for s in stops if s > start}
+            if tried and max(tried.values())[0] > bar:
+                stop = taken[kind, key] = max(tried, key=tried.get)
+                terms[kind, key, stop] = whole[:, start:stop] * tried[stop][1]
         if len(terms) > count:
             solved = Solved(design()[train], y, classes, solved.noise)
-    outputs, kinds = design()[test] @ solved.w.T, {kind for kind, _ in terms}
+    outputs, kinds = design()[test] @ solved.w.T, {kind for kind, _ in taken}
     if classes:
         return softmax(np.c_[np.zeros(len(test)), outputs], axis=1), kinds
     return outputs[:, 0] * spread + centre, kinds

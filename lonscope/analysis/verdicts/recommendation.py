@@ -18,7 +18,7 @@ from lonscope.samplers.space import Space
 
 #: How many optima a model without a likelihood of its own is fitted on, as it may be slow.
 MOST_CONFIRMED = 12
-#: A repair adds so many features at most. Having dropped one, it goes on with so many of the idlest.
+#: A repair adds so many features at most. Having dropped one, it tries so many others again.
 _MOST_ADDED, _SECOND_LOOKS = 16, 5
 
 

@@ -69,7 +69,7 @@ def fill_gram(columns: np.ndarray, weights: np.ndarray, out: np.ndarray) -> None
 
 
 @vectorised
-def inner(first: np.ndarray, second: np.ndarray) -> float:
+def inner(first: np.ndarray, second: np.ndarray) -> np.float32:
     total = np.float32(0)
     for row in range(len(first)):
         total += first[row] * second[row]
@@ -82,7 +82,7 @@ def whiten(
 ) -> None:
     """Set ``z`` to each column's z-score beside those before it.
 
-    The lower triangle becomes Cholesky's factor of ``matrix`` plus ``priors``, its diagonal inverted.
+    ``matrix`` becomes the Cholesky factor of itself plus ``priors``, with the diagonal inverted.
     """
     for j in range(width):
         rest, pivot = slopes[j], matrix[j, j]

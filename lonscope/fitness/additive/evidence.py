@@ -62,7 +62,7 @@ def _stack(beside: np.ndarray, block: np.ndarray, out: np.ndarray, lengths: np.n
 
 
 @vectorised
-def _weighted_squares(values: np.ndarray, weights: np.ndarray) -> float:
+def _weighted_squares(values: np.ndarray, weights: np.ndarray) -> np.float32:
     total = np.float32(0)
     for row in range(len(values)):
         total += values[row] * values[row] * weights[row]

@@ -165,7 +165,7 @@ def _binary(
     is_first: np.ndarray,
     weights: np.ndarray,
 ) -> tuple:
-    """``Rows``, from the odds of the less likely class and ``log(1 + odds)``, which NumPy is quick at."""
+    """``Rows``, from the less likely class's odds and ``log(1 + odds)``, as NumPy's are quicker."""
     out = np.empty((3, 1, len(logits)), np.float32)
     loss = _fill_binary(logits, odds, logs, is_first, weights, out[0, 0], out[1, 0], out[2, 0])
     return loss, out[0], out[1], out[2]

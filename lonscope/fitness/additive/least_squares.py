@@ -1,4 +1,4 @@
-"""The solution for values, which needs no descent, and which pulls outliers in."""
+"""The solution for values, which needs no descent, and which pulls outliers in as Huber's does."""
 
 from typing import Self
 
@@ -18,7 +18,7 @@ class LeastSquares(Solution):
     rounds = _TAMINGS
 
     def __init__(self, family: Family, design: np.ndarray, gram: np.ndarray, noise: float) -> None:
-        """``gram`` is the weighted ``design @ design.T``. Outliers count as in Huber's regression."""
+        """``gram`` is the weighted ``design @ design.T``."""
         assert isinstance(family, Values)
         self.design, self.gram, self.noise = design, gram, noise
         self.weights, used = np.zeros((1, len(design))), family.y

@@ -50,7 +50,7 @@ class Training:
     def fit(self, features: Sequence[int], penalty: float | None = None) -> fitting.Fit:
         used: Sequence[int] = range(len(features))
         if len(features) > MOST_FEATURES:
-            cells = self.matrix.T[np.ix_(features, self.train)]
+            cells = self.matrix.T[np.ix_(np.array(features), self.train)]
             used = strongest(cells, [self.categorical[each] for each in features], self.family)
         columns = {position: self.columns(features[position]) for position in used}
         return fitting.fit(columns, self.family, penalty)

@@ -121,7 +121,7 @@ class Screen:
         for statistic, count in zip(shown, (_SHORTLIST, *[_SHORTLIST // 4] * 2), strict=True):
             is_taken[np.argpartition(-statistic, count)[:count]] = True
         taken = np.flatnonzero(is_taken)
-        short = Screen(self._columns, [self._features[each] for each in taken], self._rows)
+        short = Screen(self._columns, [self._features[each] for each in taken.tolist()], self._rows)
         return taken, short.tests(solution, members)
 
     @cached_property
