@@ -91,9 +91,8 @@ def _plans(
         if not found:
             yield plan(price := strict, top := found)
     for discount in _DISCOUNTS if card.objective.has_likelihood and not space.is_capped else ():
-        # What noise would pay is too much where many slight features add up. All features
-        # pay for their noise, and ``top`` is flattered by its choice, so any lead of theirs counts.
-        if card.difference(card.everything, top).mean > standard([top]).tolerance:
+        # What noise would pay is too much where many slight features add up.
+        if standard([top]).is_short(top) or standard([top]).is_behind(top):
             price = floor * discount
             yield plan(price, top := _richest(likelihood, space, price, top, budget))
     landscape = PricedLandscape(likelihood, price, likelihood.unit(top))

@@ -10,6 +10,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from lonscope.analysis.verdicts.scoring import Scoring, tried
+from lonscope.fitness.additive.strongest import MOST_FEATURES
 from lonscope.fitness.objective import TableObjective
 from lonscope.fitness.priced.contrast import contrast
 from lonscope.fitness.priced.likelihood import Likelihood
@@ -134,6 +135,19 @@ class Standard:
     def is_short(self, subset: int) -> bool:
         """Whether all features beat it, beyond both the tolerance and chance."""
         return self.card.difference(self.card.everything, subset).exceeds(self.tolerance)
+
+    def is_behind(self, subset: int) -> bool:
+        """Whether all features beat it in both the metric and the likelihood, however narrowly.
+
+        They pay for their noise, and it is flattered by its choice, so luck seldom does that.
+        """
+        likelihood, whole = self.likelihood, self.card.everything
+        return (
+            bool(subset)
+            and whole.bit_count() <= MOST_FEATURES
+            and self.card.difference(whole, subset).mean > self.tolerance
+            and contrast(likelihood, whole, subset).nats > 0
+        )
 
     def is_lucky(self, subset: int, beside: int) -> bool:
         """Whether the metric is too coarse to show a loss that the likelihood shows clearly."""

@@ -36,11 +36,16 @@ class Term(NamedTuple):
     features: tuple[int, ...]
     #: The prior standard deviation of its weights.
     scale: float
-    #: The evidence that it had to show, which is about what choosing it gains by luck alone.
+    #: The evidence that it had to show.
     bar: float = 0.0
     #: Which of the columns of its kind it has.
     start: int = 0
     stop: int = 1
+
+    @property
+    def toll(self) -> float:
+        """The nats that it may owe to luck: its bar, and one for choosing its size and scale."""
+        return self.bar + bool(self.bar)
 
     def whole(self, columns_of: Callable[[int], Columns]) -> np.ndarray:
         if self.kind == "pair":
@@ -56,7 +61,7 @@ class Fit:
     @cached_property
     def toll(self) -> float:
         """The nats by which rows that helped to choose the terms flatter them."""
-        return sum(term.bar for term in self.terms)
+        return sum(term.toll for term in self.terms)
 
 
 def design(terms: Sequence[Term], columns_of: Callable[[int], Columns], rows: int) -> np.ndarray:

@@ -170,7 +170,7 @@ class Likelihood:
         for term in fit.terms:
             stop = start + term.stop - term.start
             owns[term.features, start:stop], start = True, stop
-            tolls[list(term.features)] += term.bar
+            tolls[list(term.features)] += term.toll
         saved = np.array([solution.wald(own) for own in owns]) / 2
         return saved - self.family.contrasts * owns.sum(axis=1) - tolls
 
@@ -183,9 +183,9 @@ class Likelihood:
             return gains
         # A smooth effect shows in the first columns, which then bear the cost of fitting it.
         bent = np.maximum(*((squares - freedom) / 2 for squares, freedom in tests[1:3]))
-        outputs, bar = self.family.contrasts, fitting.pair_bar(subset.bit_count() + 1)
+        outputs, bar = self.family.contrasts, fitting.pair_bar(subset.bit_count() + 1) + 1
         paired = (tests.pairs - outputs + 1) / 2 - bar
-        gains[positions] += (bent - fitting.BAR).clip(0) + 2 * paired.clip(0).sum(axis=1)
+        gains[positions] += (bent - fitting.BAR - 1).clip(0) + 2 * paired.clip(0).sum(axis=1)
         return gains
 
     def _fit(self, subset: int) -> fitting.Fit:
