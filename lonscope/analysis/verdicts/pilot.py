@@ -92,7 +92,7 @@ def _plans(
             yield plan(price := strict, top := found)
     for discount in _DISCOUNTS if card.objective.has_likelihood and not space.is_capped else ():
         # What noise would pay is too much where many slight features add up.
-        if standard([top]).is_short(top) or standard([top]).is_behind(top):
+        if standard([top]).is_behind(top):
             price = floor * discount
             yield plan(price, top := _richest(likelihood, space, price, top, budget))
     landscape = PricedLandscape(likelihood, price, likelihood.unit(top))

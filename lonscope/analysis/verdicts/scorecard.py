@@ -14,7 +14,7 @@ from lonscope.fitness.additive.strongest import MOST_FEATURES
 from lonscope.fitness.objective import TableObjective
 from lonscope.fitness.priced.contrast import contrast
 from lonscope.fitness.priced.likelihood import Likelihood
-from lonscope.fitness.priced.luck import RISK
+from lonscope.fitness.priced.luck import RISK, noise_price
 from lonscope.runtime.budget import Budget, OutOfTime
 from lonscope.runtime.parallel import Workers
 
@@ -137,17 +137,17 @@ class Standard:
         return self.card.difference(self.card.everything, subset).exceeds(self.tolerance)
 
     def is_behind(self, subset: int) -> bool:
-        """Whether all features beat it in both the metric and the likelihood, however narrowly.
+        """Whether all features beat it clearly, or narrowly in both the metric and the likelihood.
 
-        They pay for their noise, and it is flattered by its choice, so luck seldom does that.
+        They pay for their noise, and it is flattered by its choice, so luck seldom does even that.
+        To beat chance takes both a clear lead and the likelihood's word.
         """
-        likelihood, whole = self.likelihood, self.card.everything
-        return (
-            bool(subset)
-            and whole.bit_count() <= MOST_FEATURES
-            and self.card.difference(whole, subset).mean > self.tolerance
-            and contrast(likelihood, whole, subset).nats > 0
-        )
+        whole, is_short = self.card.everything, self.is_short(subset)
+        if whole.bit_count() > MOST_FEATURES or (is_short and subset):
+            return is_short
+        is_ahead = self.card.difference(whole, subset).mean > self.tolerance if subset else is_short
+        least = 0 if subset else noise_price(1)
+        return is_ahead and contrast(self.likelihood, whole, subset).nats > least
 
     def is_lucky(self, subset: int, beside: int) -> bool:
         """Whether the metric is too coarse to show a loss that the likelihood shows clearly."""
