@@ -76,7 +76,7 @@ class Bounds:
     def _inflation(self) -> np.ndarray:
         """How much more a feature's test varies than if rows were independent and evenly noisy."""
         residuals, curvatures = self.likelihood.fit(self.subset).solution.slopes
-        columns, units = self.likelihood.screen.leading[0], self.likelihood.units
+        columns, units = self.likelihood.glance.lines, self.likelihood.units
         seen = 0.0
         for slopes in residuals:
             totals = sparse.csr_array((slopes, (units, np.arange(len(units))))) @ columns.T

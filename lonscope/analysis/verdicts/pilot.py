@@ -151,7 +151,12 @@ def _challenged(
     width = space.n_features
     if width > min(_NARROW, len(likelihood.dataset.y) / 4) or space.is_capped:
         return top
-    other = _richest(likelihood, space, price, 2**width - 1, budget)
+    other = 2**width - 1
+    if likelihood.cheapness(other) < 1:
+        # One at a time, the idle features would take the dearest fits of the whole search.
+        nats = likelihood.prospects(other)[0]
+        other = space.keep | sum(itertools.compress(likelihood.flips, nats < 0))
+    other = _richest(likelihood, space, price, other, budget)
     unit = min(likelihood.unit(top), likelihood.unit(other))
     return max(top, other, key=PricedLandscape(likelihood, price, unit).level_of)
 
@@ -168,10 +173,10 @@ def _descent(climber: Climber, subset: int, slack: float) -> Iterator[int]:
     while subset != keep:
         climber.budget.check()
         free = likelihood.positions(subset & ~keep)
-        weakest = np.argsort(-likelihood.prospects(subset)[0][free], kind="stable")[
-            : TRIES if likelihood.gain(subset) >= least else 1
-        ]
-        smaller = (subset ^ likelihood.flips[free[each]] for each in weakest)
+        weakest = np.argsort(-likelihood.prospects(subset)[0][free], kind="stable")
+        tries = TRIES if likelihood.gain(subset) >= least else 1
+        smaller = [subset ^ likelihood.flips[free[each]] for each in weakest[:tries]]
+        likelihood.prepare(smaller)
         subset = max(smaller, key=climber.scores.__getitem__)
         if subset.bit_count() <= SWAPPED_UP_TO and likelihood.gain(subset) >= least:
             subset = climber.swapped(subset)

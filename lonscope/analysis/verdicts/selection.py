@@ -79,6 +79,7 @@ class Selection:
         is_ridge = objective.has_likelihood and bool(objective.penalty)
         counts = "poisson" in objective.describe()["metric"] and not is_ridge
         self.likelihood = Likelihood(dataset, folds, objective.penalty, counts)
+        self.likelihood.threads = Workers(Workers(workers.jobs).cores())
         #: The scores that decide. ``card`` has those that are reported, on the user's folds.
         self.judge = self.card
         is_built_in = objective.is_deterministic  # false of a metric that is not ours

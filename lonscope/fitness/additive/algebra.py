@@ -6,7 +6,7 @@ from scipy.linalg import lapack
 from lonscope.fitness.compiling import kernel, vectorised
 
 #: Rows that are summed at a time: they stay in the cache, and their sum loses few digits.
-_CHUNK = 2048
+_CHUNK = 1024
 #: The share of a sum of squares that its rounding may amount to.
 ROUNDING = 2e-6
 #: Past so many columns BLAS is quicker.

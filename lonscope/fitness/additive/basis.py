@@ -3,6 +3,7 @@
 They are single precision, which halves the time and memory of all that follows.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -81,14 +82,44 @@ Basis = Categories | Numbers
 def basis_of(cells: np.ndarray, categorical: bool) -> Basis:
     """What the training rows say of one feature. A cell is a number, a category's code, or NaN."""
     if not categorical:
-        return Numbers(*_measured(cells, np.sort(cells[:: len(cells) // _SAMPLE + 1])))
+        return Numbers(*_measured(cells, _sorted_sample(cells), _MOST_WAVES))
     codes, counts = np.unique(np.nan_to_num(cells, nan=-1), return_counts=True)
     order = np.argsort(-counts, kind="stable")[: _MOST_CATEGORIES * (len(codes) > 1)]
     return Categories(codes[order], (counts[order] / len(cells)).astype(np.float32))
 
 
+def outlines(cells: np.ndarray, categorical: Sequence[bool]) -> np.ndarray:
+    """For many features at once: each one's first column, and then its ``coarse`` ones.
+
+    ``cells`` is features by rows, and the result is those ``1 + COARSE`` by features by rows.
+    """
+    out = np.zeros((1 + COARSE, *cells.shape), np.float32)
+    _outline(cells, _sorted_sample(cells), np.flatnonzero(np.logical_not(categorical)), out)
+    for each in np.flatnonzero(categorical):
+        coarse = basis_of(cells[each], True).columns(cells[each]).coarse
+        out[0, each], out[1 : 1 + len(coarse), each] = coarse[:1].sum(axis=0), coarse
+    return out
+
+
+def _sorted_sample(cells: np.ndarray) -> np.ndarray:
+    return np.sort(cells[..., :: cells.shape[-1] // _SAMPLE + 1])
+
+
 @kernel
-def _measured(cells: np.ndarray, ordered: np.ndarray) -> tuple:
+def _outline(cells: np.ndarray, ordered: np.ndarray, numbers: np.ndarray, out: np.ndarray) -> None:
+    for each in numbers:
+        basis = _measured(cells[each], ordered[each], np.int64(COARSE))
+        line, levels, waves = _encoded(cells[each], *basis)
+        plain = line if len(line) else levels
+        coarse = waves if len(waves) else plain
+        for row in range(cells.shape[1]):
+            out[0, each, row] = plain[0, row] if len(plain) else 0.0
+            for k in range(len(coarse)):
+                out[1 + k, each, row] = coarse[k, row]
+
+
+@kernel
+def _measured(cells: np.ndarray, ordered: np.ndarray, most: int) -> tuple:
     """The fields of ``Numbers``, from the cells and a sorted sample of them, its gaps last."""
     known, centre, squares = 0, 0.0, 0.0
     for cell in cells:
@@ -101,7 +132,7 @@ def _measured(cells: np.ndarray, ordered: np.ndarray) -> tuple:
     while size and np.isnan(ordered[size - 1]):
         size -= 1
     knots, phases = _knots(ordered[:size])
-    count = min(_MOST_WAVES, len(knots) - 1, known // _ROWS_A_WAVE) * (len(knots) > 2)
+    count = min(most, len(knots) - 1, known // _ROWS_A_WAVE) * (len(knots) > 2)
     means, waves = np.zeros(count), np.empty((count, size), np.float32)
     _waves(ordered[:size], knots, phases, means, waves)
     for k in range(count):

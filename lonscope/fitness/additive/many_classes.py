@@ -4,13 +4,12 @@ The whole Hessian has a block for every two classes. From ``MANY`` on, each clas
 block alone. That leads to the same weights, and to a rougher idea of how far they could be off.
 """
 
-from functools import cached_property
-
 import numpy as np
 from scipy.linalg import lapack
 
 from lonscope.fitness.additive.algebra import gram, lower_factor
 from lonscope.fitness.additive.solver import Solution, reaches
+from lonscope.runtime.remembering import lazy
 
 #: From so many classes on, the whole Hessian would take nearly all of a search's time.
 MANY = 6
@@ -61,7 +60,7 @@ class ManyClasses(_Multinomial):
         step = np.array([lapack.dpotrs(factor, each, lower=True)[0] for factor, each in factors])
         return step - step.mean(axis=0)
 
-    @cached_property
+    @lazy
     def freedom(self) -> float:
         return max(float(np.vdot(self.rows.curvatures, self._reach)) - self.family.contrasts, 0)
 
@@ -73,11 +72,11 @@ class ManyClasses(_Multinomial):
         rest = np.maximum(1 - self._reach * self._curvatures, 1e-3)
         return self.outputs - self._reach * self.rows.residuals / rest
 
-    @cached_property
+    @lazy
     def _reach(self) -> np.ndarray:
         return np.array([reaches(root, self.design) for root in self._roots])
 
-    @cached_property
+    @lazy
     def _curvatures(self) -> np.ndarray:
         """Each class's curvature in each row, raised for the blocks that are left out.
 
@@ -88,7 +87,7 @@ class ManyClasses(_Multinomial):
         contestants = np.maximum(own.sum(axis=0) ** 2 / (own**2).sum(axis=0), 2)
         return own * np.sqrt(contestants / (contestants - 1))
 
-    @cached_property
+    @lazy
     def _factors(self) -> list[np.ndarray]:
         by_row, factors = np.ascontiguousarray(self.design.T), []
         for curvature in self._curvatures:
@@ -97,7 +96,7 @@ class ManyClasses(_Multinomial):
             factors.append(_own_factor(by_row[rows].T, curvature[rows]))
         return factors
 
-    @cached_property
+    @lazy
     def _roots(self) -> np.ndarray:
         return np.array([lapack.dtrtri(factor, lower=True)[0] for factor in self._factors])
 

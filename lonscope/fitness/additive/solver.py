@@ -3,7 +3,6 @@
 A design is columns by rows, and its last column is the intercept, which has no prior.
 """
 
-from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -12,6 +11,7 @@ from scipy.linalg import get_blas_funcs, lapack
 from lonscope.fitness.additive.algebra import gram, lower_factor
 from lonscope.fitness.additive.descent import minimised
 from lonscope.fitness.additive.families import Family
+from lonscope.runtime.remembering import lazy
 
 #: Of a standardised target. An exact fit would else have no likelihood.
 LEAST_VARIANCE = 1e-6
@@ -57,6 +57,12 @@ class Solution:
     def at(self, weights: np.ndarray) -> Self:
         return type(self)(self.family, self.design, weights, self.noise)
 
+    @property
+    def nbytes(self) -> int:
+        """About what it holds, once all that follows from it is computed."""
+        blocks = min(len(self.weights) ** 2, 25 + len(self.weights))
+        return self.design.nbytes + 32 * self.outputs.size + 24 * blocks * len(self.design) ** 2
+
     def gradient(self) -> np.ndarray:
         gradient = (self.rows.residuals @ self.design.T).astype(float) / -self.noise
         gradient[:, :-1] += self.weights[:, :-1]
@@ -70,13 +76,13 @@ class Solution:
         """The Hessian of the rows' loss, by output and then by column."""
         return gram(self.design, self.rows.curvatures[0]) / self.noise
 
-    @cached_property
+    @lazy
     def _factor(self) -> np.ndarray:
         prior = np.ones(self.weights.shape)
         prior[:, -1] = FLAT
         return lower_factor(self._information(), prior.ravel())
 
-    @cached_property
+    @lazy
     def root(self) -> np.ndarray:
         """A matrix R, with ``R.T @ R`` the covariance of the weights."""
         return lapack.dtrtri(self._factor, lower=True)[0]
@@ -85,7 +91,7 @@ class Solution:
         """The same for one output's weights, with the others held still."""
         return self.root
 
-    @cached_property
+    @lazy
     def freedom(self) -> float:
         """How many of the weights beside the intercepts the rows have settled."""
         variances = (self.root**2).sum(axis=0).reshape(self.weights.shape)[:, :-1]
@@ -97,7 +103,7 @@ class Solution:
         weights, root = self.weights.reshape(-1)[own], self.root[:, own]
         return float(weights @ np.linalg.solve(root.T @ root, weights))
 
-    @cached_property
+    @lazy
     def variance(self) -> float:
         """The dispersion that the fit leaves: for values, the variance of the noise."""
         if not self.family.is_dispersed:
@@ -107,7 +113,7 @@ class Solution:
         left = max(count - 1 - (self.freedom if self.norm else 0), 1) / count
         return max(squares / rows.curvatures.sum(dtype=float) / left, LEAST_VARIANCE)
 
-    @cached_property
+    @lazy
     def slopes(self) -> tuple[np.ndarray, np.ndarray]:
         """The slope and the curvature of each row's log-likelihood, by output and row.
 

@@ -12,6 +12,7 @@ from lonscope.fitness.additive.families import family_of
 from lonscope.fitness.additive.strongest import MOST_FEATURES, strongest
 from lonscope.fitness.additive.thinning import thinned
 from lonscope.fitness.objective import Folds
+from lonscope.runtime.remembering import Recent
 
 #: The bytes of encoded columns that the folds of one table keep between them.
 _ROOM = 2.5e8
@@ -31,21 +32,14 @@ class Training:
         self.family = family_of(
             dataset.y[self.train], weights, events, len(dataset.classes), counts
         )
-        self._room = room
         self._bases: dict[int, Basis] = {}
-        self._kept: dict[int, Columns] = {}
+        self.columns = Recent(self._columns, _bytes, room)
 
-    def columns(self, feature: int) -> Columns:
-        if (columns := self._kept.pop(feature, None)) is None:
-            cells = self.matrix[:, feature][self.train]
-            if feature not in self._bases:
-                self._bases[feature] = basis_of(cells, self.categorical[feature])
-            columns = self._bases[feature].columns(cells)
-            self._room -= _bytes(columns)
-            while self._room < 0 and self._kept:
-                self._room += _bytes(self._kept.pop(next(iter(self._kept))))
-        self._kept[feature] = columns
-        return columns
+    def _columns(self, feature: int) -> Columns:
+        cells = self.matrix[:, feature][self.train]
+        if feature not in self._bases:
+            self._bases[feature] = basis_of(cells, self.categorical[feature])
+        return self._bases[feature].columns(cells)
 
     def fit(self, features: Sequence[int], penalty: float | None = None) -> fitting.Fit:
         used: Sequence[int] = range(len(features))

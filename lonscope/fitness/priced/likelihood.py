@@ -17,12 +17,19 @@ from lonscope.fitness.additive.training import trainings
 from lonscope.fitness.folds import independent_units, within
 from lonscope.fitness.objective import Folds
 from lonscope.fitness.priced.duos import Duo, strongest_duos
+from lonscope.fitness.priced.glance import WIDE, Glance
 from lonscope.fitness.priced.luck import noise_price
 from lonscope.fitness.priced.screen import Screen, Tests
+from lonscope.runtime.parallel import Workers
+from lonscope.runtime.remembering import Recent
 
 _DUOS = 4
 #: Rows times squared weights: a few milliseconds.
 _CHEAP_FIT = 2e7
+#: Below this cheapness a fit spends most of its time outside Python, so that threads pay.
+_THREADED = 0.1
+#: The bytes of the latest fits that are kept.
+_ROOM = 1.5e8
 
 
 class Likelihood:
@@ -53,9 +60,11 @@ class Likelihood:
         (self._whole,) = trainings(dataset, ((rows, rows[:0]),), counts)
         self.family = self._whole.family
         self._trainings = trainings(dataset, folds, counts) if folds else []
-        self.screen = Screen(self._whole.columns, self.order, len(rows))
+        self._screen = self._screen_of(self.order)
         self._losses: dict[int, float] = {}
-        self.fit = lru_cache(4)(self._fit)
+        self.threads = Workers(1)
+        self.fit = Recent(self._fit, lambda fit: fit.solution.nbytes, _ROOM)
+        self.predictions = Recent(self._predictions, lambda array: array.nbytes, _ROOM / 10)
         self.held_out = lru_cache(max(4, 2**22 // len(rows)))(self._held_out)
         self.duos = lru_cache(16)(self._duos)
         self._variances = lru_cache(None)(self._variance)
@@ -110,6 +119,26 @@ class Likelihood:
             return self._variances(subset)
         return max(2 * self.loss(subset) / self._weights.sum(), 1e-6)
 
+    def _screen_of(self, columns: list[int]) -> Screen:
+        return Screen(self._whole.columns, columns, len(self.dataset.y))
+
+    @cached_property
+    def glance(self) -> Glance:
+        categorical = [self.dataset.categorical[column] for column in self.order]
+        return Glance(self.dataset.matrix.T[self.order], categorical)
+
+    def prepare(self, subsets: list[int], prospects: bool = False) -> None:
+        """Fit these side by side ahead of their use, if there are threads and the fits are slow."""
+
+        def work(_: None, subset: int) -> None:
+            self.held_out(subset)
+            if prospects:
+                self.prospects(subset)
+
+        todo = [subset for subset in subsets if prospects or subset not in self._losses]
+        if len(todo) > 1 and self.threads.cores() > 1 and self.cheapness(todo[0]) < _THREADED:
+            list(self.threads.stream(work, None, todo, threads=True))
+
     def _variance(self, subset: int) -> float:
         return self.fit(subset).solution.variance if self.family.is_dispersed else 1.0
 
@@ -144,7 +173,7 @@ class Likelihood:
                 )
         return self.family.weights * weights / weights[self.tested > 0].mean()
 
-    def predictions(self, subset: int) -> np.ndarray:
+    def _predictions(self, subset: int) -> np.ndarray:
         """Each row's held-out prediction, the mean if it has several; 0 if it has none."""
         if not self.folds:
             return self.family.predictions(self.fit(subset).solution.left_out())
@@ -176,7 +205,12 @@ class Likelihood:
 
     def _additions(self, subset: int) -> np.ndarray:
         """For each feature, the held-out nats that its score tests suggest it would add."""
-        positions, tests = self.screen.likeliest(self.fit(subset).solution, self.columns(subset))
+        solution, screen = self.fit(subset).solution, self._screen
+        positions = np.arange(len(self.order))
+        if len(positions) > WIDE:
+            positions = self.glance.shortlist(solution, self.positions(subset))
+            screen = self._screen_of([self.order[each] for each in positions.tolist()])
+        tests = screen.tests(solution, self.columns(subset))
         gains = np.full(len(self.flips), -1.0)
         gains[positions] = (tests.plain[0] - tests.plain[1]) / 2
         if self.penalty:
@@ -193,7 +227,7 @@ class Likelihood:
         return self._whole.fit(self.columns(subset), self.penalty)
 
     def tests(self, subset: int) -> Tests:
-        return self.screen.tests(self.fit(subset).solution, self.columns(subset))
+        return self._screen.tests(self.fit(subset).solution, self.columns(subset))
 
     def _shared_luck(self, subset: int, predictions: np.ndarray) -> float:
         """The nats beyond noise's price that luck gives features which vary by group or period.
@@ -216,8 +250,8 @@ class Likelihood:
 
     def _duos(self, subset: int) -> list[Duo]:
         """The few pairs outside the subset that seem to add the most, though only together."""
-        solution = self.fit(subset).solution
-        return strongest_duos(*self.screen.leading, solution, self.positions(subset), _DUOS)
+        solution, glance = self.fit(subset).solution, self.glance
+        return strongest_duos(glance.lines, glance.coarse, solution, self.positions(subset), _DUOS)
 
     def _held_out(self, subset: int) -> tuple[np.ndarray, float]:
         """Each row's loss, and the loss that is owed for luck which holding out cannot show."""

@@ -1,12 +1,11 @@
 """What each feature would add to a fit, from one pass over its residuals (score tests)."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from lonscope.fitness.additive.algebra import ROUNDING, fill_gram, whiten
+from lonscope.fitness.additive.algebra import fill_gram, whiten
 from lonscope.fitness.additive.basis import COARSE, Columns
 from lonscope.fitness.additive.evidence import products, share
 from lonscope.fitness.additive.solver import Solution
@@ -14,8 +13,6 @@ from lonscope.fitness.compiling import kernel, vectorised
 
 #: Features are screened in stacks of about so many cells, and so many bytes of them are kept.
 _CELLS, _ROOM = 1e6, 5e8
-#: In a wide table, a climb tests so many of the features with the steepest lines.
-_SHORTLIST = 100
 
 
 class Tests(NamedTuple):
@@ -69,23 +66,22 @@ def _coarse(features: Sequence[Columns], rows: int) -> np.ndarray:
 
 class Screen:
     def __init__(self, columns: Callable[[int], Columns], features: Sequence[int], rows: int):
-        self._columns, self._features, self._rows = columns, features, rows
+        self._columns, self._rows = columns, rows
         step = max(10, int(_CELLS / rows / 10))
         self._parts = [features[start : start + step] for start in range(0, len(features), step)]
-        self._kept: list[Stack] = []
+        self._kept: dict[int, Stack] = {}
         self._room = _ROOM
 
     def _stacks(self) -> Iterator[Stack]:
-        yield from self._kept
-        for part in self._parts[len(self._kept) :]:
-            stack = Stack.of([self._columns(feature) for feature in part])
-            if self._room > 0:
+        for number, part in enumerate(self._parts):
+            stack = self._kept.get(number) or Stack.of(list(map(self._columns, part)))
+            if number not in self._kept and self._room > 0:
                 self._room -= stack.columns.nbytes + stack.coarse.nbytes
-                self._kept.append(stack)
+                self._kept[number] = stack
             yield stack
 
     def tests(self, solution: Solution, members: Sequence[int]) -> Tests:
-        (residuals, curvatures), sides = solution.slopes, _sides(solution)
+        (residuals, curvatures), sides = solution.slopes, sides_of(solution)
         partners = _coarse([self._columns(member) for member in members], self._rows)
         parts = []
         for stack in self._stacks():
@@ -102,57 +98,8 @@ class Screen:
         tests = Tests(*(np.hstack(each) for each in zip(*parts, strict=True)))
         return tests._replace(pairs=tests.pairs.T)
 
-    def likeliest(self, solution: Solution, members: Sequence[int]) -> tuple[np.ndarray, Tests]:
-        """The positions of the features that a quick look makes worth testing, and their tests."""
-        if len(self._features) <= 3 * _SHORTLIST:
-            return np.arange(len(self._features)), self.tests(solution, members)
-        (lines, coarse), (residuals, curvatures) = self.leading, solution.slopes
-        straight, squares = np.zeros(len(lines)), self._squares
-        for side, curvature in zip(_sides(solution), curvatures, strict=True):
-            shared, slopes = side.of(lines)
-            whole = squares[0] @ curvature
-            left = whole * (1 + ROUNDING) - np.einsum("ij,ij->i", shared, shared)
-            straight += slopes**2 / (np.abs(left) + 1e-3)
-        partners = _coarse([self._columns(member) for member in members], self._rows)
-        paired = products(coarse, partners[: len(members)], residuals, curvatures, squares[1])
-        bent = np.hstack([_bends(stack, residuals) for stack in self._stacks()])
-        shown = straight, paired.max(axis=1, initial=0), bent
-        is_taken = self._has_levels.copy()
-        for statistic, count in zip(shown, (_SHORTLIST, *[_SHORTLIST // 4] * 2), strict=True):
-            is_taken[np.argpartition(-statistic, count)[:count]] = True
-        taken = np.flatnonzero(is_taken)
-        short = Screen(self._columns, [self._features[each] for each in taken.tolist()], self._rows)
-        return taken, short.tests(solution, members)
 
-    @cached_property
-    def _squares(self) -> list[np.ndarray]:
-        return [columns * columns for columns in self.leading]
-
-    @cached_property
-    def _has_levels(self) -> np.ndarray:
-        """Whether a feature has categories that its first column does not tell all of."""
-        return np.hstack([each.cuts[:, 1] - each.cuts[:, 0] > 2 for each in self._stacks()])
-
-    @cached_property
-    def leading(self) -> tuple[np.ndarray, np.ndarray]:
-        """Features by rows, twice: each one's first column, and its first coarse one."""
-        firsts, coarse = [], []
-        for stack in self._stacks():
-            has_column = stack.cuts[:, 3] > stack.cuts[:, 0]
-            first = np.zeros((len(stack.cuts), self._rows), np.float32)
-            first[has_column] = stack.columns[stack.cuts[has_column, 0]]
-            firsts.append(first)
-            coarse.append(stack.coarse[: len(first)])
-        return np.concatenate(firsts), np.concatenate(coarse)
-
-
-def _bends(stack: Stack, residuals: np.ndarray) -> np.ndarray:
-    """For each feature, a statistic that grows with what its smoothest waves would explain."""
-    slopes = (stack.coarse @ residuals.T).reshape(COARSE, len(stack.cuts), -1)
-    return np.arange(1, COARSE + 1) ** 2 @ (slopes**2).sum(axis=2)
-
-
-class _Side(NamedTuple):
+class Side(NamedTuple):
     """What one output of a fit knows, in the form that a column is tested against."""
 
     #: Rows by the design's columns times the curvature, and then by the residuals.
@@ -168,7 +115,7 @@ class _Side(NamedTuple):
         return shared, crossed[:, -1] - shared @ self.rest
 
 
-def _sides(solution: Solution) -> list[_Side]:
+def sides_of(solution: Solution) -> list[Side]:
     design, sides = solution.design.astype(np.float32, copy=False), []
     # The slopes assume the noise that the fit left, and the rest the noise that it began with.
     ratio = solution.variance / solution.noise
@@ -177,7 +124,7 @@ def _sides(solution: Solution) -> list[_Side]:
         rows = np.empty((len(design) + 1, len(residuals)), np.float32)
         np.multiply(design, curvature, out=rows[:-1])
         rows[-1] = residuals
-        sides.append(_Side(rows.T, root, gradient @ root / -ratio))
+        sides.append(Side(rows.T, root, gradient @ root / -ratio))
     return sides
 
 

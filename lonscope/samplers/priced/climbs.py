@@ -41,15 +41,19 @@ class Climber:
         def likeliest(here: int) -> Iterator[int]:
             # Where much is left unexplained, noise earns many nats of the landscape by luck.
             flips = self._flips(here, least=min(self._luck, self.landscape.price) / 2 - 1)
-            return itertools.islice((flip for flip in flips if not flip & fixed), TRIES)
+            return self._prepared(
+                here, itertools.islice((f for f in flips if not f & fixed), TRIES)
+            )
 
         return climb(subset, self.scores, likeliest)
 
     def optimum(self, subset: int) -> int:
         """Where a climb ends that fits every removal, and every addition that may pay."""
-        return climb(
-            self.ascent(subset), self.scores, lambda s: self._flips(s, every=self.is_small)
-        )
+
+        def flips(here: int) -> Iterator[int]:
+            return self._prepared(here, self._flips(here, every=self.is_small))
+
+        return climb(self.ascent(subset), self.scores, flips)
 
     def leaps(self, subset: int) -> Iterator[int]:
         """The subset with two more features that seem to pay only together."""
@@ -91,6 +95,13 @@ class Climber:
                 )
 
         return climb(subset, self.scores, swaps)
+
+    def _prepared(self, subset: int, flips: Iterator[int]) -> Iterator[int]:
+        """The flips. Once the first has failed, the rest are fitted a threadful at a time."""
+        yield from itertools.islice(flips, 1)
+        while some := list(itertools.islice(flips, self.likelihood.threads.cores())):
+            self.likelihood.prepare([subset ^ flip for flip in some])
+            yield from some
 
     def _flips(self, subset: int, least: float = -np.inf, every: bool = False) -> Iterator[int]:
         """Likeliest first: removals, and additions of ``least`` nats that may earn half a price.

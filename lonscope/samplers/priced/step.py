@@ -29,7 +29,12 @@ class Step:
         """Forbid each feature in turn. Yields it with the subset that the climb ends at."""
         self.visits[optimum] += 0
         landscape, width = self.climber.landscape, self.climber.space.n_features
-        for member in self._members(optimum):
+        members, likelihood = self._members(optimum), self.climber.likelihood
+        for place, member in enumerate(members):
+            if not place % (cores := likelihood.threads.cores()):
+                likelihood.prepare(
+                    [optimum ^ each for each in members[place : place + cores]], True
+                )
             found = self.climber.ascent(optimum ^ member, member)
             fitness = landscape.fitness(self.climber.scores[found])
             feature = width - member.bit_length()
