@@ -22,7 +22,11 @@ def sentences(
     if not chosen:
         is_clear = all(ruling.verdict == "unneeded" for ruling in rulings.values())
         first = [f"No subset beats chance{', so every feature is unneeded' * is_clear}."]
-        return first if is_clear else [*first, *_rest(selection, chosen, rulings)]
+        return [
+            *first,
+            *(() if is_clear else _rest(selection, chosen, rulings)),
+            *_sample(selection),
+        ]
     share = f"{chosen.bit_count():,} of {counted(len(features), 'feature')}"
     return [
         f"Recommended ({share}): {listed(names(chosen, features), most=25)}.",
@@ -31,6 +35,7 @@ def sentences(
         *_rest(selection, chosen, rulings),
         *_costs(selection, findings),
         *_models(selection, choice),
+        *_sample(selection),
     ]
 
 
@@ -134,6 +139,12 @@ def _models(selection: Selection, choice: Recommendation) -> Iterator[str]:
         yield f"Added, as {user} scores better with more: {listed(names(added, features))}."
     if dropped := choice.optimum & ~choice.subset:
         yield f"Dropped, as {user} does as well without: {listed(names(dropped, features))}."
+
+
+def _sample(selection: Selection) -> Iterator[str]:
+    if (sample := selection.likelihood.sample) is not None:
+        rows = len(selection.objective.dataset.y)
+        yield f"The search and the verdicts used a sample of {len(sample):,} of the {rows:,} rows."
 
 
 def _with(rulings: dict[int, Ruling], verdict: str) -> int:

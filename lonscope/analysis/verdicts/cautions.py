@@ -28,11 +28,6 @@ def warnings(
             f"The model could not be fitted or scored on {words.counted(failed, 'subset')}, so "
             "a better one than the recommended may be among them. No verdict rests on those."
         )
-    if (sample := selection.likelihood.sample) is not None:
-        found.append(
-            f"The search and the verdicts used a sample of {len(sample):,} of the "
-            f"{len(selection.objective.dataset.y):,} rows."
-        )
     if not is_complete:
         found.append("--time-limit cut the selection short. Allow more time for firmer verdicts.")
     if costs is not None and (free := len(set(features).difference(costs))):

@@ -140,7 +140,9 @@ def _richest(
     while subset not in seen:
         seen.add(subset)
         landscape = PricedLandscape(likelihood, price, likelihood.unit(subset))
-        subset = Climber(landscape, space, budget).settled(subset)
+        climber = Climber(landscape, space, budget)
+        subset = climber.ascent(subset)
+        subset = climber.settled(subset, thorough=likelihood.cheapness(subset) == 1)
     return subset
 
 

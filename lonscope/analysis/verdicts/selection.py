@@ -9,7 +9,6 @@ from functools import cached_property
 from numbers import Integral
 from pathlib import Path
 
-import numpy as np
 from threadpoolctl import threadpool_limits
 
 from lonscope import samplers
@@ -17,10 +16,10 @@ from lonscope.analysis.verdicts import words
 from lonscope.analysis.verdicts.left_out import LeftOutCard
 from lonscope.analysis.verdicts.pilot import Pilot, fly
 from lonscope.analysis.verdicts.recommendation import best_optimum
+from lonscope.analysis.verdicts.rows import likelihood_for, outer_folds
 from lonscope.analysis.verdicts.scorecard import Scorecard, Standard
-from lonscope.fitness.objective import Folds, TableObjective
+from lonscope.fitness.objective import TableObjective
 from lonscope.fitness.priced import PricedLandscape
-from lonscope.fitness.priced.likelihood import Likelihood
 from lonscope.model import Batch
 from lonscope.runtime import progress
 from lonscope.runtime.budget import Budget, OutOfTime
@@ -43,14 +42,6 @@ def plan(objective: TableObjective, settings: Settings) -> Settings:
     return replace(settings, sampler="ils", keep=keep)
 
 
-def _merged(folds: Folds, y: np.ndarray) -> Folds:
-    """Folds of one row each as a few larger ones, which are alike in the target."""
-    tested = np.concatenate([test for _, test in folds])
-    rows, count = tested[np.argsort(y[tested], kind="stable")], min(Settings.cv, len(folds))
-    tests = [np.sort(rows[start::count]) for start in range(count)]
-    return tuple((np.setdiff1d(np.arange(len(y)), test), test) for test in tests)
-
-
 class Selection:
     """Under a time limit each stage gets half of what is left, so that every stage gets some."""
 
@@ -69,16 +60,10 @@ class Selection:
         )
         dataset = objective.dataset
         is_dealt = isinstance(settings.cv, Integral) and settings.split == "shuffled"
-        is_free = (
-            (is_dealt or objective.is_pooled) and dataset.groups is None and dataset.times is None
-        )
-        folds = None if is_free else objective.folds
-        #: The folds of the checks, for which a single row is too few.
-        self.outer = _merged(objective.folds, dataset.y) if objective.is_pooled else objective.folds
-        # Ridge stays least squares, whatever measures it.
-        is_ridge = objective.has_likelihood and bool(objective.penalty)
-        counts = "poisson" in objective.describe()["metric"] and not is_ridge
-        self.likelihood = Likelihood(dataset, folds, objective.penalty, counts)
+        is_unordered = dataset.groups is None and dataset.times is None
+        is_free = is_unordered and (is_dealt or objective.is_pooled)
+        self.outer = outer_folds(objective)
+        self.likelihood = likelihood_for(objective, settings, None if is_free else self.outer)
         self.likelihood.threads = Workers(Workers(workers.jobs).cores())
         #: The scores that decide. ``card`` has those that are reported, on the user's folds.
         self.judge = self.card

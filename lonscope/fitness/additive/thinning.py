@@ -1,5 +1,7 @@
 """The sample of a very tall table that the additive model learns from."""
 
+import sys
+
 import numpy as np
 
 from lonscope.dataset import Dataset
@@ -8,12 +10,15 @@ from lonscope.dataset import Dataset
 _ENOUGH_ROWS, _MOST_CELLS = 50_000, 10_000_000
 
 
-def thinned(dataset: Dataset, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
-    """Those of these rows to learn from, and their weights.
+def thinned(
+    dataset: Dataset, rows: np.ndarray, wanted: int = sys.maxsize
+) -> tuple[np.ndarray, np.ndarray | None]:
+    """Those of these rows to learn from, at most as many as are ``wanted``, and their weights.
 
     A rare class, or a rare event, keeps all of its rows, and the others weigh for those left out.
     """
-    most, weights = max(_ENOUGH_ROWS, _MOST_CELLS // len(dataset.features)), dataset.weights
+    most = min(max(_ENOUGH_ROWS, _MOST_CELLS // len(dataset.features)), wanted)
+    weights = dataset.weights
     if len(rows) <= most:
         return rows, None if weights is None else weights[rows]
     kinds = dataset.y if dataset.classes else dataset.events

@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+import sys
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property, lru_cache
@@ -36,7 +37,8 @@ class Likelihood:
     """Without ``folds``, each row is held out alone, which takes one fit and draws nothing.
 
     The model is the additive one, or with a ``penalty`` the linear model that has it. With
-    ``counts`` it is Poisson's. Of a very tall table, ``dataset`` and ``folds`` hold a sample.
+    ``counts`` it is Poisson's. Of a very tall table, or one with more rows than are ``wanted``,
+    ``dataset`` and ``folds`` hold a sample.
 
     Arrays over the features are in the order of ``flips``. That follows from the columns' content,
     so no result depends on their order in the table. Losses are log losses, or half squared errors
@@ -44,9 +46,14 @@ class Likelihood:
     """
 
     def __init__(
-        self, dataset: Dataset, folds: Folds | None, penalty: float | None, counts: bool = False
+        self,
+        dataset: Dataset,
+        folds: Folds | None,
+        penalty: float | None,
+        counts: bool = False,
+        wanted: int = sys.maxsize,
     ) -> None:
-        rows, weights = thinned(dataset, np.arange(len(dataset.y)))
+        rows, weights = thinned(dataset, np.arange(len(dataset.y)), wanted)
         #: The positions of its rows in the table, if they are a sample.
         self.sample = rows if len(rows) < len(dataset.y) else None
         if self.sample is not None:
