@@ -13,6 +13,8 @@ NAMES = [
     "command",
     "tables",
     "pages",
+    "selection",
+    "accuracy",
     "errors",
     "verdicts",
     "scale",

@@ -27,6 +27,14 @@ DEVELOPMENT = [
     ("Ecdat", "Computers", "price"),
     ("wooldridge", "wage2", "lwage", "wage"),
 ]
+#: These were first measured once the method was settled.
+UNSEEN = [
+    ("ISLR", "Carseats", "Sales"),
+    ("AER", "HealthInsurance", "insurance"),
+    ("modeldata", "car_prices", "Price"),
+    ("AER", "CollegeDistance", "score"),
+    ("Ecdat", "Mroz", "work", "hoursw", "hearnw", "wagew"),
+]
 
 
 def load(package: str, name: str, target: str, *dropped: str) -> tuple[pd.DataFrame, np.ndarray]:
