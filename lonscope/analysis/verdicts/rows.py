@@ -10,7 +10,7 @@ from lonscope.settings import Settings
 
 #: A sample has so many rows at least, and enough for all features to gain so many nats. The
 #: default tolerance is then several times what luck can earn, and more rows would decide no more.
-_FEWEST_ROWS, _ENOUGH_NATS = 20_000, 3000
+_FEWEST_ROWS, _ENOUGH_NATS = 10_000, 3000
 
 
 def likelihood_for(
@@ -23,7 +23,7 @@ def likelihood_for(
     counts = "poisson" in objective.describe()["metric"] and not is_ridge
     on_rows = partial(Likelihood, dataset, folds, objective.penalty, counts)
     is_default = settings.tolerance is None and settings.price is None
-    if len(dataset.y) <= 1.5 * _FEWEST_ROWS or not is_default:
+    if len(dataset.y) <= 3 * _FEWEST_ROWS or not is_default:
         return on_rows()
     sample, everything = on_rows(_FEWEST_ROWS), 2 ** len(dataset.features) - 1
     nats = sample.gain(everything) / sample.unit(everything)

@@ -25,6 +25,8 @@ from lonscope.settings import Settings
 _QUIET_STARTS = 4
 #: It ends too after so many times ``patience`` escapes without a clearly better optimum.
 _OPEN_ENDED = 2
+#: The dearer a fit, the smaller the share of ``patience`` that a search has, down to this.
+_LEAST_EFFORT = 0.1
 
 #: The optima and bans of the steps that an earlier command stored, by index.
 Stored = dict[int, tuple[Sequence[str], Sequence[Ban]]]
@@ -72,7 +74,8 @@ class PricedSearch:
     def explore(self, first: int, budget: Budget) -> Iterator[Batch]:
         """The steps that are not stored. Only the climb from ``first`` may overrun the budget."""
         self.best, quiet = first, 0
-        effort = max(self.landscape.likelihood.cheapness(first), 1 / _QUIET_STARTS)
+        cheapness = self.landscape.likelihood.cheapness(first)
+        effort = max(cheapness, min(cheapness**0.5, 1 / _QUIET_STARTS), _LEAST_EFFORT)
         patience = effort * self.settings.patience
         for run, start in enumerate(itertools.islice(self._starts(first), self.settings.runs)):
             before = self._progress()

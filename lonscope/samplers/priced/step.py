@@ -12,6 +12,8 @@ from lonscope.samplers.priced.climbs import TRIES, Climber
 
 #: How many stand-ins for one feature a step fits. The steps from those go on down the list.
 _STAND_INS = 12
+#: Below this cheapness, a fit takes so long that a step tries fewer moves.
+_DEAR = 0.1
 
 
 class Step:
@@ -74,7 +76,7 @@ class Step:
         scores, rest, misses = self.climber.scores, optimum ^ member, 0
         swaps = (rest | each for each in self.climber.stand_ins(optimum, member))
         unseen = (swap for swap in swaps if swap not in self.known and swap != banned)
-        for swap in itertools.islice(unseen, _STAND_INS):
+        for swap in itertools.islice(unseen, TRIES if self._is_dear(optimum) else _STAND_INS):
             misses = 0 if 2 * scores[swap] > scores[optimum] + scores[rest] else misses + 1
             if misses == TRIES:
                 return
@@ -91,6 +93,9 @@ class Step:
         for flip in self.climber.likelihood.flips:
             if not flip & optimum and space.allows(optimum | flip):
                 yield self.climber.ascent(optimum | flip, flip)
+
+    def _is_dear(self, optimum: int) -> bool:
+        return self.climber.likelihood.cheapness(optimum) < _DEAR
 
     def _members(self, optimum: int) -> list[int]:
         """Those that the best optimum lacks come first, as banning them may lead towards it."""
@@ -110,7 +115,9 @@ class Step:
         if not is_new or optimum == self.best:
             return
         climber, members = self.climber, self._members(optimum)
-        for member in members if climber.likelihood.cheapness(optimum) == 1 else members[:TRIES]:
+        if climber.likelihood.cheapness(optimum) < 1:
+            members = members[: 1 if self._is_dear(optimum) else TRIES]
+        for member in members:
             found = climber.ascent(climber.ascent(optimum ^ member, member))
             if found != optimum and climber.scores[found] >= climber.scores[optimum]:
                 found = climber.optimum(found)
