@@ -23,9 +23,9 @@ def booster(y):
     return (LGBMClassifier if has_classes(y) else LGBMRegressor)(verbose=-1, n_jobs=1)
 
 
-def rfecv(X, y):
+def rfecv(X, y, **options):
     scoring = "r2" if not has_classes(y) else "roc_auc" if y.max() == 1 else "roc_auc_ovr"
-    return RFECV(booster(y), scoring=scoring).fit(_codes(X), y)
+    return RFECV(booster(y), scoring=scoring, **options).fit(_codes(X), y)
 
 
 def score(model, X, y):
@@ -60,7 +60,9 @@ def best_subset(train, test):
 
 
 def eliminated(train, test):
-    return _boosted_on(rfecv(*train).support_, train, test)
+    """With three folds and at most 20 steps, as its defaults would take hours."""
+    selector = rfecv(*train, cv=3, step=-(-train[0].shape[1] // 20))
+    return _boosted_on(selector.support_, train, test)
 
 
 def boruta(train, test):
@@ -68,7 +70,7 @@ def boruta(train, test):
     forest = (RandomForestClassifier if has_classes(y) else RandomForestRegressor)(
         max_depth=5, max_features="sqrt"
     )
-    selector = BorutaPy(forest, n_estimators=100, max_iter=30, random_state=0)
+    selector = BorutaPy(forest, n_estimators=50, max_iter=20, random_state=0)
     selector.fit(SimpleImputer(strategy="median").fit_transform(_codes(X)), y)
     return _boosted_on(selector.support_ | selector.support_weak_, train, test)
 

@@ -40,7 +40,7 @@ def leads(likelihood: Likelihood, subset: int, folds: Folds, budget: Budget) -> 
     found: dict[int, float] = {}
     with threadpool_limits(1):
         for residuals in _residuals(likelihood, subset):
-            booster = _Booster(cells, residuals, likelihood.family.weights, parts, budget)
+            booster = _Booster(cells, residuals, parts, budget)
             whole = booster.agreement()
             if not _is_clear(whole, units, RISK / 5):
                 continue
@@ -64,15 +64,13 @@ class _Booster:
         self,
         cells: np.ndarray,
         residuals: np.ndarray,
-        weights: np.ndarray,
         parts: list[list[np.ndarray]],
         budget: Budget,
     ) -> None:
         self.fits = []
         for train, test in parts:
             budget.check()
-            model, own = HistGradientBoostingRegressor(**_TREES), weights[train].astype(float)
-            model.fit(cells[train], residuals[train] / own, own if np.ptp(own) else None)
+            model = HistGradientBoostingRegressor(**_TREES).fit(cells[train], residuals[train])
             self.fits.append((model, cells[test]))
         self.residuals = residuals[np.concatenate([test for _, test in parts])]
 
