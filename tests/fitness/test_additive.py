@@ -151,4 +151,4 @@ def test_the_screen_equals_score_tests_by_hand(classes, exactly):
             )
         found = [tests.plain[0, position], tests.plain[0, position] + tests.curved[0, position]]
         expected = np.array([plain, whole]) * (2 / 3 if classes > 2 else 1)
-        assert found == pytest.approx(expected, rel=0.01, abs=0.01) or column in (1, 3)
+        assert found == pytest.approx(expected, rel=0.01, abs=0.01)
