@@ -136,6 +136,7 @@ def test_the_screen_equals_score_tests_by_hand(classes, exactly):
     likelihood = Likelihood(dataset, None, None)
     solution, tests = likelihood.fit(0b010100).solution, likelihood.tests(0b010100)
     X, rows = solution.design.T.astype(float), np.arange(len(dataset.y))
+    settled = np.diag([solution.noise / solution.variance] * (X.shape[1] - 1) + [1e-3])
     for position, column in enumerate(likelihood.order):
         parts = naive.encoded(dataset.matrix[:, column], dataset.categorical[column], rows)
         parts["waves"] = parts["waves"][:, :8]
@@ -143,7 +144,7 @@ def test_the_screen_equals_score_tests_by_hand(classes, exactly):
         prior, plain, whole = np.diag([1e-3] * lines + [0.2] * (block.shape[1] - lines)), 0, 0
         for r, w in zip(*solution.slopes, strict=True):
             shared = X.T * w @ block
-            known = shared.T @ np.linalg.solve(X.T * w @ X + np.eye(X.shape[1]), shared)
+            known = shared.T @ np.linalg.solve(X.T * w @ X + settled, shared)
             H, g, k = block.T * w @ block - known + prior, block.T @ r, lines or len(prior)
             plain, whole = (
                 plain + g[:k] @ np.linalg.solve(H[:k, :k], g[:k]),
