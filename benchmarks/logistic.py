@@ -96,7 +96,7 @@ def main() -> None:
     tall = datasets.make_classification(10_000, 30, n_informative=10, random_state=0)
     for work, table, count, target in [
         ("wine (3 classes)", datasets.load_wine(return_X_y=True), 2000, 50),
-        ("digits (10 classes)", datasets.load_digits(return_X_y=True), 20, 50),
+        ("digits (10 classes)", datasets.load_digits(return_X_y=True), 20, 10),
         ("10,000 rows", tall, 200, 10),
     ]:
         objective = fitness.build(tables.read(*table), Settings())

@@ -33,7 +33,7 @@ class Recent(Generic[Key, Value]):
 
 
 class lazy(Generic[Value]):
-    """As ``cached_property``, which in Python 3.11 lets one thread at a time compute for a class."""
+    """As ``cached_property``, whose lock in Python 3.11 makes a class's threads take turns."""
 
     def __init__(self, method: Callable[[Any], Value]) -> None:
         self._method, self.__doc__ = method, method.__doc__

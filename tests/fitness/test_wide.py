@@ -36,7 +36,7 @@ def test_outlines_are_each_features_first_columns():
         parts = naive.encoded(cells, dataset.categorical[each], np.arange(len(cells)))
         first = np.c_[parts["line"], parts["levels"], np.zeros(len(cells))][:, :1]
         expected = np.c_[first, naive.smoothest(parts), np.zeros((len(cells), 3))][:, :4]
-        assert found[:, each].T == pytest.approx(expected, abs=1e-5)
+        assert pytest.approx(expected, abs=1e-5) == found[:, each].T
 
 
 def test_the_shortlist_has_the_curve_and_the_pair(wide):

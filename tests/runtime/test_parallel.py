@@ -11,6 +11,7 @@ import pytest
 from samplers.landscapes import plain, rugged, sample
 
 from lonscope import fitness, samplers, tables
+from lonscope.analysis.verdicts import select
 from lonscope.errors import InputError, LonscopeError
 from lonscope.runtime.parallel import Workers
 from lonscope.runtime.stopping import checkpoint
@@ -153,6 +154,17 @@ def test_a_cluster_runs_a_compiled_model(cluster):
     options = {"sampler": "ils", "runs": 4, "patience": 5}
     local = plain(sample(objective, **options))
     assert plain(sample(objective, scheduler=cluster.scheduler_address, **options)) == local
+
+
+def test_a_cluster_gives_the_local_selection(cluster):
+    rows = np.random.default_rng(0).normal(size=(80, 5))
+    objective = fitness.build(tables.read(rows[:, 1:], rows[:, :3].sum(axis=1)), Settings())
+    local = select(objective, Settings(jobs=1))[1]
+    tasks = cluster.scheduler.n_tasks
+    shared = select(objective, Settings(scheduler=cluster.scheduler_address))[1]
+    assert cluster.scheduler.n_tasks > tasks + 5
+    assert shared.answer == local.answer
+    assert shared.verdicts.equals(local.verdicts)
 
 
 def test_a_scheduler_that_goes_away_is_explained():

@@ -42,11 +42,6 @@ class Term(NamedTuple):
     start: int = 0
     stop: int = 1
 
-    @property
-    def toll(self) -> float:
-        """The nats that it may owe to luck: its bar, and one for choosing its size and scale."""
-        return self.bar + bool(self.bar)
-
     def whole(self, columns_of: Callable[[int], Columns]) -> np.ndarray:
         if self.kind == "pair":
             return surface(*(columns_of(each).smoothest for each in self.features))
@@ -61,7 +56,7 @@ class Fit:
     @cached_property
     def toll(self) -> float:
         """The nats by which rows that helped to choose the terms flatter them."""
-        return sum(term.toll for term in self.terms)
+        return sum(toll_of(term.bar) for term in self.terms)
 
 
 def design(terms: Sequence[Term], columns_of: Callable[[int], Columns], rows: int) -> np.ndarray:
@@ -177,3 +172,8 @@ def _pairs(features: Features, model: Fit) -> Iterator[Term]:
 def pair_bar(features: int) -> float:
     """The bar for a pair among so many features: all their pairs share the luck of one curve."""
     return BAR + math.log(max(1, math.comb(features, 2)))
+
+
+def toll_of(bar: float) -> float:
+    """The nats that a term may owe to luck: its bar, and one for choosing its size and scale."""
+    return bar + bool(bar)

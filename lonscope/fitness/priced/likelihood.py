@@ -20,6 +20,7 @@ from lonscope.fitness.objective import Folds
 from lonscope.fitness.priced.duos import Duo, strongest_duos
 from lonscope.fitness.priced.glance import WIDE, Glance
 from lonscope.fitness.priced.luck import noise_price
+from lonscope.fitness.priced.prospects import additions, removals
 from lonscope.fitness.priced.screen import Screen, Tests
 from lonscope.runtime.parallel import Workers
 from lonscope.runtime.remembering import Recent
@@ -69,7 +70,7 @@ class Likelihood:
         self._trainings = trainings(dataset, folds, counts) if folds else []
         self._screen = self._screen_of(self.order)
         self._losses: dict[int, float] = {}
-        self.threads = Workers(1)
+        self.threads, self._latest_cheapness = Workers(1), 1.0
         self.fit = Recent(self._fit, lambda fit: fit.solution.nbytes, _ROOM)
         self.predictions = Recent(self._predictions, lambda array: array.nbytes, _ROOM / 10)
         self.held_out = lru_cache(max(4, 2**22 // len(rows)))(self._held_out)
@@ -110,8 +111,7 @@ class Likelihood:
 
     def cheapness(self, subset: int) -> float:
         """1 for a cheap fit, 1/2 for one that costs twice as much. A search gives up sooner."""
-        weights = len(self.fit(subset).solution.design) * self.family.contrasts
-        return min(_CHEAP_FIT / (len(self.dataset.y) * weights**2), 1)
+        return _cheapness(self.fit(subset))
 
     def best_of_each_size(self, allows: Callable[[int], bool]) -> dict[int, int]:
         """Among the subsets that were fitted so far."""
@@ -143,7 +143,7 @@ class Likelihood:
                 self.prospects(subset)
 
         todo = [subset for subset in subsets if prospects or subset not in self._losses]
-        if len(todo) > 1 and self.threads.cores() > 1 and self.cheapness(todo[0]) < _THREADED:
+        if len(todo) > 1 and self.threads.cores() > 1 and self._latest_cheapness < _THREADED:
             list(self.threads.stream(work, None, todo, threads=True))
 
     def _variance(self, subset: int) -> float:
@@ -194,44 +194,21 @@ class Likelihood:
 
     def _prospects(self, subset: int) -> tuple[np.ndarray, float]:
         """The nats that flipping each feature seems to gain, and the loss that is one of them."""
-        gains = self._additions(subset)
-        gains[self.positions(subset)] = -self._removals(subset)
-        return gains, self.fit(subset).solution.variance
-
-    def _removals(self, subset: int) -> np.ndarray:
-        """For each member, the held-out nats that its weights suggest it adds (a Wald test)."""
-        fit, count = self.fit(subset), subset.bit_count()
-        solution, owns = fit.solution, np.zeros((count, len(fit.solution.design)), bool)
-        start, tolls = 0, np.zeros(count)
-        for term in fit.terms:
-            stop = start + term.stop - term.start
-            owns[term.features, start:stop], start = True, stop
-            tolls[list(term.features)] += term.toll
-        saved = np.array([solution.wald(own) for own in owns]) / 2
-        return saved - self.family.contrasts * owns.sum(axis=1) - tolls
-
-    def _additions(self, subset: int) -> np.ndarray:
-        """For each feature, the held-out nats that its score tests suggest it would add."""
-        solution, screen = self.fit(subset).solution, self._screen
-        positions = np.arange(len(self.order))
-        if len(positions) > WIDE:
-            positions = self.glance.shortlist(solution, self.positions(subset))
-            screen = self._screen_of([self.order[each] for each in positions.tolist()])
-        tests = screen.tests(solution, self.columns(subset))
-        gains = np.full(len(self.flips), -1.0)
-        gains[positions] = (tests.plain[0] - tests.plain[1]) / 2
-        if self.penalty:
-            return gains
-        # A smooth effect shows in the first columns, which then bear the cost of fitting it.
-        bent = np.maximum(*((squares - freedom) / 2 for squares, freedom in tests[1:3]))
-        outputs, bar = self.family.contrasts, fitting.pair_bar(subset.bit_count() + 1) + 1
-        paired = (tests.pairs - outputs + 1) / 2 - bar
-        gains[positions] += (bent - fitting.BAR - 1).clip(0) + 2 * paired.clip(0).sum(axis=1)
-        return gains
+        fit, inside, screen = self.fit(subset), self.positions(subset), self._screen
+        gains, tried = np.full(len(self.order), -1.0), np.arange(len(self.order))
+        if len(tried) > WIDE:
+            tried = self.glance.shortlist(fit.solution, inside)
+            screen = self._screen_of([self.order[each] for each in tried.tolist()])
+        tests = screen.tests(fit.solution, self.columns(subset))
+        gains[tried] = additions(tests, self.family.contrasts, is_linear=bool(self.penalty))
+        gains[inside] = -removals(fit, len(inside))
+        return gains, fit.solution.variance
 
     def _fit(self, subset: int) -> fitting.Fit:
         """The model on all rows."""
-        return self._whole.fit(self.columns(subset), self.penalty)
+        fit = self._whole.fit(self.columns(subset), self.penalty)
+        self._latest_cheapness = _cheapness(fit)
+        return fit
 
     def tests(self, subset: int) -> Tests:
         return self._screen.tests(self.fit(subset).solution, self.columns(subset))
@@ -269,6 +246,11 @@ class Likelihood:
             return losses, self._shared_luck(subset, predictions) * nat
         fit = self.fit(subset)
         return losses, fit.toll * fit.solution.variance
+
+
+def _cheapness(fit: fitting.Fit) -> float:
+    width, rows = fit.solution.design.shape
+    return min(_CHEAP_FIT / (rows * (width * fit.solution.family.contrasts) ** 2), 1)
 
 
 def _content_order(dataset: Dataset) -> list[int]:

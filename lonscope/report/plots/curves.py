@@ -25,7 +25,7 @@ def curves(results: Results) -> Plot:
         lambda p: p.max() - p.min()
     )
     features = spans.groupby("feature").max().sort_values(ascending=False).index
-    shown, names = features[:_MOST_PANELS], short_names(results.lon.features)
+    shown, names = features[:_MOST_PANELS], short_names(results.lon.features, 28)
     colours = dict(zip(table.output.unique(), _COLOURS, strict=False))
     top = 0.25 + 0.2 * math.ceil(len(colours) / 3)
     whole = top + math.ceil(len(shown) / _ACROSS) * (_HEIGHT + _BETWEEN)

@@ -10,7 +10,6 @@ from benchmarks.planted import planted
 from lonscope import LONSelector
 from lonscope.analysis.verdicts import rows, scoring
 from lonscope.fitness.priced import likelihood
-from lonscope.runtime import budget
 
 
 @pytest.fixture(scope="module")
@@ -80,12 +79,11 @@ def test_a_tall_table_is_searched_on_as_many_rows_as_its_signal_needs(X, selecte
     assert weak[0].selection.likelihood.sample is None
 
 
-def test_threads_and_processes_change_nothing(selected, monkeypatch):
+def test_threads_change_nothing(selected, monkeypatch):
     table = planted("copies", 0, rows=300, columns=10)
     alone = selected(table.X, table.y, model="logistic", jobs=1)[1]
     monkeypatch.setattr(likelihood, "_THREADED", 2)
     monkeypatch.setattr(scoring, "_WORTH_THREADS", -1)
-    monkeypatch.setattr(budget, "_WORTH_PROCESSES", -1)
     shared = selected(table.X, table.y, model="logistic", jobs=2)[1]
     for name, expected in alone.tables().items():
         pd.testing.assert_frame_equal(shared.table(name), expected)
