@@ -151,6 +151,12 @@ def complete(features, optima=40):
         columns=["model", "size", "rows", "score", "low", "high"],
     )
     findings.front = pd.DataFrame({"size": [1, 2], "fitness": [0.7, 0.85], "bits": subsets})
+    points = [(0.5, None), (2.0, None), (None, "(missing)"), (None, AWKWARD[0]), (None, "$x$")]
+    findings.curves = pd.DataFrame(points, columns=["value", "category"]).assign(
+        feature=[features[0]] * 3 + [features[1]] * 2,
+        output=AWKWARD[0],
+        prediction=[0.1, 0.4, 0.3, 0.2, 0.6],
+    )
     findings.interactions = pd.DataFrame(
         {"first": features[:3], "second": features[1:4], "strength": [0.02, 0.05, 0.01]}
     ).assign(kind=["synergy", "overlap", "synergy"])
