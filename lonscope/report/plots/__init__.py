@@ -21,9 +21,9 @@ class Entry(NamedTuple):
 
 CATALOGUE = {
     "verdicts": Entry("choice", "verdicts", "What each feature is worth"),
+    "curves": Entry("curves", "curves", "What the recommended model does with each feature"),
     "holdout": Entry("choice", "holdout", "Scores on held-out rows"),
     "front": Entry("choice", "front", "Size against score"),
-    "curves": Entry("curves", "curves", "What the recommended model does with each feature"),
     "interactions": Entry("pairs", "interactions", "Features that help each other or overlap"),
     "lon": Entry("lon", None, "The local optima network"),
     "beeswarm": Entry("lon", None, "Fitness of the optima"),
