@@ -6,8 +6,8 @@ import numpy as np
 
 from lonscope.dataset import Dataset
 
-#: More rows than both of these allow would take gigabytes, and change no score by a thousandth.
-_ENOUGH_ROWS, _MOST_CELLS = 50_000, 10_000_000
+#: More rows than both of these allow would take gigabytes, and add next to nothing.
+_ENOUGH_ROWS, _MOST_CELLS = 50_000, 6_000_000
 
 
 def thinned(
