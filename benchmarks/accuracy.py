@@ -41,7 +41,7 @@ def measured(table, method):
         found = pd.DataFrame(
             METHODS[method]((X.iloc[train], y[train]), (X.iloc[test], y[test]))
             for train, test in KFold(4, shuffle=True, random_state=0).split(X)
-        ).mean()
+        ).mean(skipna=False)
     shown = {"score": found[0], "share": found[1] / X.shape[1], "expected": found.get(2)}
     return {"table": table[1], "method": method, **shown}
 

@@ -56,7 +56,10 @@ def lasso(train, test):
 
 def best_subset(train, test):
     kind = abess.LogisticRegression if has_classes(train[1]) else abess.LinearRegression
-    return _sparse(kind(), train, test)
+    try:
+        return _sparse(kind(), train, test)
+    except (ValueError, OverflowError):  # on a constant column, or when its weights are NaN
+        return np.nan, np.nan
 
 
 def eliminated(train, test):
