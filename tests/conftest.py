@@ -57,7 +57,7 @@ def home(tmp_path_factory):
 @functools.cache
 def compile_models(locks):
     X = np.random.default_rng(0).normal(size=(30, 2))
-    for model in fitness.MODELS:
+    for model in (name for name in fitness.MODELS if fitness.task_of(name) != "survival"):
         with FileLock(locks / f"{model}.lock"):
             y = X[:, 0] if fitness.task_of(model) == "regression" else X[:, 0] > 0
             fitness.build(tables.read(X, y, as_is=True), Settings(model=model)).score(3)
