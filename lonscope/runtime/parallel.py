@@ -80,6 +80,9 @@ class Workers:
         Each process unpickles ``shared`` once. Closing the stream stops the work.
         """
         task, todo, cores = partial(function, shared), list(items), self.cores()
+        if hasattr(signal, "siginterrupt"):
+            # Importing polars makes a wait for the workers go on through Ctrl-C.
+            signal.siginterrupt(signal.SIGINT, True)
         if self.scheduler:
             stream = cluster.stream(self._client, self.scheduler, _pack(task), todo)
         elif cores == 1 or len(todo) < 2 or (current_process().daemon and not threads):

@@ -100,6 +100,7 @@ def test_leaving_the_block_stops_a_stream_that_is_still_held(tmp_path):
 
 
 def test_ctrl_c_stops_a_search():
+    signal.siginterrupt(signal.SIGINT, False)  # as polars leaves it
     threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
     with pytest.raises(KeyboardInterrupt):
         sample(rugged(12, compiled=True, delay=0.001), sampler="ils", patience=10**9, jobs=2)
