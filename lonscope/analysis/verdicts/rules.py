@@ -166,7 +166,7 @@ class Rules:
         if any(optimum & feature for optimum in self.choice.unscored) and not home:
             return Ruling("undecided", "It is in a promising subset that was not scored.")
         holding = {s for s in self.card.scored if s & feature and s != self.card.everything}
-        if holding and holding <= set(self.card.failed):
+        if holding and all(math.isnan(self.card.score(subset)) for subset in holding):
             return Ruling("undecided", "The model could not be fitted with it.")
         if self.leads is None or self.choice.optimum not in self.search.bans:
             return Ruling("undecided", CUT_SHORT)

@@ -5,6 +5,7 @@ import sys
 import numpy as np
 
 from lonscope.dataset import Dataset
+from lonscope.fitness.folds import strata_of
 
 #: More rows than both of these allow would take gigabytes, and add next to nothing.
 _ENOUGH_ROWS, _MOST_CELLS = 50_000, 6_000_000
@@ -21,8 +22,7 @@ def thinned(
     weights = dataset.weights
     if len(rows) <= most:
         return rows, None if weights is None else weights[rows]
-    kinds = dataset.y if dataset.classes else dataset.events
-    kinds = np.zeros(len(rows), int) if kinds is None else kinds[rows].astype(int)
+    kinds = strata_of(dataset)[rows]
     sizes, random = np.bincount(kinds), np.random.default_rng(0)
     stands_for = np.zeros(len(rows))
     for done, kind in enumerate(np.argsort(sizes, kind="stable")):

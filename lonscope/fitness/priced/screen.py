@@ -94,7 +94,7 @@ class Screen:
             squares = squares.reshape(COARSE, count, COARSE, len(members))
             freedom = np.full(count, len(members) * solution.family.contrasts)
             paired = np.array([squares[0, :, 0].sum(axis=1), freedom])
-            parts.append((*sums, paired, np.maximum.reduce(squares.max(axis=0).T.swapaxes(0, 1))))
+            parts.append((*sums, paired, squares.max(axis=0).max(axis=1).T))
         tests = Tests(*(np.hstack(each) for each in zip(*parts, strict=True)))
         return tests._replace(pairs=tests.pairs.T)
 
