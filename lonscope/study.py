@@ -137,9 +137,9 @@ class Study:
         return pull.results(connect(), self._record(), edges)
 
     def _restored(self, data: File | None) -> "Problem":
-        from lonscope.workflow.problem import Problem
+        from lonscope.workflow.restore import restored
 
-        return self._problem or Problem.restore(self._analysed(), data)
+        return self._problem or restored(self._analysed(), data)
 
 
 def run(

@@ -12,7 +12,6 @@ from typing import Any
 import numpy as np
 
 from lonscope import fitness, samplers
-from lonscope.database.record import Record
 from lonscope.dataset import Dataset
 from lonscope.errors import InputError
 from lonscope.findings import PRICED, RAW
@@ -78,29 +77,6 @@ class Problem:
         settings = Settings.of(**keywords)
         objective = fitness.FunctionObjective(function, features, settings.decimals)
         return cls(getattr(function, "__name__", "objective").strip("<>"), objective, settings)
-
-    @classmethod
-    def restore(cls, record: Record, data: str | os.PathLike[str] | None = None) -> "Problem":
-        """A stored study's problem, from its file or from a copy of it at ``data``."""
-        source = record.document("source")
-        if not source:
-            raise InputError(
-                f"This needs the model and data of {record.name!r}, which did not come from a "
-                "file and flags. In Python, call lonscope.run as before (it does not search "
-                "again), and use the study that it returns."
-            )
-        file = data or source["data"]
-        if file != "wdbc" and not Path(file).is_file():
-            raise InputError(f"{file} is gone. Pass --data with the file of {record.name!r}.")
-        problem = cls.of_table(file, None, record.landscape, **source["keywords"])
-        if removed := set(source.get("removed", ())) & set(problem.objective.features):
-            problem = problem.without(removed)
-        if problem.fingerprint != record.properties["fingerprint"]:
-            raise InputError(
-                f"{file} is not the table that {record.name!r} was made from. "
-                "Pass --data with the original file."
-            )
-        return problem
 
     @property
     def dataset(self) -> Dataset | None:
