@@ -65,6 +65,9 @@ class Findings:
     overview: pd.DataFrame | None = None
     #: ``bits, score``: a priced landscape's optima in the user's metric.
     scores: pd.DataFrame | None = None
+    #: ``optimum, feature, bits, fitness, score``: the best subset found from each good optimum of a
+    #: priced landscape without each of its features. Not all have a score.
+    bans: pd.DataFrame | None = None
     #: The minimal good subsets: ``bits, size, score, cost, recommended, cheapest``.
     subsets: pd.DataFrame | None = None
     #: ``model, size, rows, score, low, high``; the models are ``recommended`` and ``all features``.
@@ -77,6 +80,9 @@ class Findings:
     #: ``feature, value, category, output, prediction``: the recommended model's mean prediction
     #: with one feature set to a ``value``, or else to a ``category``.
     curves: pd.DataFrame | None = None
+    #: ``output, predicted, observed, low, high, rows``: for held-out rows with a like predicted
+    #: chance of a class, the share that had it, with a 95% interval.
+    calibration: pd.DataFrame | None = None
     #: One row for each ILS run: ``run, fitness, reached_best, new_subsets``.
     runs: pd.DataFrame | None = None
 

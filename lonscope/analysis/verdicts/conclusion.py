@@ -83,7 +83,7 @@ class Conclusion:
         """The tables that only a stored priced landscape has."""
         findings = Findings(front=tables.front(self.selection, self.choice))
         findings.absent["runs"] = "The priced search stops by itself when it finds nothing new."
-        findings.scores = self.scores()
+        findings.scores, findings.bans = self.scores(), tables.bans(self.selection, self.choice)
         return findings | self.about_the_model()
 
     def about_the_model(self) -> Findings:

@@ -76,6 +76,24 @@ def scores(selection: Selection) -> pd.DataFrame:
     return _scored(selection, ranked)[["bits", "score"]]
 
 
+def bans(selection: Selection, choice: Recommendation) -> pd.DataFrame:
+    """Of the good optima. Only those of the recommended one are worth fits of their own."""
+    search, card, width = selection.search, selection.card, selection.space.n_features
+    card.attempt(search.bans.get(choice.optimum, {}).values())
+    rows = [
+        (
+            to_bits(optimum, width),
+            *words.names(feature, selection.objective.features),
+            to_bits(found, width),
+            search.landscape.fitness(search.landscape.level_of(found)),
+            card.known(found),
+        )
+        for optimum in choice.good
+        for feature, found in sorted(search.bans.get(optimum, {}).items(), reverse=True)
+    ]
+    return pd.DataFrame(rows, columns=["optimum", "feature", "bits", "fitness", "score"])
+
+
 def front(selection: Selection, choice: Recommendation) -> pd.DataFrame:
     """The sizes from 1 up whose best subset beats every smaller one."""
     path = [subset for subset in reversed(selection.pilot.path) if subset]
