@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 import lonscope
-from lonscope.workflow.problem import Problem
+from lonscope.workflow.restore import restored
 
 
 def test_inspect_tells_of_weights_and_events(cli):
@@ -35,5 +35,5 @@ def test_a_study_with_weights_and_a_logarithm_is_recognised(cli, patients, name,
     assert "“log(bill)”, weighted by “w”." in (tmp_path / "out" / "report.html").read_text("utf-8")
     assert "already finished" in cli(*command, "--log-target").err
     assert 'its target is "log(bill)", not "bill"' in cli(*command, code=2).err
-    restored = Problem.restore(lonscope.load(name)._record()).dataset
-    np.testing.assert_allclose(restored.in_own_units(restored.y), table.bill[table.w > 0])
+    dataset = restored(lonscope.load(name)._record()).dataset
+    np.testing.assert_allclose(dataset.in_own_units(dataset.y), table.bill[table.w > 0])
