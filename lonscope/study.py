@@ -88,20 +88,20 @@ class Study:
 
         return to_py2neo(connect(), self._record().name)
 
-    def baselines(self, runs: int = 30, data: File | None = None) -> pd.DataFrame:
+    def baselines(self, runs: int = 30, data: Any = None) -> pd.DataFrame:
         """Run a filter, forward selection and ``runs`` genetic searches, and see where they end.
 
-        ``data`` is the study's file, if that has moved.
+        ``data`` is the study's table, if that has moved or came as a frame.
         """
         from lonscope.workflow.baselines import run_baselines
 
-        return run_baselines(self._analysed(), self._restored(data), runs)
+        return run_baselines(self._raw(), self._restored(data), runs)
 
-    def reduce(self, data: File | None = None) -> list["Study"]:
+    def reduce(self, data: Any = None) -> list["Study"]:
         """Remove irrelevant features round by round. Returns a new study for each round."""
         from lonscope.workflow.reduce import reduce
 
-        return [Study(*each) for each in reduce(self._analysed(), self._restored(data))]
+        return [Study(*each) for each in reduce(self._raw(), self._restored(data))]
 
     def delete(self) -> None:
         """Remove this study, and nothing else."""
@@ -122,24 +122,27 @@ class Study:
         return record
 
     def _analysed(self) -> Record:
-        """A raw study whose structure is known."""
+        """A study whose structure is known."""
         record = pull.record(connect(), self.name)
-        if record.landscape == PRICED:
+        if not record.is_analysed:
+            raise InputError(f"The study {self.name!r} {STATUS_NOTES[record.status]}")
+        return record
+
+    def _raw(self) -> Record:
+        if (record := self._analysed()).landscape == PRICED:
             raise InputError(
                 f"This needs the landscape of the score itself, and {self.name!r} is a priced one. "
                 "Map the table with 'lonscope run', and ask that study."
             )
-        if not record.is_analysed:
-            raise InputError(f"The study {self.name!r} {STATUS_NOTES[record.status]}")
         return record
 
     def _results(self, edges: bool = True) -> Results:
         return pull.results(connect(), self._record(), edges)
 
-    def _restored(self, data: File | None) -> "Problem":
+    def _restored(self, data: Any = None) -> "Problem":
         from lonscope.workflow.restore import restored
 
-        return self._problem or restored(self._analysed(), data)
+        return restored(self._analysed(), data, self._problem)
 
 
 def run(

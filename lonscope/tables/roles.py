@@ -56,7 +56,7 @@ def assign_roles(
     warnings: list[str],
 ) -> Roles:
     """``beside`` has a name, an array or None for each role but the target's."""
-    places = _named_columns(table, warnings)
+    places = named_columns(table, warnings)
     target = _target_name(table, places, target, y)
     beside = {r: _add(places, given, r, table) for r, given in beside.items() if given is not None}
     dropped = {names.find(name, places, "--drop") for name in drop}
@@ -80,7 +80,7 @@ def _check_free(name: str, role: str, taken: dict[str, str]) -> None:
         raise InputError(f"Column {name!r} is given to both {role} and {taken[name]}. Choose one.")
 
 
-def _named_columns(table: Table, warnings: list[str]) -> Places:
+def named_columns(table: Table, warnings: list[str]) -> Places:
     """The columns under distinct names, without those that trailing separators leave."""
     present = {
         position: name

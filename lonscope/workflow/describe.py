@@ -30,6 +30,7 @@ def of_problem(problem: Problem) -> dict[str, Any]:
         "analysis": json.dumps(analysis),
         "landscape": problem.landscape,
         "source": problem.source and json.dumps(problem.source),
+        "reading": problem.reading and json.dumps(problem.reading),
     }
 
 

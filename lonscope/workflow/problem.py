@@ -23,6 +23,11 @@ from lonscope.workflow.read import read_table
 
 _SECONDS_TO_REPORT = 6
 _OF_ONE_COMMAND = ("jobs", "scheduler", "time_limit")
+#: What a frame is read by, beyond what a study's ``data`` says of it.
+_READING = (
+    *("categorical", "group", "time", "missing_values"),
+    *("decimal", "date_order", "sheet", "skip_rows"),
+)
 _SEARCH_SETTINGS = ("protocol", "sampler", "seed", "holdout", "keep", "max_features")
 
 
@@ -39,6 +44,8 @@ class Problem:
     landscape: str = RAW
     #: When the time limit began, as ``time.time`` reads it.
     started: float = field(default_factory=time.time)
+    #: Without a ``source``: the keywords that read the table again, once it is handed back.
+    reading: dict[str, Any] | None = None
 
     @classmethod
     def of_table(
@@ -47,26 +54,35 @@ class Problem:
         started = time.time()
         given = {name: value for name, value in keywords.items() if value is not None}
         dataset, settings = read_table(data, y, **given)
-        if landscape == PRICED:
-            settings = settings.for_selection(dataset.task)
         for warning in dataset.warnings:
             progress.say(f"Warning: {warning}")
+        title, source = "table", None
+        if isinstance(data, str | os.PathLike):
+            file = Path(data)
+            title = Path(file.name.removesuffix(".gz")).stem
+            lasting = {name: value for name, value in given.items() if name not in _OF_ONE_COMMAND}
+            source = {
+                "data": str(file.resolve() if file.is_file() else data),
+                "keywords": lasting | {"costs": settings.costs},
+            }
+        title += "-select" * (landscape == PRICED)
+        problem = replace(cls.of_dataset(title, dataset, settings, landscape), started=started)
+        if source and _is_plain(source):
+            return replace(problem, source=source)
+        reading = {name: given[name] for name in _READING if _is_plain(given.get(name, ...))}
+        return replace(problem, reading=reading or None)
+
+    @classmethod
+    def of_dataset(
+        cls, title: str, dataset: Dataset, settings: Settings, landscape: str
+    ) -> "Problem":
+        if landscape == PRICED:
+            settings = settings.for_selection(dataset.task)
         holdout = None
         if settings.holdout:
             holdout = (dataset, *fitness.hold_out(dataset, settings))
         objective = fitness.build(dataset.take(holdout[1]) if holdout else dataset, settings)
-        suffix = "-select" * (landscape == PRICED)
-        if not isinstance(data, str | os.PathLike):
-            return cls("table" + suffix, objective, settings, holdout, None, landscape, started)
-        file = Path(data)
-        lasting = {name: value for name, value in given.items() if name not in _OF_ONE_COMMAND}
-        source = {
-            "data": str(file.resolve() if file.is_file() else data),
-            "keywords": lasting | {"costs": settings.costs},
-        }
-        title = Path(file.name.removesuffix(".gz")).stem + suffix
-        plain = source if _is_plain(source) else None
-        return cls(title, objective, settings, holdout, plain, landscape, started)
+        return cls(title, objective, settings, holdout, landscape=landscape)
 
     @classmethod
     def of_function(
@@ -119,7 +135,8 @@ class Problem:
         costs = self.settings.costs and {
             name: cost for name, cost in self.settings.costs.items() if name not in removed
         }
-        return Problem(self.title, objective, replace(self.settings, costs=costs), holdout, source)
+        settings = replace(self.settings, costs=costs)
+        return Problem(self.title, objective, settings, holdout, source, reading=self.reading)
 
 
 def _is_plain(value: Any) -> bool:

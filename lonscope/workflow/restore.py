@@ -1,31 +1,130 @@
-"""A stored study's table and model, read again."""
+"""A stored study's problem, built again and checked to be the same."""
 
+import ast
 import os
+import re
+import time
+from contextlib import suppress
+from dataclasses import fields, replace
 from pathlib import Path
+from typing import Any
 
+from lonscope import fitness
+from lonscope.database import connect
 from lonscope.database.record import Record
 from lonscope.errors import InputError
+from lonscope.findings import IMPORTED, PRICED
+from lonscope.fitness.objective import TableObjective
+from lonscope.queries import pull
+from lonscope.settings import Settings
 from lonscope.workflow.problem import Problem
+from lonscope.workflow.reread import reread
+
+#: The settings that ``config`` only describes, and those of one command.
+_NOT_AS_STORED = ("model", "model_params", "metric", "scale", "decimals", "time_limit")
+_CALL_AGAIN = (
+    "In Python, make the call that made the study again (it does not search again), and use the "
+    "study that it returns."
+)
 
 
-def restored(record: Record, data: str | os.PathLike[str] | None = None) -> Problem:
-    """A stored study's problem, from its file or from a copy of it at ``data``."""
-    source = record.document("source")
-    if not source:
+def restored(record: Record, data: Any = None, held: Problem | None = None) -> Problem:
+    """The problem, with the study's settings: the one that is ``held`` in memory, or a new one.
+
+    ``data`` is a path, a frame or ``(X, y)``, in place of the study's own file.
+    """
+    if held is None or held.fingerprint != record.properties["fingerprint"]:
+        return _rebuilt(record, data)
+    if data is not None and held.dataset is not None:
+        reread(record, data)
+    settings = replace(held.settings, **_stored_settings(record), time_limit=None)
+    return replace(held, settings=settings, started=time.time())
+
+
+def require_table(record: Record) -> None:
+    if record.properties["sampler"] == IMPORTED:
         raise InputError(
-            f"This needs the model and data of {record.name!r}, which did not come from a "
-            "file and flags. In Python, call lonscope.run as before (it does not search "
-            "again), and use the study that it returns."
+            f"This needs a table and a model, and {record.name!r} is an imported LON, which has "
+            "neither. Make a study of the table with 'lonscope select'."
         )
-    file = data or source["data"]
-    if file != "wdbc" and not Path(file).is_file():
-        raise InputError(f"{file} is gone. Pass --data with the file of {record.name!r}.")
-    problem = Problem.of_table(file, None, record.landscape, **source["keywords"])
-    if removed := set(source.get("removed", ())) & set(problem.objective.features):
-        problem = problem.without(removed)
-    if problem.fingerprint != record.properties["fingerprint"]:
-        raise InputError(
-            f"{file} is not the table that {record.name!r} was made from. "
-            "Pass --data with the original file."
-        )
+    if record.document("data")["rows"] is None:
+        raise _not_stored(record, "is of a function")
+
+
+def _rebuilt(record: Record, data: Any) -> Problem:
+    require_table(record)
+    source, config = record.document("source"), record.document("config")
+    scoring = {} if source else _inferred_scoring(record)
+    dataset, settings = reread(record, data)
+    settings = replace(settings, **_stored_settings(record), **scoring)
+    problem = Problem.of_dataset(record.name, dataset, settings, record.landscape)
+    if source and isinstance(data, str | os.PathLike) and Path(data).is_file():
+        source["data"] = str(Path(data).resolve())  # for the studies that are made from this one
+    problem = replace(problem, source=source or None, reading=record.document("reading") or None)
+    # An estimator's description grows with its library, so its score has to vouch for it.
+    for key, value in problem.objective.describe().items():
+        if key != "estimator" and config.get(key, value) != value:
+            raise InputError(
+                f"The model of {record.name!r} cannot be built again: its {key} was "
+                f"{config[key]}, and is now {value}. {_CALL_AGAIN}"
+            )
+    _check_score(record, problem)
+    return problem if source else _with_plain_folds(problem)
+
+
+def _stored_settings(record: Record) -> dict[str, Any]:
+    stored = record.document("config") | record.document("analysis")
+    names = {entry.name for entry in fields(Settings)}.difference(_NOT_AS_STORED) & stored.keys()
+    return {name: stored[name] for name in names} | {"keep": tuple(stored.get("keep", ()))}
+
+
+def _inferred_scoring(record: Record) -> dict[str, Any]:
+    """The model, metric and folds of a study without a ``source``, if they are plain values."""
+    from sklearn.model_selection import check_cv
+
+    config = record.document("config")
+    model, metric = config["model"], config["metric"]
+    if model not in fitness.MODELS and not re.search("[:.]", model):
+        raise _not_stored(record, f"has your own {model} as its model")
+    if not (re.fullmatch(r"\w+", metric) and fitness.task_of_metric(metric)):
+        raise _not_stored(record, "has your own scorer as its metric")
+    try:
+        parameters = {key: ast.literal_eval(text) for key, text in config["model_params"].items()}
+    except (ValueError, SyntaxError):
+        raise _not_stored(record, "has an object among its model's parameters") from None
+    described = {name: config[name] for name in ("model", "metric", "scale", "decimals")}
+    folds = check_cv(pull.folds(connect(), record.name))
+    return described | {"model_params": parameters, "cv": folds}
+
+
+def _with_plain_folds(problem: Problem) -> Problem:
+    """With ``cv`` as a number again if that gives the folds, as the priced search asks for it."""
+    from lonscope.fitness.folds import digest, draw
+
+    objective = problem.objective
+    assert isinstance(objective, TableObjective)
+    plain = replace(problem.settings, cv=len(objective.folds))
+    with suppress(InputError):
+        if digest(draw(objective.dataset, plain)) == digest(objective.folds):
+            return replace(problem, settings=plain)
     return problem
+
+
+def _check_score(record: Record, problem: Problem) -> None:
+    objective, graph = problem.objective, connect()
+    if record.landscape == PRICED:
+        bits, stored = pull.findings(graph, record).table("subsets").iloc[0][["bits", "score"]]
+        level = objective.level(stored)
+    else:
+        best = graph.read("pull/sample", study=record.name)[0]
+        bits, level = best["bits"], best["level"]
+    if abs(objective.level(score := objective.score(int(bits, 2))) - level) > 1:
+        raise InputError(
+            f"The model of {record.name!r} has changed: a subset that scored "
+            f"{objective.fitness(level):g} now scores {score:g}. Install the versions that the "
+            "study's report lists, or make a new study under another --name."
+        )
+
+
+def _not_stored(record: Record, what: str) -> InputError:
+    return InputError(f"The study {record.name!r} {what}, which is not stored. {_CALL_AGAIN}")

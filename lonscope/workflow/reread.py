@@ -1,0 +1,109 @@
+"""A stored study's table, read again and checked to be the same."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from lonscope.database.record import Record
+from lonscope.dataset import Dataset
+from lonscope.errors import InputError
+from lonscope.settings import Settings
+from lonscope.tables import names, sources, survival
+from lonscope.tables.roles import named_columns
+from lonscope.workflow.read import read_table
+
+_OF_FILES = ("sheet", "skip_rows")
+
+
+def reread(record: Record, data: Any = None) -> tuple[Dataset, Settings]:
+    """The table from the study's file, or from ``data``: a path, a frame or ``(X, y)``.
+
+    The settings are those of its ``source``, and without one the defaults.
+    """
+    source = record.document("source")
+    table, y = data if isinstance(data, tuple) and len(data) == 2 else (data, None)
+    table = _own_file(record) if table is None else table
+    is_file = isinstance(table, str | os.PathLike)
+    if source:
+        given = source["keywords"].items()
+        attempts: Any = [{key: value for key, value in given if is_file or key not in _OF_FILES}]
+    else:
+        attempts = _inferred_keywords(record, table, y)
+    features, fault = set(record.features), ""
+    for keywords in attempts:
+        try:
+            dataset, settings = read_table(table, y, **keywords)
+        except InputError as error:
+            fault = fault or f"{error}\n"
+            continue
+        if removed := set(source.get("removed", ())) - features:
+            dataset = dataset.select(
+                [i for i, f in enumerate(dataset.features) if f not in removed]
+            )
+        if dataset.fingerprint == record.properties["fingerprint"]:
+            return dataset, settings
+        fault = fault or _difference(record, dataset)
+    raise InputError(
+        f"{table if is_file else 'data='} is not the table that {record.name!r} was made from. "
+        f"{fault}{_fix(record, is_file)}"
+    )
+
+
+def _own_file(record: Record) -> str:
+    if not (file := record.document("source").get("data")):
+        raise InputError(
+            f"This needs the table of {record.name!r}, which was made in Python and does not know "
+            "its file. Pass the table as data=frame or data=(X, y), or its file as --data."
+        )
+    if file != "wdbc" and not Path(file).is_file():
+        raise InputError(f"{file} is gone. Pass --data with the file of {record.name!r}.")
+    return file
+
+
+def _inferred_keywords(record: Record, table: Any, y: Any) -> Iterator[dict[str, Any]]:
+    """How a study without a ``source`` may have read its table."""
+    about, keywords = record.document("data"), record.document("reading")
+    target = about["target"]
+    if about.get("log_target"):
+        target = re.sub(r"^log\((?:1 \+ )?(.*)\)$", r"\1", target)
+    has_events = bool(getattr(getattr(y, "dtype", None), "names", None))
+    keywords |= {
+        "target": target,
+        "task": about["task"],
+        "weight": about.get("weight"),
+        "event": None if has_events else about.get("event"),
+        "log_target": bool(about.get("log_target")),
+        "keep": record.document("config").get("keep"),
+    }
+    loaded = sources.load(table, target if y is None else None, keywords.get("sheet"), ())
+    columns = list(named_columns(loaded, []))
+    event = survival.split_value(keywords["event"], columns)[0]
+    roles = [event, *map(keywords.get, ("weight", "group", "time")), *[target] * (y is None)]
+    used = {names.fold(role) for role in roles if role}
+    features = set(record.features)
+    keywords["drop"] = [c for c in columns if c not in features and names.fold(c) not in used]
+    return (keywords | {"as_is": as_is} for as_is in (False, True))
+
+
+def _difference(record: Record, dataset: Dataset) -> str:
+    if (rows := record.document("data")["rows"]) != len(dataset.y):
+        return f"It has {len(dataset.y):,} rows, and the study {rows:,}. "
+    if absent := [name for name in record.features if name not in dataset.features]:
+        return f"It lacks the feature {absent[0]!r}. "
+    if dataset.features != record.features:
+        return "It has more columns, or has them in another order. "
+    return "Its values differ. "
+
+
+def _fix(record: Record, is_file: bool) -> str:
+    if not record.document("source"):
+        return (
+            "Pass the original table. If it is, or if its groups, times or weights came as arrays, "
+            "make the call that made the study again (it does not search again), and use the "
+            "study that it returns."
+        )
+    if is_file:
+        return "Pass --data with the original file."
+    return "Pass the path of the original file: pandas may read a last digit otherwise."
