@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 from lonscope.errors import InputError, suggest
-from lonscope.findings import Results
+from lonscope.findings import PRICED, Results
 from lonscope.report.exports import features_table, optima_table, summary
 from lonscope.report.plots import CATALOGUE, plot
 from lonscope.report.sheets import write_csv
@@ -13,13 +13,18 @@ from lonscope.report.sheets import write_csv
 __all__ = ["PLOTS", "VIEWS", "graph_page", "notebook", "page", "plot", "summary", "write"]
 
 PLOTS = tuple(CATALOGUE)
-VIEWS = ("lon", "monotonic", "compressed", "3d")
+VIEWS = ("subsets", "features", "lon", "monotonic", "compressed", "3d")
 
 
-def graph_page(results: Results, view: str = "lon") -> str:
-    """The HTML of the interactive graph, opening on one of ``VIEWS``."""
+def graph_page(results: Results, view: str | None = None) -> str:
+    """The HTML of the interactive graph, opening on one of ``VIEWS``.
+
+    By default that is ``subsets`` for a priced study, and ``lon`` for any other.
+    """
     from lonscope.report.graph import pyvis_page
 
+    if view is None:
+        view = "subsets" if results.landscape == PRICED else "lon"
     if view not in VIEWS:
         raise InputError(f"There is no view {view!r}. {suggest(str(view), VIEWS)}")
     return pyvis_page.render(results, view)

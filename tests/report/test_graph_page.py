@@ -110,16 +110,81 @@ def test_a_plateau_opens_into_its_members_and_closes(visit, small):
     assert drawn(page)[0] == {"p0", "o2", "o3", "o4", "o5"}
 
 
-def test_beta_prunes_and_a_search_lights_up(page):
+def test_an_open_plateau_keeps_its_weights_where_escapes_are_left_out(visit, small, monkeypatch):
+    monkeypatch.setattr(pyvis_page, "MAX_EDGES", 2)
+    page = visit(report.graph_page(small, view="compressed"))
+    weights = "Object.fromEntries(scene.edges.map(edge => [edge.key, edge.weight]))"
+    assert page.evaluate(weights) == {"p2p0": 7, "o5o2": 5}
+    page.mouse.dblclick(*spot(page, "Plateau 1"))
+    assert page.evaluate(weights) == {"o0o1": 2, "p2o0": 3, "p2r0": 4, "o5o2": 5}
+    expect(page.locator("#panel")).to_contain_text("improving, weight ≥ 3")
+    page.mouse.click(*spot(page, "Optimum 2"))
+    expect(page.locator("#panel")).to_contain_text("and 1 of the 2 that reach it")
+    page.mouse.click(*spot(page, "Rest of Plateau 1"))
+    expect(page.locator("#panel dl")).to_contain_text("Weight in4 of 7")
+
+
+def test_what_an_edge_of_a_plateau_gains_holds_for_every_member(visit, monkeypatch):
+    """The member that has c is beyond the optima on the page."""
+    monkeypatch.setattr(pyvis_page, "MAX_OPTIMA", 2)
+    escapes = [("1000", "1010", 1), ("1010", "0110", 1)]
+    lon = lon_of({"0110": 0.9, "1000": 0.8, "1010": 0.8}, escapes, "abcd")
+    page = visit(report.graph_page(explored(lon), view="compressed"))
+    page.mouse.click(*spot(page, "Plateau 2"))
+    page.click(".row:has-text('improving')")
+    assert [chips(page, title) for title in ("Gained", "Lost", "Depends")] == [["b"], ["a"], ["c"]]
+
+
+def test_a_search_prefers_a_whole_name_and_narrows_a_list_that_can_be_seen_whole(visit):
+    lon = scattered(("Age", "wage", *"bcdefgh"), 60)
+    page = visit(report.graph_page(results_of(lon)))
+    page.fill("[name=feature]", "age")
+    holders = [f"Optimum {n}" for n, bits in enumerate(lon.ranked().bits, 1) if bits[0] == "1"]
+    names = page.locator(".row > :first-child")
+    expect(names).to_have_text(holders[:8])
+    page.click(f"text=Show all {len(holders)}")
+    expect(names).to_have_text(holders)
+
+
+def test_the_keyboard_reaches_every_mark_and_keeps_its_place(visit, small):
+    page = visit(report.graph_page(small, view="compressed"))
+    page.focus("[name=save]")
+    page.keyboard.press("Tab")
+    for key, name in [
+        ("ArrowDown", "Plateau 1"),
+        ("End", "Optimum 6"),
+        ("ArrowUp", "Plateau 3"),
+        ("Enter", "Optimum 4"),
+        ("ArrowDown", "Optimum 5"),
+    ]:
+        page.keyboard.press(key)
+        expect(page.locator("#panel h2")).to_have_text(name)
+    page.locator(".row").first.press("Enter")
+    expect(page.locator("#panel")).to_be_focused()
+
+
+@pytest.mark.parametrize("view", ["lon", "3d"])
+def test_on_a_phone_a_listed_optimum_comes_into_sight_above_its_details(visit, small, view):
+    page = visit(report.graph_page(small, view))
+    page.set_viewport_size({"width": 390, "height": 700})
+    page.wait_for_function("laidOutFor === stageSize()")
+    page.evaluate("renderer().zoom(20, renderer().locate(optima[0]))")
+    page.click(".row:has-text('Optimum 6')")
+    expect(page.locator("#panel h2")).to_be_in_viewport(ratio=1)
+    x, y = spot(page, "Optimum 6")
+    assert 0 < x < 390 and 0 < y < page.locator("#panel").bounding_box()["y"]
+
+
+def test_the_slider_prunes_and_a_search_lights_up(page):
     page.fill("[name=feature]", "dose")
     expect(page.locator("#status")).to_contain_text("4 optima with “dose”")
     assert pixel(page, "Optimum 1") == "#d2401eff"
     assert pixel(page, "Optimum 3") != "#0072b2ff"
     page.fill("[name=feature]", "E")
     expect(page.locator("#status")).to_contain_text("any of 4 matching features")
-    page.fill("[name=beta]", "2")
+    page.fill("[name=floor]", "2")
     assert drawn(page) == [{"o0", "o1", "o2"}, {"o0o1"}]
-    expect(page.locator("#controls output")).to_have_text("≥ 0.8")
+    expect(page.locator("#controls label:has(output)")).to_have_text("Fitness ≥ 0.8")
     expect(page.locator("#status")).to_contain_text("the best 3 of 6 optima")
 
 
@@ -205,7 +270,7 @@ def test_a_minimised_lon_with_its_own_ids(visit):
     page.mouse.click(*spot(page, "Optimum 1"))
     expect(page.locator("#panel dl")).to_contain_text("Id__proto__Roleglobal optimum")
     expect(page.locator("[name=feature]")).to_be_hidden()
-    page.fill("[name=beta]", "1")
+    page.fill("[name=floor]", "1")
     assert drawn(page)[0] == {"o0", "o1"}
 
 

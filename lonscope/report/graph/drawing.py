@@ -17,12 +17,15 @@ _STRUCTURE = ["plateau", "is_sink", "funnel", "cluster"]
 class Drawing:
     """Optima and plateaus are numbered from 0, best first; edges and links use those numbers."""
 
-    #: ``bits, fitness, visits, returns, basin, role, plateau, funnel, cluster, x, depth``.
+    #: ``bits, fitness, visits, returns, basin, role, plateau, funnel, cluster, x, depth``, a priced
+    #: LON's ``score``, and how many edges are ``leaving`` and ``arriving`` in the whole LON.
     optima: pd.DataFrame
     #: ``source, target, weight, kind``.
     edges: pd.DataFrame
     #: How many optima each plateau has in the whole LON.
     members: np.ndarray
+    #: For each plateau, the columns that only some of all those optima have.
+    varying: list[list[int]]
     #: ``source, target, weight, kind`` of the improving edges between plateaus.
     links: pd.DataFrame
     #: How many links there are before thinning.
@@ -38,11 +41,13 @@ class Drawing:
         plateau = pd.factorize(structure.plateau if structured else ranked.bits)[0]
         edges = _numbered(lon.edges, ranked.bits)
 
-        optima = ranked[["bits", "fitness", "visits", "returns", "basin"]].assign(
+        optima = ranked.filter(["bits", "fitness", "score", "visits", "returns", "basin"]).assign(
             role=_roles(ranked.level, structure.is_sink),
             plateau=plateau,
             funnel=_funnel_numbers(structure),
             cluster=structure.cluster.astype("Int64"),
+            leaving=np.bincount(edges.source, minlength=len(ranked)),
+            arriving=np.bincount(edges.target, minlength=len(ranked)),
         )[:max_optima]
         members = np.bincount(plateau)[: optima.plateau.nunique()]
         links = _links(edges, plateau)
@@ -53,7 +58,8 @@ class Drawing:
             places = layout.by_escapes(drawn_links, len(members))[optima.plateau.to_numpy()]
         optima[["x", "depth"]] = places.round(4)
         drawn_edges = _thin(edges, len(optima), max_edges)
-        return cls(optima, drawn_edges, members, drawn_links, len(links), structured)
+        varying = _varying(ranked.bits, plateau, members, len(lon.features))
+        return cls(optima, drawn_edges, members, varying, drawn_links, len(links), structured)
 
 
 def _numbered(edges: pd.DataFrame, bits: pd.Series) -> pd.DataFrame:
@@ -73,6 +79,16 @@ def _funnel_numbers(structure: pd.DataFrame) -> pd.Series:
     sinks = structure.plateau[structure.plateau.isin(structure.funnel.dropna())].unique()
     numbers = {sink: number for number, sink in enumerate(sinks, 1)}
     return structure.funnel.map(numbers).astype("Int64")
+
+
+def _varying(
+    bits: pd.Series, plateau: np.ndarray, members: np.ndarray, n_features: int
+) -> list[list[int]]:
+    varying: list[list[int]] = [[] for _ in members]
+    for number in np.flatnonzero(members > 1) if n_features else ():
+        held = bit_matrix(bits[plateau == number], n_features)
+        varying[number] = np.flatnonzero(held.any(axis=0) & ~held.all(axis=0)).tolist()
+    return varying
 
 
 def _links(edges: pd.DataFrame, plateau: np.ndarray) -> pd.DataFrame:

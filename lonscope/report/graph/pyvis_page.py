@@ -6,8 +6,9 @@ from typing import Any
 import pandas as pd
 from pyvis.network import Network
 
-from lonscope.findings import Results
+from lonscope.findings import PRICED, Results
 from lonscope.report import palette, wording
+from lonscope.report.graph import answer
 from lonscope.report.graph.drawing import Drawing
 from lonscope.report.rendering import environment
 from lonscope.runtime.plain import plain
@@ -38,6 +39,7 @@ def render(results: Results, view: str) -> str:
         study=_study(results, drawing, view),
         sampler=wording.origin(results),
         status=results.status,
+        is_judged=results.findings.subsets is not None,
     )
     return network.generate_html()
 
@@ -48,10 +50,13 @@ def _edges(edges: pd.DataFrame) -> list[dict[str, Any]]:
 
 def _study(results: Results, drawing: Drawing, view: str) -> dict[str, Any]:
     """What the scripts need beside the optima and edges."""
-    lon = results.lon
+    lon, found = results.lon, answer.of(results, drawing.optima)
+    is_possible = {"subsets": found, "features": found, "compressed": drawing.structured}
     study = {
         "name": results.name,
-        "view": "lon" if view == "compressed" and not drawing.structured else view,
+        "view": view if is_possible.get(view, True) else "lon",
+        "answer": found,
+        "isPriced": results.landscape == PRICED,
         "features": lon.features,
         "minimise": lon.minimise,
         "roles": wording.ROLES,
@@ -59,6 +64,7 @@ def _study(results: Results, drawing: Drawing, view: str) -> dict[str, Any]:
         "beta": results.findings.beta,
         "structured": drawing.structured,
         "members": drawing.members,
+        "varying": drawing.varying,
         "links": _edges(drawing.links),
         "totals": {"optima": len(lon.optima), "edges": len(lon.edges), "links": drawing.all_links},
         "palette": {
@@ -66,6 +72,8 @@ def _study(results: Results, drawing: Drawing, view: str) -> dict[str, Any]:
             "kinds": palette.KINDS,
             "series": palette.SERIES,
             "ramp": palette.RAMP,
+            "good": palette.BLUE,
+            "loss": palette.ORANGE,
             "ink": palette.INK,
             "muted": palette.MUTED,
             "rule": palette.RULE,

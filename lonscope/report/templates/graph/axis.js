@@ -45,7 +45,7 @@ function paintGrid(context, ticks, betaY, width) {
   for (const { y } of ticks) paintLine(context, across(y), palette.rule);
   if (betaY === null) return;
   paintLine(context, across(betaY), palette.muted, [2, 4]);
-  paintText(context, "beta", width - 6, betaY - 8, "right");
+  paintText(context, `beta, ${number(study.beta, 6)}`, width - 6, betaY - 8, "right");
 }
 
 function paintGutter(context, ticks, height) {

@@ -69,7 +69,10 @@ const flat = (() => {
   };
   const betaY = () => (study.beta === null ? null : screenY(study.beta));
   network.on("beforeDrawing", inPixels((context) => paintGrid(context, ticks(), betaY(), width)));
-  network.on("afterDrawing", inPixels((context) => paintGutter(context, ticks(), height)));
+  network.on("afterDrawing", inPixels((context) => {
+    paintLabels(context, flat.locate, width, height);
+    paintGutter(context, ticks(), height);
+  }));
   network.on("zoom", rescaleEdges);
 
   const home = () => network.moveTo({ position: { x: width / 2, y: height / 2 }, scale: 1 });
@@ -114,6 +117,8 @@ const flat = (() => {
       network.moveTo({ position: network.DOMtoCanvas(point), offset, scale });
       rescaleEdges();
     },
+
+    centre: (node) => network.moveTo({ position: places.get(node) }),
 
     fit() {
       const wasZoomed = network.getScale() !== 1;

@@ -23,6 +23,7 @@ function colourEntries() {
 
 // Each entry has a label, and paints its sample around the origin.
 function legendEntries() {
+  if (board()) return board().legend();
   const fill = (role) => (state.colour === "role" ? palette.roles[role] : "#fff");
   const roles = Object.keys(study.roles).filter((role) => scene.nodes.some((node) => node.role === role));
   const shapes = roles
@@ -30,6 +31,9 @@ function legendEntries() {
     .map((role) => shapeEntry(capitalised(study.roles[role]), fill(role), { role }));
   if (scene.nodes.some((node) => node.isPlateau)) {
     shapes.push(shapeEntry("Plateau (length: members)", fill("other"), { isPlateau: true, halfWidth: 10, radius: 4 }));
+  }
+  if (scene.nodes.some((node) => node.isRest)) {
+    shapes.push(shapeEntry("Rest of an open plateau", "#fff", { isPlateau: true, halfWidth: 10, radius: 4 }));
   }
   const kinds = Object.keys(DASHES).filter((kind) => scene.edges.some((edge) => edge.kind === kind));
   const lines = kinds.map((kind) => ({
@@ -48,15 +52,16 @@ function showLegend() {
     return element("li", {}, swatch, label);
   });
   byId("legend").replaceChildren(...items);
-  byId("status").textContent = [extent(), omissions(), searchResult()].filter(Boolean).join(" ");
+  const sentences = board() ? [board().extent()] : [extent(), omissions()];
+  byId("status").textContent = [...sentences, searchResult()].filter(Boolean).join(" ");
 }
 
 function extent() {
   const { totals } = study;
   if (!totals.optima) return "No optima have been found yet.";
-  const shown = optima.filter(isHigh).length;
+  const shown = optima.filter(isShown).length;
   const part = shown < totals.optima ? `the best ${number(shown)} of ` : "";
-  const grouped = state.view === "compressed" ? ` in ${counted(plateaus.filter(isHigh).length, "plateau")}` : "";
+  const grouped = state.view === "compressed" ? ` in ${counted(plateaus.filter(isShown).length, "plateau")}` : "";
   const scales = `Size is ${sizedBy}; line width is weight.`;
   return `Showing ${part}${countedOptima(totals.optima)}${grouped}, and ${counted(scene.edges.length, "edge")}. ${scales}`;
 }
@@ -74,7 +79,8 @@ function omissions() {
 function searchResult() {
   const { searched } = state;
   if (searched === null) return "";
-  if (!searched.length) return "No feature has such a name.";
-  const what = searched.length > 1 ? `any of ${searched.length} matching features` : `“${study.features[searched[0]]}”`;
-  return `Lit up: ${countedOptima(optima.filter(isHigh).filter(isMatch).length)} with ${what}.`;
+  if (!searched.size) return "No feature has such a name.";
+  const what = searched.size > 1 ? `any of ${searched.size} matching features` : `“${namesOf([...searched])}”`;
+  if (board()) return board().searchResult(what);
+  return `Lit up: ${countedOptima(optima.filter(isShown).filter(isMatch).length)} with ${what}.`;
 }

@@ -24,6 +24,7 @@ const heightOf = (fitness) => (fitness - scene.low) / (scene.high - scene.low);
 const fitnessColour = (height) => rampColour(study.minimise ? 1 - height : height);
 
 function nodeColour(node) {
+  if (node.isRest) return "#fff";
   if (state.colour === "role") return palette.roles[node.role];
   if (state.colour === "fitness") return fitnessColour(heightOf(node.fitness));
   return groupColour(node[state.colour]);
@@ -49,7 +50,7 @@ function paintShape(context, node, colour) {
 
 // Paints at the origin, in screen pixels.
 function paintNode(context, node) {
-  const isLit = state.searched !== null && node.members.some(isMatch);
+  const isLit = state.searched !== null && isMatch(node);
   context.globalAlpha = state.searched === null || isLit ? 1 : 0.15;
   if (isLit) {
     traceNode(context, node, 3);

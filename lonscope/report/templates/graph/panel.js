@@ -1,48 +1,42 @@
 // The side panel: what the selected optimum, plateau, edge or pair is made of.
 
-const ROWS = 8;
-
-const heading = (text) => element("h2", {}, text);
-const paragraph = (text) => element("p", { className: "muted" }, text);
-const button = (text, onclick) => element("button", { type: "button", onclick }, text);
-const actions = (...buttons) => element("div", { className: "actions" }, buttons);
-
-function facts(entries) {
-  const known = Object.entries(entries).filter(([, value]) => value !== null && value !== false);
-  const text = (value) => (typeof value === "number" ? number(value) : value);
-  return element("dl", {}, known.flatMap(([name, value]) => [element("dt", {}, name), element("dd", {}, text(value))]));
-}
-
-function featureList(title, chosen, className = "") {
-  if (!study.features.length) return [];
-  const chip = (name) =>
-    element("button", { type: "button", className: "chip", title: "Light up the optima with it", onclick: () => search(name) }, name);
-  const chips = chosen.map((column) => chip(study.features[column]));
-  return [
-    element("h3", {}, `${title} (${chosen.length})`),
-    element("div", { className: `chips ${className}` }, chips.length ? chips : "none"),
-  ];
-}
-
-function rowList(title, items, toRow) {
-  if (!items.length) return [];
-  const rows = items.slice(0, ROWS).map(toRow).map(([name, detail, onclick]) =>
-    element("button", { type: "button", className: "row", onclick }, element("span", {}, name), element("span", {}, detail)));
-  return [element("h3", {}, items.length > ROWS ? `${title} (${ROWS} of ${number(items.length)})` : title), ...rows];
-}
-
 const sizeOf = (optimum) => counted(columnsOf(optimum).length, "feature");
 const outline = (node) => number(node.fitness) + (node.isPlateau ? `, ${countedOptima(node.count)}` : columns.length ? `, ${sizeOf(node)}` : "");
-const optimumRow = (optimum) => [optimum.name, outline(optimum), () => reveal(optimum)];
-const sharedColumns = ({ members }) => columns.filter((column) => members.every((member) => holds(member, column)));
+const nodeRow = (node, onclick) => ({ name: node.name, detail: outline(node), label: labelOf(node), onclick });
+
+// The feature search narrows every list of nodes.
+function nodeList(title, nodes, pick) {
+  const narrowed = state.searched === null ? title : `${title} with “${controls.feature.value.trim()}”`;
+  return rowList(narrowed, nodes.filter(isMatch), (node) => nodeRow(node, () => pick(node)));
+}
 
 function edgeLists(node) {
   const list = (title, near, far) => {
     const touching = scene.edges.filter((edge) => edge[near] === node).sort((a, b) => b.weight - a.weight);
-    const toRow = (edge) => [edge[far].name, `${edge.kind}, weight ${number(edge.weight, 4)}`, () => select({ edge })];
+    const toRow = (edge) => ({
+      name: edge[far].name,
+      detail: `${edge.kind}, weight ${edge.isPartial ? "≥ " : ""}${number(edge.weight, 4)}`,
+      onclick: () => select({ edge }),
+    });
     return rowList(title, touching, toRow);
   };
   return [...list("Escapes to", "from", "to"), ...list("Reached from", "to", "from")];
+}
+
+// The lists of an optimum's edges would else pass for whole.
+function missingEscapes({ id, leaving, arriving }) {
+  const [out, into] = ["from", "to"].map((end) => escapes.filter((escape) => escape[end] === id).length);
+  if (out + into === leaving + arriving) return false;
+  const some = `${number(out)} of the ${number(leaving)} escapes that leave it, and ${number(into)} of the ${number(arriving)}`;
+  return paragraph(`This page holds ${some} that reach it.`);
+}
+
+function plateauWeights(plateau) {
+  const weight = (end) => {
+    const whole = totalWeight(study.links.filter((link) => link[end] === plateau.id));
+    return plateau.isRest ? `${number(totalWeight(scene.edges.filter((edge) => edge[end] === plateau)))} of ${number(whole)}` : whole;
+  };
+  return { "Weight out": weight("from"), "Weight in": weight("to") };
 }
 
 function introduction() {
@@ -54,10 +48,10 @@ function introduction() {
   return [
     heading("How to read this"),
     element("p", {}, `${marks} A line is an escape from one optimum to another.`),
-    paragraph(`Click a mark or a line for its details, and Shift-click a second mark to compare the two. ${moves}`),
+    paragraph(`Click a mark or a line for its details, and Shift-click a second mark to compare the two. The arrow keys go from mark to mark. ${moves}`),
     study.totals.edges > escapes.length &&
       paragraph("Not every edge fits here. Each optimum keeps its heaviest improving and neutral one, and the rest of the room goes to the best optima."),
-    ...rowList("Best optima", optima.filter(isHigh), optimumRow),
+    ...nodeList("Best optima", optima.filter(isShown), reveal),
   ];
 }
 
@@ -66,8 +60,10 @@ function optimumDetails(optimum) {
   const isShared = plateau.count > 1;
   return [
     heading(optimum.name),
+    labelOf(optimum) && element("p", {}, labelOf(optimum)),
     facts({
       Fitness: optimum.fitness,
+      ...(study.isPriced && answer && { [capitalised(answer.metric)]: scoreText(optimum) }),
       Id: !columns.length && optimum.bits,
       Role: optimum.role !== "other" && study.roles[optimum.role],
       Plateau: study.structured && (isShared ? `${plateau.id + 1} (${countedOptima(plateau.count)})` : "on its own"),
@@ -81,46 +77,48 @@ function optimumDetails(optimum) {
     ),
     ...featureList("Features", columnsOf(optimum)),
     ...edgeLists(optimum),
+    missingEscapes(optimum),
   ];
 }
 
 function plateauDetails(plateau) {
-  const { members, count } = plateau;
-  const shared = sharedColumns(plateau);
-  const varying = columns.filter((column) => !shared.includes(column) && members.some((member) => holds(member, column)));
+  const { members, count, isRest } = plateau;
   return [
     heading(plateau.name),
+    isRest && paragraph("Not every escape of its members fits on this page. The weight of the others is on the edges of this box."),
     facts({
       Fitness: plateau.fitness,
-      Optima: members.length < count ? `${number(count)}, of which ${number(members.length)} are described here` : count,
+      Optima: members.length < count ? `${number(count)}, of which ${number(members.length)} are on this page` : count,
       Role: plateau.role !== "other" && study.roles[plateau.role],
       Funnel: plateau.funnel,
+      ...plateauWeights(plateau),
     }),
-    actions(button("Open into its members", () => reveal(members[0]))),
-    ...featureList("In every member", shared),
-    ...featureList("In some members", varying),
-    ...rowList("Members", members, optimumRow),
+    actions(button(isRest ? "Close plateau" : "Open into its members", () => togglePlateau(plateau))),
+    ...featureList("In every member", sharedColumns(plateau)),
+    ...featureList("In some members", plateau.varying),
+    ...nodeList("Members", members, reveal),
     ...edgeLists(plateau),
   ];
 }
 
-// A plateau takes part with the features that all of its members have.
+// What is said of a plateau holds for each of its members.
 function differences(first, second, [onlySecond, onlyFirst, both]) {
   const [before, after] = [first, second].map(sharedColumns);
+  const varying = columns.filter((column) => [first, second].some((node) => node.varying.includes(column)));
   return [
-    ...featureList(onlySecond, after.filter((column) => !before.includes(column)), "gained"),
-    ...featureList(onlyFirst, before.filter((column) => !after.includes(column)), "lost"),
+    ...featureList(onlySecond, without(after, [...before, ...varying]), "gained"),
+    ...featureList(onlyFirst, without(before, [...after, ...varying]), "lost"),
     ...featureList(both, before.filter((column) => after.includes(column))),
-    columns.length > 0 && (first.isPlateau || second.isPlateau) && element("h3", {}, "A plateau counts with the features that all its members have."),
+    ...(varying.length ? featureList("Depends on the plateau's member", varying) : []),
   ];
 }
 
-const ends = (...pair) => rowList("Between", pair, (node) => [node.name, outline(node), () => select({ node })]);
+const ends = (...pair) => rowList("Between", pair, (node) => nodeRow(node, () => select({ node })));
 
-function edgeDetails({ from, to, kind, weight }) {
+function edgeDetails({ from, to, kind, weight, isPartial }) {
   return [
     heading(`${capitalised(kind)} escape`),
-    facts({ "Change in fitness": signed(to.fitness - from.fitness), Weight: weight }),
+    facts({ "Change in fitness": signed(to.fitness - from.fitness), Weight: isPartial ? `at least ${number(weight)}` : weight }),
     ...ends(from, to),
     ...differences(from, to, ["Gained", "Lost", "Kept"]),
   ];
@@ -135,7 +133,9 @@ function comparison(node, other) {
   ];
 }
 
-function details({ node, other, comparing, edge }) {
+function details({ node, other, comparing, edge, subset, feature }) {
+  if (subset) return subsetDetails(subset);
+  if (feature) return featureDetails(feature);
   if (edge) return edgeDetails(edge);
   if (other) return comparison(node, other);
   if (!comparing) return node.isPlateau ? plateauDetails(node) : optimumDetails(node);
@@ -143,13 +143,12 @@ function details({ node, other, comparing, edge }) {
   return [
     heading(`Compare ${node.name} with…`),
     paragraph("Click another mark in the graph, or one of these."),
-    ...rowList("The best", others, (second) => [second.name, outline(second), () => select({ node, other: second })]),
+    ...nodeList("The best", others, (second) => select({ node, other: second })),
   ];
 }
 
 function showPanel() {
   const close = element("button", { type: "button", className: "close", ariaLabel: "Close", onclick: () => select({}) }, "×");
-  const content = selectedNodes().length ? [close, ...details(state.selection)] : introduction();
-  byId("panel").replaceChildren(...content.filter(Boolean));
-  byId("panel").scrollTop = 0;
+  const isSelecting = Object.values(state.selection).some(Boolean);
+  refill(byId("panel"), isSelecting ? [close, ...details(state.selection)] : (board()?.introduction ?? introduction)());
 }

@@ -1,4 +1,4 @@
-// Saves the stage as a PNG, with the title, the legend and what is left out.
+// Saves the stage or the board as a PNG, with the title, the legend and what is left out.
 
 const LINE = 20;
 
@@ -13,8 +13,22 @@ function flow(items, width, top) {
   });
 }
 
-function savePicture() {
-  const { clientWidth: width, clientHeight: height } = stage;
+// A canvas takes HTML only inside an SVG image, which needs a copy of the styles.
+async function imageOf(part) {
+  const { fontFamily, fontSize, lineHeight, color } = getComputedStyle(part);
+  const copy = element("div", {}, document.querySelector("style").cloneNode(true), part.cloneNode(true));
+  Object.assign(copy.style, { fontFamily, fontSize, lineHeight, color, containerType: "inline-size" });
+  const size = { width: part.clientWidth, height: part.clientHeight };
+  const svg = shape("svg", size, shape("foreignObject", size, copy));
+  const image = element("img", { src: `data:image/svg+xml,${encodeURIComponent(new XMLSerializer().serializeToString(svg))}` });
+  await image.decode();
+  return image;
+}
+
+async function savePicture() {
+  const part = board() ? byId("board").firstChild : stage;
+  const { clientWidth: width, clientHeight: height } = part;
+  const image = board() ? await imageOf(part) : renderer().canvas();
   const canvas = element("canvas", {});
   const ruler = Object.assign(canvas.getContext("2d"), { font: font(12) });
   const measured = (entry, gap) => ({ ...entry, width: ruler.measureText(entry.label).width + gap });
@@ -27,7 +41,7 @@ function savePicture() {
   const context = sharpContext(canvas, width, bottom);
   context.fillStyle = "#fff";
   context.fillRect(0, 0, width, bottom);
-  context.drawImage(renderer().canvas(), 0, 0, width, height);
+  context.drawImage(image, 0, 0, width, height);
   for (const { label, paint, x, y } of [...legend, ...caption]) {
     paintText(context, label, paint ? x + SWATCH.width + 4 : x, y, "left", paint ? palette.ink : palette.muted);
     context.save();

@@ -59,11 +59,7 @@ stage.addEventListener("click", (event) => {
   else select({ node });
 });
 
-stage.addEventListener("dblclick", (event) => {
-  const node = nodeAt(pointOf(event));
-  if (node?.isPlateau) reveal(node.members[0]);
-  else if (node && state.view === "compressed" && state.opened.has(plateaus[node.plateau])) closePlateau(plateaus[node.plateau]);
-});
+stage.addEventListener("dblclick", (event) => togglePlateau(nodeAt(pointOf(event))));
 
 stage.addEventListener("pointermove", (event) => {
   const point = pointOf(event);
@@ -72,7 +68,7 @@ stage.addEventListener("pointermove", (event) => {
   stage.classList.toggle("pointing", Boolean(node));
   tip.hidden = !node;
   if (!node) return;
-  tip.textContent = `${node.name}: ${outline(node)}`;
+  tip.textContent = [`${node.name}: ${outline(node)}`, labelOf(node)].filter(Boolean).join("\n");
   tip.style.left = `${Math.max(0, Math.min(point.x + 12, stage.clientWidth - tip.offsetWidth))}px`;
   tip.style.top = `${Math.min(point.y + 16, stage.clientHeight - tip.offsetHeight)}px`;
 });

@@ -4,6 +4,7 @@ let scene;
 
 const isOpen = (plateau) => state.view !== "compressed" || state.opened.has(plateau);
 const closedNode = (plateau) => (plateau.count > 1 ? plateau : plateau.members[0]);
+const totalWeight = (edges) => edges.reduce((sum, edge) => sum + edge.weight, 0);
 
 function nodeOf(optimum) {
   const plateau = plateaus[optimum.plateau];
@@ -11,9 +12,11 @@ function nodeOf(optimum) {
 }
 
 function buildScene() {
+  const inView = state.view === "compressed" ? linksInView() : escapesInView();
+  const edges = inView.filter(({ from, to }) => isShown(from) && isShown(to));
+  const rests = edges.flatMap(({ from, to }) => [from, to]).filter((node) => node.isRest);
   // The best come last, so that they are drawn on top.
-  const nodes = [...new Set(optima.filter(isHigh).map(nodeOf))].reverse();
-  const edges = [...escapesInView(), ...linksInView()].filter(({ from, to }) => isHigh(from) && isHigh(to));
+  const nodes = [...new Set([...optima.filter(isShown).map(nodeOf), ...rests])].reverse();
   const fitnesses = nodes.map((node) => node.fitness);
   const [low, high] = nodes.length ? [Math.min(...fitnesses), Math.max(...fitnesses)] : [0, 0];
   const margin = low === high ? Math.abs(low) / 100 || 1 : 0;
@@ -22,24 +25,33 @@ function buildScene() {
   sizeEdges(edges);
 }
 
-// Escapes that meet at a closed plateau add up to one edge.
 function escapesInView() {
-  const merged = new Map();
+  return escapes
+    .filter(({ kind }) => kind !== "deteriorating" || state.view === "lon")
+    .map(({ from, to, weight, kind }) => edgeBetween(optima[from], optima[to], weight, kind));
+}
+
+// A link to or from an open plateau comes apart into edges whose weights add up to its own.
+function linksInView() {
+  const parts = new Map();
   for (const { from, to, weight, kind } of escapes) {
-    if (kind === "deteriorating" && state.view !== "lon") continue;
     const ends = [optima[from], optima[to]];
-    if (!ends.some((optimum) => isOpen(plateaus[optimum.plateau]))) continue;
+    if (kind === "deteriorating" || !ends.some(({ plateau }) => isOpen(plateaus[plateau]))) continue;
+    const link = kind === "neutral" ? kind : ends.map(({ plateau }) => plateau).join();
     const edge = edgeBetween(...ends.map(nodeOf), 0, kind);
+    const merged = parts.get(link) ?? parts.set(link, new Map()).get(link);
     if (!merged.has(edge.key)) merged.set(edge.key, edge);
     merged.get(edge.key).weight += weight;
   }
-  return merged.values();
-}
-
-function linksInView() {
-  return study.links
-    .filter(({ from, to }) => !isOpen(plateaus[from]) && !isOpen(plateaus[to]))
-    .map(({ from, to, weight, kind }) => edgeBetween(closedNode(plateaus[from]), closedNode(plateaus[to]), weight, kind));
+  const between = study.links.flatMap(({ from, to, weight, kind }) => {
+    const drawn = [...(parts.get([from, to].join())?.values() ?? [])];
+    const left = weight - totalWeight(drawn);
+    if (left <= weight * 1e-9) return drawn;
+    for (const edge of drawn) edge.isPartial = edge.from.isPlateau || edge.to.isPlateau;
+    const ends = [plateaus[from], plateaus[to]].map((plateau) => (isOpen(plateau) ? plateau.rest : closedNode(plateau)));
+    return [...drawn, edgeBetween(...ends, left, kind)];
+  });
+  return [...(parts.get("neutral")?.values() ?? []), ...between];
 }
 
 // If they were straight, neutral edges would hide in their row, and deteriorating ones under the way back.

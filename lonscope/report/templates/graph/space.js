@@ -70,6 +70,7 @@ const space = (() => {
       paintNode(context, node);
       context.restore();
     }
+    paintLabels(context, locate, width, height);
   }
 
   let last;
@@ -100,6 +101,12 @@ const space = (() => {
       const centre = project(0.5, 0.5, (scene.low + scene.high) / 2);
       for (const axis of "xy") camera[axis] += (point[axis] - centre[axis]) * (1 - scale / camera.scale);
       camera.scale = scale;
+      paint();
+    },
+
+    centre(node) {
+      const { x, y } = locate(node);
+      Object.assign(camera, { x: camera.x + width / 2 - x, y: camera.y + height / 2 - y });
       paint();
     },
 

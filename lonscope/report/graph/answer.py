@@ -1,0 +1,62 @@
+"""What the graph page shows of a study's answer: the stored subsets, and what replaces what."""
+
+from typing import Any
+
+import pandas as pd
+
+from lonscope.findings import PRICED, Results
+from lonscope.model import to_columns
+from lonscope.report import wording
+
+_SUBSET = ["bits", "score", "fitness", "cost"]
+
+
+def of(results: Results, optima: pd.DataFrame) -> dict[str, Any] | None:
+    """None for a study that recommends no feature. ``optima`` are those on the page."""
+    findings = results.findings
+    if findings.subsets is None:
+        return None
+    recommended = findings.subsets.bits[findings.subsets.recommended.eq(True)]
+    if recommended.empty or "1" not in recommended.iloc[0]:
+        return None
+    overview = {} if findings.overview is None else findings.overview.iloc[0]
+    position = {name: column for column, name in enumerate(results.lon.features)}
+    return {
+        "metric": wording.metric(results),
+        "expected": overview.get("expected_score"),
+        "tolerance": overview.get("tolerance"),
+        "kept": [position[name] for name in results.config.get("keep") or ()],
+        "subsets": _subsets(results, findings.subsets, optima),
+        "verdicts": _verdicts(findings.verdicts, position),
+    }
+
+
+def _subsets(results: Results, good: pd.DataFrame, optima: pd.DataFrame) -> pd.DataFrame:
+    """The good subsets, the recommended one first, and the bans. Each once, by its columns."""
+    good = good.sort_values("recommended", ascending=False, kind="stable")
+    stored = [table for table in (good, results.findings.bans) if table is not None and len(table)]
+    table = pd.concat(stored).reindex(columns=_SUBSET).groupby("bits", sort=False).first()
+    if results.landscape == PRICED:
+        table["fitness"] = table.fitness.fillna(results.lon.optima.set_index("bits").fitness)
+    else:
+        table["fitness"] = table.score
+    return table.assign(
+        columns=[to_columns(int(bits, 2), len(bits)) for bits in table.index],
+        isGood=table.index.isin(good.bits),
+        id=pd.Series(optima.index, optima.bits, dtype="Int64"),
+    )
+
+
+def _verdicts(verdicts: pd.DataFrame | None, position: dict[str, int]) -> list[dict[str, Any]]:
+    """Of the features that matter, and of those that take part in replacing one."""
+    if verdicts is None:
+        return []
+    table = verdicts.reindex(columns=["verdict", "reason"]).assign(
+        column=verdicts.feature.map(position),
+        ways=[
+            [[position[name] for name in way] for way in ways or ()]
+            for ways in verdicts.replaced_by
+        ],
+    )
+    named = {column for ways in table.ways for way in ways for column in way}
+    return table[(table.verdict != "unneeded") | table.column.isin(named)].to_dict("records")
