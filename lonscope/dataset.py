@@ -2,9 +2,9 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -16,6 +16,19 @@ _BY_ROW = ("y", "groups", "times", "weights", "events")
 #: How much of a frame is copied at a time: few enough cells for the processor's cache, but enough
 #: rows to be worth a call into pandas.
 _CELLS_AT_ONCE, _LEAST_ROWS = 2**18, 1000
+
+
+@dataclass(frozen=True)
+class Notation:
+    """How a table writes its cells, so that more of its rows can be read alike."""
+
+    missing_values: tuple[str, ...] = ()
+    #: The columns whose labels are taken letter for letter.
+    verbatim: frozenset[str] = frozenset()
+    #: For each feature of numbers that came as text: its decimal mark and its unit, or "".
+    numbers: Mapping[str, tuple[str, str]] = field(default_factory=dict)
+    #: For each feature of dates: ``dmy`` or ``mdy``, if that is known.
+    dates: Mapping[str, str | None] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +61,9 @@ class Dataset:
     event_column: str | None = None
     #: For each row that was read, whether it was left out for its weight of 0; None if none was.
     weightless: np.ndarray | None = None
+    #: Each row's position in the table that was read; None once rows have been taken.
+    positions: np.ndarray | None = None
+    notation: Notation = Notation()
 
     @cached_property
     def features(self) -> tuple[str, ...]:
@@ -57,12 +73,6 @@ class Dataset:
     def labels(self) -> np.ndarray:
         """The target as the user wrote it."""
         return np.asarray(self.classes)[self.y] if self.classes else self.y
-
-    def in_own_units(self, predictions: np.ndarray) -> np.ndarray:
-        """Predictions of ``y``, turned back from logarithms where ``y`` holds those."""
-        if self.log_target is None:
-            return predictions
-        return np.exp(predictions) if self.log_target == "log" else np.expm1(predictions)
 
     @cached_property
     def matrix(self) -> np.ndarray:
@@ -112,7 +122,7 @@ class Dataset:
         by_row = {name: getattr(self, name) for name in _BY_ROW}
         taken = {name: values[rows] for name, values in by_row.items() if values is not None}
         frame = self.frame.iloc[rows].reset_index(drop=True)
-        return replace(self, frame=frame, weightless=None, **taken)
+        return replace(self, frame=frame, weightless=None, positions=None, **taken)
 
     def select(self, columns: Sequence[int]) -> "Dataset":
         """The same rows with only the columns at these positions."""
@@ -121,6 +131,18 @@ class Dataset:
             frame=self.frame.iloc[:, list(columns)],
             categorical=tuple(self.categorical[column] for column in columns),
         )
+
+    def typical_row(self) -> pd.DataFrame:
+        """Each column's middle number or commonest category, in the column's own type."""
+        row = {}
+        for name, is_category, cells in zip(
+            self.features, self.categorical, self.matrix.T, strict=True
+        ):
+            values, first, counts = np.unique(cells, return_index=True, return_counts=True)
+            counts[np.isnan(values)] = 0
+            middle = counts.cumsum().searchsorted(counts.sum() / 2)
+            row[name] = self.frame[name].iloc[[first[counts.argmax() if is_category else middle]]]
+        return pd.DataFrame({name: cell.set_axis([0]) for name, cell in row.items()})
 
     def summary(self) -> dict[str, Any]:
         """The ``data`` object of ``summary.json``."""

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from lonscope.fitness.objective import Objective
+    from lonscope.predictor import Predictor
     from lonscope.workflow.problem import Problem
     from lonscope.workflow.select import Made
 
@@ -64,6 +65,25 @@ class Study:
     def folds(self) -> list[tuple[np.ndarray, np.ndarray]]:
         """The (train, test) positions of each fold, among the rows that were searched."""
         return pull.folds(connect(), self._record().name)
+
+    def held_out(self, data: Any = None) -> np.ndarray:
+        """The positions in the original table of the rows that ``holdout`` kept out, if any."""
+        if not self._record().document("config").get("holdout"):
+            return np.empty(0, int)
+        holdout = self._restored(data).holdout
+        assert holdout and holdout[0].positions is not None
+        return holdout[0].positions[holdout[2]]
+
+    def model(self, features: Iterable[str] | None = None, data: Any = None) -> "Predictor":
+        """A scikit-learn estimator, fitted to the recommended features or to those named.
+
+        It learns from all rows but the held-out ones, and takes a frame with the table's columns.
+        ``data`` is the study's table, if that has moved or came as a frame.
+        """
+        from lonscope.workflow.fit import columns_of_model, fit_model
+
+        columns = columns_of_model(self._analysed(), features)
+        return fit_model(self._restored(data), columns)
 
     def query(self, query: str, /, *, write: bool = False, **parameters: Any) -> pd.DataFrame:
         """Run a library query by its name, or Cypher, with ``$study`` set to this study."""

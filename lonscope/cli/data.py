@@ -43,7 +43,7 @@ def score(data: str, subsets: str, **flags: Any) -> None:
     from lonscope.workflow.problem import Problem
 
     objective = Problem.of_table(data, **_keywords(flags)).objective
-    for subset in tables.read_subsets(subsets, len(objective.features)):
+    for subset in tables.read_subsets(subsets, objective.features):
         print(repr(float(objective.score(subset))))
 
 

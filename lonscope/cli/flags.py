@@ -51,12 +51,17 @@ def add_table(parser: ArgumentParser) -> None:
     add("--group", metavar="COL", help="keep rows that share this value in one fold")
     add("--time", metavar="COL", help="train on earlier rows only, ordered by this column")
     add("--as-is", action="store_true", default=None, help="keep identifier and constant columns")
+    add("--protocol", choices=CHOICES["protocol"], help="take a paper's settings as the defaults")
+    add_notation(parser)
+
+
+def add_notation(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("how the file is written").add_argument
     add("--sheet", metavar="NAME", help="the sheet of a workbook")
     add("--skip-rows", action="append", metavar="N", help="ignore these rows of the file: 2 or 2,9")
     add("--date-order", metavar="ORDER", help="dmy or mdy, for a --time such as 01/02/2024")
     add("--decimal", metavar="MARK", help="the decimal mark, . or ,")
     add("--missing-values", action="append", metavar="TEXT", help="means missing (repeatable)")
-    add("--protocol", choices=CHOICES["protocol"], help="take a paper's settings as the defaults")
 
 
 def add_model(parser: ArgumentParser) -> None:

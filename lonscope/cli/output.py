@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+import sys
 import textwrap
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import Any
 
 import pandas as pd
 
+from lonscope.report.sheets import write_csv
 from lonscope.runtime.plain import plain
 
 
@@ -32,6 +34,15 @@ def print_pairs(values: Mapping[str, Any]) -> None:
     width = max(map(len, values))
     for name, value in values.items():
         print(f"  {_cell(name):{width}}  {_cell(value)}")
+
+
+def print_rows(rows: pd.DataFrame, format: str) -> None:
+    if format == "json":
+        print_json(rows.to_dict("records"))
+    elif format == "csv":
+        write_csv(rows, sys.stdout)
+    else:
+        print_table(rows)
 
 
 def print_table(table: pd.DataFrame) -> None:

@@ -53,7 +53,9 @@ def _add_table_commands(commands: Any) -> None:
             add(parser)
 
     score = _command(commands, "score", "data.score", "print the fitness of given subsets")
-    score.add_argument("--subsets", required=True, metavar="FILE", help="bit strings, one a line")
+    score.add_argument(
+        "--subsets", required=True, metavar="FILE", help="one a line, as names or as a bit string"
+    )
     for add in (flags.add_table, flags.add_model, flags.add_jobs):
         add(score)
 
@@ -76,7 +78,8 @@ def _add_study_commands(commands: Any) -> None:
     reduce = about_a_study("reduce", "remove an enumerated study's irrelevant features")
     baselines = about_a_study("baselines", "see where a filter, forward selection and a GA end")
     baselines.add_argument("--runs", type=int, default=30, metavar="N", help="GA runs (30)")
-    for parser in (reduce, baselines):
+    predict = _add_predict(commands)
+    for parser in (reduce, baselines, predict):
         parser.add_argument("--data", metavar="FILE", help="the study's file, if it has moved")
 
     query = _command(commands, "query", "studies.query", "run a library query, or Cypher")
@@ -87,6 +90,18 @@ def _add_study_commands(commands: Any) -> None:
     add("--param", action="append", type=flags.pair, default=[], metavar="K=V", help="sets $K")
     add("--format", choices=["table", "csv", "json"], default="table", help="default: table")
     add("--write", action="store_true", help="let the query change the database")
+
+
+def _add_predict(commands: Any) -> ArgumentParser:
+    parser = _command(commands, "predict", "predict.predict", "apply a study's model to a file")
+    add = parser.add_argument
+    add("name", metavar="NAME", help="the study")
+    add("file", metavar="FILE", help="the rows to predict; only the model's features are needed")
+    add("--feature", action="append", metavar="COL", help="use these, not the recommended ones")
+    add("--out", metavar="FILE", help="the file to write (standard output)")
+    add("--format", choices=["table", "csv", "json"], help="default: csv")
+    flags.add_notation(parser)
+    return parser
 
 
 def _add_exchange_commands(commands: Any) -> None:

@@ -12,14 +12,13 @@ from lonscope.database import connect
 from lonscope.database.record import FINISHED
 from lonscope.errors import InputError
 from lonscope.queries import library
-from lonscope.report.sheets import write_csv
 from lonscope.runtime import progress
 
 
 def list_studies(as_json: bool) -> None:
     studies = library.run(connect(), "studies", {})
     if len(studies) or as_json:
-        _print_rows(studies, "json" if as_json else "table")
+        output.print_rows(studies, "json" if as_json else "table")
     else:
         progress.say("There are no studies yet. 'lonscope run wdbc' makes one.")
 
@@ -100,7 +99,7 @@ def query(
     parameters = {name: library.parse_parameter(name, value) for name, value in param}
     if study is not None:
         parameters["study"] = lonscope.Study(study)._record().name
-    return _print_rows(library.run(connect(), query, parameters, write), format)
+    return output.print_rows(library.run(connect(), query, parameters, write), format)
 
 
 def export(name: str, format: str, out: str) -> None:
@@ -115,18 +114,9 @@ def import_lon(file: str, **keywords: Any) -> None:
 def _describe_library(format: str) -> None:
     queries = cypher.library().values()
     if format != "table":
-        return _print_rows(pd.DataFrame(queries), format)
+        return output.print_rows(pd.DataFrame(queries), format)
     for each in queries:
         defaults = [f"{key}={value}" for key, value in each.parameters.items() if key != "study"]
         print(f"{each.name}  {' '.join(defaults)}".rstrip())
         output.print_paragraphs([f"    {each.description}"])
     return None
-
-
-def _print_rows(rows: pd.DataFrame, format: str) -> None:
-    if format == "json":
-        output.print_json(rows.to_dict("records"))
-    elif format == "csv":
-        write_csv(rows, sys.stdout)
-    else:
-        output.print_table(rows)

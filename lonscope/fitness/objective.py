@@ -125,6 +125,8 @@ class TableObjective(Objective):
     has_likelihood = False
     #: That likelihood is the additive model's, or with an L2 penalty a linear model's.
     penalty: float | None = None
+    #: Whether ``predictions`` are graded enough for log loss to be the loss of a row.
+    has_probabilities = True
 
     @property
     def is_pooled(self) -> bool:

@@ -31,8 +31,8 @@ class ValidatedObjective(TableObjective):
 
     #: The model's name in ``describe``.
     name: str
-    #: Whether ``predictions`` are graded enough for log loss to be the loss of a row.
-    has_probabilities = True
+    #: Whether its estimators take columns of ``Dataset.matrix``, and not of the frame.
+    encode = True
 
     def __init__(self, dataset: Dataset, folds: Folds, settings: Settings) -> None:
         self.dataset = dataset
@@ -132,6 +132,12 @@ class ValidatedObjective(TableObjective):
         for fold in self.folds:
             model, inputs = self.model_on(columns) if columns else self._constant_model()
             yield self.fit_fold(model, inputs, *fold)
+
+    def fit_all(self, dataset: Dataset) -> Any:
+        """An estimator that has learnt from all of these rows and columns of the table."""
+        rows, width = np.arange(len(dataset.y)), len(dataset.features)
+        whole = self.on(dataset, ((rows, rows[:1]),))
+        return (whole.lean() if width else whole).fitted(2**width - 1)[0][0]
 
     def fit_fold(
         self, model: Any, inputs: Any, train: np.ndarray, test: np.ndarray

@@ -1,5 +1,8 @@
 """The logarithm of a target, and when to suggest it."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -28,6 +31,12 @@ def take_logarithm(
         "below 1 very little: if most are, write them in a smaller unit."
     )
     return np.log1p(y), name, "log1p"
+
+
+def own_name(about: Mapping[str, Any]) -> str:
+    """The target's column, from a ``Dataset.summary``."""
+    prefix = {"log": "log(", "log1p": "log(1 + "}.get(about.get("log_target", ""))
+    return about["target"][len(prefix) : -1] if prefix else about["target"]
 
 
 def suggest_logarithm(y: np.ndarray, target: str, warnings: list[str]) -> None:

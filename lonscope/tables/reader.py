@@ -6,7 +6,7 @@ from typing import Any, get_args
 import numpy as np
 import pandas as pd
 
-from lonscope.dataset import Dataset, Task
+from lonscope.dataset import Dataset, Notation, Task
 from lonscope.errors import InputError
 from lonscope.tables import names, rows, sources, survival, weights
 from lonscope.tables.cautions import cautions
@@ -51,13 +51,13 @@ def read(
     are names or arrays. Columns that cannot be features are left out, except those in ``keep``,
     or all if ``as_is``. With ``is_quantity``, a target of numbers is not taken for classes.
     """
-    _check_choice("decimal", decimal, tuple(numbers.MARKS))
-    _check_choice("date-order", date_order, tuple(dates.ORDERS))
+    check_notation(decimal, date_order)
     if isinstance(y, str):
         target, y = y, None
     y, event = survival.unpacked(y, event)
     task, target = _implied_task(task, event is not None, log_target), one_target(target)
-    table = sources.load(source, target if y is None else None, sheet, _row_numbers(skip_rows))
+    skipped = row_numbers(skip_rows)
+    table = sources.load(source, target if y is None else None, sheet, skipped)
     warnings = list(table.warnings)
     event, event_value = survival.split_value(event, table.frame.columns)
     beside = {"group": group, "time": time, "weight": weight, "event": event}
@@ -87,6 +87,10 @@ def read(
         frame=_frame(features, plain, {n: written[n].dtype for n in own_text & is_category}),
         categorical=tuple(name in is_category for name in features),
         weightless=weightless,
+        positions=table.positions(skipped)[used],
+        notation=_notation(
+            {n: columns[n] for n in features if n in columns}, cells, missing, verbatim, date_order
+        ),
         **about,
         **_about_rows(columns, roles, event_value, date_order, warnings),
     )
@@ -114,6 +118,11 @@ def describe(dataset: Dataset) -> dict[str, Any]:
     }
 
 
+def check_notation(decimal: str | None, date_order: str | None) -> None:
+    _check_choice("decimal", decimal, tuple(numbers.MARKS))
+    _check_choice("date-order", date_order, tuple(dates.ORDERS))
+
+
 def _check_choice(name: str, value: str | None, choices: tuple[str, ...]) -> None:
     if value is not None and value not in choices:
         raise InputError(f"--{name} must be {' or '.join(map(repr, choices))}, not {value!r}.")
@@ -126,7 +135,7 @@ def _texts(given: Any) -> list[str]:
     return [str(item) for item in given] if pd.api.types.is_list_like(given) else [str(given)]
 
 
-def _row_numbers(skip_rows: Any) -> set[int]:
+def row_numbers(skip_rows: Any) -> set[int]:
     texts = [part.strip() for text in _texts(skip_rows) for part in text.split(",")]
     for text in texts:
         if not text.isdecimal() or len(text) > 9:
@@ -205,6 +214,29 @@ def _about_rows(
         about["events"] = survival.read_events(columns[name], event_value, warnings)
         about["event_column"] = name if event_value is None else f"{name}={event_value}"
     return about
+
+
+def _notation(
+    features: dict[str, Column],
+    written: dict[str, pd.Series],
+    missing: list[str],
+    verbatim: set[str],
+    date_order: str | None,
+) -> Notation:
+    return Notation(
+        tuple(missing),
+        frozenset(verbatim),
+        {
+            name: (column.mark, numbers.unit_of(written[name]))
+            for name, column in features.items()
+            if column.mark is not None
+        },
+        {
+            name: date_order or dates.order_of(column.values)
+            for name, column in features.items()
+            if column.kind == "date"
+        },
+    )
 
 
 def _frame(

@@ -32,18 +32,28 @@ def samples(
         filled = [plain.are_filled(rest), *(cells[rest].notna() for cells in columns.values())]
         if len(lost := written[rest][np.any(filled, axis=0)]):
             warnings.append(_without_target(lost))
+    return without_notes(columns, target, used, warnings, all_text=not plain.positions)
+
+
+def without_notes(
+    columns: Mapping[str, pd.Series],
+    key: str,
+    used: np.ndarray,
+    warnings: list[str],
+    all_text: bool = True,
+) -> np.ndarray:
+    """The ``used`` rows, less totals and the repeated headers, which the column ``key`` shows."""
     text = [cells for cells in columns.values() if is_text(cells) or cells.dtype == object]
-    if len(text) == len(columns) + len(plain.positions) > 1:
-        header = used & (columns[target] == target).to_numpy()
+    index, used = columns[key].index, used.copy()
+    if all_text and len(text) == len(columns) > 1:
+        header = used & (columns[key] == key).to_numpy()
         if header.any():
             header[header] = np.all([cells[header] == cells.name for cells in text[:2]], axis=0)
         if header.any():
-            warnings.append(
-                f"Left out row {written.index[header][0]} and any other repeated header."
-            )
+            warnings.append(f"Left out row {index[header][0]} and any other repeated header.")
             used &= ~header
     while used.sum() > 2 and _is_summary(text, last := np.flatnonzero(used)[-1]):
-        warnings.append(f"Left out row {written.index[last]}, which sums up the table.")
+        warnings.append(f"Left out row {index[last]}, which sums up the table.")
         used[last] = False
     return used
 

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from lonscope.errors import InputError
@@ -30,6 +31,13 @@ class Table:
     #: Semicolons separate cells where 1.234 may well mean 1234.
     semicolons: bool = False
     warnings: tuple[str, ...] = ()
+    #: The number of the row below the header.
+    first_row: int = 0
+
+    def positions(self, skipped: Collection[int]) -> np.ndarray:
+        """Each row's position among those below the header, of which some were ``skipped``."""
+        below = sorted(row for row in skipped if row >= self.first_row)
+        return np.arange(len(self.frame)) + np.searchsorted(below, self.frame.index.to_numpy())
 
 
 def without_rows(frame: pd.DataFrame, rows: Collection[int]) -> pd.DataFrame:

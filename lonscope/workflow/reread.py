@@ -1,7 +1,6 @@
 """A stored study's table, read again and checked to be the same."""
 
 import os
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -11,6 +10,7 @@ from lonscope.dataset import Dataset
 from lonscope.errors import InputError
 from lonscope.settings import Settings
 from lonscope.tables import names, sources, survival
+from lonscope.tables.logarithm import own_name
 from lonscope.tables.roles import named_columns
 from lonscope.workflow.read import read_table
 
@@ -65,9 +65,7 @@ def _own_file(record: Record) -> str:
 def _inferred_keywords(record: Record, table: Any, y: Any) -> Iterator[dict[str, Any]]:
     """How a study without a ``source`` may have read its table."""
     about, keywords = record.document("data"), record.document("reading")
-    target = about["target"]
-    if about.get("log_target"):
-        target = re.sub(r"^log\((?:1 \+ )?(.*)\)$", r"\1", target)
+    target = own_name(about)
     has_events = bool(getattr(getattr(y, "dtype", None), "names", None))
     keywords |= {
         "target": target,

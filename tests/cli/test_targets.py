@@ -36,4 +36,4 @@ def test_a_study_with_weights_and_a_logarithm_is_recognised(cli, patients, name,
     assert "already finished" in cli(*command, "--log-target").err
     assert 'its target is "log(bill)", not "bill"' in cli(*command, code=2).err
     dataset = restored(lonscope.load(name)._record()).dataset
-    np.testing.assert_allclose(dataset.in_own_units(dataset.y), table.bill[table.w > 0])
+    np.testing.assert_allclose(np.exp(dataset.y), table.bill[table.w > 0])

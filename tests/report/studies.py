@@ -157,6 +157,10 @@ def complete(features, optima=40):
         output=AWKWARD[0],
         prediction=[0.1, 0.4, 0.3, 0.2, 0.6],
     )
+    findings.calibration = pd.DataFrame(
+        [(AWKWARD[0], 0.1, 0.15, 0.05, 0.3, 40), (AWKWARD[0], 0.8, 0.7, 0.55, 0.8, 50)],
+        columns=["output", "predicted", "observed", "low", "high", "rows"],
+    )
     findings.interactions = pd.DataFrame(
         {"first": features[:3], "second": features[1:4], "strength": [0.02, 0.05, 0.01]}
     ).assign(kind=["synergy", "overlap", "synergy"])

@@ -9,6 +9,7 @@ from lonscope import tables
 from lonscope.errors import InputError
 
 FEATURES = ["größe", "blood pressure"]
+THREE = ["a, b", "7", "=c d"]
 COSTS = "größe,1250.5\nblood pressure,0\n"
 
 
@@ -54,12 +55,26 @@ def test_bad_costs(save, content, message):
     ],
 )
 def test_subsets(save, content):
-    assert tables.read_subsets(save(content), 3) == [1, 6, 0]
+    assert tables.read_subsets(save(content), THREE) == [1, 6, 0]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        '=C D\n"a, b",7\n7\n',
+        "001\n7; a, b\n7\n",
+        'score,features\n1,\'=c d\n2,"a, b | 7"\n3,7\n',
+        'features,score\n"[""=c d""]",1\n"[""a, b"", ""7""]",2\n[7],3\n',
+    ],
+)
+def test_subsets_by_name(save, content):
+    assert tables.read_subsets(save(content), THREE) == [1, 6, 2]
 
 
 @pytest.mark.parametrize(
     ("content", "message"),
     [
+        ("110\n7,=c e\n", "no column '=c e' for line 2 .* Did you mean '=c d'"),
         ("110\n1\n", "Line 2 .* has 1 bit, but the table has 3 features.*leading zeros"),
         ("110\n1.1E+2\n", "Line 2 .* is not a bit string"),
         ("11,1\n", "Line 1 .* is not a bit string"),
@@ -68,7 +83,7 @@ def test_subsets(save, content):
 )
 def test_bad_subsets(save, content, message):
     with pytest.raises(InputError, match=message):
-        tables.read_subsets(save(content), 3)
+        tables.read_subsets(save(content), THREE)
 
 
 @given(damaged("feature,cost\n" + COSTS))
@@ -83,7 +98,7 @@ def test_damaged_costs(save, content):
 @given(st.sampled_from(["001\n110\n", "bits,fitness\n001,0.5\n"]).flatmap(damaged))
 def test_damaged_subsets(save, content):
     try:
-        subsets = tables.read_subsets(save(content), 3)
+        subsets = tables.read_subsets(save(content), THREE)
     except InputError:
         return
     assert subsets and set(subsets) <= set(range(8))

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from lonscope.analysis.verdicts.conclusion import Conclusion
     from lonscope.analysis.verdicts.holdout import Holdout
 
-_OF_TABLES = ("verdicts", "overview", "subsets", "holdout", "curves")
+_OF_TABLES = ("verdicts", "overview", "subsets", "holdout", "curves", "calibration")
 _OF_SEARCHES = ("front", "interactions", "runs")
 
 

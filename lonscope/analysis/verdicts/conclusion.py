@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from lonscope.analysis.verdicts import answer, cautions, interactions, tables, yardstick
+from lonscope.analysis.verdicts.calibration import calibration
 from lonscope.analysis.verdicts.curves import curves
 from lonscope.analysis.verdicts.holdout import Holdout, holdout_table
 from lonscope.analysis.verdicts.recommendation import Recommendation, is_good, repaired
@@ -87,9 +88,10 @@ class Conclusion:
         return findings | self.about_the_model()
 
     def about_the_model(self) -> Findings:
-        """The recommended model's pairs and curves, which only a stored study has."""
-        objective, budget = self.selection.objective, self.card.budget
-        return interactions.on_table(self) | curves(objective, self.choice.subset, budget)
+        """The recommended model's pairs, curves and calibration, which only a stored study has."""
+        objective, budget, subset = self.selection.objective, self.card.budget, self.choice.subset
+        findings = interactions.on_table(self) | curves(objective, subset, budget)
+        return findings | calibration(objective, subset, self.selection.outer, self.holdout, budget)
 
     def scores(self) -> pd.DataFrame:
         return tables.scores(self.selection)

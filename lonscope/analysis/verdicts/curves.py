@@ -33,7 +33,7 @@ def curves(objective: TableObjective, subset: int, budget: Budget) -> Findings:
     rows = [
         (dataset.features[j], *_place(dataset, j, row), name, float(mean[output]))
         for (j, row), mean in zip(points, means, strict=True)
-        for output, name in _outputs(dataset).items()
+        for output, name in shown_outputs(dataset).items()
     ]
     columns = ["feature", "value", "category", "output", "prediction"]
     return Findings(curves=pd.DataFrame(rows, columns=columns))
@@ -79,7 +79,7 @@ def _mean_predictions(
     return split.predictions(2**width - 1)[0].reshape(len(points), count, -1).mean(axis=1)
 
 
-def _outputs(dataset: Dataset) -> dict[int, str]:
+def shown_outputs(dataset: Dataset) -> dict[int, str]:
     """The columns of the predictions that are shown, each with its name."""
     if not dataset.classes:
         return {0: "risk score" if dataset.task == "survival" else dataset.target}

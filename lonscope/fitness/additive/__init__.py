@@ -3,6 +3,7 @@
 ``docs/models.md`` has the method.
 """
 
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -11,6 +12,7 @@ import numpy as np
 from lonscope.dataset import Dataset
 from lonscope.errors import InputError
 from lonscope.fitness.additive.estimators import AdditiveClassifier, AdditiveCox, AdditiveRegressor
+from lonscope.fitness.additive.thinning import thinned
 from lonscope.fitness.additive.training import Training, trainings
 from lonscope.fitness.objective import Folds
 from lonscope.fitness.validated import KernelObjective, ValidatedObjective
@@ -45,6 +47,10 @@ class AdditiveObjective(KernelObjective):
     def model_on(self, columns: list[int]) -> tuple[Any, Any]:
         categorical = tuple(self.dataset.categorical[column] for column in columns)
         return self.estimator().set_params(categorical=categorical), self.dataset.matrix[:, columns]
+
+    def fit_all(self, dataset: Dataset) -> Any:
+        rows, weights = thinned(dataset, np.arange(len(dataset.y)))
+        return super().fit_all(replace(dataset.take(rows), weights=weights))
 
     @cached_property
     def _trainings(self) -> list[Training]:

@@ -1,4 +1,4 @@
-"""The additive model as scikit-learn estimators, for scorers and for SHAP."""
+"""The additive model as scikit-learn estimators, for scorers, for SHAP and to take away."""
 
 from collections.abc import Sequence
 from typing import Any, Self
@@ -31,7 +31,8 @@ class _Additive(BaseEstimator):
         used = strongest(cells, categorical, family)
         self.bases_ = {each: basis_of(cells[each], categorical[each]) for each in used}
         fit = fitting.fit(self._columns(X), family, self.penalty)
-        self.family_, self.terms_, self.weights_ = family, fit.terms, fit.solution.weights
+        self.terms_, self.weights_ = fit.terms, fit.solution.weights
+        self.family_ = family.without_rows()
         return self
 
     def _columns(self, X: Any) -> dict[int, Columns]:

@@ -4,8 +4,9 @@ A family holds the training rows' target. A model's *outputs* are outputs by row
 values, logarithms of a rate or a hazard, or logits.
 """
 
+import copy
 from abc import ABC, abstractmethod
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.special import xlogy
@@ -32,6 +33,7 @@ class Family(ABC):
     outputs = 1
     #: Whether the size of the noise is for the rows to tell.
     is_dispersed = False
+    _predicts_by: tuple[str, ...] = ()
 
     def __init__(self, weights: np.ndarray | None, errors: np.ndarray) -> None:
         """Weights are scaled so that a likelihood claims no more than the rows know (Kish).
@@ -49,6 +51,12 @@ class Family(ABC):
     def contrasts(self) -> int:
         """How many weights of one column the rows can settle."""
         return max(self.outputs - 1, 1)
+
+    def without_rows(self) -> Self:
+        """A copy that can only make ``predictions``, and knows nothing of any one row."""
+        bare = copy.copy(self)
+        bare.__dict__ = {name: vars(self)[name] for name in self._predicts_by}
+        return bare
 
     @abstractmethod
     def rows(self, outputs: np.ndarray) -> Rows: ...
@@ -68,6 +76,7 @@ class Family(ABC):
 
 class Values(Family):
     is_dispersed = True
+    _predicts_by = ("centre", "spread")
 
     def __init__(self, y: np.ndarray, weights: np.ndarray | None) -> None:
         super().__init__(weights, np.ones(len(y)))
@@ -93,6 +102,7 @@ class Counts(Family):
     """Poisson's likelihood, for counts that may vary more or less than Poisson's do."""
 
     is_dispersed = True
+    _predicts_by = ("mean",)
 
     def __init__(self, y: np.ndarray, weights: np.ndarray | None) -> None:
         super().__init__(weights, np.ones(len(y)))
@@ -119,6 +129,8 @@ class Counts(Family):
 
 class Classes(Family):
     """Of two classes the second has the one output; of more, each has its own."""
+
+    _predicts_by = ("count", "seen", "outputs")
 
     def __init__(self, y: np.ndarray, weights: np.ndarray | None, count: int) -> None:
         """``count`` is the table's number of classes, which these rows may not all have."""

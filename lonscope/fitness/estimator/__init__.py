@@ -10,7 +10,7 @@ import numpy as np
 
 from lonscope.dataset import Dataset
 from lonscope.fitness import formulas
-from lonscope.fitness.estimator.anatomy import final_step, fresh
+from lonscope.fitness.estimator.anatomy import final_step, fresh, predicts_time
 from lonscope.fitness.estimator.boosters import Relabelled
 from lonscope.fitness.estimator.variants import Variants
 from lonscope.fitness.identity import identify
@@ -52,6 +52,12 @@ class EstimatorObjective(ValidatedObjective):
         other._variants = self._variants
         other.dataset, other.folds, other.features = dataset, folds, dataset.features
         return other
+
+    def fit_all(self, dataset: Dataset) -> Any:
+        # The row that stands in for absent columns stays in the model, so it must be nobody's.
+        other = copy.copy(self)
+        other._variants = self._variants.with_blank(self.dataset.typical_row())
+        return super(EstimatorObjective, other).fit_all(dataset)
 
     def describe(self) -> dict[str, Any]:
         return {**super().describe(), "estimator": identify(self.model), "encoded": self.encode}
@@ -111,9 +117,7 @@ class EstimatorObjective(ValidatedObjective):
         """Values or risks, or a 1 at each row's predicted class."""
         predicted = np.ravel(model.predict(inputs))
         if not self.dataset.classes:
-            # Some of scikit-survival's models predict a time, and say so.
-            is_time = not getattr(final_step(model), "_predict_risk_score", True)
-            return -predicted.astype(float) if is_time else predicted.astype(float)
+            return -predicted.astype(float) if predicts_time(model) else predicted.astype(float)
         return (predicted[:, None] == self._labels()).astype(float)
 
     def _probabilities(self, model: Any, inputs: Any) -> np.ndarray:

@@ -45,6 +45,11 @@ def final_step(model: Any) -> Any:
     return model if inner is None else final_step(inner)
 
 
+def predicts_time(model: Any) -> bool:
+    """Some of scikit-survival's models predict a time in place of a risk, and say so."""
+    return not getattr(final_step(model), "_predict_risk_score", True)
+
+
 def is_from(library: str, part: Any) -> bool:
     """Whether its class is, or derives from, one of this library's, which is not imported."""
     return any(kind.__module__.partition(".")[0] == library for kind in type(part).__mro__)

@@ -1,7 +1,8 @@
 """The forms in which a user's model can be fitted to a subset of the columns it was made for."""
 
+import copy
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -27,6 +28,13 @@ class Variants:
         firsts = np.unique(frame.notna().to_numpy().argmax(axis=0))
         #: One row with a value that the model accepts in each column.
         self._blank = frame.iloc[firsts].bfill().iloc[:1].copy()
+
+    def with_blank(self, row: pd.DataFrame) -> Self:
+        """A copy that holds absent columns at this row's values."""
+        other = copy.copy(self)
+        rest = self._blank.drop(columns=row.columns).set_axis(row.index)
+        other._blank = pd.concat([row, rest], axis=1)[self._blank.columns]
+        return other
 
     def of(self, present: Sequence[str]) -> Iterator[Any]:
         """Models that take just these columns, best first. Copy one before it is fitted.

@@ -22,6 +22,7 @@ class Entry(NamedTuple):
 CATALOGUE = {
     "verdicts": Entry("choice", "verdicts", "What each feature is worth"),
     "curves": Entry("curves", "curves", "What the recommended model does with each feature"),
+    "calibration": Entry("calibration", "calibration", "Can its probabilities be trusted?"),
     "holdout": Entry("choice", "holdout", "Scores on held-out rows"),
     "front": Entry("choice", "front", "Size against score"),
     "interactions": Entry("pairs", "interactions", "Features that help each other or overlap"),

@@ -30,6 +30,8 @@ ROW = 0.175
 MAX_ROWS = 30
 #: Without the fallback fonts, which may have no bold.
 HEADING: Look = {"family": "DejaVu Sans", "weight": "bold", "size": 9}
+#: For what a model predicts, of which there is mostly one.
+OUTPUT_COLOURS = (palette.BLUE, *(each for each in palette.SERIES if each != palette.BLUE))
 _SMALL: Look = {"fontsize": 8, "color": palette.MUTED}
 # matplotlib's own font has no Chinese, Japanese or Korean, and it warns of each font that it lacks.
 _CJK_FONTS = {"Arial Unicode MS", "Malgun Gothic", "Microsoft YaHei", "Noto Sans CJK JP"}

@@ -8,7 +8,6 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from lonscope.findings import Results
-from lonscope.report import palette
 from lonscope.report.plots import canvas
 from lonscope.report.plots.canvas import Look, Plot
 from lonscope.report.plots.short_names import short_names
@@ -16,7 +15,6 @@ from lonscope.report.plots.short_names import short_names
 _ACROSS, _MOST_PANELS = 4, 24
 #: In inches: a panel's height, the room for its title and ticks, and the margins.
 _HEIGHT, _BETWEEN, _LEFT, _GAP = 1.25, 0.85, 0.8, 0.2
-_COLOURS = (palette.BLUE, *(colour for colour in palette.SERIES if colour != palette.BLUE))
 
 
 def curves(results: Results) -> Plot:
@@ -26,7 +24,7 @@ def curves(results: Results) -> Plot:
     )
     features = spans.groupby("feature").max().sort_values(ascending=False).index
     shown, names = features[:_MOST_PANELS], short_names(results.lon.features, 28)
-    colours = dict(zip(table.output.unique(), _COLOURS, strict=False))
+    colours = dict(zip(table.output.unique(), canvas.OUTPUT_COLOURS, strict=False))
     top = 0.25 + 0.2 * math.ceil(len(colours) / 3)
     whole = top + math.ceil(len(shown) / _ACROSS) * (_HEIGHT + _BETWEEN)
     figure, width = Plot(figsize=(canvas.WIDTH, whole)), (canvas.WIDTH - _LEFT) / _ACROSS

@@ -1,7 +1,7 @@
 """Telling whether each column holds numbers, labels or dates, and reading it as such."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -23,6 +23,8 @@ class Column:
     #: Dates stay as they were written, because most are dropped unread.
     values: pd.Series
     kind: Literal["numeric", "categorical", "date"]
+    #: Of numbers that came as text: the decimal mark, if anything shows it.
+    mark: str | None = None
 
 
 def interpret(
@@ -41,7 +43,8 @@ def interpret(
         and name not in dated
         and not (table.own_types and name in categorical)
     }
-    mark = _table_mark(columns, found, table, warnings)
+    mark = table_mark(columns, found, table, warnings)
+    marks = {name: own_mark(read, decimal or mark) for name, read in found.items()}
     result = {}
     for name, cells in columns.items():
         verbatim = name in categorical
@@ -55,11 +58,16 @@ def interpret(
             own = labels.astype(cells.dtype) if table.own_types else with_booleans(labels)
             result[name] = Column(own, "categorical")
         else:
-            result[name] = _typed(cells, verbatim, table)
+            result[name] = replace(_typed(cells, verbatim, table), mark=marks.get(name))
     return result
 
 
-def _table_mark(
+def own_mark(read: Mapping[str, pd.Series], mark: str | None) -> str:
+    """The decimal mark that a column's readings show, or else the table's, or else ""."""
+    return next(iter(read)) if len(read) == 1 and "" not in read else mark or ""
+
+
+def table_mark(
     columns: Mapping[str, pd.Series],
     found: Mapping[str, dict[str, pd.Series]],
     table: Table,
@@ -98,19 +106,24 @@ def _numbers_if_any(
     if verbatim:
         # Codes such as 1.1 and 1.10, or 007 and 7, are two labels but one number.
         return values if len(read) == 1 and values.nunique() == cells.nunique() else cells
-    if len(read) == 2 and not mark:
-        unclear = cells[values.notna() & (read["."] != read[","])]
-        if mark is None or unclear.astype("str").str.contains(",").any():
-            raise InputError(
-                f"Column {cells.name!r} may have decimals or thousands ({first_cell(unclear)}). "
-                "Pass --decimal . or --decimal , to say which mark starts the decimals."
-            )
+    check_mark(cells, read, mark)
     if "" in read and len(padded := _zero_padded(cells)):
         warnings.append(
             f"Column {cells.name!r} was read as numbers, though some have leading zeros "
             f"({first_cell(padded)}). Pass {flag('categorical', cells.name)} if they are codes."
         )
     return values
+
+
+def check_mark(cells: pd.Series, read: Mapping[str, pd.Series], mark: str | None) -> None:
+    """Refuse numbers that can be read in two ways, unless ``mark`` or habit decides."""
+    if len(read) == 2 and not mark:
+        unclear = cells[read["."].notna() & (read["."] != read[","])]
+        if mark is None or unclear.astype("str").str.contains(",").any():
+            raise InputError(
+                f"Column {cells.name!r} may have decimals or thousands ({first_cell(unclear)}). "
+                "Pass --decimal . or --decimal , to say which mark starts the decimals."
+            )
 
 
 def _zero_padded(cells: pd.Series) -> pd.Series:
@@ -135,13 +148,13 @@ def _check_labels(cells: pd.Series, values: pd.Series, declared: bool, warnings:
         )
 
 
-def not_numbers(bad: pd.Series) -> InputError:
+def not_numbers(bad: pd.Series, may_be_labels: bool = True) -> InputError:
     """The error for these cells of a column of numbers."""
     text, row = str(bad.iloc[0]), bad.index[0]
     fixes = [
         f"{flag('missing-values', text[:60])} if that means missing",
         f"--skip-rows {row} if the row holds units or a note",
-        f"{flag('categorical', bad.name)} if the column holds labels",
+        *[f"{flag('categorical', bad.name)} if the column holds labels"] * may_be_labels,
     ]
     for mark, read in numbers.readings(pd.Series([text]), numbers.MARKS).items():
         if mark and read.count():
@@ -157,9 +170,13 @@ def _fits_integers(values: np.ndarray) -> bool:
     return bool((abs(values) < 2**53).all()) and numbers.is_whole(values)
 
 
+def in_days(cells: pd.Series) -> pd.Series:
+    """Durations as numbers, and any other cells as they are."""
+    return cells / pd.Timedelta(days=1) if types.is_timedelta64_dtype(cells) else cells
+
+
 def _typed(cells: pd.Series, categorical: bool, table: Table) -> Column:
-    if types.is_timedelta64_dtype(cells):
-        cells = cells / pd.Timedelta(days=1)
+    cells = in_days(cells)
     if types.is_complex_dtype(cells):
         raise InputError(
             f"Column {cells.name!r} holds complex numbers. Split it into its two parts, "

@@ -60,6 +60,13 @@ def to_days(cells: pd.Series, order: str | None) -> pd.Series:
     return days
 
 
+def order_of(cells: pd.Series) -> str | None:
+    """Whether the day or the month comes first, if some cell shows it."""
+    parts = cells.drop_duplicates().astype("str").str.extract(f"^{_YEAR_LAST}")[[0, 1]]
+    is_day = (parts.astype(float) > 12).any()
+    return "dmy" if is_day[0] else "mdy" if is_day[1] else None
+
+
 def _parse(text: pd.Series, order: str) -> pd.Series:
     year_last = text.str.fullmatch(_YEAR_LAST)
     turned = text[year_last].str.replace(f"^{_YEAR_LAST}", ORDERS[order], regex=True)

@@ -19,7 +19,7 @@ def to_labels(cells: pd.Series, verbatim: bool, warnings: list[str]) -> pd.Serie
         cells = cells.map(spell, na_action="ignore").astype("str")
     codes, found = pd.factorize(cells)
     spellings = [tidy(spelling) for spelling in found.tolist()]
-    keys = spellings if verbatim else [fold(text).removesuffix(".") for text in spellings]
+    keys = spellings if verbatim else list(map(loosely, spellings))
     counts = np.bincount(codes[codes >= 0], minlength=len(spellings))
     chosen: dict[str, str] = {}
     for _, spelling, key in sorted(zip((-counts).tolist(), spellings, keys, strict=True)):
@@ -34,6 +34,11 @@ def to_labels(cells: pd.Series, verbatim: bool, warnings: list[str]) -> pd.Serie
     ordered = pd.Categorical(labels)
     values = pd.Categorical.from_codes(np.append(ordered.codes, -1)[codes], dtype=ordered.dtype)
     return pd.Series(values, cells.index, name=cells.name)
+
+
+def loosely(label: str) -> str:
+    """What the spellings of one label have in common."""
+    return fold(label).removesuffix(".")
 
 
 def with_booleans(labels: pd.Series) -> pd.Series:

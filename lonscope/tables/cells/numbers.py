@@ -65,11 +65,16 @@ def _plain(cells: pd.Series, mark: str) -> pd.Series | None:
     return _cast(cells, pa.float64())
 
 
+def unit_of(cells: pd.Series) -> str:
+    """The unit that most of the first cells share, if there is one."""
+    first = [cell for cell in cells.array[:20].tolist() if isinstance(cell, str)]
+    units = Counter(unit for cell in first for unit in _UNIT.findall(cell))
+    return next((unit for unit, n in units.most_common(1) if 2 * n > len(first)), "")
+
+
 def _undress(text: pd.Series) -> tuple[pd.Series, str]:
     """The text with plain minus signs and without a unit that most share; that unit's exponent."""
-    units = Counter(unit for cell in text[:20] for unit in _UNIT.findall(cell))
-    shared = next((unit for unit, n in units.most_common(1) if 2 * n > len(text[:20])), "")
-    if shared:
+    if shared := unit_of(text):
         unit, space = re.escape(shared), f"[{_SPACES}]*"
         bare = text.str.replace(rf"^([-−(]?){unit}{space}|{space}{unit}(\)?)$", r"\1\2", regex=True)
         text = bare.where(bare != text)

@@ -54,7 +54,7 @@ def load(source: Any, target: object, sheet: object, skip_rows: Collection[int])
 
 def _typed(frame: pd.DataFrame, skip_rows: Collection[int], first_row: int, **about: Any) -> Table:
     frame = frame.set_axis(pd.RangeIndex(first_row, first_row + len(frame)))
-    return Table(without_rows(frame, skip_rows), **about)
+    return Table(without_rows(frame, skip_rows), first_row=first_row, **about)
 
 
 def _wdbc() -> pd.DataFrame:

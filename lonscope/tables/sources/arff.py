@@ -51,6 +51,7 @@ def read_arff(text: str, skip_rows: Collection[int]) -> Table:
         target=names[-1],
         nominal=frozenset(attribute.name for attribute in declared if attribute.labels),
         numeric=frozenset(attribute.name for attribute in declared if attribute.numeric),
+        first_row=data_line + 1,
     )
 
 

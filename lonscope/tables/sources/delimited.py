@@ -21,6 +21,8 @@ from lonscope.tables.table import Table, check_shape, without_rows
 #: On a tie the earlier wins, since decimal commas can make any file look comma-separated.
 _SEPARATORS = "\t;|,"
 _NOTES = ("#", "```")
+#: Marks a blank line, which Arrow would take for a row of empty cells. No label keeps it.
+_BLANK = "\u200b"
 
 
 def read_delimited(text: str, target: object, skip_rows: Collection[int]) -> Table:
@@ -44,7 +46,7 @@ def read_delimited(text: str, target: object, skip_rows: Collection[int]) -> Tab
     frame = _fit(frame, odd, names, separator, skip_rows)
     if len(frame) < lines and '"' in body:
         _check_quotes(frame, separator)
-    return Table(frame, semicolons=separator == ";")
+    return Table(frame, semicolons=separator == ";", first_row=position + 2)
 
 
 def find_separator(text: str, target: object = None) -> str:
@@ -62,8 +64,15 @@ def find_separator(text: str, target: object = None) -> str:
 def split_cells(
     body: str, separator: str, width: int, first_row: int
 ) -> tuple[pd.DataFrame, dict[int, str]]:
-    """The rows that have ``width`` cells, and the text of the others, both by row number."""
+    """The rows that have ``width`` cells, and the text of the others, both by row number.
+
+    A blank line is no row, except above a cell in a single column.
+    """
     odd: dict[int, str] = {}
+    if width == 1:
+        body = body.rstrip("\n")
+    elif body.startswith("\n") or "\n\n" in body:
+        body = re.sub(r"(?m)^(?=\n)", _BLANK, body)
 
     def set_aside(row: arrow_csv.InvalidRow) -> str:
         odd[row.number + first_row - 1] = row.text
@@ -87,7 +96,8 @@ def split_cells(
         raise InputError('A quote (") opens a cell and is never closed. Remove it.') from None
     numbers = np.arange(first_row, first_row + len(cells) + len(odd))
     frame = cells.to_pandas().set_axis(numbers[~np.isin(numbers, list(odd))])
-    return frame.set_axis(range(width), axis=1), odd
+    odd = {number: text for number, text in odd.items() if text != _BLANK}
+    return frame.set_axis(range(width), axis=1)[: None if body else 0], odd
 
 
 def _first_rows(text: str, separator: str) -> tuple[list[list[str]], list[int]]:

@@ -57,7 +57,7 @@ def read_workbook(
         f"Read sheet {title!r}. Pass {flag('sheet', other)} to read that one instead."
         for other in matches[1:2]
     )
-    return Table(without_rows(frame, skip_rows), warnings=warnings)
+    return Table(without_rows(frame, skip_rows), warnings=warnings, first_row=position + 2)
 
 
 def _find_sheet(sheet: object, titles: list[str]) -> str:

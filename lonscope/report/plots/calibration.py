@@ -1,0 +1,28 @@
+"""Predicted chances against what happened."""
+
+from matplotlib.ticker import PercentFormatter
+
+from lonscope.findings import Results
+from lonscope.report import palette
+from lonscope.report.plots import canvas
+from lonscope.report.plots.canvas import Plot
+from lonscope.report.plots.short_names import short_names
+
+
+def calibration(results: Results) -> Plot:
+    table = results.findings.tables()["calibration"]
+    figure, (axes,) = canvas.panels(3.2, right=4.4)
+    axes.axline((0, 0), slope=1, color=palette.GREY, linestyle="--", label="perfect calibration")
+    labels = short_names(tuple(table.output.unique()), 48)
+    outputs = table.groupby("output", sort=False)
+    for (output, groups), colour in zip(outputs, canvas.OUTPUT_COLOURS, strict=False):
+        axes.vlines(groups.predicted, groups.low, groups.high, colour, linewidth=1, alpha=0.6)
+        axes.plot(groups.predicted, groups.observed, "o-", color=colour, ms=4, label=labels[output])
+    reach = min(1, 1.1 * table[["predicted", "high"]].max(axis=None))
+    limits = -0.03 * reach, 1.03 * reach
+    axes.set(xlabel="Predicted chance", ylabel="Share that had it", xlim=limits, ylim=limits)
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_formatter(PercentFormatter(1))
+    axes.grid()
+    axes.legend(loc="upper left", bbox_to_anchor=(1.03, 1))
+    return figure

@@ -1,0 +1,154 @@
+"""What a table's feature has to be in new rows: a number, a date, or one of its categories."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api import types
+
+from lonscope.dataset import Dataset
+from lonscope.errors import InputError
+from lonscope.tables.cells import dates, numbers
+from lonscope.tables.cells.columns import check_finite, check_mark, in_days, not_numbers
+from lonscope.tables.cells.labels import loosely
+from lonscope.tables.cells.missing import mask_missing
+from lonscope.tables.messages import counted, first_cell
+from lonscope.tables.names import fold, spell
+
+_TRUTHS = {"true": "1", "false": "0"}
+
+
+@dataclass(frozen=True, eq=False)
+class Feature:
+    name: str
+    #: Whether another feature has this name in another case, so that only its own spelling will do.
+    has_namesake: bool
+    dtype: Any
+    has_gaps: bool
+    #: The middle number, or the commonest category.
+    typical: Any
+
+    def typed(self, values: np.ndarray, written: pd.Series) -> pd.Series:
+        """Values of ``Dataset.matrix`` as a column of ``Dataset.frame``."""
+        cells = pd.Series(values, written.index)
+        is_whole = numbers.is_whole(values) and not cells.hasnans
+        if types.is_float_dtype(self.dtype) or is_whole:
+            with suppress(TypeError):
+                typed = cells.astype(self.dtype)
+                # A narrow integer wraps around in silence.
+                return typed if types.is_float_dtype(typed) or (typed == cells).all() else cells
+        return cells
+
+
+@dataclass(frozen=True, eq=False)
+class Number(Feature):
+    mark: str
+    unit: str
+
+    def read(self, cells: pd.Series, found: dict[str, pd.Series], mark: str | None) -> np.ndarray:
+        """``found`` are the readings of cells of text, and ``mark`` is that of their table."""
+        if found:
+            mark = mark or self.mark or mark
+            values = found.get(mark or ".", next(iter(found.values()))).rename(cells.name)
+            if len(bad := cells[cells.notna() & values.isna()]):
+                raise not_numbers(bad, may_be_labels=False)
+            check_mark(cells, found, mark)
+            self._check_unit(cells.dropna())
+        elif types.is_numeric_dtype(values := in_days(cells)) or not cells.count():
+            values = values.astype(float) if cells.count() else pd.Series(np.nan, cells.index)
+        else:
+            raise not_numbers(cells.dropna(), may_be_labels=False)
+        check_finite(values)
+        return values.to_numpy(float, na_value=np.nan)
+
+    def _check_unit(self, cells: pd.Series) -> None:
+        if self.unit and (unit := numbers.unit_of(cells)) not in ("", self.unit):
+            raise InputError(
+                f"Column {cells.name!r} is in {unit} ({first_cell(cells)}), but the model learnt "
+                f"it in {self.unit}. Convert it."
+            )
+
+
+@dataclass(frozen=True, eq=False)
+class Date(Feature):
+    order: str | None
+
+    def read(self, cells: pd.Series, order: str | None) -> np.ndarray:
+        if not cells.count():
+            return np.full(len(cells), np.nan)
+        days = dates.to_days(cells, order or dates.order_of(cells) or self.order)
+        return days.to_numpy(float, na_value=np.nan)
+
+
+@dataclass(frozen=True, eq=False)
+class Category(Feature):
+    #: In the order of their codes. Any other label gets the code after the last.
+    labels: pd.Index
+    is_verbatim: bool
+
+    def read(self, cells: pd.Series, warnings: list[str]) -> np.ndarray:
+        positions, found = pd.factorize(cells)
+        exact = {spell(label): code for code, label in enumerate(self.labels)}
+        alike: dict[str, int] = {}
+        for code, key in enumerate(map(self._key, self.labels)):
+            alike[key] = len(self.labels) if key in alike else code
+        is_gap = mask_missing(pd.Series(found, dtype=object), (), self.is_verbatim).isna()
+        codes = [
+            exact.get(spell(cell), np.nan if gap else self._alike(cell, alike))
+            for cell, gap in zip(found, is_gap, strict=True)
+        ]
+        values = np.array([*codes, np.nan])[positions]
+        if len(unseen := cells[values == len(self.labels)]):
+            warnings.append(
+                f"Column {cells.name!r} has {counted(len(unseen), 'cell')} of a category that the "
+                f"model has not seen ({first_cell(unseen)})."
+            )
+        return values
+
+    def typed(self, values: np.ndarray, written: pd.Series) -> pd.Series:
+        is_unseen = values == len(self.labels)
+        codes = np.where(np.isnan(values) | is_unseen, -1, values).astype(int)
+        cells = pd.Series(pd.Categorical.from_codes(codes, self.labels), written.index)
+        if isinstance(self.dtype, pd.CategoricalDtype):
+            return cells.astype(self.dtype)
+        if types.is_string_dtype(self.dtype):
+            return cells.astype(object).mask(is_unseen, written.astype("str")).astype(self.dtype)
+        return cells.astype(float if cells.hasnans else self.dtype)
+
+    def _alike(self, cell: Any, alike: dict[str, int]) -> int:
+        is_literal = isinstance(cell, str) and self.is_verbatim and self._is_text
+        return len(self.labels) if is_literal else alike.get(self._key(cell), len(self.labels))
+
+    @property
+    def _is_text(self) -> bool:
+        return self.labels.inferred_type == "string"
+
+    def _key(self, label: Any) -> str:
+        """One for 1, 1.0, TRUE and 01, which another program may have made of one label."""
+        text = loosely(spell(label))
+        if not text.isdecimal():  # A long code would lose its last digits as a float.
+            with suppress(ValueError):
+                return spell(float(text.replace(",", ".")))
+        return _TRUTHS.get(text, text.lstrip("0") or "0") if text.isalnum() else text
+
+
+def features_of(dataset: Dataset, columns: Sequence[int]) -> list[Feature]:
+    """The features at these positions. They keep nothing of any one row."""
+    folded, notation = [fold(name) for name in dataset.features], dataset.notation
+    part = dataset.select(columns)
+    typical = part.typical_row()
+    features: list[Feature] = []
+    for (name, cells), is_category in zip(part.frame.items(), part.categorical, strict=True):
+        has_namesake = folded.count(fold(name)) > 1
+        about = name, has_namesake, cells.dtype, cells.hasnans, typical[name][0]
+        if is_category:
+            labels = pd.Categorical(cells).categories
+            features.append(Category(*about, labels, name in notation.verbatim))
+        elif name in notation.dates:
+            features.append(Date(*about, notation.dates[name]))
+        else:
+            features.append(Number(*about, *notation.numbers.get(name, ("", ""))))
+    return features

@@ -1,0 +1,121 @@
+"""More rows of a table, read as the first ones were."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api import types
+
+from lonscope.errors import InputError, suggest
+from lonscope.tables import rows, sources
+from lonscope.tables.cells import numbers
+from lonscope.tables.cells.columns import table_mark
+from lonscope.tables.cells.missing import mask_missing
+from lonscope.tables.features import Category, Date, Feature, Number
+from lonscope.tables.messages import counted, listed
+from lonscope.tables.names import fold
+from lonscope.tables.reader import check_notation, row_numbers
+from lonscope.tables.roles import named_columns
+from lonscope.tables.table import Table
+
+
+@dataclass(frozen=True, eq=False)
+class NewRows:
+    #: The features' cells, with NaN in those that are missing.
+    written: pd.DataFrame
+    #: As ``Dataset.matrix``.
+    matrix: np.ndarray
+    warnings: list[str]
+
+
+def read_new_rows(
+    source: Any,
+    features: Sequence[Feature],
+    missing_values: Sequence[str] = (),
+    sheet: str | None = None,
+    skip_rows: Any = (),
+    decimal: str | None = None,
+    date_order: str | None = None,
+) -> NewRows:
+    """From a path, a frame or an array. What a file shows of its notation overrules the study's."""
+    check_notation(decimal, date_order)
+    names = [feature.name for feature in features]
+    if isinstance(source, np.ndarray | list) and np.shape(source)[1:] == (len(names),):
+        source = pd.DataFrame(source, columns=names)
+    table = sources.load(source, next(iter(names), None), sheet, row_numbers(skip_rows))
+    warnings = list(table.warnings)
+    written = _columns(table, features, missing_values, warnings)
+    texts = {
+        feature.name: numbers.readings(written[feature.name], decimal or numbers.MARKS)
+        for feature in features
+        if isinstance(feature, Number) and _is_text(written[feature.name])
+    }
+    mark = table_mark(dict(written.items()), texts, table, warnings)
+    matrix = np.empty(written.shape)
+    for column, feature in enumerate(features):
+        cells = written[feature.name]
+        if isinstance(feature, Number):
+            matrix[:, column] = feature.read(cells, texts.get(feature.name, {}), mark)
+        elif isinstance(feature, Date):
+            matrix[:, column] = feature.read(cells, date_order)
+        elif isinstance(feature, Category):
+            matrix[:, column] = feature.read(cells, warnings)
+    return NewRows(written, matrix, warnings)
+
+
+def _is_text(cells: pd.Series) -> bool:
+    return types.is_string_dtype(cells.dtype) and bool(cells.count())
+
+
+def _columns(
+    table: Table, features: Sequence[Feature], missing_values: Sequence[str], warnings: list[str]
+) -> pd.DataFrame:
+    places = named_columns(table, warnings)
+    columns = {}
+    for feature, name in zip(features, _names_in(list(places), features), strict=True):
+        cells, is_category = table.frame.iloc[:, places[name]], isinstance(feature, Category)
+        if isinstance(cells.dtype, pd.CategoricalDtype):
+            cells = cells.astype(object)
+        columns[feature.name] = mask_missing(cells, missing_values, verbatim=is_category)
+    frame = pd.DataFrame(columns, table.frame.index)
+    return frame if table.own_types else frame[_samples(table, places, len(features), warnings)]
+
+
+def _names_in(columns: list[str], features: Sequence[Feature]) -> list[str]:
+    alike: dict[str, list[str]] = {}
+    for name in columns:
+        alike.setdefault(fold(name), []).append(name)
+    found, absent = [], []
+    for feature in features:
+        near = alike.get(fold(feature.name), [])
+        if feature.name in near or (len(near) == 1 and not feature.has_namesake):
+            found.append(feature.name if feature.name in near else near[0])
+        else:
+            absent.append(feature.name)
+    if absent:
+        hint = suggest(absent[0], [name for name in columns if name not in found])
+        raise InputError(
+            f"The new rows lack {counted(len(absent), 'column')} that the model needs: "
+            f"{listed(list(map(repr, absent)))}. {f'{hint} ' * hint.endswith('?')}"
+            "Add or rename columns, or ask for a model of other features."
+        )
+    return found
+
+
+def _samples(table: Table, places: dict[str, Any], needed: int, warnings: list[str]) -> np.ndarray:
+    """Which of a file's rows are to be predicted."""
+    columns = {
+        name: mask_missing(table.frame.iloc[:, place], (), verbatim=True).rename(name)
+        for name, place in places.items()
+    }
+    used = np.any([cells.notna() for cells in columns.values()], axis=0)
+    if len(columns) == needed:
+        # With no other column to show it, a row may be real though all its cells are missing.
+        used[:] = True
+    elif len(empty := table.frame.index[~used & np.maximum.accumulate(used[::-1])[::-1]]):
+        warnings.append(
+            f"Left out {counted(len(empty), 'empty row')} (the first is row {empty[0]})."
+        )
+    return rows.without_notes(columns, next(iter(columns)), used, warnings)
