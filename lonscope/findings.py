@@ -70,6 +70,12 @@ class Findings:
     bans: pd.DataFrame | None = None
     #: The minimal good subsets: ``bits, size, score, cost, recommended, cheapest``.
     subsets: pd.DataFrame | None = None
+    #: ``panel, cost, verdict, features, used, replaced_by, loss, loss_low, loss_high, reason``:
+    #: as ``verdicts``, for each panel. ``used`` are its features in the recommended subset.
+    panels: pd.DataFrame | None = None
+    #: ``cost, score, size, bits, recommended``: with costs, the recommended subset and those that
+    #: score better than every cheaper one.
+    costs: pd.DataFrame | None = None
     #: ``model, size, rows, score, low, high``; the models are ``recommended`` and ``all features``.
     holdout: pd.DataFrame | None = None
     #: The Pareto front of size against fitness: ``size, fitness, bits``. That of a priced

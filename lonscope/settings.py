@@ -82,6 +82,8 @@ class Settings:
     shap: str = "auto"
     explain: int = 1000
     costs: Mapping[str, float] | None = None
+    #: By name: the ``features`` that come together, and the ``cost`` that is paid once for them.
+    panels: Mapping[str, Mapping[str, Any]] | None = None
 
     #: Seconds, for the whole command.
     time_limit: float | None = None
@@ -102,6 +104,10 @@ class Settings:
         if given.get("jobs") == -1:
             del given["jobs"]
         return cls(**{**PROTOCOLS.get(given.get("protocol", "default"), {}), **given})
+
+    @property
+    def has_costs(self) -> bool:
+        return self.costs is not None or self.panels is not None
 
     def for_selection(self, task: str) -> "Settings":
         """With the defaults of ``select``: the additive model, and a metric that is not coarse."""

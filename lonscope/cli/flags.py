@@ -101,6 +101,7 @@ def add_search(parser: ArgumentParser) -> None:
     add("--beta", type=float, metavar="FITNESS", help="optima at least this fit are the high ones")
     add("--explain", type=int, metavar="N", help="how many of the best optima to explain (1000)")
     add("--costs", metavar="FILE", help="feature,cost rows, to find the cheapest good subset")
+    add("--panels", metavar="FILE", help="feature,panel,cost rows: a panel is paid for once")
     add_shap(parser)
 
 

@@ -1,4 +1,4 @@
-"""The two small files beside a table: the costs of features, and subsets to score."""
+"""The small files beside a table: their rows, and subsets to score."""
 
 import csv
 import io
@@ -9,14 +9,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-import numpy as np
-import pandas as pd
-
 from lonscope.errors import InputError
 from lonscope.model import to_subset
-from lonscope.runtime import files, progress
-from lonscope.tables.cells import numbers
-from lonscope.tables.messages import counted, first_cell, listed
+from lonscope.runtime import files
+from lonscope.tables.messages import counted
 from lonscope.tables.names import find, fold, tidy
 from lonscope.tables.sources.delimited import find_separator
 
@@ -27,65 +23,10 @@ _NUMBERS = re.compile(r"[\d ]*|[\d.,]+E\+?\d+", re.IGNORECASE)
 _BETWEEN_NAMES = (r" \| ", r"[|,;]", r" \+ ", " ")
 
 
-def read_costs(path: str | os.PathLike[str], features: Sequence[str]) -> dict[str, float]:
-    """Costs by feature, from ``feature,cost`` rows with or without a header."""
-    name = Path(path).name
-    rows, separator = _read_rows(path, "cost")
-    known = set(map(fold, features))
-    first = next((n for n, row in rows.items() if known & set(map(fold, row))), None)
-    if first is None:
-        raise InputError(
-            f"{name} names none of the features. Give it rows such as: {features[0]},2.5"
-        )
-    above = [row for number, row in rows.items() if number < first and len(row) > 1]
-    header = [fold(cell) for cell in above[-1]] if above else []
-    feature = next(p for p, cell in enumerate(rows[first]) if fold(cell) in known)
-    cost = header.index("cost") if "cost" in header else int(feature == 0)
-    width = max(len(header), 2)
-    # A row above the first known feature is a title or header, unless it has a cost.
-    rows = {n: row for n, row in rows.items() if n >= first or _has_number(row, cost)}
-    for number, row in rows.items():
-        if not max(feature, cost) < len(row) <= width:
-            raise InputError(f"Row {number} of {name} must hold one feature and its cost.")
-    cells = pd.Series({number: row[cost] for number, row in rows.items()})
-    # Other names are dropped columns or a total if every feature has a cost, and else typing slips.
-    complete = known <= {fold(row[feature]) for row in rows.values()}
-    costs: dict[str, float] = {}
-    for (number, row), value in zip(rows.items(), _amounts(cells, name, separator), strict=True):
-        if complete and fold(row[feature]) not in known:
-            continue
-        found = find(row[feature], features, f"row {number} of {name}")
-        if costs.setdefault(found, value) != value:
-            raise InputError(f"Row {number} of {name} gives {found!r} a second cost. Keep one.")
-    if free := [repr(feature) for feature in features if feature not in costs]:
-        progress.say(f"Warning: {name} gives no cost for {listed(free)}.")
-    return costs
-
-
-def _has_number(row: list[str], position: int) -> bool:
-    found = numbers.readings(pd.Series(row[position : position + 1], dtype="str"), numbers.MARKS)
-    return any(values.count() for values in found.values())
-
-
-def _amounts(cells: pd.Series, name: str, separator: str) -> list[float]:
-    read = numbers.readings(cells, numbers.MARKS)
-    values = next(iter(read.values()))
-    if len(bad := cells[~(np.isfinite(values) & (values >= 0))]):
-        raise InputError(
-            f"{name} has a cost that is not a number of 0 or more ({first_cell(bad)}). Fix it."
-        )
-    if len(read) == 2 and (separator == ";" or cells.str.contains(",").any()):
-        raise InputError(
-            f"{name} has a cost that may have decimals or thousands "
-            f"({first_cell(cells[read['.'] != read[',']])}). Write it as 1234 or as 1.2340."
-        )
-    return values.astype(float).tolist()
-
-
 def read_subsets(path: str | os.PathLike[str], features: Sequence[str]) -> list[int]:
     """Subsets as bit strings or names: one a line, or a table's column ``bits`` or ``features``."""
     name, known = Path(path).name, set(map(fold, features))
-    rows, _ = _read_rows(path, "bits")
+    rows, _ = read_rows(path, "bits")
     header, column = _subset_column(rows, known)
     subsets = []
     for number, row in rows.items():
@@ -145,7 +86,7 @@ def _not_bits(bits: str, is_bits: bool, line: str, count: int) -> InputError:
     )
 
 
-def _read_rows(path: str | os.PathLike[str], heading: str) -> tuple[Rows, str]:
+def read_rows(path: str | os.PathLike[str], heading: str) -> tuple[Rows, str]:
     """The rows that hold something, by line, without empty cells at their ends; the separator."""
     name = Path(path).name
     raw = files.read_bytes(path)

@@ -20,7 +20,10 @@ _LIBRARIES = (
     *("lonscope", "numpy", "scipy", "pandas", "scikit-learn"),
     *("numba", "shap", "neo4j", "graphdatascience"),
 )
-_ANALYSIS_SETTINGS = ("beta", "shap", "explain", "costs", "time_limit", "tolerance", "price")
+_ANALYSIS_SETTINGS = (
+    *("beta", "shap", "explain", "time_limit"),
+    *("tolerance", "price", "costs", "panels"),
+)
 
 
 def of_problem(problem: Problem) -> dict[str, Any]:

@@ -28,6 +28,7 @@ _READING = (
     *("categorical", "group", "time", "missing_values"),
     *("decimal", "date_order", "sheet", "skip_rows"),
 )
+_PRICES = ("tolerance", "price", "costs", "panels")
 _SEARCH_SETTINGS = ("protocol", "sampler", "seed", "holdout", "keep", "max_features")
 
 
@@ -61,6 +62,7 @@ class Problem:
             file = Path(data)
             title = Path(file.name.removesuffix(".gz")).stem
             lasting = {name: value for name, value in given.items() if name not in _OF_ONE_COMMAND}
+            lasting |= {"panels": settings.panels} if settings.panels else {}
             source = {
                 "data": str(file.resolve() if file.is_file() else data),
                 "keywords": lasting | {"costs": settings.costs},
@@ -116,7 +118,7 @@ class Problem:
         """All that decides the LON, beside the data."""
         names = _SEARCH_SETTINGS + samplers.named(self.settings.sampler).decided_by
         if self.landscape == PRICED:
-            names = (*(name for name in names if name != "flips"), "tolerance", "price")
+            names = (*(name for name in names if name != "flips"), *_PRICES)
         return self.objective.describe() | {name: getattr(self.settings, name) for name in names}
 
     def without(self, removed: Collection[str]) -> "Problem":
@@ -135,7 +137,12 @@ class Problem:
         costs = self.settings.costs and {
             name: cost for name, cost in self.settings.costs.items() if name not in removed
         }
-        settings = replace(self.settings, costs=costs)
+        panels = {
+            name: {**panel, "features": left}
+            for name, panel in (self.settings.panels or {}).items()
+            if (left := [feature for feature in panel["features"] if feature not in removed])
+        }
+        settings = replace(self.settings, costs=costs, panels=panels or None)
         return Problem(self.title, objective, settings, holdout, source, reading=self.reading)
 
 

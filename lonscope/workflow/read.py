@@ -1,19 +1,17 @@
 """A run's keywords, shared out between the table reader and the settings."""
 
 import inspect
-import math
-import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
-from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from lonscope import fitness, tables
 from lonscope.dataset import Dataset
-from lonscope.errors import InputError, suggest
+from lonscope.errors import InputError
 from lonscope.settings import Settings
+from lonscope.workflow.costs import with_costs
 
 
 def read_table(data: Any, y: Any = None, **keywords: Any) -> tuple[Dataset, Settings]:
@@ -23,7 +21,7 @@ def read_table(data: Any, y: Any = None, **keywords: Any) -> tuple[Dataset, Sett
         keywords["weight"] = keywords.pop("sample_weight")
     readers = inspect.signature(tables.read).parameters.keys() - {"keep", "is_quantity"}
     reading = {name: keywords.pop(name) for name in readers & keywords.keys()}
-    costs = keywords.pop("costs", None)
+    costs, panels = keywords.pop("costs", None), keywords.pop("panels", None)
     settings = Settings.of(**keywords)
     # A paper's bit positions count every column.
     reading.setdefault("as_is", settings.protocol != "default")
@@ -32,11 +30,7 @@ def read_table(data: Any, y: Any = None, **keywords: Any) -> tuple[Dataset, Sett
     dataset = tables.read(data, y, keep=settings.keep, **reading)
     if dataset.weightless is not None:
         settings = replace(settings, cv=_without_rows(settings.cv, dataset.weightless))
-    if isinstance(costs, str | os.PathLike):
-        costs = tables.read_costs(costs, dataset.features)
-    if costs is not None:
-        settings = replace(settings, costs=_checked(costs, dataset.features))
-    return dataset, settings
+    return dataset, with_costs(settings, costs, panels, dataset.features)
 
 
 def _without_rows(cv: Any, absent: np.ndarray) -> Any:
@@ -53,24 +47,3 @@ def _without_rows(cv: Any, absent: np.ndarray) -> Any:
     except (ValueError, TypeError, IndexError) as error:
         raise InputError(f"cv= cannot split these {len(absent)} rows: {error}") from error
     return [(train[train >= 0], test[test >= 0]) for train, test in folds if (test >= 0).any()]
-
-
-def _checked(costs: Any, features: Sequence[str]) -> dict[str, float]:
-    """Costs by feature, from a mapping or from one cost for each feature."""
-    if not isinstance(costs, Iterable):
-        raise InputError(f"costs must be a dict, or one cost for each feature, not {costs!r}.")
-    costs = costs if hasattr(costs, "keys") else list(costs)
-    if isinstance(costs, list) and np.ndim(costs) == 1:
-        if len(costs) != len(features):
-            raise InputError(
-                f"costs has {len(costs)} values for {len(features)} features. "
-                "Give one for each, or a dict of costs by name."
-            )
-        costs = zip(features, costs, strict=True)
-    costs, known = dict(costs), set(features)
-    for name, cost in costs.items():
-        if name not in known:
-            raise InputError(f"costs names {name!r}, not a feature. {suggest(str(name), features)}")
-        if not (isinstance(cost, Real) and 0 <= float(cost) < math.inf):
-            raise InputError(f"The cost of {name!r} must be a number, 0 or more, not {cost!r}.")
-    return {name: float(cost) for name, cost in costs.items()}

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from lonscope.analysis.verdicts import bill
 from lonscope.analysis.verdicts.recommendation import Recommendation
 from lonscope.analysis.verdicts.rules import CUT_SHORT, Ruling
 from lonscope.analysis.verdicts.scorecard import NEGLIGIBLE
@@ -31,9 +32,9 @@ def sentences(
     return [
         f"Recommended ({share}): {listed(names(chosen, features), most=25)}.",
         *_scores(selection, choice, findings),
+        *bill.sentences(selection, chosen, findings),
         *_roles(selection, chosen, rulings),
         *_rest(selection, chosen, rulings),
-        *_costs(selection, findings),
         *_models(selection, choice),
         *_sample(selection),
     ]
@@ -109,19 +110,6 @@ def _rest(selection: Selection, chosen: int, rulings: dict[int, Ruling]) -> Iter
         each = "It adds" if unneeded.bit_count() == 1 else "Each adds"
         reason = f" {each} less than a twentieth of the gain over chance." * bool(chosen)
         yield f"Unneeded: {subject(unneeded)}.{reason}"
-
-
-def _costs(selection: Selection, findings: Findings) -> Iterator[str]:
-    subsets, best = findings.tables()["subsets"], selection.standard.best
-    for cheapest in subsets[subsets.cheapest].itertuples():
-        if cheapest.recommended:
-            yield f"At a cost of {cheapest.cost:,.10g} it is the cheapest good subset."
-        else:
-            held = listed(names(int(cheapest.bits, 2), selection.objective.features))
-            yield (
-                f"The cheapest good subset is {held}: it costs {cheapest.cost:,.10g} instead of "
-                f"{subsets.cost[0]:,.10g}, and scores {number(cheapest.score, best)}."
-            )
 
 
 def _models(selection: Selection, choice: Recommendation) -> Iterator[str]:

@@ -33,8 +33,12 @@ class Bounds:
     @cached_property
     def is_negligible(self) -> np.ndarray:
         """Whether the line alone, and then with curve and pairs, is shown to add too little."""
-        is_small = chndtr(self.squares, self.freedom, self.negligible) < RISK
-        return (is_small | (self.squares < 1e-6)).all(axis=0)
+        return _is_small(self.squares, self.freedom, self.negligible)
+
+    def are_negligible(self, positions: list[int]) -> bool:
+        """The same of these features together. What they share counts more than once."""
+        squares, freedom = (each[:, positions].sum(axis=1) for each in (self.squares, self.freedom))
+        return bool(_is_small(squares, freedom, self.negligible[:, positions].min(axis=1)))
 
     @cached_property
     def has_effect(self) -> np.ndarray:
@@ -82,3 +86,7 @@ class Bounds:
             totals = sparse.csr_array((slopes, (units, np.arange(len(units))))) @ columns.T
             seen += (totals**2).sum(axis=0)
         return np.maximum(seen / (columns**2 @ curvatures.sum(axis=0) + 1e-9), 1)
+
+
+def _is_small(squares: np.ndarray, freedom: np.ndarray, negligible: np.ndarray) -> np.ndarray:
+    return ((chndtr(squares, freedom, negligible) < RISK) | (squares < 1e-6)).all(axis=0)

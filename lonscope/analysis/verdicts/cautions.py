@@ -20,7 +20,7 @@ _LEAKY = {"classification": 0.15, "regression": 0.05, "survival": 0.15}
 def warnings(
     selection: Selection, findings: Findings, periods: dict[int, str], is_complete: bool
 ) -> list[str]:
-    features, costs = selection.objective.features, selection.settings.costs
+    features, settings = selection.objective.features, selection.settings
     found = [*_chance(selection, findings), *_leaks(selection)]
     found += [f"{words.names(f, features)[0]} {sentence}." for f, sentence in periods.items()]
     if failed := len({*selection.card.failed, *selection.judge.failed}):
@@ -30,8 +30,13 @@ def warnings(
         )
     if not is_complete:
         found.append("--time-limit cut the selection short. Allow more time for firmer verdicts.")
-    if costs is not None and (free := len(set(features).difference(costs))):
-        found.append(f"--costs leaves out {free:,} of the features; they count as free.")
+    panels = (panel["features"] for panel in (settings.panels or {}).values())
+    priced = set(settings.costs or ()).union(*panels)
+    if settings.has_costs and (free := [name for name in features if name not in priced]):
+        found.append(
+            f"{'--panels' if settings.panels else '--costs'} leaves out {len(free):,} of the "
+            f"features; they count as free: {words.listed(free)}."
+        )
     return found
 
 

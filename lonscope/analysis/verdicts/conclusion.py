@@ -10,6 +10,7 @@ from lonscope.analysis.verdicts import answer, cautions, interactions, tables, y
 from lonscope.analysis.verdicts.calibration import calibration
 from lonscope.analysis.verdicts.curves import curves
 from lonscope.analysis.verdicts.holdout import Holdout, holdout_table
+from lonscope.analysis.verdicts.panels import panel_table
 from lonscope.analysis.verdicts.recommendation import Recommendation, is_good, repaired
 from lonscope.analysis.verdicts.repeats import Repeat, repeats
 from lonscope.analysis.verdicts.rules import CUT_SHORT, Rules, Ruling
@@ -39,6 +40,7 @@ class Conclusion:
                 rulings[feature] = Ruling("undecided", f"It {sentence}.")
         #: By feature, in column order.
         self.rulings = {feature: rulings[feature] for feature in features}
+        self.panels = panel_table(self.rules, self.rulings) if selection.tariff.panels else None
         self.card.insisted(self.choice.subset)
         self.card.insisted(0)
         self.card.budget = selection.budget.part(0.8)
@@ -56,13 +58,17 @@ class Conclusion:
     @property
     def is_complete(self) -> bool:
         """Whether the time limit cut nothing short that the verdicts rest on."""
-        is_cut = any(ruling.reason == CUT_SHORT for ruling in self.rulings.values())
-        return self.selection.is_complete and not is_cut
+        reasons = [ruling.reason for ruling in self.rulings.values()]
+        reasons += [] if self.panels is None else self.panels.reason.tolist()
+        return self.selection.is_complete and CUT_SHORT not in reasons
 
     def findings(self) -> Findings:
         selection, findings = self.selection, Findings()
         findings.subsets = tables.subsets(selection, self.choice)
         findings.verdicts = tables.verdicts(selection.judge, self.rules, self.rulings, self.repeats)
+        findings.panels = self.panels
+        if selection.settings.has_costs:
+            findings.costs = tables.costs(selection, self.choice)
         if self.holdout:
             chosen, seed = self.choice.subset, selection.settings.seed
             findings.holdout = holdout_table(selection.objective, self.holdout, chosen, seed)

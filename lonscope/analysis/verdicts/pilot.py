@@ -26,7 +26,7 @@ SWAPPED_UP_TO = 8
 #: So many escapes in a row without a better optimum end the pilot's own search.
 _ESCAPES = 20
 #: A model without a likelihood of its own is tried on at most so many sizes, as it may be slow.
-_MOST_CORNERS = 8
+MOST_CORNERS = 8
 #: The shares of noise's price to try when all features beat the subset at that price.
 _DISCOUNTS = (1 / 2, 1 / 4, 1 / 16)
 
@@ -43,14 +43,30 @@ class Pilot:
     best: float = math.nan
     #: False if the time limit cut it short.
     complete: bool = False
+    #: With costs: the nats that a unit of cost is worth, the subsets that gain most for what they
+    #: cost, and the tolerance if a saving widened it.
+    rate: float = 0.0
+    bargains: tuple[int, ...] = ()
+    tolerance: float | None = None
 
     def stored(self) -> dict[str, Any]:
-        return asdict(self) | {"path": list(map(hex, self.path)), "chosen": hex(self.chosen)}
+        lists = {name: list(map(hex, getattr(self, name))) for name in ("path", "bargains")}
+        return asdict(self) | lists | {"chosen": hex(self.chosen)}
 
     @classmethod
     def restored(cls, stored: dict[str, Any]) -> "Pilot":
-        path = tuple(int(subset, 16) for subset in stored["path"])
-        return replace(cls(**stored), path=path, chosen=int(stored["chosen"], 16))
+        path, bargains = (
+            tuple(int(subset, 16) for subset in stored.get(name, ()))
+            for name in ("path", "bargains")
+        )
+        return replace(
+            cls(**stored), path=path, chosen=int(stored["chosen"], 16), bargains=bargains
+        )
+
+    def standard(self, likelihood: Likelihood, card: Scorecard, settings: Settings) -> Standard:
+        best = card.insisted(self.chosen) if math.isnan(self.best) else self.best
+        tolerance = settings.tolerance if self.tolerance is None else self.tolerance
+        return Standard(card, likelihood, self.path[0], best, card.insisted(0), tolerance)
 
 
 def fly(
@@ -103,7 +119,7 @@ def _plans(
         if not card.objective.has_likelihood:
             least = (1 - 4 * standard(path).slack) * likelihood.gain(path[0])
             tried = [each for each in tried if likelihood.gain(each) >= least]
-            tried = tried[:: -(len(tried) // _MOST_CORNERS + 1)][::-1]
+            tried = tried[:: -(len(tried) // MOST_CORNERS + 1)][::-1]
         card.attempt(tried)
         scored = [subset for subset in tried if not math.isnan(card.score(subset))] or [top]
         chosen = next(filter(standard(path).accepts, scored), scored[-1])

@@ -1,7 +1,6 @@
 """Which optima are good, and which subset to recommend."""
 
 import math
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -34,11 +33,10 @@ class Recommendation:
     unscored: list[int]
 
 
-def best_optimum(
-    search: PricedSearch, standard: Standard, pilot: Pilot, cost: Callable[[int], float]
-) -> int:
+def best_optimum(search: PricedSearch, standard: Standard, pilot: Pilot) -> int:
     """The cheapest, and then the smallest, optimum within the tolerance."""
     card, promising = standard.card, list(filter(search.is_promising, search.ranked()))
+    cost = search.landscape.tariff.cost
     card.insisted(promising[0])
     card.attempt(promising[: None if card.objective.has_likelihood else MOST_CONFIRMED])
     scored = [each for each in promising if not math.isnan(card.known(each))]

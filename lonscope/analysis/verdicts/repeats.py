@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 from typing import NamedTuple
 
@@ -11,12 +11,14 @@ import numpy as np
 from lonscope.analysis.verdicts.pilot import SWAPPED_UP_TO
 from lonscope.analysis.verdicts.scorecard import Scorecard
 from lonscope.analysis.verdicts.selection import Selection
+from lonscope.analysis.verdicts.thrift import RISE
 from lonscope.dataset import Dataset
 from lonscope.fitness.folds import within
 from lonscope.fitness.objective import Folds
 from lonscope.fitness.priced import PricedLandscape
 from lonscope.fitness.priced.likelihood import Likelihood
 from lonscope.fitness.priced.luck import noise_price
+from lonscope.fitness.priced.tariff import Tariff
 from lonscope.runtime.budget import Budget, OutOfTime
 from lonscope.samplers.priced.climbs import Climber
 from lonscope.samplers.space import Space
@@ -45,6 +47,10 @@ class _Search(NamedTuple):
     space: Space
     price: float
     unit: float
+    tariff: Tariff
+    rate: float
+    #: What the recommended optimum costs, which a repeat may spend too.
+    cost: float
     #: The share of a constant's loss that the recommended optimum saves.
     saved: float
     budget: Budget
@@ -55,8 +61,14 @@ class _Search(NamedTuple):
         (fold, rows, inner), space = training, self.space
         likelihood = Likelihood(self.dataset.take(rows), inner, self.penalty, self.counts)
         floor = min(noise_price(space.n_features), self.price)
-        price = max(self.price * len(rows) / len(self.dataset.y), floor)
-        climber = Climber(PricedLandscape(likelihood, price, self.unit), space, self.budget)
+        share = len(rows) / len(self.dataset.y)
+        price, rate = max(self.price * share, floor), self.rate * share
+
+        def climber_at(rate: float) -> Climber:
+            landscape = PricedLandscape(likelihood, price, self.unit, self.tariff, rate)
+            return Climber(landscape, space, self.budget)
+
+        climber = climber_at(rate)
         subset = climber.ascent(space.keep)
         is_close = likelihood.gain(subset) >= _CLOSE * self.saved * likelihood.loss(0)
         is_short = climber.is_small or not is_close
@@ -64,7 +76,18 @@ class _Search(NamedTuple):
             subset = climber.settled(subset, thorough=bool(inner))
         if is_short and subset.bit_count() <= SWAPPED_UP_TO:
             subset = climber.ascent(climber.swapped(subset))
-        return fold, subset
+        return fold, self._affordable(climber_at, rate, subset) if rate else subset
+
+    def _affordable(self, climber_at: Callable[[float], Climber], rate: float, subset: int) -> int:
+        """The best optimum that costs no more than the answer, as the rate rises to give one."""
+        cost, rate = self.tariff.cost, rate / 2
+        while True:
+            climber = climber_at(rate)
+            subset = climber.traded(subset)
+            optima = [subset, *map(climber.ascent, climber.trades(subset))]
+            if found := [each for each in optima if cost(each) <= self.cost]:
+                return max(found, key=climber_at(0).scores.__getitem__)
+            rate *= RISE
 
 
 def repeats(selection: Selection, card: Scorecard) -> list[Repeat]:
@@ -72,7 +95,17 @@ def repeats(selection: Selection, card: Scorecard) -> list[Repeat]:
     landscape, whole = selection.search.landscape, selection.likelihood
     saved = whole.gain(selection.optimum) / (whole.loss(0) or 1)
     model = whole.dataset, whole.penalty, whole.counts
-    search = _Search(*model, selection.space, landscape.price, landscape.unit, saved, card.budget)
+    search = _Search(
+        *model,
+        selection.space,
+        landscape.price,
+        landscape.unit,
+        landscape.tariff,
+        landscape.rate,
+        landscape.tariff.cost(selection.optimum),
+        saved,
+        card.budget,
+    )
     # The repeats take about a third of the time that the search took.
     seconds = (time.perf_counter() - selection.started) / 3
     workers = card.budget.workers_for(seconds, card.workers, threads=False)

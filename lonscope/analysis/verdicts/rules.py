@@ -8,20 +8,16 @@ from functools import cache, cached_property
 from lonscope.analysis.verdicts import words
 from lonscope.analysis.verdicts.bounds import Bounds
 from lonscope.analysis.verdicts.recommendation import Recommendation
-from lonscope.analysis.verdicts.scorecard import NEGLIGIBLE, Standard
+from lonscope.analysis.verdicts.replacements import replacements
+from lonscope.analysis.verdicts.scorecard import Standard
 from lonscope.fitness.priced import PricedLandscape
 from lonscope.fitness.priced.contrast import contrast
 from lonscope.fitness.priced.luck import noise_price
-from lonscope.fitness.priced.overlap import overlap
 from lonscope.runtime.budget import OutOfTime
 from lonscope.samplers.priced import PricedSearch
 from lonscope.samplers.priced.climbs import Climber
 
 CUT_SHORT = "The time limit cut its test short."
-#: How many subsets that differ by more than a swap are tried as a feature's replacement.
-_NEAREST = 3
-#: The overlap that goes with a correlation of a half.
-_RELATED = 1 / 4
 
 
 @dataclass(frozen=True)
@@ -65,7 +61,7 @@ class Rules:
                 "undecided", "It helps the search's model, but yours does as well without."
             )
         try:
-            return self._member(feature) if feature & choice.optimum else self._outsider(feature)
+            return self.member(feature) if feature & choice.optimum else self._outsider(feature)
         except OutOfTime:
             return Ruling("undecided", CUT_SHORT)
 
@@ -74,18 +70,20 @@ class Rules:
         good = (s for s in (self.choice.subset, *self.choice.good) if s & feature)
         return next(good, None) or self._swapped_in.get(feature)
 
-    def _member(self, feature: int) -> Ruling:
+    def member(self, part: int) -> Ruling:
+        """For a feature, or a whole panel, that the recommended optimum draws on."""
         optimum, standard = self.choice.optimum, self.standard
-        if feature not in self.search.bans.get(optimum, ()):
+        if not any(part & banned for banned in self.search.bans.get(optimum, ())):
             is_stored = optimum in self.search.optima
             return Ruling("undecided", CUT_SHORT if is_stored else "No optimum could be fitted.")
-        rival = min((s for s in self._network if not s & feature), key=self.likelihood.loss)
+        rivals = (s for s in (*self._network, *self._bans(part, optimum)) if not s & part)
+        rival = min(rivals, key=self.likelihood.loss)
         lead = contrast(self.likelihood, optimum, rival)
-        is_needed = lead.is_clear and all(subset & feature for subset in self.choice.good)
-        if is_needed and self._stands_alone(feature, rival):
+        is_needed = lead.is_clear and all(subset & part for subset in self.choice.good)
+        if is_needed and self._stands_alone(part, rival):
             loss = self.card.difference(optimum, rival)
             failed = set(self.card.failed) & {rival, *self.choice.unscored}
-            if math.isnan(loss.mean) or not all(subset & feature for subset in failed):
+            if math.isnan(loss.mean) or not all(subset & part for subset in failed):
                 return Ruling("undecided", "A promising subset without it could not be fitted.")
             gap = words.gap(loss.mean, standard.best)
             lost = f"The best subset found without it scores {gap}{self._by_user}"
@@ -95,13 +93,13 @@ class Rules:
                 return Ruling(
                     "undecided", f"{lost}: the metric is too coarse to show what it adds."
                 )
-        if ruling := self._replaceable(feature, optimum):
+        if ruling := self.replaceable(part, optimum):
             return ruling
         if lead.is_clear:
             return Ruling("undecided", "It adds little by itself, but slight features add up.")
-        return self._lacking(f"What it adds{self._by_ours} could be luck.", lead.growth)
+        return self.lacking(f"What it adds{self._by_ours} could be luck.", lead.growth)
 
-    def _stands_alone(self, feature: int, rival: int) -> bool:
+    def _stands_alone(self, part: int, rival: int) -> bool:
         """Whether it tells what no others do, even all that pay no more than noise's price."""
         likelihood, optimum, space = self.likelihood, self.choice.optimum, self.search.space
         # A rival with more weights pays for fitting them, which says nothing of what it knows.
@@ -109,20 +107,19 @@ class Rules:
         lead = contrast(likelihood, optimum, rival)
         if not lead._replace(nats=lead.nats - max(freedoms[0] - freedoms[1], 0) / 2).is_clear:
             return False
-        start = (self.standard.top | rival) & ~feature
+        start = (self.standard.top | rival) & ~part
         start = start if space.allows(start) else rival
         landscape = PricedLandscape(
             likelihood, noise_price(space.n_features), likelihood.unit(start)
         )
-        others = Climber(landscape, space, self.card.budget).ascent(start, feature)
-        beside = contrast(likelihood, others | optimum, (others | optimum) ^ feature)
+        others = Climber(landscape, space, self.card.budget).ascent(start, part)
+        beside = contrast(likelihood, others | optimum, (others | optimum) & ~part)
         return beside.nats > beside.choice
 
-    def _replaceable(self, feature: int, home: int) -> Ruling | None:
-        found: list[int] = []
-        for gained in sorted(self._replacements(feature, home), key=int.bit_count):
-            if all(earlier & gained != earlier for earlier in found):
-                found.append(gained)
+    def replaceable(self, part: int, home: int) -> Ruling | None:
+        """From the good subsets without this feature or panel, and from its bans."""
+        rivals = [s for s in (*self.choice.good, *self._bans(part, home)) if not s & part]
+        found = replacements(self.search.landscape, part & home, home, rivals, self.card.budget)
         if not found:
             return None
         names = words.listed(words.names(found[0], self.features))
@@ -130,38 +127,17 @@ class Rules:
             "replaceable", f"Most of what it gives{self._by_ours} is recovered by {names}.", found
         )
 
-    def _replacements(self, feature: int, home: int) -> Iterator[int]:
-        """From the good subsets without the feature, and from its ban."""
-        gain, rest = self.likelihood.gain, home ^ feature
-        ban = self.search.bans.get(home, {}).get(feature, rest)
-        others = [s for s in (*self.choice.good, ban) if not s & feature and s & ~home]
-        swaps = [other for other in others if other & rest == rest]
-        nearest = sorted(others, key=lambda other: (other ^ home).bit_count())[:_NEAREST]
-        price = self.search.landscape.price * self.search.landscape.unit
-        for other in swaps or nearest:
-            self.card.budget.check()
-            gained = other & ~home
-            for each in self.likelihood.members(gained) if gained.bit_count() > 1 else ():
-                # One that adds as much with the feature as without it only came along.
-                without, beside = (gain(s | gained) - gain(s | gained ^ each) for s in (rest, home))
-                if gained != each and (without < price or beside > without / 2):
-                    gained ^= each
-            # They must give what it gives, and not merely as much of something else.
-            half = (gain(home) - gain(rest)) / 2
-            recovered, left = (
-                gain(rest | gained) - gain(rest),
-                gain(home | gained) - gain(rest | gained),
-            )
-            # Unrelated features can share a small gain, by telling the same few odd rows apart.
-            if recovered > half > left and (
-                half > NEGLIGIBLE * gain(home)
-                or overlap(self.likelihood, feature, gained, rest) > _RELATED
-            ):
-                yield gained
+    def _bans(self, part: int, home: int) -> Iterator[int]:
+        """The stored one; and where costs count, one that ignores them, as a verdict must."""
+        if part in self.search.bans.get(home, ()):
+            yield self.search.bans[home][part]
+        if (priced := self.search.landscape).rate or part.bit_count() > 1:
+            landscape = PricedLandscape(self.likelihood, priced.price, priced.unit)
+            yield Climber(landscape, self.search.space, self.card.budget).ascent(home & ~part, part)
 
     def _outsider(self, feature: int) -> Ruling:
         home = self.home(feature)
-        if home and (ruling := self._replaceable(feature, home)):
+        if home and (ruling := self.replaceable(feature, home)):
             return ruling
         if any(optimum & feature for optimum in self.choice.unscored) and not home:
             return Ruling("undecided", "It is in a promising subset that was not scored.")
@@ -170,7 +146,7 @@ class Rules:
             return Ruling("undecided", "The model could not be fitted with it.")
         if self.leads is None or self.choice.optimum not in self.search.bans:
             return Ruling("undecided", CUT_SHORT)
-        bounds, (position,) = self._bounds, self.likelihood.positions(feature)
+        bounds, (position,) = self.bounds, self.likelihood.positions(feature)
         if bounds.has_shape[position] and bounds.is_large(position):
             cause = "that the model cannot see" if self.likelihood.penalty else "that does not pay"
             return Ruling("undecided", f"It has a curve or a pair {cause}.")
@@ -185,9 +161,9 @@ class Rules:
             return Ruling("undecided", f"It seems to add something, but {cause}.")
         if not self.standard.top:
             return Ruling("unneeded", "No subset beats chance.")
-        return self._lacking("It may add a twentieth of the gain.", bounds.growth(position))
+        return self.lacking("It may add a twentieth of the gain.", bounds.growth(position))
 
-    def _lacking(self, doubt: str, growth: float) -> Ruling:
+    def lacking(self, doubt: str, growth: float) -> Ruling:
         rows = words.more_rows(growth, len(self.likelihood.dataset.y))
         return Ruling("undecided", f"{doubt} {rows[0].upper()}{rows[1:]}.", growth=growth)
 
@@ -207,7 +183,7 @@ class Rules:
         return list(dict.fromkeys([*self.search.ranked(), *bans]))
 
     @cached_property
-    def _bounds(self) -> Bounds:
+    def bounds(self) -> Bounds:
         metric = self.card.objective.describe()["metric"]
         by_rank = self.likelihood.dataset.task != "regression" and metric not in _PROPER_SCORES
         gain = max(map(self.likelihood.gain, (self.standard.top, self.choice.optimum)))

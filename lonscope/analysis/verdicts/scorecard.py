@@ -33,6 +33,10 @@ class Difference(NamedTuple):
         """What the true difference stays under with this confidence; NaN for a single fold."""
         return self.mean + stdtrit(self.folds - 1, level) * self.error
 
+    def interval(self) -> tuple[float, float, float]:
+        """The mean, and its 95% interval."""
+        return self.mean, self.bound(RISK / 2), self.bound(1 - RISK / 2)
+
     def exceeds(self, tolerance: float) -> bool:
         """Whether it is beyond both the tolerance and chance."""
         return self.mean > tolerance and self.bound(RISK) > 0

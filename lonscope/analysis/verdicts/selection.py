@@ -1,6 +1,5 @@
 """The engine: a pilot, the search of the priced landscape, and the choice among its optima."""
 
-import math
 import time
 from collections.abc import Iterator
 from contextlib import suppress
@@ -12,14 +11,15 @@ from pathlib import Path
 from threadpoolctl import threadpool_limits
 
 from lonscope import samplers
-from lonscope.analysis.verdicts import words
 from lonscope.analysis.verdicts.left_out import LeftOutCard
 from lonscope.analysis.verdicts.pilot import Pilot, fly
 from lonscope.analysis.verdicts.recommendation import best_optimum
 from lonscope.analysis.verdicts.rows import likelihood_for, outer_folds
 from lonscope.analysis.verdicts.scorecard import Scorecard, Standard
+from lonscope.analysis.verdicts.thrift import economised
 from lonscope.fitness.objective import TableObjective
 from lonscope.fitness.priced import PricedLandscape
+from lonscope.fitness.priced.tariff import Tariff
 from lonscope.model import Batch
 from lonscope.runtime import progress
 from lonscope.runtime.budget import Budget, OutOfTime
@@ -58,7 +58,7 @@ class Selection:
             Space.of(objective.features, settings),
             Scorecard(objective, workers),
         )
-        dataset = objective.dataset
+        self.tariff, dataset = Tariff.of(objective.features, settings), objective.dataset
         is_dealt = isinstance(settings.cv, Integral) and settings.split == "shuffled"
         is_unordered = dataset.groups is None and dataset.times is None
         is_free = is_unordered and (is_dealt or objective.is_pooled)
@@ -83,25 +83,30 @@ class Selection:
     @cached_property
     def pilot(self) -> Pilot:
         budget = self.budget.part(0.5)
-        return fly(self.likelihood, self.judge, self.space, self.settings, budget)
+        pilot = fly(self.likelihood, self.judge, self.space, self.settings, budget)
+        if not self.tariff.dearest:
+            return pilot
+        self.card.budget = budget = self.budget.part(0.5)
+        standard = pilot.standard(self.likelihood, self.judge, self.settings)
+        return economised(pilot, standard, self.space, self.tariff, self.settings, budget)
 
     @cached_property
     def standard(self) -> Standard:
-        pilot, card = self.pilot, self.judge
-        best = card.insisted(pilot.chosen) if math.isnan(pilot.best) else pilot.best
-        chance, tolerance = card.insisted(0), self.settings.tolerance
-        return Standard(card, self.likelihood, pilot.path[0], best, chance, tolerance)
+        return self.pilot.standard(self.likelihood, self.judge, self.settings)
 
     @cached_property
     def search(self) -> PricedSearch:
-        landscape = PricedLandscape(self.likelihood, self.pilot.price, self.pilot.unit)
+        pilot = self.pilot
+        landscape = PricedLandscape(
+            self.likelihood, pilot.price, pilot.unit, self.tariff, pilot.rate
+        )
         return PricedSearch(landscape, self.space, self.settings, self.standard.slack, self.stored)
 
     @cached_property
     def optimum(self) -> int:
         """The optimum to recommend, once the search is over."""
         self.card.budget = self.budget.part(0.5)
-        return best_optimum(self.search, self.standard, self.pilot, self.cost)
+        return best_optimum(self.search, self.standard, self.pilot)
 
     def adopt(self, pilot: Pilot) -> bool:
         """Take an earlier pilot as its own; False if it already has another."""
@@ -120,9 +125,3 @@ class Selection:
             if self.optimum in search.optima and self.optimum not in search.bans:
                 yield from search.ban(self.optimum, self.budget.part(0.5))
             self.is_complete = self.pilot.complete
-
-    def cost(self, subset: int) -> float:
-        """0 without costs."""
-        costs = self.settings.costs or {}
-        held = words.names(subset, self.objective.features) if costs else ()
-        return math.fsum(costs.get(name, 0) for name in held)

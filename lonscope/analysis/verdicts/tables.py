@@ -13,7 +13,6 @@ from lonscope.analysis.verdicts.repeats import Repeat
 from lonscope.analysis.verdicts.rules import Rules, Ruling
 from lonscope.analysis.verdicts.scorecard import Scorecard
 from lonscope.analysis.verdicts.selection import Selection
-from lonscope.fitness.priced.luck import RISK
 from lonscope.model import to_bits
 from lonscope.runtime.budget import OutOfTime
 
@@ -61,8 +60,8 @@ def subsets(selection: Selection, choice: Recommendation) -> pd.DataFrame:
     others = [subset for subset in choice.good if subset and subset != choice.optimum]
     selection.card.attempt(others)
     table = _scored(selection, list(dict.fromkeys([choice.subset, *others])))
-    has_costs = selection.settings.costs is not None
-    table["cost"] = [selection.cost(int(bits, 2)) if has_costs else math.nan for bits in table.bits]
+    has_costs = selection.settings.has_costs
+    table["cost"] = _costs(selection, table) if has_costs else math.nan
     table["recommended"] = table.index == 0
     table["cheapest"] = table.index == (table.cost.idxmin() if has_costs else -1)
     keys, ascending = ["recommended", "size", "score"], [False, True, False]
@@ -101,9 +100,27 @@ def front(selection: Selection, choice: Recommendation) -> pd.DataFrame:
     table = _scored(selection, [choice.subset, *choice.good, *path]).dropna().query("size > 0")
     landscape = selection.search.landscape
     table["fitness"] = [landscape.fitness(landscape.level_of(int(bits, 2))) for bits in table.bits]
-    table = table.sort_values(["size", "score"], ascending=[True, False])
+    return _improving(table, "size")[["size", "fitness", "bits", "score"]]
+
+
+def costs(selection: Selection, choice: Recommendation) -> pd.DataFrame:
+    """The recommended subset, and those that score better than every cheaper one."""
+    selection.card.attempt(selection.pilot.bargains)
+    table = _scored(selection, [choice.subset, *choice.good, *selection.pilot.bargains])
+    table = table.assign(cost=_costs(selection, table), recommended=table.index == 0).dropna()
+    table = pd.concat([table[table.recommended], _improving(table.query("size > 0"), "cost")])
+    table = table.drop_duplicates("bits").sort_values(["cost", "score"], ignore_index=True)
+    return table[["cost", "score", "size", "bits", "recommended"]]
+
+
+def _improving(table: pd.DataFrame, amount: str) -> pd.DataFrame:
+    table = table.sort_values([amount, "score"], ascending=[True, False])
     improves = table.score > table.score.cummax().shift(fill_value=-np.inf)
-    return table.loc[improves, ["size", "fitness", "bits", "score"]].reset_index(drop=True)
+    return table[improves].reset_index(drop=True)
+
+
+def _costs(selection: Selection, table: pd.DataFrame) -> list[float]:
+    return [selection.tariff.cost(int(bits, 2)) for bits in table.bits]
 
 
 def _scored(selection: Selection, subsets: list[int]) -> pd.DataFrame:
@@ -134,6 +151,5 @@ def _losses(card: Scorecard, rules: Rules, rulings: dict[int, Ruling]) -> dict[i
         homes = {feature: rules.home(feature) or chosen | feature for feature in shown}
         card.attempt(s for feature, home in homes.items() for s in (home, home ^ feature))
         for feature, home in homes.items():
-            loss = card.difference(home, home ^ feature)
-            losses[feature] = [loss.mean, loss.bound(RISK / 2), loss.bound(1 - RISK / 2)]
+            losses[feature] = list(card.difference(home, home ^ feature).interval())
     return losses

@@ -41,9 +41,10 @@ class Climber:
         def likeliest(here: int) -> Iterator[int]:
             # Where much is left unexplained, noise earns many nats of the landscape by luck.
             flips = self._flips(here, least=min(self._luck, self.landscape.price) / 2 - 1)
-            return self._prepared(
+            yield from self._prepared(
                 here, itertools.islice((f for f in flips if not f & fixed), TRIES)
             )
+            yield from self._panel_flips(here, fixed)
 
         return climb(subset, self.scores, likeliest)
 
@@ -51,7 +52,8 @@ class Climber:
         """Where a climb ends that fits every removal, and every addition that may pay."""
 
         def flips(here: int) -> Iterator[int]:
-            return self._prepared(here, self._flips(here, every=self.is_small))
+            yield from self._prepared(here, self._flips(here, every=self.is_small))
+            yield from self._panel_flips(here, 0)
 
         return climb(self.ascent(subset), self.scores, flips)
 
@@ -75,6 +77,20 @@ class Climber:
             if self.scores[leapt] <= self.scores[subset]:
                 return subset
             subset = leapt
+
+    def trades(self, subset: int) -> Iterator[int]:
+        """Where a climb ends without each panel or feature that is paid for, the dearest first."""
+        for features, _ in sorted(self.landscape.tariff.bill(subset), key=lambda item: -item[1]):
+            if not features & self.space.keep:
+                yield self.ascent(subset & ~features, features)
+
+    def traded(self, subset: int) -> int:
+        """The end of a climb that no trade improves."""
+
+        def flips(here: int) -> Iterator[int]:
+            return (here ^ self.ascent(traded) for traded in self.trades(here))
+
+        return climb(self.ascent(subset), self.scores, flips)
 
     def stand_ins(self, subset: int, member: int) -> Iterator[int]:
         """The features that seem to give at least half of what a member gives, likeliest first."""
@@ -103,6 +119,21 @@ class Climber:
             self.likelihood.prepare([subset ^ flip for flip in some])
             yield from some
 
+    def _panel_flips(self, subset: int, fixed: int) -> Iterator[int]:
+        """Whole panels, which no single flip sheds, and whose cost no single feature may earn."""
+        for panel in self.landscape.tariff.panels:
+            held, free = subset & panel.features, panel.features & ~fixed
+            if held.bit_count() > 1 and not held & (fixed | self.space.keep):
+                yield held
+            elif not held and free.bit_count() > 1:
+                nats, unit = self.likelihood.prospects(subset)
+                gains = nats[self.likelihood.positions(free)] * unit / self.landscape.unit
+                earned = np.maximum(gains - self.landscape.price, 0).sum()
+                first = self.likelihood.members(free)[gains.argmax()]
+                may_pay = earned > self.landscape.rate * panel.cost / 2
+                if may_pay and self.space.allows(subset | first):
+                    yield subset ^ self.ascent(subset | first, ~free | first)
+
     def _flips(self, subset: int, least: float = -np.inf, every: bool = False) -> Iterator[int]:
         """Likeliest first: removals, and additions of ``least`` nats that may earn half a price.
 
@@ -111,8 +142,9 @@ class Climber:
         self.budget.check()
         nats, unit = self.likelihood.prospects(subset)
         inside = self.likelihood.positions(subset)
-        price = self.landscape.price * self.landscape.unit / unit
-        gains, is_tried = nats - price, (nats > max(price / 2 - 1, least)) | every
+        prices = self.landscape.prices(subset) * self.landscape.unit / unit
+        gains, is_tried = nats - prices, (nats > np.maximum(prices / 2 - 1, least)) | every
+        price = prices[inside]
         most = np.inf if least == -np.inf or self.is_small else _PLAINLY * (price + self._luck)
         gains[inside], is_tried[inside] = nats[inside] + price, -nats[inside] < most
         tried = np.flatnonzero(is_tried)

@@ -44,11 +44,13 @@ class Step:
             yield member, found
 
     def expand(self, optimum: int, is_promising: Callable[[int], bool]) -> None:
-        """Escape by each ban, by each promising swap, and from the best optimum by each leap."""
+        """Escape by each ban, promising swap and trade, and from the best optimum by each leap."""
         for member, found in self.ban(optimum):
             self._escape(optimum, found)
             for swap in filter(is_promising, self._swaps(optimum, member, found)):
                 self._escape(optimum, swap)
+        for subset in self.climber.trades(optimum) if self.climber.landscape.tariff.panels else ():
+            self._escape(optimum, subset)
         for subset in self._far_bans(optimum) if self.climber.is_tiny else ():
             self._escape(optimum, subset)
         for leap in self.climber.leaps(optimum) if optimum == self.best else ():

@@ -58,7 +58,7 @@ def test_costs_pick_the_cheapest_good_subset(judged, table, dear, cheapest):
     findings = judged(*table, costs={"a": 1, "b": 2, "twin": 2, "m": 0, "n": 0, dear: 50})
     (row,) = findings.subsets.query("cheapest").itertuples()
     assert (row.bits, row.cost) == (cheapest, 3)
-    assert "cheapest good subset" in " ".join(findings.answer)
+    assert "It costs 3." in findings.answer
 
 
 def test_features_without_a_cost_are_counted_in_a_warning(judged, table):
