@@ -66,6 +66,28 @@ class Study:
         """The (train, test) positions of each fold, among the rows that were searched."""
         return pull.folds(connect(), self._record().name)
 
+    def best(
+        self,
+        include: Iterable[str] = (),
+        exclude: Iterable[str] = (),
+        size: int | None = None,
+        data: Any = None,
+    ) -> pd.DataFrame:
+        """The best subsets with all of ``include``, none of ``exclude``, and ``size`` features.
+
+        Each row has the ``features``, their ``score``, and its ``difference`` from the recommended
+        subset's, which ``low`` and ``high`` bound. The rows are also stored in the graph.
+        """
+        from lonscope.workflow import ask
+
+        return ask.best(self._analysed(), lambda: self._restored(data), include, exclude, size)
+
+    def assess(self, features: Iterable[str], data: Any = None) -> pd.Series:
+        """One row as ``best`` gives them, for a subset of your own."""
+        from lonscope.workflow import ask
+
+        return ask.assess(self._analysed(), lambda: self._restored(data), features)
+
     def held_out(self, data: Any = None) -> np.ndarray:
         """The positions in the original table of the rows that ``holdout`` kept out, if any."""
         if not self._record().document("config").get("holdout"):

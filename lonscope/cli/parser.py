@@ -8,6 +8,7 @@ from lonscope import __version__
 from lonscope.cli import flags
 
 _FORMATS = ["trace", "ochoa", "graphml"]
+_ROWS = ["table", "csv", "json"]
 
 
 def build_parser() -> ArgumentParser:
@@ -78,8 +79,7 @@ def _add_study_commands(commands: Any) -> None:
     reduce = about_a_study("reduce", "remove an enumerated study's irrelevant features")
     baselines = about_a_study("baselines", "see where a filter, forward selection and a GA end")
     baselines.add_argument("--runs", type=int, default=30, metavar="N", help="GA runs (30)")
-    predict = _add_predict(commands)
-    for parser in (reduce, baselines, predict):
+    for parser in (reduce, baselines, *_add_questions(commands), _add_predict(commands)):
         parser.add_argument("--data", metavar="FILE", help="the study's file, if it has moved")
 
     query = _command(commands, "query", "studies.query", "run a library query, or Cypher")
@@ -88,8 +88,22 @@ def _add_study_commands(commands: Any) -> None:
     add("--list", action="store_true", dest="describe", help="describe the library's queries")
     add("--study", metavar="NAME", help="sets $study")
     add("--param", action="append", type=flags.pair, default=[], metavar="K=V", help="sets $K")
-    add("--format", choices=["table", "csv", "json"], default="table", help="default: table")
+    add("--format", choices=_ROWS, default="table", help="default: table")
     add("--write", action="store_true", help="let the query change the database")
+
+
+def _add_questions(commands: Any) -> tuple[ArgumentParser, ArgumentParser]:
+    best = _command(commands, "best", "questions.best", "find the best subsets under a condition")
+    assess = _command(commands, "assess", "questions.assess", "score a subset of your own")
+    for parser in (best, assess):
+        parser.add_argument("name", metavar="NAME", help="the study")
+        parser.add_argument("--format", choices=_ROWS, default="table", help="default: table")
+    several: dict[str, Any] = {"action": "append", "default": [], "metavar": "COL"}
+    best.add_argument("--include", **several, help="a feature that they have (repeatable)")
+    best.add_argument("--exclude", **several, help="a feature that they lack (repeatable)")
+    best.add_argument("--size", type=int, metavar="K", help="how many features they have")
+    assess.add_argument("features", nargs="+", metavar="COL", help="its features")
+    return best, assess
 
 
 def _add_predict(commands: Any) -> ArgumentParser:
@@ -99,7 +113,7 @@ def _add_predict(commands: Any) -> ArgumentParser:
     add("file", metavar="FILE", help="the rows to predict; only the model's features are needed")
     add("--feature", action="append", metavar="COL", help="use these, not the recommended ones")
     add("--out", metavar="FILE", help="the file to write (standard output)")
-    add("--format", choices=["table", "csv", "json"], help="default: csv")
+    add("--format", choices=_ROWS, help="default: csv")
     flags.add_notation(parser)
     return parser
 

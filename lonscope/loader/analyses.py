@@ -21,6 +21,9 @@ def write_findings(writer: Writer, findings: Findings, features: Sequence[str]) 
     _write_rows(writer, "load/optima_properties", findings.members)
     _write_rows(writer, "load/optima_properties", findings.scores)
     _write_rows(writer, "load/subsets", findings.subsets)
+    if (panels := findings.panels) is not None:
+        named = panels.drop(columns="replaced_by").rename(columns={"panel": "name"})
+        _write_rows(writer, "load/panels", named)
     if (explained := findings.explained) is not None:
         _write_rows(
             writer, "load/includes", explained.assign(feature=explained.feature.map(position))
@@ -35,6 +38,11 @@ def write_findings(writer: Writer, findings: Findings, features: Sequence[str]) 
 
 def write_baselines(writer: Writer, results: pd.DataFrame) -> None:
     writer.write("load/baselines", rows=_rows(results))
+
+
+def write_asked(writer: Writer, question: str, subsets: pd.DataFrame) -> None:
+    ranked = subsets.assign(rank=range(1, len(subsets) + 1))
+    writer.write("load/asked", question=question, rows=_rows(ranked))
 
 
 def _feature_properties(findings: Findings, features: Sequence[str]) -> list[dict[str, Any]]:

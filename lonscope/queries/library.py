@@ -11,6 +11,7 @@ from lonscope import cypher
 from lonscope.database import Database
 from lonscope.errors import InputError, suggest
 from lonscope.queries import pull
+from lonscope.runtime import progress
 
 #: Parameters that hold feature names, and those that hold text however it looks.
 _FEATURE_LISTS = ("include", "exclude")
@@ -21,8 +22,18 @@ def run(
     database: Database, query: str, parameters: dict[str, Any], write: bool = False
 ) -> pd.DataFrame:
     """The rows of a query, which may be a library query's name."""
-    if re.fullmatch(r"[\w-]+", query):
-        query, parameters = _from_library(database, query, parameters)
+    if not re.fullmatch(r"[\w-]+", query):
+        return _rows(database, query, parameters, write)
+    rows = _rows(database, *_from_library(database, query, parameters), write)
+    if "note" not in rows:
+        return rows
+    # In Browser only a row can say why there are none.
+    for note in rows.note.dropna():
+        progress.say(note)
+    return rows[rows.note.isna()].drop(columns="note")
+
+
+def _rows(database: Database, query: str, parameters: dict[str, Any], write: bool) -> pd.DataFrame:
     with database.explained(), database.session(write) as session:
         try:
             result = session.run(query, parameters)

@@ -12,12 +12,14 @@ from lonscope.database import Database
 from lonscope.database.record import Record
 from lonscope.errors import InputError, suggest
 from lonscope.findings import PRICED, Findings, Results
-from lonscope.model import LON, Ban, Batch, Search
+from lonscope.model import LON, Ban, Batch, Search, feature_names
 
 _OPTIMUM_COLUMNS = [
     *("bits", "fitness", "level", "size", "visits", "returns", "basin", "is_global"),
     *("plateau", "is_sink", "funnel", "pagerank", "community", "cluster", "score"),
 ]
+#: The tables whose subsets are also given by name.
+_OF_SUBSETS = {"subsets", "front", "costs"}
 _SOURCES_PER_QUERY = 20_000
 
 
@@ -112,6 +114,9 @@ def findings(database: Database, study: Record) -> Findings:
     tables = {row["name"]: _table(row["json"]) for row in rows}
     if "verdicts" in tables and "reason" not in tables["verdicts"]:
         tables["verdicts"]["reason"] = None  # version 1 gave none
+    for name in tables.keys() & _OF_SUBSETS:
+        names = [feature_names(bits, study.features) for bits in tables[name].bits]
+        tables[name]["features"] = pd.Series(names, dtype=object)
     return Findings(beta=study.properties.get("beta"), **study.document("findings"), **tables)
 
 

@@ -40,6 +40,16 @@ def find(name: object, names: Iterable[str], role: str) -> str:
     )
 
 
+def find_all(wanted: object, names: Sequence[str], role: str) -> tuple[str, ...]:
+    """The columns that a list or a single name means, in their order. ``a,b`` may be two names."""
+    is_list = isinstance(wanted, Iterable) and not isinstance(wanted, str)
+    found = set()
+    for name in wanted if is_list else [wanted] * (wanted is not None):  # type: ignore[attr-defined]
+        is_one = "," not in str(name) or fold(name) in map(fold, names)
+        found |= {find(part, names, role) for part in ([name] if is_one else str(name).split(","))}
+    return tuple(name for name in names if name in found)
+
+
 def distinct(names: Sequence[str], warnings: list[str]) -> list[str]:
     """The names, with one made up for each column that has none or repeats another's."""
     reserved, renamed = set(names), []

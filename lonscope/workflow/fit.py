@@ -1,7 +1,6 @@
 """The job of ``Study.model``: fit a study's model to one subset, on all the rows it searched."""
 
 import warnings
-from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -16,7 +15,7 @@ from lonscope.model import to_columns
 from lonscope.predictor import Classifier, Inputs, Predictor, Regressor, RiskModel, typical_rows
 from lonscope.queries import pull
 from lonscope.tables.features import Category, features_of
-from lonscope.tables.names import find
+from lonscope.tables.names import find_all
 from lonscope.workflow.problem import Problem
 from lonscope.workflow.restore import require_table
 
@@ -28,8 +27,7 @@ def columns_of_model(record: Record, names: Any) -> list[int]:
     if names is None:
         subsets = pull.findings(connect(), record).table("subsets")
         return to_columns(sum(int(b, 2) for b in subsets.bits[subsets.recommended]), len(features))
-    names = names if isinstance(names, Iterable) and not isinstance(names, str) else [names]
-    if not (found := {find(name, features, "the model") for name in names}):
+    if not (found := find_all(names, features, "the model")):
         raise InputError("Name at least one feature, or leave features= out for the recommended.")
     return [column for column, name in enumerate(features) if name in found]
 

@@ -1,0 +1,50 @@
+"""The commands that put a question to a stored study."""
+
+import math
+
+import pandas as pd
+
+import lonscope
+from lonscope.analysis.verdicts.words import listed, number
+from lonscope.cli import output
+from lonscope.findings import metric_words
+
+_SCORES = ["score", "difference", "low", "high"]
+
+
+def best(
+    name: str,
+    include: list[str],
+    exclude: list[str],
+    size: int | None,
+    data: str | None,
+    format: str,
+) -> None:
+    study = lonscope.load(name)
+    _show(study, study.best(include, exclude, size, data), format)
+
+
+def assess(name: str, features: list[str], data: str | None, format: str) -> None:
+    study = lonscope.load(name)
+    _show(study, pd.DataFrame([study.assess(features, data)]), format)
+
+
+def _show(study: lonscope.Study, rows: pd.DataFrame, format: str) -> None:
+    if format != "table":
+        return output.print_rows(rows, format)
+    chosen = study.table("subsets").query("recommended").iloc[0]
+    cells = rows[_SCORES].map(lambda x: "-" if math.isnan(x) else number(x, chosen.score))
+    shown = rows.assign(
+        **{key: cell.str.rjust(max(map(len, [key, *cell]))) for key, cell in cells.items()},
+        features=[names or "(none)" for names in rows.features],
+    )
+    output.print_table(shown[[*shown.columns.drop("features"), "features"]])
+    metric = metric_words(study._record().document("config")["metric"]) or "score"
+    print()
+    return output.print_paragraphs(
+        [
+            f"The difference is from the recommended subset ({listed(chosen.features)}), whose "
+            f"cross-validated {metric} is {number(chosen.score)}. Low and high bound it with 95% "
+            "confidence."
+        ]
+    )
