@@ -52,9 +52,9 @@ def _values(results: Results) -> dict[str, Any]:
     findings = results.findings
     tables = {
         name: plain(getattr(findings, name)) or []
-        for name in ("subsets", "holdout", "distribution", "clusters")
+        for name in ("subsets", "front", "costs", "panels", "holdout", "distribution", "clusters")
     }
-    for subset in tables["subsets"]:
+    for subset in tables["subsets"] + tables["front"] + tables["costs"]:
         subset["features"] = feature_names(subset["bits"], results.lon.features)
     return {
         "results": results,

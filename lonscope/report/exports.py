@@ -131,5 +131,6 @@ def summary(results: Results) -> dict[str, Any]:
         "warnings": findings.warnings,
         "landscape": results.landscape,
         "overview": overview(findings),
+        "panels": {row["panel"]: row["verdict"] for row in plain(findings.panels) or ()},
     }
     return plain(content)

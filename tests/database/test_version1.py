@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import lonscope
@@ -23,6 +24,12 @@ def test_a_version_1_database_opens(cli, spare, tmp_path, patients):
         assert lonscope.load(name).summary()["landscape"] == "raw"
         if summary["verdicts"]:
             assert lonscope.load(name).verdicts().reason.isna().all()
+
+    sampled = lonscope.load("sampled")
+    assert sampled.best(exclude="weight", data=patients).features[0] == ["age", "waist"]
+    assert sampled.assess(["pulse"], data=patients).high < 0
+    assert sampled.model(data=patients).predict(pd.read_csv(patients)).shape == (300,)
+    assert {key: sampled.summary()[key] for key in expected["sampled"]} == expected["sampled"]
 
     # Its studies can still be extended.
     flags = ["--target", "outcome", "--sampler", "ils", "--patience", 10, "--name", "sampled"]

@@ -151,6 +151,16 @@ def complete(features, optima=40):
         columns=["model", "size", "rows", "score", "low", "high"],
     )
     findings.front = pd.DataFrame({"size": [1, 2], "fitness": [0.7, 0.85], "bits": subsets})
+    findings.costs = pd.DataFrame(
+        {"cost": [0, 1530], "score": [0.7, 0.85], "size": [1, 2], "bits": subsets}
+    ).assign(recommended=[False, True])
+    findings.panels = pd.DataFrame(
+        [(AWKWARD[0], 1530, "essential", features[:3], features[:1], [], 0.1, 0, 0.2, AWKWARD[0])],
+        columns=[
+            *("panel", "cost", "verdict", "features", "used", "replaced_by"),
+            *("loss", "loss_low", "loss_high", "reason"),
+        ],
+    )
     points = [(0.5, None), (2.0, None), (None, "(missing)"), (None, AWKWARD[0]), (None, "$x$")]
     findings.curves = pd.DataFrame(points, columns=["value", "category"]).assign(
         feature=[features[0]] * 3 + [features[1]] * 2,

@@ -7,6 +7,8 @@ from naive.damage import damaged
 
 from lonscope import tables
 from lonscope.errors import InputError
+from lonscope.settings import Settings
+from lonscope.workflow.costs import with_costs
 
 FEATURES = ["größe", "blood pressure"]
 THREE = ["a, b", "7", "=c d"]
@@ -84,6 +86,70 @@ def test_subsets_by_name(save, content):
 def test_bad_subsets(save, content, message):
     with pytest.raises(InputError, match=message):
         tables.read_subsets(save(content), THREE)
+
+
+TESTS = ["größe", "sodium", "urea", "cost"]
+PANELS = "sodium,Blood,12.5\nurea,Blood,12.5\ncost,,3\n"
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        PANELS,
+        "Our prices\ntest,group,price\n\n" + PANELS,
+        "Panel;Cost;Feature\r\nBlood;12,50 €;Urea\r\nblood ;;SODIUM\r\n;3 €;cost\r\n".encode(
+            "cp1252"
+        ),
+        "feature,panel,price,note\nurea,Blood,,\nsodium,Blood,12.5,slow\ncost,,3\nurea,Blood\n",
+    ],
+)
+def test_panels(save, content):
+    assert tables.read_panels(save(content), TESTS) == {
+        "Blood": {"features": ["sodium", "urea"], "cost": 12.5},
+        "cost": {"features": ["cost"], "cost": 3},
+    }
+
+
+def test_a_dropped_column_may_carry_its_panels_cost(save):
+    found = tables.read_panels(save("dropped,Blood,9\nurea,Blood,\nTotal,,9\n"), ["urea"])
+    assert found == {"Blood": {"features": ["urea"], "cost": 9}}
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (PANELS + "größe,Blood,4", "Row 4 .* 'Blood' a second cost"),
+        (PANELS + "urea,Urine,4", "Row 4 .* is in 'Blood' already"),
+        (PANELS + "größe,,", "no cost for 'größe'"),
+        (PANELS + "grose,Tape,1", "Did you mean 'größe'"),
+        ("sodium,Blood,12,5", "Row 1 .* a feature, its panel and a cost"),
+        ("sodium,Blood,-1", "not a number of 0 or more"),
+        ("sodium,12.5", "Write feature,panel,cost rows"),
+        ("", "names none of the features"),
+    ],
+)
+def test_bad_panels(save, content, message):
+    with pytest.raises(InputError, match=message):
+        tables.read_panels(save(content), TESTS)
+
+
+def test_a_panel_column_among_the_costs_is_not_passed_over(save, capsys):
+    header = "feature,panel,cost\n"
+    settings = with_costs(Settings(), save(header + PANELS), None, TESTS)
+    assert (settings.costs, settings.panels["Blood"]["cost"]) == (None, 12.5)
+    assert "read as --panels" in capsys.readouterr().err
+    settings = with_costs(Settings(), save(header + "urea,Blood,1\nsodium,Blood,2"), None, TESTS)
+    assert (settings.costs, settings.panels) == ({"urea": 1, "sodium": 2}, None)
+    assert "each feature is paid for by itself" in capsys.readouterr().err
+
+
+@given(damaged("feature,panel,cost\n" + PANELS))
+def test_damaged_panels(save, content):
+    try:
+        panels = tables.read_panels(save(content), TESTS).values()
+    except InputError:
+        return
+    assert all(set(each["features"]) <= set(TESTS) and each["cost"] >= 0 for each in panels)
 
 
 @given(damaged("feature,cost\n" + COSTS))

@@ -52,7 +52,7 @@ def test_escapes_and_bans_say_what_they_change(whole):
 
 def test_the_librarys_queries_work_on_it(whole):
     empty = {name for name in cypher.library() if whole.query(name).empty}
-    assert empty == {"baselines"}
+    assert empty == {"asked", "baselines", "panels"}
     with pytest.raises(lonscope.InputError, match="lonscope run"):
         whole.baselines()
 

@@ -69,6 +69,10 @@ class Conclusion:
         findings.panels = self.panels
         if selection.settings.has_costs:
             findings.costs = tables.costs(selection, self.choice)
+        else:
+            findings.absent["costs"] = "It takes --costs or --panels."
+        if self.panels is None:
+            findings.absent["panels"] = "It takes --panels."
         if self.holdout:
             chosen, seed = self.choice.subset, selection.settings.seed
             findings.holdout = holdout_table(selection.objective, self.holdout, chosen, seed)

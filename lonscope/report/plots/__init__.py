@@ -21,6 +21,7 @@ class Entry(NamedTuple):
 
 CATALOGUE = {
     "verdicts": Entry("choice", "verdicts", "What each feature is worth"),
+    "costs": Entry("costs", "costs", "Cost against score"),
     "curves": Entry("curves", "curves", "What the recommended model does with each feature"),
     "calibration": Entry("calibration", "calibration", "Can its probabilities be trusted?"),
     "holdout": Entry("choice", "holdout", "Scores on held-out rows"),
