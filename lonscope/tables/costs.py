@@ -23,7 +23,8 @@ def read_costs(path: str | os.PathLike[str], features: Sequence[str]) -> dict[st
     name = Path(path).name
     rows, separator = read_rows(path, "cost")
     known = set(map(fold, features))
-    first = next((n for n, row in rows.items() if known & set(map(fold, row))), None)
+    named = (n for n, row in rows.items() if known & set(map(fold, row)))
+    first = next((n for n in named if not _is_header(rows[n], "cost")), None)
     if first is None:
         raise InputError(
             f"{name} names none of the features. Give it rows such as: {features[0]},2.5"
@@ -97,8 +98,7 @@ def has_panels(path: str | os.PathLike[str]) -> bool:
 
 
 def _panel_header(rows: Rows) -> int | None:
-    is_header = (n for n, row in rows.items() if len(row) > 2 and "panel" in map(fold, row))
-    return next((n for n in is_header if not _has_any_number(rows[n])), None)
+    return next((n for n, row in rows.items() if len(row) > 2 and _is_header(row, "panel")), None)
 
 
 def _panel_table(rows: Rows, features: Sequence[str], name: str) -> pd.DataFrame:
@@ -132,8 +132,9 @@ def _panel_table(rows: Rows, features: Sequence[str], name: str) -> pd.DataFrame
     return table
 
 
-def _has_any_number(row: list[str]) -> bool:
-    return any(_has_number(row, position) for position in range(len(row)))
+def _is_header(row: list[str], heading: str) -> bool:
+    """A feature or a panel may have the heading's name, but then has a cost beside it."""
+    return heading in map(fold, row) and not any(_has_number(row, p) for p in range(len(row)))
 
 
 def _has_number(row: list[str], position: int) -> bool:

@@ -125,7 +125,7 @@ def test_a_dropped_column_may_carry_its_panels_cost(save):
         ("sodium,Blood,12,5", "Row 1 .* a feature, its panel and a cost"),
         ("sodium,Blood,-1", "not a number of 0 or more"),
         ("sodium,12.5", "Write feature,panel,cost rows"),
-        ("", "names none of the features"),
+        ("feature,panel,cost", "names none of the features"),
     ],
 )
 def test_bad_panels(save, content, message):

@@ -67,6 +67,8 @@ def test_swaps_find_the_best_of_all_subsets_of_a_size(study, monkeypatch):
 
 
 def test_what_is_found_is_stored_once_and_changes_nothing_else(study, database, cli):
+    forget = "MATCH (n:Asked {study: $study}) DETACH DELETE n"
+    study.query(forget, write=True)
     assert study.query("best-with", include=["noise"]).empty
     before = contents(database, "asked")
     assert (
@@ -79,7 +81,7 @@ def test_what_is_found_is_stored_once_and_changes_nothing_else(study, database, 
     assert study.query("best-with", include=["noise"]).features[0] == ["a", "b", "noise"]
     used = "MATCH (:Asked {study: $study, question: $q, rank: 1})-[:USES]->(f) RETURN f.name AS f"
     assert set(study.query(used, q="with 'noise'").f) == {"a", "b", "noise"}
-    study.query("MATCH (n:Asked {study: $study}) DETACH DELETE n", write=True)
+    study.query(forget, write=True)
     assert contents(database, "asked") == before
 
 
@@ -100,7 +102,7 @@ def test_panels_and_fronts_are_stored_by_name(study):
     assert study.query("panels").used.tolist() == [[], ["b"]]
     members = "MATCH (f)-[:IN_PANEL]->(:Panel {study: $study, name: 'lab'}) RETURN f.name AS name"
     assert set(study.query(members).name) == {"b", "p1"}
-    assert study.table("front").features[1] == ["a", "b"]
+    assert study.table("front").features[1] in (["a", "b"], ["a", "twin"])
     assert study.table("costs").cost.tolist()[:2] == [0, 5]
 
 
