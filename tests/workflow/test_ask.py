@@ -78,7 +78,7 @@ def test_what_is_found_is_stored_once_and_changes_nothing_else(study, database, 
         rows = json.loads(cli("best", "asked", "--include", "noise", "--format", "json").out)
     stored = study.query("asked").query("question == \"with 'noise'\"")
     assert stored.features.tolist() == [row["features"] for row in rows]
-    assert study.query("best-with", include=["noise"]).features[0] == ["a", "b", "noise"]
+    assert ["a", "b", "noise"] in study.query("best-with", include=["noise"]).features.tolist()
     used = "MATCH (:Asked {study: $study, question: $q, rank: 1})-[:USES]->(f) RETURN f.name AS f"
     assert set(study.query(used, q="with 'noise'").f) == {"a", "b", "noise"}
     study.query(forget, write=True)

@@ -7,7 +7,7 @@ from lonscope.findings import Results
 from lonscope.report import palette, wording
 from lonscope.report.exports import overview
 from lonscope.report.plots import canvas
-from lonscope.report.plots.canvas import Plot
+from lonscope.report.plots.canvas import Look, Plot
 
 #: Costs that differ by more than this factor get a logarithmic axis.
 _WIDE = 20
@@ -22,7 +22,7 @@ def costs(results: Results) -> Plot:
     axes.plot(chosen.cost, chosen.score, "D", color=palette.RED, label="recommended")
     if scores := overview(results.findings):
         top = table.score.max()
-        band = {"color": palette.BLUE, "alpha": 0.12, "linewidth": 0, "label": "tolerance"}
+        band: Look = {"color": palette.BLUE, "alpha": 0.12, "linewidth": 0, "label": "tolerance"}
         axes.axhspan(top - scores["tolerance"], top, **band)
     paid = table.cost[table.cost > 0]
     if paid.max() > _WIDE * paid.min():
