@@ -141,6 +141,11 @@ def test_rows_that_cannot_be_read_are_refused(tmp_path, change, message):
         from_file(tmp_path, OLD).predict(pd.DataFrame(row))
 
 
+def test_a_column_without_any_value_gets_a_warning(tmp_path):
+    with pytest.warns(UserWarning, match="No row has a value for 'dose'"):
+        from_file(tmp_path, OLD).predict(pd.DataFrame({"dose": None, "code": [1, 2]}))
+
+
 def test_positions_count_the_rows_that_were_left_out(tmp_path):
     (tmp_path / "old.csv").write_text("a,y\n1,0\nnote,\n2,\n\n,\n3,1\n5,0\n6,1\n")
     dataset = Problem.of_table(tmp_path / "old.csv", target="y", skip_rows=3, cv=2).dataset

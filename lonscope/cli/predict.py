@@ -30,7 +30,7 @@ def predict(
     **flags: Any,
 ) -> None:
     study = lonscope.load(name)
-    record = study._record()
+    record = study._analysed()
     source, about = record.document("source"), record.document("data")
     own_file = data or source.get("data")
     if out:

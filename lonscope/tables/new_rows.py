@@ -62,6 +62,8 @@ def read_new_rows(
             matrix[:, column] = feature.read(cells, date_order)
         elif isinstance(feature, Category):
             matrix[:, column] = feature.read(cells, warnings)
+    if len(matrix) > 1 and len(empty := written.columns[np.isnan(matrix).all(axis=0)]):
+        warnings.append(f"No row has a value for {listed(list(map(repr, empty)))}.")
     return NewRows(written, matrix, warnings)
 
 
