@@ -93,7 +93,7 @@ def _report(study: "lonscope.Study", out: str | None, show: Callable[[Findings],
     print(f"Graph:   {page.resolve().with_name('lon.html')}")
     print(f"Query:   lonscope query best --study {shlex.quote(study.name)}")
     if given_address() is None:
-        print("Browser: lonscope db browser   (opens Neo4j Browser, and shows the password)")
+        print(f"Browser: lonscope db browser --study {shlex.quote(study.name)}")
         print("Neo4j stays up. To stop it: lonscope db stop")
 
 

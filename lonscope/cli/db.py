@@ -8,6 +8,7 @@ from lonscope.database import backup, connect
 from lonscope.database.connection import given_address
 from lonscope.database.server import Server
 from lonscope.errors import InputError
+from lonscope.queries import pull
 from lonscope.runtime import progress
 
 
@@ -30,11 +31,15 @@ def status(as_json: bool) -> None:
     (output.print_json if as_json else output.print_pairs)(values)
 
 
-def browser() -> None:
+def browser(study: str | None) -> None:
     server = _own_server()
-    server.start()
+    database = connect(server)
+    if study is not None:
+        pull.record(database, study).warn_unless_finished()
+    opened = database.write("browser/open", study=study)[0]["study"]
     url = server.status()["browser"]
-    output.print_pairs({"address": url, "username": "neo4j", "password": server.home.password()})
+    login = {"address": url, "username": "neo4j", "password": server.home.password()}
+    output.print_pairs(login | {"study": opened or "none is stored yet"})
     webbrowser.open(url)
 
 

@@ -152,7 +152,8 @@ def _add_server_commands(commands: Any) -> None:
     start.add_argument("--heap", metavar="SIZE", help="Java's heap, such as 8g (2g)")
     _command(actions, "stop", "db.stop", "stop the server")
     flags.add_json(_command(actions, "status", "db.status", "say whether and where it runs"))
-    _command(actions, "browser", "db.browser", "open Neo4j Browser, with our style and guide")
+    tour = _command(actions, "browser", "db.browser", "open Neo4j Browser, with our style and tour")
+    tour.add_argument("--study", metavar="NAME", help="the study to open (the newest)")
     dump = _command(actions, "dump", "db.dump", "write the whole database to a file")
     load = _command(actions, "load", "db.load", "take the whole database from a dump")
     for parser, replaced in ((dump, "the file"), (load, "a database that is not empty")):

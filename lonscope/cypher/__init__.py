@@ -34,13 +34,14 @@ def names(folder: str) -> list[str]:
     return sorted(file.stem for file in (_ROOT / folder).glob("*.cypher"))
 
 
+def described(name: str) -> LibraryQuery:
+    """What a statement's opening comments say of it."""
+    description = " ".join(re.findall(r"^// (?!:param)(.*)", text(name), re.MULTILINE))
+    parameters = dict(re.findall(r"^// :param (\w+) => (.*)", text(name), re.MULTILINE))
+    return LibraryQuery(name.partition("/")[2], description, parameters)
+
+
 @cache
 def library() -> dict[str, LibraryQuery]:
     """The queries in ``explore/``, by name."""
-    queries = {}
-    for name in names("explore"):
-        source = text(f"explore/{name}")
-        description = " ".join(re.findall(r"^// (?!:param)(.*)", source, re.MULTILINE))
-        parameters = dict(re.findall(r"^// :param (\w+) => (.*)", source, re.MULTILINE))
-        queries[name] = LibraryQuery(name, description, parameters)
-    return queries
+    return {name: described(f"explore/{name}") for name in names("explore")}

@@ -32,6 +32,8 @@ def write_findings(writer: Writer, findings: Findings, features: Sequence[str]) 
         ends = {end: pairs[end].map(position) for end in ("first", "second")}
         _write_rows(writer, "load/interactions", pairs.assign(**ends))
     _write_rows(writer, "load/substitutions", _substitutions(findings, position))
+    writer.write("load/captions")
+    writer.write("load/unlinked")
     words = {name: getattr(findings, name) for name in ("answer", "warnings", "absent", "notes")}
     writer.update(beta=findings.beta, findings=json.dumps(words))
 

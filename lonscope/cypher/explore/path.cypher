@@ -1,5 +1,6 @@
 // The likeliest path to a global optimum from the optimum bits (empty: the worst that has one).
-// reach is the probability of the rest of the path. No rows means that no path is known.
+// reach is the probability of the rest of the path. No rows means that no path is known, or that
+// bits is not an optimum.
 // :param study => 'wdbc'
 // :param bits => ''
 MATCH (start:Optimum:Lonscope {study: $study})
