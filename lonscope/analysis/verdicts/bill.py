@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-import pandas as pd
-
 from lonscope.analysis.verdicts.selection import Selection
 from lonscope.analysis.verdicts.words import gap, listed, names, number
 from lonscope.findings import VERDICTS, Findings
@@ -13,7 +11,10 @@ def sentences(selection: Selection, chosen: int, findings: Findings) -> Iterator
     if findings.costs is None:
         return
     cost, best = selection.tariff.cost(chosen), selection.standard.best
-    bought = [panel.name for panel in selection.tariff.panels if panel.features & chosen]
+    # A feature that is a panel by itself is named, and judged, as a feature.
+    rows = [] if findings.panels is None else findings.panels.itertuples()
+    panels = [row for row in rows if row.features != [row.panel]]
+    bought = [row.panel for row in panels if row.used]
     needs = f", and needs the panel{'s' * (len(bought) > 1)} {listed(bought)}" * bool(bought)
     yield f"It costs {cost:,.10g}{needs}."
     if (tolerance := selection.pilot.tolerance) is not None:
@@ -22,8 +23,14 @@ def sentences(selection: Selection, chosen: int, findings: Findings) -> Iterator
             "half of the cost. --tolerance sets your own."
         )
     yield from _choices(selection, chosen, findings)
-    if findings.panels is not None:
-        yield _panels(findings.panels)
+    groups = {each: [row.panel for row in panels if row.verdict == each] for each in VERDICTS}
+    parts = [
+        f"{listed(group)} {'is' if len(group) == 1 else 'are'} {verdict}"
+        for verdict, group in groups.items()
+        if group
+    ]
+    if parts:
+        yield f"Of the panels, {'; '.join(parts)}."
 
 
 def _choices(selection: Selection, chosen: int, findings: Findings) -> Iterator[str]:
@@ -51,13 +58,3 @@ def _change(selection: Selection, chosen: int, other: int) -> str:
     return " but ".join(
         f"{word} {listed(names(part, features), most=5)}" for word, part in parts.items() if part
     )
-
-
-def _panels(table: pd.DataFrame) -> str:
-    groups = {verdict: table.panel[table.verdict == verdict].tolist() for verdict in VERDICTS}
-    parts = (
-        f"{listed(panels)} {'is' if len(panels) == 1 else 'are'} {verdict}"
-        for verdict, panels in groups.items()
-        if panels
-    )
-    return f"Of the panels, {'; '.join(parts)}."

@@ -78,10 +78,13 @@ class Rules:
             return Ruling("undecided", CUT_SHORT if is_stored else "No optimum could be fitted.")
         rivals = (s for s in (*self._network, *self._bans(part, optimum)) if not s & part)
         rival = min(rivals, key=self.likelihood.loss)
-        lead = contrast(self.likelihood, optimum, rival)
+        # A rival that ignores costs is matched by one that does, and has the part too.
+        holders = [optimum, rival | part & optimum] if self.search.landscape.rate else [optimum]
+        holder = min(holders, key=self.likelihood.loss)
+        lead = contrast(self.likelihood, holder, rival)
         is_needed = lead.is_clear and all(subset & part for subset in self.choice.good)
-        if is_needed and self._stands_alone(part, rival):
-            loss = self.card.difference(optimum, rival)
+        if is_needed and self._stands_alone(part, holder, rival):
+            loss = self.card.difference(holder, rival)
             failed = set(self.card.failed) & {rival, *self.choice.unscored}
             if math.isnan(loss.mean) or not all(subset & part for subset in failed):
                 return Ruling("undecided", "A promising subset without it could not be fitted.")
@@ -89,7 +92,7 @@ class Rules:
             lost = f"The best subset found without it scores {gap}{self._by_user}"
             if loss.mean > standard.tolerance:
                 return Ruling("essential", f"{lost}.")
-            if standard.is_lucky(rival, optimum):
+            if standard.is_lucky(rival, holder):
                 return Ruling(
                     "undecided", f"{lost}: the metric is too coarse to show what it adds."
                 )
@@ -99,12 +102,12 @@ class Rules:
             return Ruling("undecided", "It adds little by itself, but slight features add up.")
         return self.lacking(f"What it adds{self._by_ours} could be luck.", lead.growth)
 
-    def _stands_alone(self, part: int, rival: int) -> bool:
+    def _stands_alone(self, part: int, holder: int, rival: int) -> bool:
         """Whether it tells what no others do, even all that pay no more than noise's price."""
-        likelihood, optimum, space = self.likelihood, self.choice.optimum, self.search.space
+        likelihood, space = self.likelihood, self.search.space
         # A rival with more weights pays for fitting them, which says nothing of what it knows.
-        freedoms = [likelihood.fit(subset).solution.freedom for subset in (rival, optimum)]
-        lead = contrast(likelihood, optimum, rival)
+        freedoms = [likelihood.fit(subset).solution.freedom for subset in (rival, holder)]
+        lead = contrast(likelihood, holder, rival)
         if not lead._replace(nats=lead.nats - max(freedoms[0] - freedoms[1], 0) / 2).is_clear:
             return False
         start = (self.standard.top | rival) & ~part
@@ -113,7 +116,7 @@ class Rules:
             likelihood, noise_price(space.n_features), likelihood.unit(start)
         )
         others = Climber(landscape, space, self.card.budget).ascent(start, part)
-        beside = contrast(likelihood, others | optimum, (others | optimum) & ~part)
+        beside = contrast(likelihood, others | holder, (others | holder) & ~part)
         return beside.nats > beside.choice
 
     def replaceable(self, part: int, home: int) -> Ruling | None:

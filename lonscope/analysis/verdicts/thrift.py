@@ -43,7 +43,7 @@ def economised(
     Its rate is the lowest that does, so that dearer subsets stay in the network.
     """
     likelihood, card = standard.likelihood, standard.card
-    least = (1 - max(2 * standard.slack, 4 * NEGLIGIBLE)) * likelihood.gain(standard.top)
+    least = (1 - max(2 * standard.slack, 2 * NEGLIGIBLE)) * likelihood.gain(standard.top)
     floor = min(float(f"{noise_price(space.n_features):.3g}"), pilot.price)
     offers, is_complete = {pilot.chosen: _Terms(pilot.price, 0, False)}, False
     chosen, tolerance = pilot.chosen, None
@@ -104,7 +104,7 @@ def _sweep(
 ) -> Iterator[tuple[int, _Terms]]:
     """Optima at ever higher rates, until nothing is paid for that could be saved.
 
-    Those that gain at ``least`` so much may be the answer, and get a thorough climb.
+    Those that gain at ``least`` so much may be the answer, and get a closer look.
     """
     likelihood, price, tariff = landscape.likelihood, landscape.price, landscape.tariff
     rate = _FIRST * max(price, 1) / tariff.dearest
@@ -113,16 +113,16 @@ def _sweep(
         climber = Climber(
             PricedLandscape(likelihood, price, landscape.unit, tariff, rate), space, budget
         )
-        subset = climber.traded(subset)
-        if likelihood.gain(subset) >= least:
-            subset = climber.optimum(subset)
-            for other in map(climber.ascent, climber.trades(subset)):
-                if likelihood.gain(other) >= least and tariff.cost(other) < tariff.cost(subset):
-                    yield climber.optimum(other), _Terms(price, rate, False)
+        is_cheap, is_near = likelihood.cheapness(subset) == 1, likelihood.gain(subset) >= least
+        subset = climber.traded(subset) if is_cheap or is_near else climber.ascent(subset)
+        subset = climber.optimum(subset) if is_near else subset
+        for other in map(climber.ascent, climber.trades(subset)) if is_near and is_cheap else ():
+            if likelihood.gain(other) >= least and tariff.cost(other) < tariff.cost(subset):
+                yield climber.optimum(other), _Terms(price, rate, False)
         yield subset, _Terms(price, rate, True)
         if tariff.cost(subset) <= tariff.cost(space.keep):
             return
-        rate *= RISE
+        rate *= RISE if is_cheap or is_near else RISE**2
 
 
 def _bargains(standard: Standard, tariff: Tariff, subsets: Iterable[int]) -> list[int]:

@@ -20,6 +20,8 @@ TRIES = 3
 _SMALL_TABLE = 20_000
 #: The weights of a feature overstate what it adds by less than this factor.
 _PLAINLY = 2
+#: How many of the things that a subset pays for are traded where a fit is cheap.
+_TRADES = 12
 
 
 class Climber:
@@ -53,7 +55,7 @@ class Climber:
 
         def flips(here: int) -> Iterator[int]:
             yield from self._prepared(here, self._flips(here, every=self.is_small))
-            yield from self._panel_flips(here, 0)
+            yield from self._panel_flips(here, 0, every=True)
 
         return climb(self.ascent(subset), self.scores, flips)
 
@@ -79,16 +81,20 @@ class Climber:
             subset = leapt
 
     def trades(self, subset: int) -> Iterator[int]:
-        """Where a climb ends without each panel or feature that is paid for, the dearest first."""
-        for features, _ in sorted(self.landscape.tariff.bill(subset), key=lambda item: -item[1]):
-            if not features & self.space.keep:
-                yield self.ascent(subset & ~features, features)
+        """Where a climb ends without each of the dearest panels or features that are paid for."""
+        bill = sorted(self.landscape.tariff.bill(subset), key=lambda item: -item[1])
+        most = max(round(_TRADES * self.likelihood.cheapness(subset)), TRIES)
+        for features in [each for each, _ in bill if not each & self.space.keep][:most]:
+            yield self.ascent(subset & ~features, features)
 
     def traded(self, subset: int) -> int:
         """The end of a climb that no trade improves."""
 
         def flips(here: int) -> Iterator[int]:
-            return (here ^ self.ascent(traded) for traded in self.trades(here))
+            for traded in self.trades(here):
+                is_better = self.scores[traded] > self.scores[here]
+                is_cheap = self.likelihood.cheapness(traded) == 1
+                yield here ^ (self.ascent(traded) if is_better or is_cheap else traded)
 
         return climb(self.ascent(subset), self.scores, flips)
 
@@ -119,20 +125,25 @@ class Climber:
             self.likelihood.prepare([subset ^ flip for flip in some])
             yield from some
 
-    def _panel_flips(self, subset: int, fixed: int) -> Iterator[int]:
+    def _panel_flips(self, subset: int, fixed: int, every: bool = False) -> Iterator[int]:
         """Whole panels, which no single flip sheds, and whose cost no single feature may earn."""
-        for panel in self.landscape.tariff.panels:
-            held, free = subset & panel.features, panel.features & ~fixed
-            if held.bit_count() > 1 and not held & (fixed | self.space.keep):
-                yield held
-            elif not held and free.bit_count() > 1:
-                nats, unit = self.likelihood.prospects(subset)
-                gains = nats[self.likelihood.positions(free)] * unit / self.landscape.unit
-                earned = np.maximum(gains - self.landscape.price, 0).sum()
-                first = self.likelihood.members(free)[gains.argmax()]
-                may_pay = earned > self.landscape.rate * panel.cost / 2
-                if may_pay and self.space.allows(subset | first):
-                    yield subset ^ self.ascent(subset | first, ~free | first)
+        landscape, likelihood = self.landscape, self.likelihood
+        for panel in landscape.tariff.panels:
+            held = subset & panel.features
+            moved = held or panel.features & ~fixed
+            if moved.bit_count() < 2 or held & (fixed | self.space.keep):
+                continue
+            nats, unit = likelihood.prospects(subset)
+            worth = nats[likelihood.positions(moved)] * unit / landscape.unit * (-1 if held else 1)
+            cost = landscape.rate * panel.cost
+            if held:
+                saved = cost + landscape.price * len(worth)
+                if every or self.is_small or worth.sum() < _PLAINLY * saved:
+                    yield held
+            elif np.maximum(worth - landscape.price, 0).sum() > cost / 2:
+                first = likelihood.members(moved)[worth.argmax()]
+                if self.space.allows(subset | first):
+                    yield subset ^ self.ascent(subset | first, ~moved | first)
 
     def _flips(self, subset: int, least: float = -np.inf, every: bool = False) -> Iterator[int]:
         """Likeliest first: removals, and additions of ``least`` nats that may earn half a price.
