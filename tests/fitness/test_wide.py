@@ -11,6 +11,7 @@ from lonscope.fitness.additive.algebra import gram
 from lonscope.fitness.additive.basis import outlines
 from lonscope.fitness.additive.evidence import evidence
 from lonscope.fitness.additive.strongest import strongest
+from lonscope.fitness.priced import duos
 from lonscope.fitness.priced.likelihood import Likelihood
 from tests.fitness.samples import messy
 
@@ -68,3 +69,10 @@ def test_the_best_duo_is_the_best_of_all_pairs():
     expected, pair = max((square(a, b) - square(a) - square(b), (a, b)) for a, b in pairs)
     duo = likelihood.duos(0)[0]
     assert (duo.positions, duo.difference) == (pair, pytest.approx(expected, rel=0.02))
+
+
+def test_a_copy_shows_no_difference_however_its_correlation_is_rounded():
+    correlations = np.float32(1) + np.arange(100, dtype=np.float32)[None] * np.float32(2**-23)
+    found, ones = np.zeros_like(correlations), np.ones(100, np.float32)
+    duos._add_differences(correlations, ones, ones, found)
+    assert found == pytest.approx(-1, abs=1e-3)

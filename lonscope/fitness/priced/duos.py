@@ -55,10 +55,11 @@ def _add_differences(
 ) -> None:
     """What each of the first lines shows with each line, beyond what the two show apart."""
     # Exact copies would divide rounding errors by each other.
-    whole = np.float32(1 + 1e-5)
+    whole, least = np.float32(1 + 1e-5), np.float32(1e-5)
     for j in range(len(out)):
         first, length = z[j], lengths[j]
         for k in range(out.shape[1]):
             correlation = crossed[j, k] / (length * lengths[k])
             beside = z[k] - correlation * first
-            out[j, k] += beside * beside / (whole - correlation * correlation) - z[k] * z[k]
+            unshared = max(whole - correlation * correlation, least)
+            out[j, k] += beside * beside / unshared - z[k] * z[k]
