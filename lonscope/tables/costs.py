@@ -68,7 +68,7 @@ def read_panels(source: str | os.PathLike[str] | pd.DataFrame, features: Sequenc
     homes: dict[str, str] = {}
     for number, cell, label, _ in table.itertuples():
         feature = find(cell, features, f"row {number} of {name}")
-        label = spelling.setdefault(fold(label or feature), label or feature)
+        label = spelling.setdefault(fold(label or feature).rstrip("."), label or feature)
         panel = panels.setdefault(label, {"features": [], "cost": None})
         if homes.setdefault(feature, label) != label:
             raise InputError(

@@ -97,7 +97,7 @@ PANELS = "sodium,Blood,12.5\nurea,Blood,12.5\ncost,,3\n"
     [
         PANELS,
         "Our prices\ntest,group,price\n\n" + PANELS,
-        "Panel;Cost;Feature\r\nBlood;12,50 €;Urea\r\nblood ;;SODIUM\r\n;3 €;cost\r\n".encode(
+        "Panel;Cost;Feature\r\nBlood;12,50 €;Urea\r\nblood. ;;SODIUM\r\n;3 €;cost\r\n".encode(
             "cp1252"
         ),
         "feature,panel,price,note\nurea,Blood,,\nsodium,Blood,12.5,slow\ncost,,3\nurea,Blood\n",
