@@ -12,7 +12,7 @@ from lonscope.analysis.questions.question import Question
 from lonscope.analysis.questions.search import MOST_ROWS, best_subsets
 from lonscope.analysis.verdicts.selection import Selection, one_thread
 from lonscope.database import connect
-from lonscope.database.record import Record
+from lonscope.database.record import FINISHED, Record
 from lonscope.errors import InputError
 from lonscope.findings import PRICED, Findings
 from lonscope.fitness.objective import TableObjective
@@ -37,7 +37,8 @@ def best(
     question.check(config.get("keep", ()), config.get("max_features"))
     problem, good = restore(), _good(record, findings)
     with one_thread(), Workers(problem.settings.jobs) as workers:
-        if record.landscape == PRICED and question.admits(good[0]):
+        is_mapped = record.landscape == PRICED and record.status == FINISHED
+        if is_mapped and question.admits(good[0]):
             subsets = list(filter(question.admits, good))[:MOST_ROWS]
         else:
             subsets = _searched(problem, question, good, workers)

@@ -100,7 +100,11 @@ class Selection:
         landscape = PricedLandscape(
             self.likelihood, pilot.price, pilot.unit, self.tariff, pilot.rate
         )
-        return PricedSearch(landscape, self.space, self.settings, self.standard.slack, self.stored)
+        slack = self.standard.slack
+        search = PricedSearch(landscape, self.space, self.settings, slack, self.stored)
+        # The cheapest subset within the tolerance may lie well below a dearer best optimum.
+        search.assured = pilot.chosen if pilot.rate else None
+        return search
 
     @cached_property
     def optimum(self) -> int:

@@ -1,7 +1,7 @@
 """What each amount of money buys."""
 
 import numpy as np
-from matplotlib.ticker import StrMethodFormatter
+from matplotlib.ticker import StrMethodFormatter, SymmetricalLogLocator
 
 from lonscope.findings import Results
 from lonscope.report import palette, wording
@@ -26,7 +26,10 @@ def costs(results: Results) -> Plot:
         axes.axhspan(top - scores["tolerance"], top, **band)
     paid = table.cost[table.cost > 0]
     if paid.max() > _WIDE * paid.min():
-        axes.set_xscale("symlog", linthresh=10.0 ** np.floor(np.log10(paid.min())), linscale=0.3)
+        least = 10.0 ** np.floor(np.log10(paid.min()))
+        axes.set_xscale("symlog", linthresh=least, linscale=0.3)
+        steps = [1, 3] if paid.max() < 1000 * least else [1]
+        axes.xaxis.set_major_locator(SymmetricalLogLocator(subs=steps, linthresh=least, base=10))
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
     axes.set(xlabel="Cost of the subset", ylabel=f"Score ({wording.metric(results)})")
     axes.grid(axis="y")

@@ -55,6 +55,8 @@ class PricedSearch:
         self.best = space.keep
         #: By optimum and banned feature: where the climb ended.
         self.bans: dict[int, dict[int, int]] = {}
+        #: A subset that counts as promising, whatever it loses.
+        self.assured: int | None = None
         self._idle = 0
         self._indices = itertools.count()
         self._promising: dict[tuple[int, int], bool] = {}
@@ -69,7 +71,7 @@ class PricedSearch:
             is_near = likelihood.gain(subset) >= (1 - self.slack) * likelihood.gain(self.best)
             verdict = is_near or not contrast(likelihood, self.best, subset).is_clear
             self._promising[self.best, subset] = verdict
-        return self._promising[self.best, subset]
+        return self._promising[self.best, subset] or subset == self.assured
 
     def explore(self, first: int, budget: Budget) -> Iterator[Batch]:
         """The steps that are not stored. Only the climb from ``first`` may overrun the budget."""
