@@ -16,6 +16,7 @@ from lonscope.findings import Findings, Results
 from lonscope.report.exports import ranked_verdicts
 from lonscope.report.wording import fixed, percent
 from lonscope.runtime import progress
+from lonscope.tables.messages import whole_lists
 
 _VERDICTS_SHOWN = 20
 
@@ -50,7 +51,8 @@ def score(data: str, subsets: str, **flags: Any) -> None:
 def inspect(data: str, as_json: bool, **flags: Any) -> None:
     from lonscope.workflow.read import read_table
 
-    dataset, _ = read_table(data, **_keywords(flags))
+    with whole_lists():
+        dataset, _ = read_table(data, **_keywords(flags))
     described = tables.describe(dataset)
     for warning in dataset.warnings:
         progress.say(f"Warning: {warning}")

@@ -2,13 +2,24 @@
 
 from typing import Any, NamedTuple
 
+import pandas as pd
 from markupsafe import Markup
 
-from lonscope.findings import PRICED, Results
+from lonscope.findings import PRICED, Findings, Results
 from lonscope.model import feature_names
 from lonscope.report import exports, plots, wording
+from lonscope.report.grid import grid
 from lonscope.report.rendering import environment
 from lonscope.runtime.plain import plain
+
+#: Where to find what a plot leaves out, unless that is in the study's table of the plot.
+_REST = {
+    "verdicts": "the table of verdicts",
+    "interactions": "the table below",
+    **dict.fromkeys(["lon", "beeswarm"], "optima.csv and edges.csv"),
+    **dict.fromkeys(["importance", "ranks", "clusters"], "“Every feature's presence and weight”"),
+    **dict.fromkeys(["cluster_importance", "cluster_ranks"], 'study.table("importance")'),
+}
 
 
 class Exhibit(NamedTuple):
@@ -20,6 +31,8 @@ class Exhibit(NamedTuple):
     #: What the analysis says of the plot's table in this study.
     note: str | None
     absent: str | None
+    #: Where to find what the plot leaves out, if it leaves out anything.
+    rest: str | None = None
 
 
 def render(results: Results, graph: str) -> str:
@@ -38,14 +51,21 @@ def _exhibits(results: Results) -> dict[str, Exhibit]:
     notes = dict(results.findings.notes)
     # The note on tau is about its intervals.
     notes["tau_intervals"] = notes.pop("tau", "")
+    # Version 1's advises a longer search, even after an enumeration.
+    notes.pop("prefilter", None)
     exhibits = {}
     for name, entry in plots.CATALOGUE.items():
         if reason := plots.why_absent(results, name):
             exhibits[name] = Exhibit(name, entry.title, None, None, reason)
         else:
-            svg = Markup(plots.plot(results, name)._repr_svg_())
-            exhibits[name] = Exhibit(name, entry.title, svg, notes.get(name), None)
+            plot = plots.plot(results, name)
+            svg, rest = Markup(plot._repr_svg_()), _rest(name) if plot.is_partial else None
+            exhibits[name] = Exhibit(name, entry.title, svg, notes.get(name), None, rest)
     return exhibits
+
+
+def _rest(name: str) -> str:
+    return _REST.get(name) or f'study.table("{plots.CATALOGUE[name].table}")'
 
 
 def _values(results: Results) -> dict[str, Any]:
@@ -61,6 +81,10 @@ def _values(results: Results) -> dict[str, Any]:
         "findings": findings,
         "tables": tables,
         "verdicts": plain(exports.ranked_verdicts(findings)),
+        "grid": grid(results),
+        "pairs": _pairs(findings),
+        "weights": _weights(findings),
+        "is_exact": wording.is_exact(results),
         "recommended": exports.marked_subset(results, "recommended"),
         "cheapest": exports.marked_subset(results, "cheapest"),
         "overview": exports.overview(findings),
@@ -70,3 +94,20 @@ def _values(results: Results) -> dict[str, Any]:
         "metric": wording.metric(results),
         "sampler": wording.origin(results),
     }
+
+
+def _pairs(findings: Findings) -> list[dict[str, Any]]:
+    if (pairs := findings.interactions) is None or pairs.empty:
+        return []
+    return plain(pairs.sort_values("strength", key=abs, ascending=False, kind="stable"))
+
+
+def _weights(findings: Findings) -> list[dict[str, Any]]:
+    """The features that a high optimum holds: their importance, and presence in each cluster."""
+    if (table := exports.importance(findings, "high")).empty:
+        return []
+    numbers = () if findings.clusters is None else findings.clusters.cluster
+    shares = {n: exports.importance(findings, f"cluster {n}").presence for n in numbers}
+    table["clusters"] = pd.DataFrame(shares, table.index).to_numpy().tolist()
+    table = table[table.presence > 0].sort_values("presence", ascending=False, kind="stable")
+    return plain(table.reset_index())

@@ -20,6 +20,12 @@ def origin(results: Results) -> str:
     return samplers.named(results.sampler).description + priced
 
 
+def is_exact(results: Results) -> bool:
+    """Whether every allowed subset was scored."""
+    is_whole = results.status == "finished" and results.sampler != IMPORTED
+    return is_whole and samplers.named(results.sampler).is_exact
+
+
 def metric(results: Results) -> str:
     """What a score measures; just "fitness" for a function or a scorer with no short name."""
     name = results.data.get("task") and metric_words(str(results.config.get("metric")))
@@ -50,11 +56,10 @@ def fixed(value: Any, beside: float, digits: int = 3) -> str:
 
 
 def setting(value: Any) -> str:
-    """A setting as a user would type it; a long one, such as a list of folds, is cut."""
+    """A setting as a user would type it."""
     if isinstance(value, dict):
         value = [f"{name}={item}" for name, item in value.items()]
-    text = ", ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
-    return text if len(text) <= 300 else text[:300] + "…"
+    return ", ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
 
 
 def percent(share: Any) -> str:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from lonscope.dataset import Dataset
 from lonscope.tables.cells.numbers import is_whole
-from lonscope.tables.messages import listed
+from lonscope.tables.messages import warned_of
 from lonscope.tables.names import UNNAMED
 from lonscope.tables.screening import IDENTIFIER_NAME
 
@@ -59,7 +59,7 @@ def cautions(dataset: Dataset) -> list[str]:
         "copies": _copies(dataset, gaps),
         "missing": [f"{gaps[c]:,} in {names[c]!r}" for c in np.flatnonzero(gaps)],
     }
-    return [text.format(listed(found[topic])) for topic, text in _MESSAGES.items() if found[topic]]
+    return [text.format(warned_of(found[topic])) for topic, text in _MESSAGES.items() if found[topic]]
 
 
 def _copies(dataset: Dataset, gaps: np.ndarray) -> list[str]:

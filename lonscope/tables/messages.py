@@ -1,9 +1,14 @@
 """The parts that messages about a table are made of."""
 
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 import pandas as pd
+
+_MOST_LISTED = 8
+_are_whole = ContextVar("are_whole", default=False)
 
 
 def flag(name: str, value: object) -> str:
@@ -23,5 +28,21 @@ def counted(count: int, noun: str) -> str:
 
 
 def listed(items: Sequence[str]) -> str:
-    shown = ", ".join(items[:8])
-    return shown if len(items) <= 8 else f"{shown} and {len(items) - 8:,} more"
+    if _are_whole.get() or len(items) <= _MOST_LISTED:
+        return ", ".join(items)
+    return f"{', '.join(items[:_MOST_LISTED])} and {len(items) - _MOST_LISTED:,} more"
+
+
+def warned_of(items: Sequence[str]) -> str:
+    """``listed``, for a warning about a table, with the way to see the rest."""
+    is_cut = len(items) > _MOST_LISTED and not _are_whole.get()
+    return listed(items) + " (lonscope inspect lists all)" * is_cut
+
+
+@contextmanager
+def whole_lists() -> Iterator[None]:
+    token = _are_whole.set(True)
+    try:
+        yield
+    finally:
+        _are_whole.reset(token)

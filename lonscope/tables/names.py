@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 
 from lonscope.errors import InputError, suggest
-from lonscope.tables.messages import listed
+from lonscope.tables.messages import warned_of
 
 _INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\x00\x1a\u200b\ufeff]")
 #: Our name for a column that has none, and the one that pandas gives it.
@@ -64,5 +64,5 @@ def distinct(names: Sequence[str], warnings: list[str]) -> list[str]:
             renamed.append(f"column {position + 1} is now {unique!r}")
         used[unique] = position
     if renamed:
-        warnings.append(f"Some columns share a name, so {listed(renamed)}.")
+        warnings.append(f"Some columns share a name, so {warned_of(renamed)}.")
     return list(used)

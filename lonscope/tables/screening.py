@@ -12,7 +12,7 @@ from lonscope.errors import InputError
 from lonscope.tables.cells import dates
 from lonscope.tables.cells.columns import Column
 from lonscope.tables.cells.numbers import is_whole
-from lonscope.tables.messages import flag, listed
+from lonscope.tables.messages import flag, warned_of
 from lonscope.tables.names import UNNAMED
 from lonscope.tables.table import MAX_CATEGORIES
 
@@ -53,7 +53,7 @@ def screen(
             dropped[reason].append(repr(name))
         else:
             features[name] = column
-    notes = [f"Left out {listed(names)} {_REASONS[why]}." for why, names in dropped.items()]
+    notes = [f"Left out {warned_of(names)} {_REASONS[why]}." for why, names in dropped.items()]
     if not features:
         fix = f"{' '.join(notes)} {_KEEP}" if notes else "Check --drop, and the file's separator."
         raise InputError(f"The table has no feature column left. {fix}")

@@ -50,10 +50,6 @@ def add_models(
         findings.prefilter = prefilter_table(
             rankings, known, high, objective, settings, effort, workers
         )
-        findings.notes["prefilter"] = (
-            "Each fitness is the best that the search and a short new one found within the top "
-            "k features; a longer search might find more."
-        )
     return explanations
 
 

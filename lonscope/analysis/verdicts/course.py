@@ -68,7 +68,7 @@ def sufficiency(runs: pd.DataFrame | None, reached: dict[int, int] | None) -> li
         return [f"It takes more than {counted(count, 'run')} to tell if the search was enough."]
     last = max(1, count // 3)
     news = int(runs.new_subsets.tail(last).sum())
-    noun = "new best subset" if reached is None else "new minimal subset"
+    noun = "new best subset" if reached is None else "new good subset"
     facts = (
         f"{hits:,} of {count:,} runs reached the best fitness, and the last "
         f"{last if last > 1 else 'one'} found {counted(news, noun) if news else 'no ' + noun}"
@@ -79,7 +79,7 @@ def sufficiency(runs: pd.DataFrame | None, reached: dict[int, int] | None) -> li
         early = late = 0
         for subset, run in reached.items():
             early, late = (early | subset, late) if run < count - last else (early, late | subset)
-        enough = bool(reached) and not late & ~early
+        enough = hits > 1 and bool(reached) and not late & ~early
         if enough and news:
             facts += " but no new feature"
     return [f"{facts}: {'the search looks sufficient' if enough else 'more --runs may find more'}."]

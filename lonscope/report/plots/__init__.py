@@ -4,7 +4,8 @@ import importlib
 from typing import TYPE_CHECKING, NamedTuple
 
 from lonscope.errors import InputError, suggest
-from lonscope.findings import Findings, Results
+from lonscope.findings import Results
+from lonscope.report import wording
 from lonscope.report.exports import agreement, importance
 
 if TYPE_CHECKING:
@@ -23,7 +24,7 @@ CATALOGUE = {
     "verdicts": Entry("choice", "verdicts", "What each feature is worth"),
     "costs": Entry("costs", "costs", "Cost against score"),
     "curves": Entry("curves", "curves", "What the recommended model does with each feature"),
-    "calibration": Entry("calibration", "calibration", "Can its probabilities be trusted?"),
+    "calibration": Entry("calibration", "calibration", "Calibration of its probabilities"),
     "holdout": Entry("choice", "holdout", "Scores on held-out rows"),
     "front": Entry("choice", "front", "Size against score"),
     "interactions": Entry("pairs", "interactions", "Features that help each other or overlap"),
@@ -65,7 +66,7 @@ def why_absent(results: Results, name: str) -> str | None:
         return None
     rows = getattr(findings, table)
     if rows is not None and not rows.empty:
-        return _why_too_little(findings, name)
+        return _why_too_little(results, name)
     if reason := findings.absent.get(table):
         return reason
     if rows is not None:
@@ -75,8 +76,9 @@ def why_absent(results: Results, name: str) -> str | None:
     return "This was not computed for this study."
 
 
-def _why_too_little(findings: Findings, name: str) -> str | None:
+def _why_too_little(results: Results, name: str) -> str | None:
     """Why a plot has nothing to show although its table is there."""
+    findings = results.findings
     scope = "cluster 1" if name.startswith("cluster") else "high"
     if name == "verdicts" and findings.tables()["verdicts"].loss.isna().all():
         return "No feature's loss was measured."
@@ -87,5 +89,7 @@ def _why_too_little(findings: Findings, name: str) -> str | None:
     if name.endswith("ranks") and agreement(findings, scope).tau.isna().all():
         return "There are no two rankings to compare."
     if name == "tau_intervals" and agreement(findings, scope).low.isna().all():
+        if wording.is_exact(results):
+            return "Tau is exact, so it has no interval."
         return "An interval for tau needs several runs of a sampled search."
     return None

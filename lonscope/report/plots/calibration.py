@@ -11,9 +11,9 @@ from lonscope.report.plots.short_names import short_names
 
 def calibration(results: Results) -> Plot:
     table = results.findings.tables()["calibration"]
-    figure, (axes,) = canvas.panels(3.2, right=4.4)
+    figure, (axes,) = canvas.panels(3.2, right=1.4)
     axes.axline((0, 0), slope=1, color=palette.GREY, linestyle="--", label="perfect calibration")
-    labels = short_names(tuple(table.output.unique()), 48)
+    labels = short_names(tuple(table.output.unique()), 36)
     outputs = table.groupby("output", sort=False)
     for (output, groups), colour in zip(outputs, canvas.OUTPUT_COLOURS, strict=False):
         axes.vlines(groups.predicted, groups.low, groups.high, colour, linewidth=1, alpha=0.6)
@@ -24,5 +24,5 @@ def calibration(results: Results) -> Plot:
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter(PercentFormatter(1))
     axes.grid()
-    axes.legend(loc="upper left", bbox_to_anchor=(1.03, 1))
+    canvas.key(figure)
     return figure

@@ -5,6 +5,7 @@ matplotlib's ticks would each take longer than all the drawing.
 """
 
 import io
+import math
 import re
 import warnings
 from collections.abc import Sequence
@@ -24,7 +25,8 @@ from lonscope.report.plots.short_names import room_for
 #: Keywords that style a matplotlib artist.
 Look = dict[str, Any]
 
-WIDTH = 9.0
+#: Narrow enough for its text to be read when it is fitted to a phone.
+WIDTH = 6.0
 ROW = 0.175
 #: The most features that one plot names.
 MAX_ROWS = 30
@@ -60,6 +62,9 @@ _STYLE = {
 class Plot(Figure):
     """A Figure that also shows itself in a notebook."""
 
+    #: Whether it leaves out some of its table.
+    is_partial = False
+
     def _repr_svg_(self) -> str:
         text = io.StringIO()
         with styled(), warnings.catch_warnings():
@@ -78,10 +83,10 @@ def panels(
     height: float,
     count: int = 1,
     *,
-    left: float = 0.85,
-    right: float = 0.25,
+    left: float = 0.8,
+    right: float = 0.2,
     bottom: float = 0.62,
-    gap: float = 0.9,
+    gap: float = 0.8,
 ) -> tuple[Plot, list[Axes]]:
     """A figure with ``count`` axes side by side, each ``height`` high."""
     whole = bottom + height + 0.35
@@ -101,7 +106,7 @@ def rows(labels: Sequence[str], count: int = 1, **margins: float) -> tuple[Plot,
     for axes in all_axes:
         axes.set(ylim=(len(labels) - 0.5, -0.5), yticks=[])
         axes.spines.left.set_visible(False)
-        axes.xaxis.set_major_locator(MaxNLocator(8 // count + 1, steps=[1, 2, 5, 10]))
+        axes.xaxis.set_major_locator(MaxNLocator(4 // count + 1, steps=[1, 2, 5, 10]))
         axes.grid(axis="x")
     margin = all_axes[0].get_yaxis_transform()
     for row, label in enumerate(labels):
@@ -109,21 +114,31 @@ def rows(labels: Sequence[str], count: int = 1, **margins: float) -> tuple[Plot,
     return figure, all_axes
 
 
-def key(axes: Axes, **options: Any) -> None:
-    """The legend, in one line above the axes."""
-    place: Look = {"loc": "lower left", "bbox_to_anchor": (0, 1), "borderaxespad": 0.2, "ncols": 10}
-    axes.legend(**place, handletextpad=0.4, columnspacing=1.4, **options)
+def key(figure: Plot) -> None:
+    """The legend of all axes, at the top. The figure grows by any line after the first."""
+    drawn = [zip(*axes.get_legend_handles_labels(), strict=True) for axes in figure.axes]
+    marks = {label: mark for pairs in drawn for mark, label in pairs}
+    widths = [room_for([label]) + 0.15 for label in marks]
+    across = len(marks) if sum(widths) <= WIDTH else max(1, int(WIDTH / max(widths)))
+    before = figure.get_figheight()
+    figure.set_figheight(before + 0.19 * (math.ceil(len(marks) / across) - 1))
+    for axes in figure.axes:
+        scales = np.tile([1, before / figure.get_figheight()], 2)
+        axes.set_position(tuple(axes.get_position().bounds * scales))
+    spacing: Look = {"handlelength": 1.6, "handletextpad": 0.4, "columnspacing": 1.2}
+    figure.legend(marks.values(), marks, loc="upper left", ncols=across, borderpad=0, **spacing)
 
 
-def footnote(figure: Figure, shown: int, total: int, which: str) -> None:
+def footnote(figure: Plot, shown: int, total: int, which: str, done: str = "Drawn") -> None:
     """Say so, below the axes, if a plot leaves some out."""
     if shown < total:
-        text = f"Drawn: {shown:,} of {total:,} {which}."
+        figure.is_partial = True
+        text = f"{done}: {shown:,} of {total:,} {which}."
         figure.text(0.995, 0.04 / figure.get_figheight(), text, ha="right", va="bottom", **_SMALL)
 
 
 def whole_numbers(axes: Axes, axis: str = "x") -> None:
-    getattr(axes, f"{axis}axis").set_major_locator(MaxNLocator(8, integer=True, min_n_ticks=1))
+    getattr(axes, f"{axis}axis").set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
 
 
 def intervals(axes: Axes, places: Sequence[int], spans: Any, colour: str, **marks: Any) -> None:
@@ -137,9 +152,10 @@ def cells(axes: Axes, values: np.ndarray, colours: str, low: float, pattern: str
     """A heat map of values from ``low`` to 1, each written in its cell; NaN is left blank."""
     y, x = (np.arange(size + 1) - 0.5 for size in values.shape)
     axes.pcolormesh(x, y, values, cmap=colours, vmin=low, vmax=1, edgecolor="white", linewidth=0.5)
+    size = min(7.5, 30 * axes.get_position().width * WIDTH / values.shape[1])
     for row, column in np.argwhere(~np.isnan(values)):
         value = values[row, column]
-        text = pattern.format(value).replace("-", "−")
+        text = pattern.format(value).replace("-", "−").replace("0.", ".")
         ink = "white" if abs(value) > 0.62 else palette.INK
-        axes.text(column, row, text, ha="center", va="center", color=ink, fontsize=7.5)
+        axes.text(column, row, text, ha="center", va="center", color=ink, fontsize=size)
     axes.set_axis_off()

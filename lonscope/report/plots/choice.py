@@ -10,12 +10,10 @@ from lonscope.report.plots import canvas
 from lonscope.report.plots.canvas import Look, Plot
 from lonscope.report.plots.short_names import short_names
 
-_MAX_UNNEEDED = 10
-
 
 def verdicts(results: Results) -> Plot:
     ranked = ranked_verdicts(results.findings)
-    table = ranked.head(min(canvas.MAX_ROWS, (ranked.verdict != "unneeded").sum() + _MAX_UNNEEDED))
+    table = ranked.dropna(subset="loss").head(canvas.MAX_ROWS).reset_index(drop=True)
     labels = table.feature.map(short_names(results.lon.features))
     figure, (axes,) = canvas.rows(labels + np.where(table.weak, " *", ""))
     axes.axvline(0, color=palette.MUTED, linewidth=0.8)
@@ -23,9 +21,9 @@ def verdicts(results: Results) -> Plot:
         spans = group[["loss", "loss_low", "loss_high"]]
         colour, marker = palette.VERDICTS[verdict], palette.MARKERS[verdict]
         canvas.intervals(axes, group.index, spans, colour, marker=marker, label=verdict)
-    axes.set_xlabel(f"Score lost without the feature ({wording.metric(results)})")
-    canvas.key(axes)
-    canvas.footnote(figure, len(table), len(ranked), "features, the most needed")
+    axes.set_xlabel(f"Loss in {wording.metric(results)} without it", loc="right")
+    canvas.key(figure)
+    canvas.footnote(figure, len(table), len(ranked), "features, the most needed of those measured")
     return figure
 
 
@@ -38,7 +36,7 @@ def holdout(results: Results) -> Plot:
     best = results.lon.best_score()
     axes.axvline(best, color=palette.RED, linestyle="--", label="best of the search (optimistic)")
     axes.set_xlabel(f"Score ({wording.metric(results)})")
-    canvas.key(axes)
+    canvas.key(figure)
     return figure
 
 
@@ -58,7 +56,7 @@ def front(results: Results) -> Plot:
     axes.set(xlabel="Features in the subset", ylabel=f"Score ({wording.metric(results)})")
     axes.grid(axis="y")
     canvas.whole_numbers(axes)
-    canvas.key(axes)
+    canvas.key(figure)
     return figure
 
 
@@ -79,5 +77,5 @@ def prefilter(results: Results) -> Plot:
         axes.set_xlabel("Top features kept")
         axes.grid(axis="y")
         canvas.whole_numbers(axes)
-    canvas.key(scores)
+    canvas.key(figure)
     return figure

@@ -22,7 +22,7 @@ def dendrogram(results: Results) -> Plot:
         axes.plot(x.ravel(), y.ravel(), color=palette.series(cluster), linewidth=1, label=label)
     axes.set(xticks=[], xmargin=0.01, ylim=(0, None), xlabel="High optima", ylabel="Ward distance")
     if links.cluster.any():
-        canvas.key(axes, handlelength=1, fontsize=8.5)
+        canvas.key(figure)
     return figure
 
 
@@ -32,12 +32,13 @@ def clusters(results: Results) -> Plot:
     every = pd.DataFrame({n: importance(findings, f"cluster {n}").presence for n in numbers})
     spread = every.max(axis="columns") - every.min(axis="columns")
     table = every.loc[spread.nlargest(canvas.MAX_ROWS).index]
-    right = max(0.25, 5.5 - 1.2 * len(numbers))
+    right = max(0.1, 3.6 - 0.7 * len(numbers))
     labels = table.index.map(short_names(results.lon.features))
     figure, (axes,) = canvas.rows(labels, right=right, bottom=0.25)
     canvas.cells(axes, table.to_numpy(), "Blues", 0, "{:.0%}")
     above = axes.get_xaxis_transform()
     for column, number in enumerate(numbers):
-        axes.text(column, 1.005, f"cluster {number}", ha="center", va="bottom", transform=above)
+        name = f"cluster {number}" if len(numbers) <= 5 else str(number)
+        axes.text(column, 1.005, name, ha="center", va="bottom", transform=above)
     canvas.footnote(figure, len(table), len(every), "features, those that differ most")
     return figure

@@ -33,5 +33,5 @@ def costs(results: Results) -> Plot:
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
     axes.set(xlabel="Cost of the subset", ylabel=f"Score ({wording.metric(results)})")
     axes.grid(axis="y")
-    canvas.key(axes)
+    canvas.key(figure)
     return figure

@@ -4,7 +4,6 @@ import math
 
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from lonscope.findings import Results
@@ -12,9 +11,9 @@ from lonscope.report.plots import canvas
 from lonscope.report.plots.canvas import Look, Plot
 from lonscope.report.plots.short_names import short_names
 
-_ACROSS, _MOST_PANELS = 4, 24
+_ACROSS, _MOST_PANELS = 3, 24
 #: In inches: a panel's height, the room for its title and ticks, and the margins.
-_HEIGHT, _BETWEEN, _LEFT, _GAP = 1.25, 0.85, 0.8, 0.2
+_HEIGHT, _BETWEEN, _LEFT, _GAP = 1.1, 0.85, 0.6, 0.2
 
 
 def curves(results: Results) -> Plot:
@@ -23,9 +22,9 @@ def curves(results: Results) -> Plot:
         lambda p: p.max() - p.min()
     )
     features = spans.groupby("feature").max().sort_values(ascending=False).index
-    shown, names = features[:_MOST_PANELS], short_names(results.lon.features, 28)
+    shown, names = features[:_MOST_PANELS], short_names(results.lon.features, 24)
     colours = dict(zip(table.output.unique(), canvas.OUTPUT_COLOURS, strict=False))
-    top = 0.25 + 0.2 * math.ceil(len(colours) / 3)
+    top = 0.45
     whole = top + math.ceil(len(shown) / _ACROSS) * (_HEIGHT + _BETWEEN)
     figure, width = Plot(figsize=(canvas.WIDTH, whole)), (canvas.WIDTH - _LEFT) / _ACROSS
     low, high = table.prediction.min(), table.prediction.max()
@@ -43,8 +42,9 @@ def curves(results: Results) -> Plot:
         axes.tick_params(labelsize=7.5, labelleft=not column, left=False)
         axes.grid(axis="y")
         _draw(axes, table[table.feature == feature], colours)
-    keys = [Line2D([], [], color=colour, label=output) for output, colour in colours.items()]
-    figure.legend(handles=keys, loc="upper left", ncols=3, borderaxespad=0.1)
+    for output, label in short_names(tuple(colours), 36).items():
+        axes.plot([], [], color=colours[output], label=label)
+    canvas.key(figure)
     canvas.footnote(figure, len(shown), len(features), "features, those that move it most")
     return figure
 
@@ -65,6 +65,6 @@ def _draw(axes: Axes, points: pd.DataFrame, colours: dict[str, str]) -> None:
         return
     labels = [label if len(label) <= 13 else f"{label[:6]}…{label[-6:]}" for label in own.category]
     slant: Look = {"rotation": 45, "ha": "right", "rotation_mode": "anchor", "fontsize": 6.5}
-    is_crowded = len(labels) * max(map(len, labels)) > 26
+    is_crowded = len(labels) * max(map(len, labels)) > 22
     axes.set_xticks(range(len(labels)), labels, **slant if is_crowded else {})
     axes.set_xlim(-0.5, len(labels) - 0.5)

@@ -15,13 +15,14 @@ from lonscope.report.plots.short_names import room_for, short_names
 
 _MAX_DOTS, _MAX_EDGES, _MAX_LINES = 1_500, 2_000, 100
 _ROLES = {"other": "o", "sink": "v", "global": "D"}
+_HELD = "features that an optimum holds"
 _DASHES = {"improving": "-", "neutral": "--", "deteriorating": ":"}
 
 
 def lon(results: Results) -> Plot:
     drawing = Drawing.of(results.lon, _MAX_DOTS, _MAX_EDGES)
     optima = drawing.optima
-    figure, (axes,) = canvas.panels(4.2, bottom=0.3)
+    figure, (axes,) = canvas.panels(3.4, bottom=0.3)
     places = optima[["x", "fitness"]].to_numpy(float)
     opacity = float(np.clip(9 / np.sqrt(len(drawing.edges) + 1), 0.25, 0.9))
     for role, marker in _ROLES.items():
@@ -37,7 +38,7 @@ def lon(results: Results) -> Plot:
         axes.plot(*line.T, _DASHES[kind], label=kind, **look)
     axes.set(xticks=[], ylabel=wording.axis_title(results))
     axes.grid(axis="y")
-    canvas.key(axes)
+    canvas.key(figure)
     drawn = f"edges, among the best {wording.counted(len(optima), 'optimum', 'optima')}"
     canvas.footnote(figure, len(drawing.edges), len(results.lon.edges), drawn)
     return figure
@@ -50,7 +51,7 @@ def beeswarm(results: Results) -> Plot:
     ordered = ordered.sort_values("level", kind="stable")
     optima = ordered.iloc[np.unique(np.linspace(0, len(every) - 1, _MAX_DOTS).round().astype(int))]
     fitness = optima.fitness.to_numpy(float)
-    column = np.round(130 * (fitness - fitness.min()) / (np.ptp(fitness) or 1))
+    column = np.round(90 * (fitness - fitness.min()) / (np.ptp(fitness) or 1))
     place = optima.groupby(column).cumcount().to_numpy()
     offset = (place + 1) // 2 * np.where(place % 2, 1, -1)
 
@@ -69,7 +70,7 @@ def beeswarm(results: Results) -> Plot:
     reach = max(16, 1.05 * offset.max())
     axes.set(yticks=[], ylim=(-reach, reach), xlabel=wording.axis_title(results))
     axes.spines.left.set_visible(False)
-    canvas.key(axes)
+    canvas.key(figure)
     canvas.footnote(figure, len(optima), len(every), "optima, evenly spaced by rank")
     return figure
 
@@ -78,12 +79,16 @@ def presence(results: Results) -> Plot:
     table = results.findings.tables()["presence"]
     every = table.pivot_table("presence", "beta", "feature", sort=False)
     every = every.sort_index(ascending=not results.lon.minimise)
-    change = every.std(ddof=0).sort_values(ascending=False, kind="stable")
+    every = every[every.max().sort_values(ascending=False, kind="stable").index]
+    every = every.loc[:, every.any()] if every.any(axis=None) else every
+    if len(every) == 1:
+        return _presence_at_one_fitness(results, every.iloc[0])
+    change = every.std(ddof=0).round(9).sort_values(ascending=False, kind="stable")
     lines = every[change.index[:_MAX_LINES]]
     named = lines.iloc[:, : len(palette.SERIES)]
-    labels = [short_names(results.lon.features)[name] for name in named]
+    labels = [short_names(results.lon.features, 24)[name] for name in named]
 
-    figure, (axes,) = canvas.panels(3.2, right=room_for(labels) + 0.3)
+    figure, (axes,) = canvas.panels(3.0, right=room_for(labels) + 0.1)
     rest = [np.column_stack([lines.index, lines[name]]) for name in lines.columns[len(labels) :]]
     others = "other features" if rest else None
     axes.add_collection(LineCollection(rest, color="#ccd2d9", linewidth=0.7, label=others))
@@ -97,10 +102,22 @@ def presence(results: Results) -> Plot:
     axes.set(ylim=(-0.03, 1.03), ylabel="Optima with the feature", xmargin=0.01)
     measure = "fitness" if results.landscape == PRICED else wording.metric(results)
     axes.set_xlabel(f"Threshold on {measure}")
+    axes.locator_params("x", nbins=4)
     axes.xaxis.set_inverted(results.lon.minimise)
     axes.yaxis.set_major_formatter(PercentFormatter(1))
-    canvas.key(axes)
-    canvas.footnote(figure, lines.shape[1], every.shape[1], "features, those that change most")
+    canvas.key(figure)
+    which = f"{_HELD}, those that change most"
+    canvas.footnote(figure, len(labels), every.shape[1], which, "Named")
+    return figure
+
+
+def _presence_at_one_fitness(results: Results, every: pd.Series) -> Plot:
+    shown = every.head(canvas.MAX_ROWS)
+    figure, (axes,) = canvas.rows(shown.index.map(short_names(results.lon.features)), right=0.3)
+    axes.hlines(range(len(shown)), 0, shown, palette.BLUE, linewidth=9)
+    axes.set(xlim=(0, 1), xlabel="Optima with the feature")
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    canvas.footnote(figure, len(shown), len(every), _HELD)
     return figure
 
 

@@ -27,7 +27,7 @@ def interactions(results: Results) -> Plot:
     pairs = pairs.groupby("kind").head(_MAX_PAIRS)
     places = _two_columns(pairs)
     height = 0.5 + 0.26 * max(Counter(x for x, _ in places.values()).values())
-    figure, (axes,) = canvas.panels(height, left=2.7, right=2.7, bottom=0.25)
+    figure, (axes,) = canvas.panels(height, left=2.1, right=2.1, bottom=0.25)
     for kind, group in pairs.groupby("kind"):
         label, colour, dashes = _LINES[kind]
         chords = [_chord(places[a], places[b]) for a, b in group[["first", "second"]].to_numpy()]
@@ -38,16 +38,15 @@ def interactions(results: Results) -> Plot:
     verdict_of = tables["verdicts"].set_index("feature").verdict if "verdicts" in tables else {}
     for verdict, colour in palette.VERDICTS.items():
         if chosen := [at for name, at in places.items() if verdict_of.get(name) == verdict]:
-            look: Look = {"color": colour, "markersize": 7, "label": verdict}
+            look: Look = {"color": colour, "markersize": 7, "label": verdict, "clip_on": False}
             axes.plot(*np.transpose(chosen), palette.MARKERS[verdict], **look)
+    labels = short_names(results.lon.features, 26)
     for name, (x, y) in places.items():
         side = "left" if x > 0 else "right"
-        axes.text(
-            x + 0.08 * np.sign(x), y, short_names(results.lon.features)[name], ha=side, va="center"
-        )
+        axes.text(x + 0.12 * np.sign(x), y, labels[name], ha=side, va="center")
     axes.set(xlim=(-1.05, 1.05), ylim=(-1.05, 1.05))
     axes.set_axis_off()
-    figure.legend(loc="upper center", ncols=5)
+    canvas.key(figure)
     canvas.footnote(figure, len(pairs), len(every), "pairs, the strongest of each kind")
     return figure
 

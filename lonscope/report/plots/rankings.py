@@ -4,26 +4,32 @@ import itertools
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
 from matplotlib.ticker import PercentFormatter
 
 from lonscope.findings import Results
 from lonscope.report import exports, palette, wording
 from lonscope.report.plots import canvas
 from lonscope.report.plots.canvas import Look, Plot
-from lonscope.report.plots.short_names import room_for, short_names
+from lonscope.report.plots.short_names import short_names
 
 _COLOURS = {"presence": palette.BLUE, "coefficient": palette.ORANGE, "shap": palette.GREEN}
+#: Each is thinner than the one beneath it.
+_PLACES: dict[str, Look] = {
+    "presence": {"color": "#b3d7ee", "linewidth": 11},
+    "coefficient": {"color": palette.ORANGE, "linewidth": 7},
+    "shap": {"color": palette.INK, "linewidth": 2.5},
+}
+_NEAR: Look = {"color": palette.GREY, "linewidth": 0.8}
+_FAR: Look = {"color": palette.RED, "linewidth": 1.2, "label": "far apart"}
 _SCOPES = ["all features", "high", *(f"cluster {number}" for number in range(1, 6))]
-_LEADING = "features, the highest in any ranking"
+_LEADING = "features that these optima hold, the highest in any ranking"
 
 
 def importance(results: Results, scope: str = "high") -> Plot:
-    every = exports.importance(results.findings, scope)
+    every = _held(results, scope)
     table = _leading(every)
-    labels = table.index.map(short_names(results.lon.features))
-    figure, panels = canvas.rows(labels, table.shape[1], gap=0.45, bottom=0.45)
+    labels = table.index.map(short_names(results.lon.features, 26))
+    figure, panels = canvas.rows(labels, table.shape[1], gap=0.35, bottom=0.45, right=0.3)
     for axes, (ranking, values) in zip(panels, table.items(), strict=True):
         axes.hlines(range(len(values)), 0, values, _COLOURS[ranking], linewidth=9)
         axes.set_title(wording.RANKINGS[ranking], loc="left", **canvas.HEADING)
@@ -39,6 +45,12 @@ def cluster_importance(results: Results) -> Plot:
     return importance(results, "cluster 1")
 
 
+def _held(results: Results, scope: str) -> pd.DataFrame:
+    """A feature that no optimum holds is last in every ranking, and needs no row."""
+    every = exports.importance(results.findings, scope)
+    return every[every.presence > 0] if every.presence.any() else every
+
+
 def _leading(every: pd.DataFrame) -> pd.DataFrame:
     """The features that any ranking puts near its top, in the order of the first ranking."""
     best_rank = every.rank(ascending=False).min(axis="columns")
@@ -47,41 +59,33 @@ def _leading(every: pd.DataFrame) -> pd.DataFrame:
 
 
 def ranks(results: Results, scope: str = "high") -> Plot:
-    every = exports.importance(results.findings, scope)
-    rank = every.rank(ascending=False, method="min")
-    shown = rank.index.isin(_leading(every).index)
-    order = [ranking for ranking in ("shap", "presence", "coefficient") if ranking in every]
-    row = rank.loc[shown, order].rank(method="first")
-    figure, (axes,) = canvas.panels(canvas.ROW * (len(row) + 1), left=0.1, right=0.1, bottom=0.25)
-    labels = short_names(results.lon.features, 25)
-    inches = canvas.WIDTH - 0.2
-    width = room_for(row.index.map(labels)) + 0.1
-    starts = dict(zip(order, np.linspace(0.06, inches - width, len(order)), strict=True))
-    for ranking, x in starts.items():
-        axes.text(x, 0, wording.RANKINGS[ranking], va="bottom", **canvas.HEADING)
-        axes.hlines(range(1, len(row) + 1, 2), x - 0.06, x + width, "#f0f3f6", linewidth=12)
-        for name, y in row[ranking].dropna().items():
-            axes.text(x, y, f"{rank[ranking][name]:.0f}. {labels[name]}", va="center")
-    pairs = exports.agreement(results.findings, scope)
-    for left, right in itertools.pairwise(order):
-        x = starts[left] + width, starts[right] - 0.06
-        _slopes(axes, x, row[[left, right]].to_numpy())
-        for value in pairs.tau[
-            pairs["first"].isin([left, right]) & pairs.second.isin([left, right])
-        ]:
-            axes.text(np.mean(x), 0, f"tau {wording.fixed(value, 1, 2)}", ha="center", va="bottom")
-    axes.set(xlim=(0, inches), ylim=(len(row) + 0.5, -0.5))
-    axes.set_axis_off()
-    canvas.footnote(figure, len(row), len(every), _LEADING)
+    every = _held(results, scope)
+    shown = _leading(every).index
+    # Sums that are equal but for their last bits must tie.
+    level = (every / every.max().replace(0, 1)).round(12)
+    first, last = (level.rank(ascending=False, method=end).loc[shown] for end in ("min", "max"))
+    figure, (axes,) = canvas.rows(shown.map(short_names(results.lon.features)), bottom=0.85)
+    rows = np.arange(len(shown))
+    for ranking in every:
+        spans = first[ranking] - 0.4, last[ranking] + 0.4
+        axes.hlines(rows, *spans, label=wording.RANKINGS[ranking], **_PLACES[ranking])
+    # Rankings disagree on a feature only by the places that lie between its ties.
+    start, end = last.min(axis="columns"), first.max(axis="columns")
+    is_far = (end - start >= max(2, len(every) / 4)).to_numpy()
+    for chosen, look in ((~is_far & (end > start), _NEAR), (is_far, _FAR)):
+        if chosen.any():
+            axes.hlines(rows[chosen], start[chosen], end[chosen], zorder=1, **look)
+    axes.set(xlim=(0.3, last.max(axis=None) + 0.7), xlabel="Rank (a long bar is a tie)")
+    canvas.whole_numbers(axes)
+    names = wording.RANKINGS
+    taus = [
+        f"{names[row.first]} and {names[row.second]} {wording.fixed(row.tau, 1, 2)}"
+        for row in exports.agreement(results.findings, scope).itertuples()
+    ]
+    figure.text(0.5, 0.25 / figure.get_figheight(), f"Tau: {',  '.join(taus)}", ha="center", size=8)
+    canvas.key(figure)
+    canvas.footnote(figure, len(shown), len(every), _LEADING)
     return figure
-
-
-def _slopes(axes: Axes, x: tuple[float, float], rows: np.ndarray) -> None:
-    """A line for each feature; one that moves by a quarter of the list or more stands out."""
-    far = np.abs(rows[:, 0] - rows[:, 1]) >= max(2, len(rows) / 4)
-    lines = np.dstack([np.broadcast_to(x, rows.shape), rows])
-    axes.add_collection(LineCollection(list(lines[~far]), color=palette.GREY, linewidth=0.8))
-    axes.add_collection(LineCollection(list(lines[far]), color=palette.RED, linewidth=1.4))
 
 
 def cluster_ranks(results: Results) -> Plot:
@@ -99,10 +103,10 @@ def tau(results: Results) -> Plot:
     matrix = np.array([[pairs.get((a, b)) for b in kept] for a in kept], dtype=float)
     matrix[np.triu_indices(len(kept))] = np.nan
 
-    figure, (axes,) = canvas.rows(names[1:], bottom=1.3, right=max(0.25, 6 - 0.8 * len(kept)))
+    figure, (axes,) = canvas.rows(names[1:], bottom=1.3, right=max(0.05, 4 - 0.6 * len(kept)))
     canvas.cells(axes, matrix[1:, :-1], "RdBu", -1, "{:z.2f}")
     slant: Look = {"rotation": 40, "rotation_mode": "anchor", "ha": "right", "va": "top"}
     for column, name in enumerate(names[:-1]):
-        axes.text(column, len(kept) - 1.4, name, **slant)
+        axes.text(column, len(kept) - 1.4, name, **slant, fontsize=8)
     canvas.footnote(figure, len(kept), len(every), "rankings, without the later clusters")
     return figure

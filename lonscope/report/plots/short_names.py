@@ -10,8 +10,8 @@ _INCHES_A_LETTER = 0.07
 _WORDS = re.compile(r"[^\W_]*[\W_]*")
 
 
-@lru_cache(maxsize=2)
-def short_names(features: tuple[str, ...], most: int = 34) -> dict[str, str]:
+@lru_cache(maxsize=4)
+def short_names(features: tuple[str, ...], most: int = 30) -> dict[str, str]:
     """A distinct label for each feature, about ``most`` letters wide at the most.
 
     Long names lose their middle. Those that then look alike lose the words that they share

@@ -20,24 +20,28 @@ def runs(results: Results) -> Plot:
         look: Look = {"color": colour, "markersize": 4, "label": f"{label} ({len(group):,})"}
         panels[0].plot(group.number, group.fitness, marker, **look)
     panels[0].set_ylabel("Final fitness")
-    canvas.key(panels[0])
     if counted:
         found = [0, *table.new_subsets.cumsum()]
         panels[1].step(range(len(found)), found, where="post", color=palette.BLUE)
-        what = "Best" if results.findings.subsets is None else "Minimal"
-        panels[1].set(ylabel=f"{what} subsets found", ylim=(0, 1.08 * max(found[-1], 1)))
+        title, total = "Best subsets found", found[-1]
+        if (good := results.findings.subsets) is not None:
+            title, total = "Good subsets met", len(good)
+            look = {"color": palette.MUTED, "linestyle": ":", "label": f"good subsets ({total:,})"}
+            panels[1].axhline(total, **look)
+        panels[1].set(ylabel=title, ylim=(0, 1.08 * max(total, 1)))
         canvas.whole_numbers(panels[1], "y")
     for axes in panels:
         axes.set_xlabel("Run")
         axes.grid(axis="y")
         canvas.whole_numbers(axes)
+    canvas.key(figure)
     return figure
 
 
 def tau_intervals(results: Results) -> Plot:
     table = agreement(results.findings, "high").dropna(subset="tau")
     first, second = (table[end].map(wording.RANKINGS) for end in ("first", "second"))
-    figure, (axes,) = canvas.rows(first + " and " + second, right=1.7)
+    figure, (axes,) = canvas.rows(first + " and " + second, right=1.6)
     axes.axvline(0, color=palette.MUTED, linewidth=0.8)
     spans = table[["tau", "low", "high"]]
     canvas.intervals(axes, range(len(table)), spans, palette.BLUE)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from lonscope.tables.messages import flag, listed
+from lonscope.tables.messages import flag, warned_of
 from lonscope.tables.names import fold, spell, tidy
 
 
@@ -28,7 +28,7 @@ def to_labels(cells: pd.Series, verbatim: bool, warnings: list[str]) -> pd.Serie
     merged = [f"{a!r} as {b!r}" for a, b in zip(spellings, labels, strict=True) if a != b]
     if merged:
         warnings.append(
-            f"In column {cells.name!r}, read {listed(merged)}. "
+            f"In column {cells.name!r}, read {warned_of(merged)}. "
             f"Pass {flag('categorical', cells.name)} to keep them apart."
         )
     ordered = pd.Categorical(labels)
