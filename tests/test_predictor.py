@@ -93,6 +93,12 @@ def test_a_model_without_probabilities_has_margins_in_the_order_of_its_classes(t
     assert chosen.tolist() == model.predict(table).tolist()
 
 
+def test_without_features_it_is_a_constant(table):
+    with pytest.warns(UserWarning, match="is a constant"):
+        model = made(table, [], model="additive", cv=2)[1]
+    assert model.predict_proba(table[:2])[:, 0].tolist() == [(table.ill == "ill").mean()] * 2
+
+
 def doubled(frame):
     return frame[["age", "noise"]] * 2
 

@@ -59,7 +59,9 @@ def cautions(dataset: Dataset) -> list[str]:
         "copies": _copies(dataset, gaps),
         "missing": [f"{gaps[c]:,} in {names[c]!r}" for c in np.flatnonzero(gaps)],
     }
-    return [text.format(warned_of(found[topic])) for topic, text in _MESSAGES.items() if found[topic]]
+    return [
+        text.format(warned_of(found[topic])) for topic, text in _MESSAGES.items() if found[topic]
+    ]
 
 
 def _copies(dataset: Dataset, gaps: np.ndarray) -> list[str]:

@@ -4,7 +4,15 @@ import numpy as np
 import pandas as pd
 
 import lonscope
+from lonscope import tables
 from lonscope.workflow.restore import restored
+
+
+def test_inspect_has_the_lists_that_a_warning_cuts_short(cli):
+    table = pd.DataFrame({f"c{n}": 0 for n in range(10)} | {"x": [1, 5, 2], "y": [0, 1, 0]})
+    table.to_csv("flat.csv", index=False)
+    assert "'c8', 'c9' as constant" in cli("inspect", "flat.csv", "--target", "y").err
+    assert "2 more (lonscope inspect lists all)" in tables.read(table, target="y").warnings[0]
 
 
 def test_inspect_tells_of_weights_and_events(cli):

@@ -90,7 +90,9 @@ def analysed(frame, y):
         lon, search = structured(LON.of(batches, dataset.features)), Search.of(batches)
         findings = analysis.explore(lon, search, objective, settings, workers)
         findings |= judge(lon, search, objective, settings, workers)
-    return results_of(lon, findings, config=objective.describe(), data=dataset.summary())
+    return results_of(
+        lon, findings, config=objective.describe(), data=dataset.summary(), sampler=settings.sampler
+    )
 
 
 def counted_by_hand():

@@ -1,3 +1,4 @@
+import re
 import warnings
 from dataclasses import replace
 
@@ -19,7 +20,9 @@ from report.studies import (
 
 from lonscope import report
 from lonscope.errors import InputError
+from lonscope.findings import Findings
 from lonscope.model import Metrics
+from lonscope.report.grid import grid
 
 NO_TABLE = {"rows": None, "features": [], "target": None, "task": None}
 
@@ -27,7 +30,11 @@ NO_TABLE = {"rows": None, "features": [], "target": None, "task": None}
 @pytest.fixture(scope="module")
 def results():
     metrics = dict.fromkeys(Metrics.__annotations__) | {"optima": 1234, "global_strength": 0.25}
-    return replace(complete(AWKWARD), name="<i>trial", metrics=metrics)
+    results = replace(complete(AWKWARD), name="<i>trial", metrics=metrics)
+    results.findings.runs["new_subsets"] = [1, 0, 0]
+    scores = {"score": 0.84, "expected_score": 0.81, "all_features": 0.78, "chance": 0.5}
+    results.findings.overview = pd.DataFrame([scores | {"rows": 30, "tolerance": 0.01}])
+    return results
 
 
 @pytest.fixture(scope="module")
@@ -38,9 +45,12 @@ def html(results):
 
 
 def overflowing(page):
-    """Whatever makes the page scroll sideways, and any text that leaves its plot."""
+    """Whatever reaches beyond the window, and any text that leaves its plot."""
     return page.evaluate("""() => [
         ...(document.documentElement.scrollWidth > innerWidth ? ["the page"] : []),
+        ...[...document.querySelectorAll("svg, th, td, .cells > :last-child")]
+            .filter(part => part.getBoundingClientRect().right > innerWidth)
+            .map(part => part.closest("[id]").id),
         ...[...document.querySelectorAll("svg text")].filter(text => {
             const [inner, outer] = [text, text.closest("svg")].map(e => e.getBoundingClientRect());
             return inner.left < outer.left - 2 || inner.right > outer.right + 2;
@@ -58,7 +68,16 @@ def test_the_answer_comes_first_and_names_stay_text(visit, html, results):
     assert page.locator("#recommended .chips").first.inner_text().split() == list(AWKWARD[:2])
     expect(page.locator("#recommended")).to_contain_text("at a cost of 7.5")
     expect(page.locator("#honest .big")).to_have_text("0.810 0.700 to 0.900")
+    expect(page.locator("#honest h3")).to_have_text("Expected balanced accuracy")
+    assert page.locator(".bars").inner_text().split() == [
+        *("Recommended", "0.810", "All", "features", "0.780", "Chance", "0.500")
+    ]
     expect(page.locator("#warnings li")).to_have_text(results.findings.warnings)
+    rows = page.locator("#grid > :has(.name)")
+    assert rows.locator(".name").all_inner_texts() == list(AWKWARD[:3])
+    assert rows.locator(".number").all_inner_texts() == ["in all", "in 1", "in 1"]
+    cells = "rows => rows.map(row => [...row.querySelectorAll('i')].map(i => +!!i.className))"
+    assert rows.evaluate_all(cells) == [[1, 1], [1, 0], [0, 1]]
     assert page.locator(".verdicts tbody th").all_inner_texts() == list(AWKWARD)
     weak = page.locator(".verdicts tbody tr").nth(1).locator("td")
     expect(weak).to_have_text(["replaceable weak", "=1+1", "0.010 (−0.010 to 0.030)", "60%"])
@@ -73,7 +92,20 @@ def test_every_plot_is_there_with_how_to_read_it(visit, html):
     figures = page.locator("figure:has(svg):has(figcaption .muted)")
     assert figures.evaluate_all("all => all.map(one => one.id.slice(5))") == list(report.PLOTS)
     expect(page.locator(".absent")).to_have_count(0)
+    expect(page.locator("#search")).to_contain_text("contain 1 of the 2 good subsets")
     assert overflowing(page) == []
+    page.set_viewport_size({"width": 390, "height": 800})
+    assert overflowing(page) == []
+    assert page.locator("#plot-front svg").evaluate("svg => svg.getScreenCTM().a") > 0.85
+
+
+def test_a_grid_of_many_subsets_counts_them_all(results):
+    subsets = pd.DataFrame({"bits": [f"1{n:07b}" for n in range(50)], "score": range(50)})
+    findings = replace(results.findings, subsets=subsets.assign(recommended=subsets.score == 49))
+    rows, scores = grid(replace(results, findings=findings))
+    assert (len(scores), scores[0]) == (40, 49)
+    last = next(row for row in rows if row["feature"] == AWKWARD[-1])
+    assert (last["count"], last["held"]) == (25, [score % 2 == 1 for score in scores])
 
 
 def test_the_graph_works_in_the_report_and_a_still_replaces_it_in_print(visit, html):
@@ -95,11 +127,26 @@ def test_500_long_names_fit_on_a_laptop_and_a_phone(visit):
     names = tuple(
         f"Questionnaire_item_{n}_about_QUALITY_of_life_in_week_{n % 7}" for n in range(500)
     )
-    page = visit(report.page(complete(names)))
+    results = complete(names)
+    findings, ways = results.findings, [[name] for name in names[3:9]]
+    findings.verdicts.at[1, "replaced_by"] = ways
+    findings.subsets = findings.subsets.loc[[0] + [1] * 11].reset_index(drop=True)
+    findings.interactions = findings.interactions.loc[[0] * 20]
+    page = visit(report.page(results))
     expect(page.locator("#plot-importance")).to_contain_text("Drawn: 30 of 500 features")
+    cut = page.locator("figure").filter(has_text=re.compile("(Drawn|Named): "))
+    assert cut.count() == cut.locator(".rest").count() > 5
     expect(page.locator(".verdicts tbody tr:visible")).to_have_count(3)
-    page.click("summary")
-    expect(page.locator(".verdicts tbody tr:visible")).to_have_count(500)
+
+    page.emulate_media(media="print")
+    printed = page.locator("#answer").inner_text()
+    assert all(name in printed for name in names)
+    page.emulate_media(media="screen")
+
+    page.locator("details").evaluate_all("all => all.forEach(one => one.open = true)")
+    for table, rows in ((".verdicts", 500), (".subsets", 12), ("#pairs", 20), ("#weights", 500)):
+        assert page.locator(f"{table} tbody tr:visible").count() == rows
+    expect(page.locator(".verdicts tbody tr").nth(1)).to_contain_text(names[8])
     assert overflowing(page) == []
     page.set_viewport_size({"width": 390, "height": 800})
     assert overflowing(page) == []
@@ -111,6 +158,24 @@ def test_one_optimum_says_why_clusters_and_tau_are_absent(visit):
     expect(page.locator("#landscape")).to_contain_text(results.findings.absent["clusters"])
     expect(page.locator("#importance")).to_contain_text(results.findings.absent["tau"])
     expect(page.locator("#answer .big")).to_have_text("−54.20")
+    expect(page.locator("#plot-presence")).to_contain_text("no threshold to raise")
+    (axes,) = report.plot(results, "presence").axes
+    assert [text.get_text() for text in axes.texts] == ["a"]
+    assert axes.collections[0].get_segments()[0].tolist() == [[0, 0], [1, 0]]
+
+
+@pytest.mark.parametrize(
+    ("presence", "gaps"), [([1, 1, 1, 1], []), ([0.5, 1, 1, 1], [[1, 4], [3, 4]])]
+)
+def test_ranks_disagree_only_beyond_their_ties(presence, gaps):
+    table = pd.DataFrame({"scope": "high", "feature": list("abcd"), "presence": presence})
+    table = table.assign(coefficient=[4, 3, 2, 1], shap=np.nan)
+    tau = pd.DataFrame([("high", "presence", "high", "coefficient", 0.5, 0, 1)])
+    tau.columns = ["first_scope", "first", "second_scope", "second", "tau", "low", "high"]
+    lon = lon_of({"1111": 1}, [], tuple("abcd"))
+    (axes,) = report.plot(results_of(lon, Findings(importance=table, tau=tau)), "ranks").axes
+    lines = [line for each in axes.collections[2:] for line in each.get_segments()]
+    assert sorted(line[:, 0].tolist() for line in lines) == gaps
 
 
 @pytest.mark.parametrize(("columns", "signal"), [("a", 5), ("abcd", 0)])
@@ -122,7 +187,8 @@ def test_what_the_analysis_finds_on_one_feature_and_on_noise(visit, columns, sig
     assert page.locator(".answer li").all_inner_texts() == results.findings.answer
     assert page.locator("#recommended .chip").all_inner_texts() == (["a"] if signal else [])
     expect(page.locator("#plot-verdicts")).to_contain_text("R²")
-    expect(page.locator("main")).not_to_contain_text("not computed")
+    expect(page.locator("main")).not_to_contain_text(re.compile("not computed|longer|--runs"))
+    expect(page.locator("#search p")).to_have_text(["Yes: every allowed subset was scored."])
 
 
 def test_an_imported_lon_names_its_best_node_and_claims_no_optimism(visit):

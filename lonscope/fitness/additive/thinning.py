@@ -18,7 +18,7 @@ def thinned(
 
     A rare class, or a rare event, keeps all of its rows, and the others weigh for those left out.
     """
-    most = min(max(_ENOUGH_ROWS, _MOST_CELLS // len(dataset.features)), wanted)
+    most = min(max(_ENOUGH_ROWS, _MOST_CELLS // max(len(dataset.features), 1)), wanted)
     weights = dataset.weights
     if len(rows) <= most:
         return rows, None if weights is None else weights[rows]

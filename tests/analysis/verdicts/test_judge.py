@@ -10,6 +10,7 @@ from sklearn.preprocessing import StandardScaler
 
 from lonscope import fitness, tables
 from lonscope.analysis.verdicts import judge
+from lonscope.analysis.verdicts.course import sufficiency
 from lonscope.model import LON
 from lonscope.settings import Settings
 
@@ -159,6 +160,13 @@ def test_runs_that_agree_on_a_function_are_enough(judged_function):
     findings = judged_function(np.sum, "pqrs", sampler="ils", runs=6, patience=2)
     assert findings.runs.new_subsets.tolist() == [1, 0, 0, 0, 0, 0]
     assert findings.answer[-1].endswith("the search looks sufficient.")
+
+
+@pytest.mark.parametrize("reached", [None, {1: 0}])
+@pytest.mark.parametrize("second", [True, False])
+def test_a_best_fitness_that_one_run_alone_reached_is_not_enough(reached, second):
+    runs = pd.DataFrame({"reached_best": [True, second, False], "new_subsets": [1, 0, 0]})
+    assert ("sufficient" in sufficiency(runs, reached)[0]) == second
 
 
 def test_an_imported_lon_gets_an_answer_and_reasons():
