@@ -16,7 +16,7 @@ from lonscope.predictor import Classifier, Predictor
 from lonscope.report.sheets import write_csv
 from lonscope.runtime import progress
 from lonscope.tables.logarithm import own_name
-from lonscope.tables.messages import counted, listed
+from lonscope.tables.messages import counted
 from lonscope.tables.new_rows import NewRows
 
 
@@ -46,7 +46,7 @@ def predict(
         _write(table, Path(out), format)
     else:
         output.print_rows(table, format or "csv")
-    used = listed(list(map(repr, model.feature_names_in_))) or "no feature"
+    used = ", ".join(map(repr, model.feature_names_in_)) or "no feature"
     progress.say(f"Predicted {counted(len(table), 'row')} from {used}.")
 
 

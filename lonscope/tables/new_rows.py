@@ -100,8 +100,8 @@ def _names_in(columns: list[str], features: Sequence[Feature]) -> list[str]:
         hint = suggest(absent[0], [name for name in columns if name not in found])
         raise InputError(
             f"The new rows lack {counted(len(absent), 'column')} that the model needs: "
-            f"{listed(list(map(repr, absent)))}. {f'{hint} ' * hint.endswith('?')}"
-            "Add or rename columns, or ask for a model of other features."
+            f"{', '.join(map(repr, absent))}. {f'{hint} ' * hint.endswith('?')}"
+            "Pass a file or frame with such columns, or ask for a model of other features."
         )
     return found
 

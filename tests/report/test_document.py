@@ -187,6 +187,7 @@ def test_what_the_analysis_finds_on_one_feature_and_on_noise(visit, columns, sig
     assert page.locator(".answer li").all_inner_texts() == results.findings.answer
     assert page.locator("#recommended .chip").all_inner_texts() == (["a"] if signal else [])
     expect(page.locator("#plot-verdicts")).to_contain_text("R²")
+    expect(page.locator(".bar")).to_have_count(3 if signal else 0)
     expect(page.locator("main")).not_to_contain_text(re.compile("not computed|longer|--runs"))
     expect(page.locator("#search p")).to_have_text(["Yes: every allowed subset was scored."])
 

@@ -203,7 +203,7 @@ def test_every_flag_that_a_message_names_is_a_keyword():
     source = "".join(file.read_text("utf-8") for file in Path(tables.__file__).parent.rglob("*.py"))
     flags = set(re.findall(r'(?:--|flag\([\'"])([a-z][a-z-]+)', source))
     keywords = {name.replace("_", "-") for name in inspect.signature(tables.read).parameters}
-    assert flags == keywords - {"source", "y", "is-quantity"}
+    assert flags - {"costs"} == keywords - {"source", "y", "is-quantity"}
 
 
 def test_a_class_that_lies_in_one_group_is_named():

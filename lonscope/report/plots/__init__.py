@@ -86,6 +86,10 @@ def _why_too_little(results: Results, name: str) -> str | None:
         return findings.absent.get("clusters", "The high optima form a single cluster.")
     if name.endswith("importance") and importance(findings, scope).empty:
         return "No optimum is as fit as beta."
+    if name.endswith("importance") and not importance(findings, scope).presence.any():
+        return "These optima hold no feature."
+    if name == "presence" and not findings.tables()["presence"].presence.any():
+        return "No optimum holds a feature."
     if name.endswith("ranks") and agreement(findings, scope).tau.isna().all():
         return "There are no two rankings to compare."
     if name == "tau_intervals" and agreement(findings, scope).low.isna().all():

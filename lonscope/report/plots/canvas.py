@@ -119,9 +119,9 @@ def key(figure: Plot) -> None:
     drawn = [zip(*axes.get_legend_handles_labels(), strict=True) for axes in figure.axes]
     marks = {label: mark for pairs in drawn for mark, label in pairs}
     widths = [room_for([label]) + 0.15 for label in marks]
-    across = len(marks) if sum(widths) <= WIDTH else max(1, int(WIDTH / max(widths)))
-    before = figure.get_figheight()
-    figure.set_figheight(before + 0.19 * (math.ceil(len(marks) / across) - 1))
+    lines = 1 if sum(widths) <= WIDTH else math.ceil(len(marks) / max(1, WIDTH // max(widths)))
+    before, across = figure.get_figheight(), math.ceil(len(marks) / lines)
+    figure.set_figheight(before + 0.19 * (lines - 1))
     for axes in figure.axes:
         scales = np.tile([1, before / figure.get_figheight()], 2)
         axes.set_position(tuple(axes.get_position().bounds * scales))
@@ -152,7 +152,7 @@ def cells(axes: Axes, values: np.ndarray, colours: str, low: float, pattern: str
     """A heat map of values from ``low`` to 1, each written in its cell; NaN is left blank."""
     y, x = (np.arange(size + 1) - 0.5 for size in values.shape)
     axes.pcolormesh(x, y, values, cmap=colours, vmin=low, vmax=1, edgecolor="white", linewidth=0.5)
-    size = min(7.5, 30 * axes.get_position().width * WIDTH / values.shape[1])
+    size = min(7.5, 28 * axes.get_position().width * WIDTH / values.shape[1])
     for row, column in np.argwhere(~np.isnan(values)):
         value = values[row, column]
         text = pattern.format(value).replace("-", "−").replace("0.", ".")

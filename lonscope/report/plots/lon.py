@@ -80,7 +80,7 @@ def presence(results: Results) -> Plot:
     every = table.pivot_table("presence", "beta", "feature", sort=False)
     every = every.sort_index(ascending=not results.lon.minimise)
     every = every[every.max().sort_values(ascending=False, kind="stable").index]
-    every = every.loc[:, every.any()] if every.any(axis=None) else every
+    every = every.loc[:, every.any()]
     if len(every) == 1:
         return _presence_at_one_fitness(results, every.iloc[0])
     change = every.std(ddof=0).round(9).sort_values(ascending=False, kind="stable")

@@ -48,7 +48,7 @@ def cluster_importance(results: Results) -> Plot:
 def _held(results: Results, scope: str) -> pd.DataFrame:
     """A feature that no optimum holds is last in every ranking, and needs no row."""
     every = exports.importance(results.findings, scope)
-    return every[every.presence > 0] if every.presence.any() else every
+    return every[every.presence > 0]
 
 
 def _leading(every: pd.DataFrame) -> pd.DataFrame:
