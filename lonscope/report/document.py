@@ -51,7 +51,7 @@ def _exhibits(results: Results) -> dict[str, Exhibit]:
     notes = dict(results.findings.notes)
     # The note on tau is about its intervals.
     notes["tau_intervals"] = notes.pop("tau", "")
-    # Version 1's advises a longer search, even after an enumeration.
+    # Older studies have a note here that advises a longer search, even after an enumeration.
     notes.pop("prefilter", None)
     exhibits = {}
     for name, entry in plots.CATALOGUE.items():
