@@ -21,11 +21,12 @@ def of(results: Results, optima: pd.DataFrame) -> dict[str, Any] | None:
         return None
     overview = {} if findings.overview is None else findings.overview.iloc[0]
     position = {name: column for column, name in enumerate(results.lon.features)}
+    kept = results.config.get("keep") or ()
     return {
         "metric": wording.metric(results),
         "expected": overview.get("expected_score"),
         "tolerance": overview.get("tolerance"),
-        "kept": [position[name] for name in results.config.get("keep") or ()],
+        "kept": [column for name, column in position.items() if name in kept],
         "subsets": _subsets(results, findings.subsets, optima),
         "verdicts": _verdicts(findings.verdicts, position),
     }

@@ -39,7 +39,7 @@ def render(results: Results, view: str) -> str:
         study=_study(results, drawing, view),
         sampler=wording.origin(results),
         status=results.status,
-        is_judged=results.findings.subsets is not None,
+        findings=results.findings,
     )
     return network.generate_html()
 

@@ -67,9 +67,10 @@ function costText({ cost }) {
 
 function measures(subset) {
   const { score, fitness, cost } = subset;
+  const isComparable = fitness !== null && recommended.fitness !== null;
   return [
     score === null ? scoreText(subset) : `${answer.metric} ${scoreText(subset)}`,
-    score === null && fitness !== null && recommended.fitness !== null && `fitness ${number(fitness)} (${signed(fitness - recommended.fitness)})`,
+    score === null && isComparable && `fitness ${number(fitness)} (${signed(fitness - recommended.fitness)})`,
     counted(subset.columns.length, "feature"),
     cost !== null && `cost ${costText(subset)}`,
   ].filter(Boolean);

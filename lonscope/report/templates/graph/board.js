@@ -1,6 +1,7 @@
 // The views that are made of text: the browser sets out their boxes, and lines are then drawn between them.
 
 const BOARDS = { subsets: subsetsBoard, features: substitutesBoard };
+const ARROW = { id: "arrow", refX: 7, refY: 4, markerWidth: 8, markerHeight: 8, markerUnits: "userSpaceOnUse", orient: "auto" };
 const board = () => BOARDS[state.view];
 
 function shape(tag, attributes, ...children) {
@@ -21,9 +22,8 @@ function drawWires() {
     const { x, y, width, height } = part.getBoundingClientRect();
     return new DOMRect(x - origin.x, y - origin.y, width, height);
   };
-  const arrow = { id: "arrow", viewBox: "0 0 8 8", refX: 7, refY: 4, markerWidth: 8, markerHeight: 8, markerUnits: "userSpaceOnUse", orient: "auto" };
   const paths = wires.map(({ parts, route, className }) => shape("path", { d: route(...parts.map(boxOf)), class: className }));
-  layer.replaceChildren(shape("marker", arrow, shape("polygon", { points: "0,0 8,4 0,8" })), ...paths);
+  layer.replaceChildren(shape("marker", ARROW, shape("polygon", { points: "0,0 8,4 0,8" })), ...paths);
 }
 
 function showBoard() {

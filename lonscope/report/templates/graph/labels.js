@@ -2,6 +2,8 @@
 
 const MOST_LABELS = 12;
 
+const overlap = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+
 // The selection comes first, then the recommended subset, then the best.
 function nodesToLabel() {
   const chosen = scene.nodes.filter((node) => node === optima[recommended?.id]);
@@ -17,7 +19,7 @@ function paintLabels(context, locate, width, height) {
   const fits = (box) => box.left > GUTTER && box.right < width && box.top > 0 && box.bottom < height;
   const marks = nodesToLabel().map((node) => [node, boxOf(node)]).filter(([, box]) => fits(box));
   const taken = marks.map(([, box]) => box);
-  const isFree = (box) => !taken.some((other) => box.left < other.right && other.left < box.right && box.top < other.bottom && other.top < box.bottom);
+  const isFree = (box) => !taken.some((other) => overlap(box, other));
   context.font = font(12);
   for (const [node, mark] of marks.slice(0, MOST_LABELS)) {
     const lines = labelOf(node) ? labelLines(node) : [node.name];

@@ -1,7 +1,7 @@
 // The Subsets view: the recommended subset, and the others as a tree of their differences from it.
 
 const CARDS = 12;
-// Where the unticked features leave fewer good subsets than this, other stored ones follow them.
+// So many of the best are always drawn. Where the reader leaves fewer good ones, other stored subsets follow.
 const FEWEST_CARDS = 5;
 
 const isLeft = (subset) => !subset.columns.some((column) => state.unticked.has(column));
@@ -27,7 +27,9 @@ function branches(subsets) {
   const away = new Map(subsets.map((subset) => [subset, distance(subset, recommended)]));
   for (const subset of [...subsets].sort((a, b) => away.get(a) - away.get(b))) {
     const onTheWay = [...children.keys()].filter((other) => away.get(other) + distance(other, subset) === away.get(subset));
-    const parent = !(state.unticked.size && subset === subsets[0]) && nearest(onTheWay, (other) => distance(other, subset));
+    // The best that is left stays at the top, beside the sentence about it.
+    const isOutcome = state.unticked.size > 0 && subset === subsets[0];
+    const parent = !isOutcome && nearest(onTheWay, (other) => distance(other, subset));
     if (parent) children.get(parent).push(subset);
     else children.set(subset, []);
   }
@@ -36,10 +38,12 @@ function branches(subsets) {
 
 function tickBoxes(chosen) {
   const box = (column) => {
-    const onchange = ({ target }) => untick(target.checked ? without([...state.unticked], [column]) : [...state.unticked, column]);
+    const defaultChecked = !state.unticked.has(column);
+    const onchange = () => untick(defaultChecked ? [...state.unticked, column] : without([...state.unticked], [column]));
     const disabled = answer.kept.includes(column);
-    const input = element("input", { type: "checkbox", key: `tick${column}`, defaultChecked: !state.unticked.has(column), disabled, onchange });
-    return element("label", { className: "tick", title: disabled ? "You asked to keep it" : "" }, input, element("bdi", {}, study.features[column]));
+    const input = element("input", { type: "checkbox", key: `tick${column}`, defaultChecked, disabled, onchange });
+    const title = disabled ? "You asked to keep it" : "";
+    return element("label", { className: "tick", title }, input, element("bdi", {}, study.features[column]));
   };
   return element("div", { className: "ticks" }, chosen.map(box));
 }
@@ -57,7 +61,8 @@ function recommendedCard() {
 function subsetCard(subset, widest) {
   const isPlain = subset.isGood || state.unticked.size || without(recommended.columns, subset.columns).length === 1;
   const avoided = isPlain ? [] : recommended.columns.filter((column) => bestWithout(column) === subset);
-  const card = element("button", { type: "button", className: subset.isGood ? "card" : "card other", key: subset, onclick: () => select({ subset }) },
+  const className = subset.isGood ? "card" : "card other";
+  const card = element("button", { type: "button", className, key: subset, onclick: () => select({ subset }) },
     changes(subset.columns).map(([first, rest]) => element("span", {}, element("b", {}, first), rest)),
     element("span", { className: "muted" }, measures(subset).join(" · ")),
     avoided.length > 0 && element("span", { className: "muted" }, `The best scored without ${listed(namesOf(avoided), 3)}`),

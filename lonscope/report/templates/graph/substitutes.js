@@ -54,7 +54,11 @@ function ring(nodes) {
 function featureDetails({ column, verdict, reason, ways }) {
   const good = answer.subsets.filter((subset) => subset.isGood);
   const replaced = new Set(substitutions.filter(({ to }) => to === column).map(({ from }) => from));
-  const row = (way) => ({ name: listed(namesOf(way)), detail: way.length > 1 && "together", onclick: () => select({ feature: verdictOf(way[0]) }) });
+  const row = (way) => ({
+    name: listed(namesOf(way)),
+    detail: way.length > 1 && "together",
+    onclick: () => select({ feature: verdictOf(way[0]) }),
+  });
   return [
     heading(study.features[column]),
     facts({
@@ -95,7 +99,8 @@ const substitutesBoard = {
   ],
 
   legend() {
-    const line = (label, dashes) => ({ label, paint: (context) => paintLine(context, [{ x: -11, y: 0 }, { x: 11, y: 0 }], palette.muted, dashes) });
+    const ends = [{ x: -11, y: 0 }, { x: 11, y: 0 }];
+    const line = (label, dashes) => ({ label, paint: (context) => paintLine(context, ends, palette.muted, dashes) });
     return [
       shapeEntry("Recommended", palette.roles.global),
       substitutions.length > 0 && shapeEntry("Other feature", "#fff"),
@@ -104,8 +109,10 @@ const substitutesBoard = {
     ].filter(Boolean);
   },
 
-  extent: () =>
-    `Showing ${number(groupsOfFeatures().flat().length)} of ${counted(columns.length, "feature")}: those that are recommended, have a substitute or are one.`,
+  extent() {
+    const share = `${number(groupsOfFeatures().flat().length)} of ${counted(columns.length, "feature")}`;
+    return `Showing ${share}: those that are recommended, have a substitute or are one.`;
+  },
 
   searchResult: (what) => `${groupsOfFeatures().some(isSought) ? "Lit up" : "Not among them"}: ${what}.`,
 };
