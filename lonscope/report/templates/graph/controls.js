@@ -54,9 +54,9 @@ function bringIntoView() {
     const isInside = x > GUTTER && x < stage.clientWidth - 8 && y > 8 && y < stage.clientHeight - 8;
     if (!isInside) renderer().centre(node);
   }
-  const mark = node ? stage : byId("board").querySelector("[aria-current]");
-  if (mark && getComputedStyle(byId("panel")).position === "fixed") window.frameElement?.scrollIntoView({ block: "nearest" });
-  mark?.scrollIntoView({ block: "nearest" });
+  const box = byId("board").querySelector("[aria-current]");
+  const isCovering = getComputedStyle(byId("panel")).position === "fixed";
+  for (const part of isCovering ? [window.frameElement, box ?? stage] : [box]) part?.scrollIntoView({ block: "nearest" });
 }
 
 function change(changes) {

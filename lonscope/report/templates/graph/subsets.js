@@ -7,7 +7,12 @@ const FEWEST_CARDS = 5;
 const isLeft = (subset) => !subset.columns.some((column) => state.unticked.has(column));
 const distance = (one, other) => without(one.columns, other.columns).length + without(other.columns, one.columns).length;
 const isScored = (subset) => subset.score !== null;
-const bestWithout = (column) => alternatives().find((subset) => isScored(subset) && !subset.columns.includes(column));
+
+// A time limit can leave every such subset without a score.
+function bestWithout(column) {
+  const lacks = (subset) => !subset.columns.includes(column);
+  return alternatives().find((subset) => isScored(subset) && lacks(subset)) ?? alternatives().find(lacks);
+}
 
 // The subsets to draw, and a button for more. The best few come first, and then the simplest changes.
 // Until the reader narrows them, each recommended feature is missing from one of them.
@@ -65,7 +70,7 @@ function subsetCard(subset, widest) {
   const card = element("button", { type: "button", className, key: subset, onclick: () => select({ subset }) },
     changes(subset.columns).map(([first, rest]) => element("span", {}, element("b", {}, first), rest)),
     element("span", { className: "muted" }, measures(subset).join(" · ")),
-    avoided.length > 0 && element("span", { className: "muted" }, `The best scored without ${listed(namesOf(avoided), 3)}`),
+    avoided.length > 0 && element("span", { className: "muted" }, `The best ${isScored(subset) ? "scored" : "stored"} without ${listed(namesOf(avoided), 3)}`),
     leadOf(subset) < 0 && element("i", { style: `width: ${(-100 * leadOf(subset)) / widest}%` }));
   if (state.selection.subset === subset) card.ariaCurrent = "true";
   return card;
