@@ -156,15 +156,24 @@ class Rules:
         if feature in self.leads:
             return Ruling("undecided", "A boosted model gains from it, where ours does not.")
         if bounds.is_negligible[position]:
-            return Ruling(
-                "unneeded", f"It adds less than a twentieth of the gain over chance{self._by_ours}."
-            )
+            return self._negligible(feature)
         if bounds.has_effect[position] and (self.standard.top or self.likelihood.folds):
             cause = "the folds do not confirm it" if self.likelihood.folds else "it does not pay"
             return Ruling("undecided", f"It seems to add something, but {cause}.")
         if not self.standard.top:
             return Ruling("unneeded", "No subset beats chance.")
         return self.lacking("It may add a twentieth of the gain.", bounds.growth(position))
+
+    def _negligible(self, feature: int) -> Ruling:
+        """What the answer offers in place of a recommended feature is not called unneeded."""
+        members = self.likelihood.members(self.choice.optimum)
+        if twins := [member for member in members if feature in self.rule(member).replacements]:
+            names = words.listed(words.names(twins[0], self.features))
+            reason = f"It can stand in for {names}{self._by_ours}, and adds little beside that."
+            return Ruling("replaceable", reason, twins)
+        return Ruling(
+            "unneeded", f"It adds less than a twentieth of the gain over chance{self._by_ours}."
+        )
 
     def lacking(self, doubt: str, growth: float) -> Ruling:
         rows = words.more_rows(growth, len(self.likelihood.dataset.y))

@@ -162,3 +162,12 @@ def test_a_column_that_nearly_gives_the_target_away_is_named(selected):
     assert not selected(X, y)[1].warnings
     findings = selected(X.assign(refund=y ^ (X.index % 100 == 0)), y)[1]
     assert findings.warnings[0].startswith("Possible leak: refund alone predicts")
+
+
+def test_a_feature_that_is_offered_as_a_stand_in_is_not_unneeded(selected):
+    X, y = load_breast_cancer(return_X_y=True, as_frame=True)
+    _, findings = selected(X, y, model="logistic", metric="balanced_accuracy")
+    verdicts = findings.verdicts.set_index("feature")
+    assert "Take one of radius error or area error." in findings.answer
+    assert verdicts.replaced_by["area error"] == [["radius error"]]
+    assert verdicts.verdict["mean concave points"] == "replaceable"
