@@ -8,12 +8,14 @@ import pandas as pd
 
 from lonscope.findings import Findings
 from lonscope.loader.writer import Writer
+from lonscope.model import LON, bit_matrix
 from lonscope.runtime.plain import plain
 
 _ROWS_PER_TRANSACTION = 20_000
 
 
-def write_findings(writer: Writer, findings: Findings, features: Sequence[str]) -> None:
+def write_findings(writer: Writer, findings: Findings, lon: LON) -> None:
+    features = lon.features
     position = {name: index for index, name in enumerate(features)}
     for name, table in findings.tables().items():
         writer.write("load/table", name=name, json=json.dumps(plain(dict(table.items()))))
@@ -33,7 +35,10 @@ def write_findings(writer: Writer, findings: Findings, features: Sequence[str]) 
         _write_rows(writer, "load/interactions", pairs.assign(**ends))
     _write_rows(writer, "load/substitutions", _substitutions(findings, position))
     writer.write("load/captions")
-    writer.write("load/unlinked")
+    if features:
+        linked = () if explained is None else explained.bits
+        unlinked = bit_matrix(lon.optima.bits[~lon.optima.bits.isin(linked)], len(features))
+        writer.write("load/unlinked", counts=unlinked.sum(axis=0).tolist())
     words = {name: getattr(findings, name) for name in ("answer", "warnings", "absent", "notes")}
     writer.update(beta=findings.beta, findings=json.dumps(words))
 

@@ -67,5 +67,5 @@ def finish(
 ) -> None:
     if problem and problem.dataset:
         findings = replace(findings, warnings=[*problem.dataset.warnings, *findings.warnings])
-    loader.write_findings(writer, findings, lon.features)
+    loader.write_findings(writer, findings, lon)
     writer.update(**properties)

@@ -80,7 +80,7 @@ def test_unticking_shows_what_is_left_and_claims_no_more(visit):
     page.get_by_label("waist").uncheck()
     expect(outcome).to_contain_text("The recommended subset does without waist")
     page.get_by_label("weight").press("Space")
-    expect(outcome).to_contain_text("best of them is age, pulse and sleep: R² 0.9010 (+0.0010)")
+    expect(outcome).to_contain_text("fittest of them is age, pulse and sleep: R² 0.9010 (+0.0010)")
     expect(page.get_by_label("weight")).to_be_focused()
     page.get_by_label("age").uncheck()
     expect(outcome).to_contain_text("stored network has no subset without waist, weight and age")
@@ -90,7 +90,7 @@ def test_unticking_shows_what_is_left_and_claims_no_more(visit):
     )
     page.click("text=Tick all again")
     page.get_by_label("age").uncheck()
-    expect(outcome).to_contain_text("is left. The best stored one is waist: not scored")
+    expect(outcome).to_contain_text("is left. The fittest stored one is waist: not scored")
     expect(outcome).to_contain_text("The best with a score is weight: R² 0.7000 (−0.2000)")
 
 

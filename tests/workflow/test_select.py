@@ -152,3 +152,11 @@ def test_a_slow_model_stops_within_its_first_climb(database, name):
     assert Slow.fits < 80
     assert study.status == "time_limited"
     assert any("may be no optimum" in warning for warning in study.summary()["warnings"])
+
+
+def test_a_feature_counts_the_optima_that_are_not_linked_to_it(whole):
+    counts = whole.query(
+        "MATCH (rest:Unlinked {study: $study})-[:ALSO_INCLUDE]->(f) RETURN rest.optima AS stated, "
+        "COUNT { (o:Optimum {study: $study}) WHERE f.name IN o.features } AS counted"
+    )
+    assert len(counts) > 4 and counts.stated.equals(counts.counted)

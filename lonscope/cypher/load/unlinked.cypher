@@ -1,8 +1,5 @@
 // Only explained optima are linked to their features. One node stands for a feature's other
-// optima, so that its neighbours do not pass for all.
-MATCH (o:Optimum:Lonscope {study: $study}) WHERE NOT EXISTS { (o)-[:INCLUDES]->() }
-UNWIND o.features AS name
-WITH name, count(*) AS optima
-MATCH (f:Feature:Lonscope {study: $study, name: name})
+// optima, so that its neighbours do not pass for all. $counts is in column order.
+MATCH (f:Feature:Lonscope {study: $study}) WHERE $counts[f.index] > 0
 MERGE (f)<-[:ALSO_INCLUDE]-(rest:Unlinked:Lonscope {study: $study})
-SET rest.optima = optima
+SET rest.optima = $counts[f.index]

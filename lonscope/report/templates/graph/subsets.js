@@ -106,7 +106,7 @@ function outcome() {
     const where = optima.length < study.totals.optima ? "This page" : "The stored network";
     parts = [element("p", {}, `${where} has no subset without ${names}.`), ...command("This searches for one:")];
   } else {
-    const kind = best.isGood ? "good subsets are left. The best of them is" : "none of the good subsets is left. The best stored one is";
+    const kind = best.isGood ? "good subsets are left. The fittest of them is" : "none of the good subsets is left. The fittest stored one is";
     const scored = alternatives().find((subset) => isLeft(subset) && isScored(subset));
     parts = [
       spelledOut(`Without ${names}, ${kind}`, best),
