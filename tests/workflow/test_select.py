@@ -95,7 +95,8 @@ def test_an_additive_selector_saves_the_same_study(whole, database, name):
 
 def test_the_command_prints_the_answer_and_keeps_apart_from_run(cli, database, patients, tmp_path):
     (tmp_path / "ward.csv").write_bytes(patients.read_bytes())
-    printed = cli("select", "ward.csv", "--target", "outcome", "--shap", "permutation").out
+    command = "select", "ward.csv", "--target", "outcome", "--model", "logistic", "--shap", "linear"
+    printed = cli(*command).out
     assert printed.startswith("Recommended (2 of 6 features): age and ")
     assert printed.count("Take one of") == 1 and "e-0" not in printed
     summary = json.loads((tmp_path / "lonscope-out/ward-select/summary.json").read_text())
@@ -104,7 +105,7 @@ def test_the_command_prints_the_answer_and_keeps_apart_from_run(cli, database, p
     before = contents(database, "ward-select")
     refusal = cli("run", "ward.csv", "--target", "outcome", "--name", "ward-select", code=2).err
     assert "its landscape is priced, not raw" in refusal
-    again = cli("select", "ward.csv", "--target", "outcome", "--shap", "permutation")
+    again = cli(*command)
     assert "already finished" in again.err and again.out == printed
     assert contents(database, "ward-select") == before
     cli("delete", "ward-select", "--yes")
