@@ -64,6 +64,8 @@ class Dataset:
     #: Each row's position in the table that was read; None once rows have been taken.
     positions: np.ndarray | None = None
     notation: Notation = Notation()
+    #: The table's columns that are not features.
+    other_columns: tuple[str, ...] = ()
 
     @cached_property
     def features(self) -> tuple[str, ...]:

@@ -18,8 +18,13 @@ from lonscope.tables.names import find, fold, spell
 Panels = dict[str, dict[str, Any]]
 
 
-def read_costs(path: str | os.PathLike[str], features: Sequence[str]) -> dict[str, float]:
-    """Costs by feature, from ``feature,cost`` rows with or without a header."""
+def read_costs(
+    path: str | os.PathLike[str], features: Sequence[str], others: Sequence[str] = ()
+) -> dict[str, float]:
+    """Costs by feature, from ``feature,cost`` rows with or without a header.
+
+    Rows of the table's ``others`` columns are passed over.
+    """
     name = Path(path).name
     rows, separator = read_rows(path, "cost")
     known = set(map(fold, features))
@@ -40,11 +45,10 @@ def read_costs(path: str | os.PathLike[str], features: Sequence[str]) -> dict[st
         if not max(feature, cost) < len(row) <= width:
             raise InputError(f"Row {number} of {name} must hold one feature and its cost.")
     cells = pd.Series({number: row[cost] for number, row in rows.items()})
-    # Other names are dropped columns or a total if every feature has a cost, and else typing slips.
-    complete = known <= {fold(row[feature]) for row in rows.values()}
+    idle = _idle({fold(row[feature]) for row in rows.values()}, known, others)
     costs: dict[str, float] = {}
     for (number, row), value in zip(rows.items(), _amounts(cells, name, separator), strict=True):
-        if complete and fold(row[feature]) not in known:
+        if fold(row[feature]) in idle:
             continue
         found = find(row[feature], features, f"row {number} of {name}")
         if costs.setdefault(found, value) != value:
@@ -52,7 +56,11 @@ def read_costs(path: str | os.PathLike[str], features: Sequence[str]) -> dict[st
     return costs
 
 
-def read_panels(source: str | os.PathLike[str] | pd.DataFrame, features: Sequence[str]) -> Panels:
+def read_panels(
+    source: str | os.PathLike[str] | pd.DataFrame,
+    features: Sequence[str],
+    others: Sequence[str] = (),
+) -> Panels:
     """From ``feature,panel,cost`` rows. A feature with a cost and no panel is one by itself."""
     if isinstance(source, pd.DataFrame):
         cells = [source.columns, *source.astype(object).fillna("").to_numpy()]
@@ -61,6 +69,11 @@ def read_panels(source: str | os.PathLike[str] | pd.DataFrame, features: Sequenc
     else:
         name, (rows, separator) = Path(source).name, read_rows(source, "panel")
     table = _panel_table(rows, features, name)
+    # The row of a column that is no feature may be the one that has its panel's cost.
+    costs = table.cost.mask(table.cost == "").groupby(table.panel.map(fold)).transform("first")
+    table["cost"] = table.cost.mask((table.cost == "") & (table.panel != ""), costs).fillna("")
+    named = table.feature.map(fold)
+    table = table[~named.isin(_idle(set(named), set(map(fold, features)), others))]
     given = table.cost[table.cost != ""]
     amounts = dict(zip(given.index, _amounts(given, name, separator), strict=True))
     panels: Panels = {}
@@ -110,26 +123,24 @@ def _panel_table(rows: Rows, features: Sequence[str], name: str) -> pd.DataFrame
         header, top = roles, next(starts, max(rows, default=0) + 1) - 1
     else:
         header = list(map(fold, rows[top]))
-    others = (position for position, cell in enumerate(header) if cell not in roles)
-    columns = [header.index(role) if role in header else next(others, 0) for role in roles]
+    rest = (position for position, cell in enumerate(header) if cell not in roles)
+    columns = [header.index(role) if role in header else next(rest, 0) for role in roles]
     rows = {number: row for number, row in rows.items() if number > top and any(row)}
     for number, row in rows.items():
         if len(row) > len(header):
             raise InputError(f"Row {number} of {name} must hold a feature, its panel and a cost.")
     cells = [[[*row, *[""] * len(header)][column] for column in columns] for row in rows.values()]
     table = pd.DataFrame(cells, index=list(rows), columns=roles, dtype="str")
-    is_known = table.feature.map(fold).isin(known)
-    if not is_known.any():
+    if known.isdisjoint(table.feature.map(fold)):
         raise InputError(
             f"{name} names none of the features. Give it rows such as: {features[0]},blood test,25"
         )
-    # Other names are dropped columns or a total if every feature is there, and else typing slips.
-    if known <= set(table.feature.map(fold)):
-        # A dropped column's row may be the one that has its panel's cost.
-        costs = table.cost.replace("", None).groupby(table.panel.map(fold)).transform("first")
-        table["cost"] = table.cost.mask((table.cost == "") & (table.panel != ""), costs).fillna("")
-        return table[is_known]
     return table
+
+
+def _idle(named: set[str], known: set[str], others: Sequence[str]) -> set[str]:
+    """The names to pass over. One of no column is a slip, unless every feature is named too."""
+    return (named if known <= named else set(map(fold, others))) - known
 
 
 def _is_header(row: list[str], heading: str) -> bool:

@@ -87,6 +87,7 @@ def read(
         frame=_frame(features, plain, {n: written[n].dtype for n in own_text & is_category}),
         categorical=tuple(name in is_category for name in features),
         weightless=weightless,
+        other_columns=tuple(name for name in roles.places if name not in features),
         positions=table.positions(skipped)[used],
         notation=_notation(
             {n: columns[n] for n in features if n in columns}, cells, missing, verbatim, date_order

@@ -12,37 +12,39 @@ import numpy as np
 import pandas as pd
 
 from lonscope import tables
+from lonscope.dataset import Dataset
 from lonscope.errors import InputError, suggest
 from lonscope.runtime import progress
 from lonscope.settings import Settings
 from lonscope.tables.costs import Panels, has_panels
 
 
-def with_costs(settings: Settings, costs: Any, panels: Any, features: Sequence[str]) -> Settings:
+def with_costs(settings: Settings, costs: Any, panels: Any, dataset: Dataset) -> Settings:
+    features, others = dataset.features, dataset.other_columns
     if isinstance(costs, str | os.PathLike):
-        costs, panels = _from_file(costs, panels, features)
+        costs, panels = _from_file(costs, panels, features, others)
     if costs is not None:
         settings = replace(settings, costs=_checked_costs(costs, features))
     if panels is not None:
         table = panels if isinstance(panels, str | os.PathLike | pd.DataFrame) else _rows(panels)
-        settings = replace(settings, panels=tables.read_panels(table, features))
+        settings = replace(settings, panels=tables.read_panels(table, features, others))
     return settings
 
 
 def _from_file(
-    file: str | os.PathLike[str], panels: Any, features: Sequence[str]
+    file: str | os.PathLike[str], panels: Any, features: Sequence[str], others: Sequence[str]
 ) -> tuple[dict[str, float] | None, Any]:
     """The costs and the panels, where the file of costs may be one of panels."""
     if panels is None and has_panels(file):
         told = f"Warning: {Path(file).name} has a panel column"
         try:
-            tables.read_panels(file, features)
+            tables.read_panels(file, features, others)
         except InputError as error:
             progress.say(f"{told}, but each feature is paid for by itself. As --panels: {error}")
         else:
             progress.say(f"{told}, so it is read as --panels: each panel is paid for once.")
             return None, file
-    return tables.read_costs(file, features), panels
+    return tables.read_costs(file, features, others), panels
 
 
 def _rows(panels: Panels) -> pd.DataFrame:

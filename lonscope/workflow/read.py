@@ -30,7 +30,7 @@ def read_table(data: Any, y: Any = None, **keywords: Any) -> tuple[Dataset, Sett
     dataset = tables.read(data, y, keep=settings.keep, **reading)
     if dataset.weightless is not None:
         settings = replace(settings, cv=_without_rows(settings.cv, dataset.weightless))
-    return dataset, with_costs(settings, costs, panels, dataset.features)
+    return dataset, with_costs(settings, costs, panels, dataset)
 
 
 def _without_rows(cv: Any, absent: np.ndarray) -> Any:

@@ -1,5 +1,7 @@
 import math
 
+import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -9,6 +11,7 @@ from lonscope import tables
 from lonscope.errors import InputError
 from lonscope.settings import Settings
 from lonscope.workflow.costs import with_costs
+from lonscope.workflow.read import read_table
 
 FEATURES = ["größe", "blood pressure"]
 THREE = ["a, b", "7", "=c d"]
@@ -135,12 +138,21 @@ def test_bad_panels(save, content, message):
 
 def test_a_panel_column_among_the_costs_is_not_passed_over(save, capsys):
     header = "feature,panel,cost\n"
-    settings = with_costs(Settings(), save(header + PANELS), None, TESTS)
+    dataset = tables.read(pd.DataFrame(np.eye(8)[:, :4], columns=TESTS), [0, 1] * 4, as_is=True)
+    settings = with_costs(Settings(), save(header + PANELS), None, dataset)
     assert (settings.costs, settings.panels["Blood"]["cost"]) == (None, 12.5)
     assert "read as --panels" in capsys.readouterr().err
-    settings = with_costs(Settings(), save(header + "urea,Blood,1\nsodium,Blood,2"), None, TESTS)
+    settings = with_costs(Settings(), save(header + "urea,Blood,1\nsodium,Blood,2"), None, dataset)
     assert (settings.costs, settings.panels) == ({"urea": 1, "sodium": 2}, None)
     assert "each feature is paid for by itself" in capsys.readouterr().err
+
+
+def test_a_column_that_was_dropped_may_stay_in_the_price_lists(save):
+    patients = pd.DataFrame(np.eye(8)[:, :3], columns=["age", "weight", "waist"])
+    given = {"y": [0, 1] * 4, "drop": "weight"}
+    panels = read_table(patients, panels=save("weight,Tape,2\nwaist,Tape,"), **given)[1].panels
+    assert panels == {"Tape": {"features": ["waist"], "cost": 2}}
+    assert read_table(patients, costs=save("Weight,2\nage,1"), **given)[1].costs == {"age": 1}
 
 
 @given(damaged("feature,panel,cost\n" + PANELS))

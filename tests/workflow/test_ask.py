@@ -85,6 +85,14 @@ def test_what_is_found_is_stored_once_and_changes_nothing_else(study, database, 
     assert contents(database, "asked") == before
 
 
+def test_other_prices_make_another_study(study, cli):
+    file = study._record().document("source")["data"]
+    command = "select", file, "--target", "y", "--name", "asked"
+    panels = file.replace("table.csv", "panels.csv")
+    assert "already finished" in cli(*command, "--panels", panels).err
+    assert "its panels is" in cli(*command, code=2).err
+
+
 def test_a_wrong_name_in_browser_gets_a_note(study, database):
     text = lonscope.cypher.text("explore/best-with")
     parameters = {"include": [], "exclude": ["A"], "limit": 5}

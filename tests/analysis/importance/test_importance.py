@@ -122,6 +122,7 @@ def test_linear_values_equal_those_worked_out_from_scikit_learn(classes, method)
         (HistGradientBoostingRegressor(max_iter=30, learning_rate=0.3), "permutation", False),
         (Formula(), "permutation", False),
         ("knn", "permutation", False),
+        ("additive", "permutation", False),
     ],
 )
 def test_every_kind_of_model_shows_the_planted_effects(model, explainer, has_coefficients):
