@@ -134,6 +134,11 @@ class Findings:
             raise InputError(f"This study has no table {name!r}. {reason}")
         return tables[name]
 
+    def recommended(self) -> int:
+        """The recommended subset."""
+        subsets = self.table("subsets")
+        return sum(int(bits, 2) for bits in subsets.bits[subsets.recommended])
+
     def tables(self) -> dict[str, pd.DataFrame]:
         """The tables that are present, by name."""
         values = {entry.name: getattr(self, entry.name) for entry in fields(self)}

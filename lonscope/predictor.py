@@ -49,13 +49,10 @@ class Inputs:
             return rows.matrix
         columns = {}
         for feature, values in zip(self.features, rows.matrix.T, strict=True):
-            typical = feature.typical
-            if isinstance(feature, Category):
-                typical = feature.labels.get_indexer([typical])[0]
-                if self.refuses_unseen:
-                    values = np.where(values == len(feature.labels), np.nan, values)
+            if self.refuses_unseen and isinstance(feature, Category):
+                values = np.where(values == len(feature.labels), np.nan, values)
             if feature.name in self.refuses_gaps:
-                values = np.where(np.isnan(values), typical, values)
+                values = np.where(np.isnan(values), feature.typical_value, values)
             columns[feature.name] = feature.typed(values, rows.written[feature.name])
         return pd.DataFrame(columns)
 
@@ -105,10 +102,7 @@ class Predictor(BaseEstimator):
 
 def typical_rows(features: Sequence[Feature]) -> NewRows:
     """One row, with each feature's typical value."""
-    values = [
-        each.labels.get_indexer([each.typical])[0] if isinstance(each, Category) else each.typical
-        for each in features
-    ]
+    values = [each.typical_value for each in features]
     written = pd.DataFrame({each.name: [each.typical] for each in features}, [0])
     return NewRows(written, np.array([values], float), [])
 

@@ -93,6 +93,12 @@ def test_a_model_without_probabilities_has_margins_in_the_order_of_its_classes(t
     assert chosen.tolist() == model.predict(table).tolist()
 
 
+def test_a_logarithm_of_a_target_with_zeros_is_turned_back(table):
+    table = table.assign(bill=np.expm1(table.age - table.age.min()))
+    model = made(table, [0], "bill", model=LinearRegression(), log_target=True, cv=2)[1]
+    np.testing.assert_allclose(model.predict(table), table.bill, atol=1e-9)
+
+
 def test_without_features_it_is_a_constant(table):
     with pytest.warns(UserWarning, match="is a constant"):
         model = made(table, [], model="additive", cv=2)[1]

@@ -10,6 +10,7 @@ import pandas as pd
 
 from lonscope.errors import InputError
 from lonscope.tables.cells import numbers
+from lonscope.tables.cells.labels import loosely
 from lonscope.tables.lists import Rows, read_rows
 from lonscope.tables.messages import first_cell
 from lonscope.tables.names import find, fold, spell
@@ -81,7 +82,7 @@ def read_panels(
     homes: dict[str, str] = {}
     for number, cell, label, _ in table.itertuples():
         feature = find(cell, features, f"row {number} of {name}")
-        label = spelling.setdefault(fold(label or feature).rstrip("."), label or feature)
+        label = spelling.setdefault(loosely(label or feature), label or feature)
         panel = panels.setdefault(label, {"features": [], "cost": None})
         if homes.setdefault(feature, label) != label:
             raise InputError(

@@ -31,6 +31,11 @@ class Feature:
     #: The middle number, or the commonest category.
     typical: Any
 
+    @property
+    def typical_value(self) -> float:
+        """As ``Dataset.matrix`` has it."""
+        return self.typical
+
     def typed(self, values: np.ndarray, written: pd.Series) -> pd.Series:
         """Values of ``Dataset.matrix`` as a column of ``Dataset.frame``."""
         cells = pd.Series(values, written.index)
@@ -88,6 +93,10 @@ class Category(Feature):
     #: In the order of their codes. Any other label gets the code after the last.
     labels: pd.Index
     is_verbatim: bool
+
+    @property
+    def typical_value(self) -> float:
+        return self.labels.get_indexer([self.typical])[0]
 
     def read(self, cells: pd.Series, warnings: list[str]) -> np.ndarray:
         positions, found = pd.factorize(cells)

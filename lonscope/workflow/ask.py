@@ -16,7 +16,6 @@ from lonscope.database.record import FINISHED, Record
 from lonscope.errors import InputError
 from lonscope.findings import PRICED, Findings
 from lonscope.fitness.objective import TableObjective
-from lonscope.model import feature_names
 from lonscope.queries import pull
 from lonscope.runtime import progress
 from lonscope.runtime.budget import Budget
@@ -72,12 +71,12 @@ def _findings(record: Record) -> Findings:
 
 def _good(record: Record, findings: Findings) -> list[list[str]]:
     """The stored good subsets; of a priced study, in the order of their fitness."""
-    bits = findings.table("subsets").bits.tolist()
+    good = list(findings.table("subsets").itertuples())
     if record.landscape == PRICED:
         ranks = {each: rank for rank, each in enumerate(findings.table("scores").bits)}
         # A subset that the user's model repaired is no optimum, and beats the one that it mends.
-        bits.sort(key=lambda each: ranks.get(each, -1))
-    return [feature_names(each, record.features) for each in bits]
+        good.sort(key=lambda row: ranks.get(row.bits, -1))
+    return [row.features for row in good]
 
 
 def _searched(
@@ -96,5 +95,4 @@ def _compared(
     problem: Problem, findings: Findings, subsets: Sequence[Sequence[str]], workers: Workers
 ) -> pd.DataFrame:
     assert isinstance(problem.objective, TableObjective)
-    recommended = int(findings.table("subsets").query("recommended").bits.iloc[0], 2)
-    return compared(problem.objective, problem.settings, workers, subsets, recommended)
+    return compared(problem.objective, problem.settings, workers, subsets, findings.recommended())

@@ -22,7 +22,9 @@ from lonscope.tables.costs import Panels, has_panels
 def with_costs(settings: Settings, costs: Any, panels: Any, dataset: Dataset) -> Settings:
     features, others = dataset.features, dataset.other_columns
     if isinstance(costs, str | os.PathLike):
-        costs, panels = _from_file(costs, panels, features, others)
+        if panels is None and (found := _as_panels(costs, dataset)):
+            return replace(settings, panels=found)
+        costs = tables.read_costs(costs, features, others)
     if costs is not None:
         settings = replace(settings, costs=_checked_costs(costs, features))
     if panels is not None:
@@ -31,20 +33,18 @@ def with_costs(settings: Settings, costs: Any, panels: Any, dataset: Dataset) ->
     return settings
 
 
-def _from_file(
-    file: str | os.PathLike[str], panels: Any, features: Sequence[str], others: Sequence[str]
-) -> tuple[dict[str, float] | None, Any]:
-    """The costs and the panels, where the file of costs may be one of panels."""
-    if panels is None and has_panels(file):
-        told = f"Warning: {Path(file).name} has a panel column"
-        try:
-            tables.read_panels(file, features, others)
-        except InputError as error:
-            progress.say(f"{told}, but each feature is paid for by itself. As --panels: {error}")
-        else:
-            progress.say(f"{told}, so it is read as --panels: each panel is paid for once.")
-            return None, file
-    return tables.read_costs(file, features, others), panels
+def _as_panels(file: str | os.PathLike[str], dataset: Dataset) -> Panels | None:
+    """The panels, if the file of costs is one of panels."""
+    if not has_panels(file):
+        return None
+    told = f"Warning: {Path(file).name} has a panel column"
+    try:
+        panels = tables.read_panels(file, dataset.features, dataset.other_columns)
+    except InputError as error:
+        progress.say(f"{told}, but each feature is paid for by itself. As --panels: {error}")
+        return None
+    progress.say(f"{told}, so it is read as --panels: each panel is paid for once.")
+    return panels
 
 
 def _rows(panels: Panels) -> pd.DataFrame:

@@ -25,8 +25,7 @@ def columns_of_model(record: Record, names: Any) -> list[int]:
     require_table(record)
     features = record.features
     if names is None:
-        subsets = pull.findings(connect(), record).table("subsets")
-        return to_columns(sum(int(b, 2) for b in subsets.bits[subsets.recommended]), len(features))
+        return to_columns(pull.findings(connect(), record).recommended(), len(features))
     if not (found := find_all(names, features, "the model")):
         raise InputError("Name at least one feature, or leave features= out for the recommended.")
     return [column for column, name in enumerate(features) if name in found]

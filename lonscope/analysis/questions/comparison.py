@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from lonscope.analysis.verdicts.rows import outer_folds
+from lonscope.analysis.verdicts.rows import outer_card
 from lonscope.analysis.verdicts.scorecard import Scorecard
 from lonscope.fitness.objective import TableObjective
 from lonscope.fitness.priced.tariff import Tariff
@@ -23,9 +23,8 @@ def compared(
     """A row for each. ``low`` and ``high`` bound its ``difference`` with 95% confidence."""
     features, tariff = objective.features, Tariff.of(objective.features, settings)
     asked = [to_subset(map(features.index, names), len(features)) for names in subsets]
-    card = spread = Scorecard(objective, workers)
-    if objective.is_pooled:  # Folds of one row have one score between them, and no spread.
-        spread = Scorecard(objective.on(objective.dataset, outer_folds(objective)), workers)
+    card = Scorecard(objective, workers)
+    spread = outer_card(card)
     for each in (card, spread):
         each.attempt([recommended, *asked])
     rows = []

@@ -13,6 +13,7 @@ from lonscope.dataset import Dataset
 from lonscope.findings import Findings
 from lonscope.fitness.folds import independent_units
 from lonscope.fitness.objective import Folds, TableObjective
+from lonscope.fitness.priced.luck import RISK
 from lonscope.runtime.budget import Budget
 
 #: Where groups of like chances may end: closer near 0 and 1, where a good model puts most rows.
@@ -79,8 +80,8 @@ def calibration_table(dataset: Dataset, chances: np.ndarray) -> pd.DataFrame:
             worth = _worth(hits[rows] - share, weights[rows], units[rows])
             groups.append((output, mean, share, len(rows), worth))
     table = pd.DataFrame(groups, columns=["output", "predicted", "observed", "rows", "worth"])
-    table["low"], table["high"] = _wilson(table, 0.05)
-    low, high = _wilson(table, 0.05 / len(table))
+    table["low"], table["high"] = _wilson(table, RISK)
+    low, high = _wilson(table, RISK / len(table))
     table["is_off"] = ~table.predicted.between(low, high)
     table["is_off"] &= (table.predicted - table.observed).abs() > _SLIGHT
     return table[["output", "predicted", "observed", "low", "high", "rows", "is_off"]]

@@ -13,8 +13,8 @@ from lonscope.analysis.verdicts.holdout import Holdout, holdout_table
 from lonscope.analysis.verdicts.panels import panel_table
 from lonscope.analysis.verdicts.recommendation import Recommendation, is_good, repaired
 from lonscope.analysis.verdicts.repeats import Repeat, repeats
+from lonscope.analysis.verdicts.rows import outer_card
 from lonscope.analysis.verdicts.rules import CUT_SHORT, Rules, Ruling
-from lonscope.analysis.verdicts.scorecard import Scorecard
 from lonscope.analysis.verdicts.selection import Selection
 from lonscope.findings import Findings
 from lonscope.runtime.budget import OutOfTime
@@ -44,12 +44,7 @@ class Conclusion:
         self.card.insisted(self.choice.subset)
         self.card.insisted(0)
         self.card.budget = selection.budget.part(0.8)
-        #: The scores on the outer folds.
-        self.outer = self.card
-        if selection.objective.is_pooled:
-            objective = selection.objective.on(selection.objective.dataset, selection.outer)
-            self.outer = Scorecard(objective, self.card.workers)
-            self.outer.budget = self.card.budget
+        self.outer = outer_card(self.card)
         self.repeats = repeats(selection, self.outer)
         self.outer.insisted(0)
         self.card.budget = self.outer.budget = selection.budget

@@ -25,8 +25,8 @@ _NARROW = 30
 SWAPPED_UP_TO = 8
 #: So many escapes in a row without a better optimum end the pilot's own search.
 _ESCAPES = 20
-#: A model without a likelihood of its own is tried on at most so many sizes, as it may be slow.
-MOST_CORNERS = 8
+#: A model without a likelihood of its own is tried on at most so many subsets, as it may be slow.
+_MOST_TRIED = 8
 #: The shares of noise's price to try when all features beat the subset at that price.
 _DISCOUNTS = (1 / 2, 1 / 4, 1 / 16)
 
@@ -119,7 +119,7 @@ def _plans(
         if not card.objective.has_likelihood:
             least = (1 - 4 * standard(path).slack) * likelihood.gain(path[0])
             tried = [each for each in tried if likelihood.gain(each) >= least]
-            tried = tried[:: -(len(tried) // MOST_CORNERS + 1)][::-1]
+            tried = few(tried)
         card.attempt(tried)
         scored = [subset for subset in tried if not math.isnan(card.score(subset))] or [top]
         chosen = next(filter(standard(path).accepts, scored), scored[-1])
@@ -127,6 +127,11 @@ def _plans(
         if is_last or likelihood.cheapness(chosen) < 1:
             return
         path = _improved(likelihood, space, pilot, budget)
+
+
+def few(subsets: list[int]) -> list[int]:
+    """Evenly spread, with the last."""
+    return subsets[:: -(len(subsets) // _MOST_TRIED + 1)][::-1]
 
 
 def _improved(

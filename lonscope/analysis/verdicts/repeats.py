@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, suppress
 from typing import NamedTuple
 
@@ -62,13 +62,9 @@ class _Search(NamedTuple):
         likelihood = Likelihood(self.dataset.take(rows), inner, self.penalty, self.counts)
         floor = min(noise_price(space.n_features), self.price)
         share = len(rows) / len(self.dataset.y)
-        price, rate = max(self.price * share, floor), self.rate * share
-
-        def climber_at(rate: float) -> Climber:
-            landscape = PricedLandscape(likelihood, price, self.unit, self.tariff, rate)
-            return Climber(landscape, space, self.budget)
-
-        climber = climber_at(rate)
+        price = max(self.price * share, floor)
+        landscape = PricedLandscape(likelihood, price, self.unit, self.tariff, self.rate * share)
+        climber = Climber(landscape, space, self.budget)
         subset = climber.ascent(space.keep)
         is_close = likelihood.gain(subset) >= _CLOSE * self.saved * likelihood.loss(0)
         is_short = climber.is_small or not is_close
@@ -76,17 +72,17 @@ class _Search(NamedTuple):
             subset = climber.settled(subset, thorough=bool(inner))
         if is_short and subset.bit_count() <= SWAPPED_UP_TO:
             subset = climber.ascent(climber.swapped(subset))
-        return fold, self._affordable(climber_at, rate, subset) if rate else subset
+        return fold, self._affordable(landscape, subset) if self.rate else subset
 
-    def _affordable(self, climber_at: Callable[[float], Climber], rate: float, subset: int) -> int:
+    def _affordable(self, landscape: PricedLandscape, subset: int) -> int:
         """The best optimum that costs no more than the answer, as the rate rises to give one."""
-        cost, rate = self.tariff.cost, rate / 2
+        cost, rate = self.tariff.cost, landscape.rate / 2
         while True:
-            climber = climber_at(rate)
+            climber = Climber(landscape.at(rate), self.space, self.budget)
             subset = climber.traded(subset)
             optima = [subset, *map(climber.ascent, climber.trades(subset))]
             if found := [each for each in optima if cost(each) <= self.cost]:
-                return max(found, key=climber_at(0).scores.__getitem__)
+                return max(found, key=landscape.at(0).level_of)
             rate *= RISE
 
 

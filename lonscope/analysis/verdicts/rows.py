@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 
+from lonscope.analysis.verdicts.scorecard import Scorecard
 from lonscope.fitness.objective import Folds, TableObjective
 from lonscope.fitness.priced.likelihood import Likelihood
 from lonscope.settings import Settings
@@ -40,3 +41,12 @@ def outer_folds(objective: TableObjective) -> Folds:
     rows, count = tested[np.argsort(y[tested], kind="stable")], min(Settings.cv, len(tested))
     tests = [np.sort(rows[start::count]) for start in range(count)]
     return tuple((np.setdiff1d(np.arange(len(y)), test), test) for test in tests)
+
+
+def outer_card(card: Scorecard) -> Scorecard:
+    """The scores on the outer folds, as folds of one row have one score and no spread."""
+    if not (objective := card.objective).is_pooled:
+        return card
+    outer = Scorecard(objective.on(objective.dataset, outer_folds(objective)), card.workers)
+    outer.budget = card.budget
+    return outer

@@ -100,7 +100,7 @@ class Rules:
             return ruling
         if lead.is_clear:
             return Ruling("undecided", "It adds little by itself, but slight features add up.")
-        return self.lacking(f"What it adds{self._by_ours} could be luck.", lead.growth)
+        return self._lacking(f"What it adds{self._by_ours} could be luck.", lead.growth)
 
     def _stands_alone(self, part: int, holder: int, rival: int) -> bool:
         """Whether it tells what no others do, even all that pay no more than noise's price."""
@@ -162,7 +162,7 @@ class Rules:
             return Ruling("undecided", f"It seems to add something, but {cause}.")
         if not self.standard.top:
             return Ruling("unneeded", "No subset beats chance.")
-        return self.lacking("It may add a twentieth of the gain.", bounds.growth(position))
+        return self._lacking("It may add a twentieth of the gain.", bounds.growth(position))
 
     def _negligible(self, feature: int) -> Ruling:
         """What the answer offers in place of a recommended feature is not called unneeded."""
@@ -175,7 +175,7 @@ class Rules:
             "unneeded", f"It adds less than a twentieth of the gain over chance{self._by_ours}."
         )
 
-    def lacking(self, doubt: str, growth: float) -> Ruling:
+    def _lacking(self, doubt: str, growth: float) -> Ruling:
         rows = words.more_rows(growth, len(self.likelihood.dataset.y))
         return Ruling("undecided", f"{doubt} {rows[0].upper()}{rows[1:]}.", growth=growth)
 

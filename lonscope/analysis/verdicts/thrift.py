@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
-from lonscope.analysis.verdicts.pilot import MOST_CORNERS, Pilot
+from lonscope.analysis.verdicts.pilot import Pilot, few
 from lonscope.analysis.verdicts.scorecard import NEGLIGIBLE, TOLERATED, Standard
 from lonscope.fitness.priced import PricedLandscape
 from lonscope.fitness.priced.luck import noise_price
@@ -57,7 +57,7 @@ def economised(
     bargains = _bargains(standard, tariff, offers)
     near = [subset for subset in offers if likelihood.gain(subset) >= least]
     if not card.objective.has_likelihood:
-        bargains, near = _few(bargains), _few(_bargains(standard, tariff, near))
+        bargains, near = few(bargains), few(_bargains(standard, tariff, near))
     try:
         card.attempt(near)
         chosen, tolerance = _cheapest(standard, tariff, near, pilot.chosen)
@@ -110,9 +110,7 @@ def _sweep(
     rate = _FIRST * max(price, 1) / tariff.dearest
     while True:
         rate = float(f"{rate:.3g}")
-        climber = Climber(
-            PricedLandscape(likelihood, price, landscape.unit, tariff, rate), space, budget
-        )
+        climber = Climber(landscape.at(rate), space, budget)
         is_cheap, is_near = likelihood.cheapness(subset) == 1, likelihood.gain(subset) >= least
         subset = climber.traded(subset) if is_cheap or is_near else climber.ascent(subset)
         subset = climber.optimum(subset) if is_near else subset
@@ -132,8 +130,3 @@ def _bargains(standard: Standard, tariff: Tariff, subsets: Iterable[int]) -> lis
         if gain(subset) > gain(found[-1]):
             found.append(subset)
     return found[1:]
-
-
-def _few(subsets: list[int]) -> list[int]:
-    """Evenly spread, with the last: a model without a likelihood of its own may be slow."""
-    return subsets[:: -(len(subsets) // MOST_CORNERS + 1)][::-1]

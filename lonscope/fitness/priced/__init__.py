@@ -31,6 +31,9 @@ class PricedLandscape(Objective):
         self.tariff, self.rate = tariff or Tariff(), rate
         self.features = likelihood.dataset.features
 
+    def at(self, rate: float) -> "PricedLandscape":
+        return PricedLandscape(self.likelihood, self.price, self.unit, self.tariff, rate)
+
     def score(self, subset: int) -> float:
         paid = self.price * subset.bit_count() + self.rate * self.tariff.cost(subset)
         return self.likelihood.gain(subset) / self.unit - paid

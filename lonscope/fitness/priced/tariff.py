@@ -25,12 +25,16 @@ class Tariff:
 
     @classmethod
     def of(cls, features: Sequence[str], settings: Settings) -> "Tariff":
-        bit = {name: to_subset([column], len(features)) for column, name in enumerate(features)}
+        column = {name: position for position, name in enumerate(features)}
+
+        def subset(*names: str) -> int:
+            return to_subset(map(column.__getitem__, names), len(features))
+
         panels = (
-            Panel(name, sum(map(bit.__getitem__, panel["features"])), panel["cost"])
+            Panel(name, subset(*panel["features"]), panel["cost"])
             for name, panel in (settings.panels or {}).items()
         )
-        costs = {bit[name]: cost for name, cost in (settings.costs or {}).items()}
+        costs = {subset(name): cost for name, cost in (settings.costs or {}).items()}
         return cls(costs, tuple(panels))
 
     @property

@@ -44,7 +44,7 @@ def interpret(
         and not (table.own_types and name in categorical)
     }
     mark = table_mark(columns, found, table, warnings)
-    marks = {name: own_mark(read, decimal or mark) for name, read in found.items()}
+    marks = {name: _own_mark(read, decimal or mark) for name, read in found.items()}
     result = {}
     for name, cells in columns.items():
         verbatim = name in categorical
@@ -62,7 +62,7 @@ def interpret(
     return result
 
 
-def own_mark(read: Mapping[str, pd.Series], mark: str | None) -> str:
+def _own_mark(read: Mapping[str, pd.Series], mark: str | None) -> str:
     """The decimal mark that a column's readings show, or else the table's, or else ""."""
     return next(iter(read)) if len(read) == 1 and "" not in read else mark or ""
 
