@@ -18,7 +18,7 @@ IMPORTED = "imported"
 #: The landscapes: of the score itself, which ``run`` maps, and of ``select``.
 RAW, PRICED = "raw", "priced"
 #: The verdicts, most needed first.
-VERDICTS = ("essential", "replaceable", "undecided", "unneeded")
+VERDICTS = ("essential", "replaceable", "optional", "undecided", "unneeded")
 
 _METRIC_WORDS = {
     "r2": "R²",

@@ -80,6 +80,7 @@ def select(
     time_limit: float | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
+    error_rate: float = 0.05,
 ) -> Study:
     """Choose a table's features, and store the network of all good choices in Neo4j.
 
@@ -165,6 +166,9 @@ def select(
         Seconds for the whole call. What was not tested by then is undecided.
     jobs, scheduler
         The number of cores, all by default. The address of a Dask cluster to work on.
+    error_rate
+        The chance that an interval misses, and that a test finds what is not there. The default
+        gives 95% intervals.
     """
     keywords = _given(select, locals())
     if out is not None:
@@ -230,6 +234,7 @@ def run(
     time_limit: float | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
+    error_rate: float = 0.05,
 ) -> Study:
     """Map the raw score of a table's subsets, or any function of bits, as a LON in Neo4j.
 
@@ -276,7 +281,7 @@ def run(
         As in ``select``.
     protocol, model_params, cv, split, scale, decimals, holdout, seed, tolerance, price
         As in ``select``.
-    costs, panels, max_features, beta, time_limit, jobs, scheduler
+    costs, panels, max_features, beta, time_limit, jobs, scheduler, error_rate
         As in ``select``.
     """
     keywords = _given(run, locals())

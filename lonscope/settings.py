@@ -95,6 +95,8 @@ class Settings:
     tolerance: float | None = None
     #: The nats that each feature pays in the priced landscape; None lets the tolerance set it.
     price: float | None = None
+    #: The chance that an interval misses, and that a test finds what is not there.
+    error_rate: float = 0.05
     beta: float | None = None
     shap: str = "auto"
     explain: int = 1000
@@ -132,6 +134,11 @@ class Settings:
         values = {name: getattr(self, name) for name in VARIANTS}
         return {name: value for name, value in values.items() if value != DEFAULT_VARIANTS[name]}
 
+    @property
+    def recorded_rate(self) -> dict[str, float]:
+        """The error rate as a study records it: only if it is not the default."""
+        return {} if self.error_rate == Settings.error_rate else {"error_rate": self.error_rate}
+
     def for_selection(self, task: str) -> "Settings":
         """With the defaults of ``select``: the additive model, and a metric that is not coarse."""
         model = "additive" if _is_auto(self.model) else self.model
@@ -140,8 +147,8 @@ class Settings:
 
     def for_verdicts(self) -> "Settings":
         """For the priced search beside a raw one, whose own limits say nothing of it."""
-        runs, patience = Settings.runs, Settings.patience
-        return replace(self, sampler="ils", runs=runs, patience=patience, **DEFAULT_VARIANTS)
+        usual = {name: getattr(Settings, name) for name in ("runs", "patience", *VARIANTS)}
+        return replace(self, sampler="ils", **usual)
 
     def __post_init__(self) -> None:
         for name, choices in CHOICES.items():
@@ -160,11 +167,17 @@ class Settings:
             if (value := getattr(self, name)) is not None:
                 _require(_within(value, 0, 1e12), name, value, "a number, 0 or more")
                 object.__setattr__(self, name, float(value))
+        is_rate = _within(self.error_rate, 0, 0.5) and self.error_rate > 0
+        _require(is_rate, "error_rate", self.error_rate, "above 0 and under 0.5, such as 0.05")
+        object.__setattr__(self, "error_rate", float(self.error_rate))
         if self.beta is not None:
             _require(_within(self.beta, -1e308, math.inf), "beta", self.beta, "a finite number")
 
 
-DEFAULT_VARIANTS: dict[str, Any] = {name: getattr(Settings, name) for name in VARIANTS}
+#: What a study was made with, if it does not record the setting.
+DEFAULT_VARIANTS: dict[str, Any] = {
+    name: getattr(Settings, name) for name in (*VARIANTS, "error_rate")
+}
 
 
 def _is_auto(value: Any) -> bool:

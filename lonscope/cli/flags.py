@@ -111,6 +111,7 @@ def add_search(parser: ArgumentParser) -> None:
     )
     add("--tolerance", type=float, metavar="T", help="the score that fewer features may cost")
     add("--price", type=float, metavar="NATS", help="what a feature must earn (set by --tolerance)")
+    add("--error-rate", type=float, metavar="RATE", help="of every interval and test (0.05)")
     add("--beta", type=float, metavar="FITNESS", help="optima at least this fit are the high ones")
     add("--explain", type=int, metavar="N", help="how many of the best optima to explain (1000)")
     add("--costs", metavar="FILE", help="feature,cost rows, to find the cheapest good subset")

@@ -30,6 +30,7 @@ _ANALYSIS_SETTINGS = (
 def of_problem(problem: Problem) -> dict[str, Any]:
     features = problem.objective.features
     analysis = {key: getattr(problem.settings, key) for key in _ANALYSIS_SETTINGS}
+    analysis |= problem.settings.recorded_rate
     analysis |= {} if problem.settings.analyses else {"analyses": False}
     return _properties(problem.fingerprint, features, problem.dataset, problem.config()) | {
         "analysis": json.dumps(analysis),

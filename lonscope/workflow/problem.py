@@ -120,9 +120,11 @@ class Problem:
     def config(self) -> dict[str, Any]:
         """All that decides the LON, beside the data."""
         names = _SEARCH_SETTINGS + samplers.named(self.settings.sampler).decided_by
+        unusual = self.settings.variants
         if self.landscape == PRICED:
             names = (*(name for name in names if name != "flips"), *_PRICES)
-        search = {name: getattr(self.settings, name) for name in names} | self.settings.variants
+            unusual |= self.settings.recorded_rate
+        search = {name: getattr(self.settings, name) for name in names} | unusual
         return self.objective.describe() | search
 
     def without(self, removed: Collection[str]) -> "Problem":
