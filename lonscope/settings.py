@@ -180,6 +180,11 @@ DEFAULT_VARIANTS: dict[str, Any] = {
 }
 
 
+def confidence(recorded: Mapping[str, Any]) -> str:
+    """The level of a study's intervals, such as ``95%``, from the settings that it records."""
+    return f"{100 * (1 - recorded.get('error_rate', Settings.error_rate)):.12g}%"
+
+
 def _is_auto(value: Any) -> bool:
     return isinstance(value, str) and value == "auto"
 

@@ -8,6 +8,7 @@ import pandas as pd
 import lonscope
 from lonscope.cli import output
 from lonscope.runtime.plain import plain
+from lonscope.settings import confidence
 
 
 def measures(names: list[str], format: str, walks: int, data: str | None) -> None:
@@ -18,8 +19,18 @@ def measures(names: list[str], format: str, walks: int, data: str | None) -> Non
         output.print_table(block)
         print()
     if any(rows.estimated):
-        print("~ marks an estimate from walks, with its 95% interval.")
+        output.print_paragraphs([_levels(rows.study[rows.estimated.map(bool)])])
     return output.print_paragraphs(_reasons(rows))
+
+
+def _levels(names: pd.Series) -> str:
+    levels = {
+        name: confidence(lonscope.load(name)._record().document("analysis")) for name in names
+    }
+    if len(distinct := set(levels.values())) == 1:
+        return f"~ marks an estimate from walks, with its {distinct.pop()} interval."
+    each = ", ".join(f"{level} in {name}" for name, level in levels.items())
+    return f"~ marks an estimate from walks, with its interval: {each}."
 
 
 def _with_intervals(rows: pd.DataFrame) -> pd.DataFrame:

@@ -128,7 +128,7 @@ def complete(features, optima=40):
     findings.importance = table.assign(
         coefficient=random.random(len(table)), shap=random.random(len(table))
     )
-    findings.tau = tau_table(findings.importance, {})
+    findings.tau = tau_table(findings.importance, {}, 0.05)
     findings.tau = findings.tau.assign(low=findings.tau.tau - 0.1, high=findings.tau.tau + 0.1)
     loss = np.array([0.2, 0.01, 0.01] + [0.0] * (size - 3))
     findings.verdicts = pd.DataFrame(

@@ -9,7 +9,7 @@ from lonscope.analysis.importance.attributions import MODEL_TABLES, Explanations
 from lonscope.findings import Findings
 from lonscope.model import LON, Search
 from lonscope.runtime.parallel import Workers
-from lonscope.settings import Settings
+from lonscope.settings import Settings, confidence
 
 if TYPE_CHECKING:
     from lonscope.fitness.objective import Objective
@@ -50,7 +50,7 @@ def explore(
 
         explanations = add_models(findings, lon, high.bits, search, objective, settings, workers)
     findings.importance = importance_table(high, lon.features, explanations)
-    _add_tau(findings, high.bits, explanations, search.paths if search else (), settings.seed)
+    _add_tau(findings, high.bits, explanations, search.paths if search else (), settings)
     return findings
 
 
@@ -98,20 +98,21 @@ def _add_tau(
     high: pd.Series,
     explanations: Explanations,
     paths: tuple[tuple[str, ...], ...],
-    seed: int,
+    settings: Settings,
 ) -> None:
     if len(high) == 1:
         findings.absent["tau"] = "There is only one high optimum, so presence ranks no features."
         return
     # An optimum that was only ever rejected is on no path, and would be in no resample.
     has_runs = len(paths) > 1 and set(high) <= set().union(*paths)
-    resampled = tau.resample_runs(paths, high, explanations, seed) if has_runs else {}
-    table = tau.tau_table(findings.importance, resampled)
+    resampled = tau.resample_runs(paths, high, explanations, settings.seed) if has_runs else {}
+    table = tau.tau_table(findings.importance, resampled, settings.error_rate)
     if table.empty:
         findings.absent["tau"] = "Tau needs two rankings that do not tie all of the features."
         return
     findings.tau = table
     if table.low.notna().any():
+        level = confidence(settings.recorded_rate)
         findings.notes["tau"] = (
-            f"The intervals hold 95% of {tau.RESAMPLES} resamples of the {len(paths):,} runs."
+            f"The intervals hold {level} of {tau.RESAMPLES} resamples of the {len(paths):,} runs."
         )

@@ -12,7 +12,9 @@ RESAMPLES = 200
 _COLUMNS = ["first_scope", "first", "second_scope", "second", "tau", "low", "high"]
 
 
-def tau_table(importance: pd.DataFrame, resampled: dict[str, np.ndarray]) -> pd.DataFrame:
+def tau_table(
+    importance: pd.DataFrame, resampled: dict[str, np.ndarray], error_rate: float
+) -> pd.DataFrame:
     """Tau for each pair of rankings that order something.
 
     ``resampled`` holds the bootstrap rankings of the scope ``high``, which give its intervals.
@@ -27,7 +29,7 @@ def tau_table(importance: pd.DataFrame, resampled: dict[str, np.ndarray]) -> pd.
     for first, second in combinations(rankings, 2):
         interval = (np.nan, np.nan)
         if resampled and first[0] == second[0] == "high":
-            interval = _interval(resampled[first[1]], resampled[second[1]])
+            interval = _interval(resampled[first[1]], resampled[second[1]], error_rate)
         table.append((*first, *second, _tau(rankings[first], rankings[second]), *interval))
     return pd.DataFrame(table, columns=_COLUMNS)
 
@@ -57,9 +59,11 @@ def resample_runs(
     return resampled
 
 
-def _interval(first: np.ndarray, second: np.ndarray) -> tuple[float, float]:
+def _interval(first: np.ndarray, second: np.ndarray, error_rate: float) -> tuple[float, float]:
     taus = [_tau(*pair) for pair in zip(first, second, strict=True) if all(map(_orders, pair))]
-    low, high = np.quantile(taus, [0.025, 0.975]) if taus else (np.nan, np.nan)
+    low, high = (
+        np.quantile(taus, [error_rate / 2, 1 - error_rate / 2]) if taus else (np.nan, np.nan)
+    )
     return float(low), float(high)
 
 

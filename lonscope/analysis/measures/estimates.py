@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import cast
 
 import numpy as np
+from scipy.special import stdtrit
 
 from lonscope.analysis.measures import correlations, local
 from lonscope.analysis.measures.values import (
@@ -21,10 +22,9 @@ from lonscope.analysis.measures.walks import Square
 from lonscope.fitness.objective import FAILED
 from lonscope.model import bit_matrix, to_bits, to_columns
 from lonscope.samplers.space import Space
+from lonscope.settings import Settings
 
 _GROUPS = 20
-#: Student's t for a 95% interval from so many groups.
-_T = 2.093
 _WALKS_A_FEATURE = 5
 _TOO_FEW = Empty("Too few walks show it. Raise --walks.")
 
@@ -45,7 +45,11 @@ class _Walks:
 
 
 def measure(
-    space: Space, squares: Sequence[Square], levels: np.ndarray, best: Sequence[int]
+    space: Space,
+    squares: Sequence[Square],
+    levels: np.ndarray,
+    best: Sequence[int],
+    error_rate: float = Settings.error_rate,
 ) -> Measures:
     """``levels`` has a row for each corner of the squares, and ``best`` are the global optima."""
     starts, centre = [square[-1] for square in squares], int(levels.max())
@@ -63,7 +67,7 @@ def measure(
     groups = np.arange(len(starts)) % _GROUPS
     parts = [_of_walks(walks.take(groups != group), space) for group in range(_GROUPS)]
     return {
-        name: _jackknife(name, whole, [part[name] for part in parts], len(starts))
+        name: _jackknife(name, whole, [part[name] for part in parts], len(starts), error_rate)
         for name, whole in _of_walks(walks, space).items()
     }
 
@@ -100,11 +104,14 @@ def _fits(walks: _Walks, space: Space) -> Measures:
     }
 
 
-def _jackknife(name: str, whole: object, parts: list[object], walks: int) -> Estimate | Empty:
+def _jackknife(
+    name: str, whole: object, parts: list[object], walks: int, error_rate: float
+) -> Estimate | Empty:
     if isinstance(whole, Empty) or any(isinstance(part, Empty) for part in parts):
         return whole if isinstance(whole, Empty) else _TOO_FEW
     each = _GROUPS * cast(float, whole) - (_GROUPS - 1) * np.array(parts)
-    # What no walk met may still hold for three in so many.
-    reach = max(_T * each.std(ddof=1) / math.sqrt(_GROUPS), 3 / walks)
+    t = stdtrit(_GROUPS - 1, 1 - error_rate / 2)
+    # What no walk met may still hold for a share of them: the rule of three, at any error rate.
+    reach = max(t * each.std(ddof=1) / math.sqrt(_GROUPS), -math.log(error_rate) / walks)
     least, most = -1 if "correlation" in name else 0, math.inf if "slope" in name else 1
     return Estimate(*np.clip(each.mean() + np.array([0, -reach, reach]), least, most).tolist())

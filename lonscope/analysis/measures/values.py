@@ -18,7 +18,7 @@ OF_LANDSCAPES = (
 
 
 class Estimate(NamedTuple):
-    """With its 95% interval."""
+    """With its interval, at the study's error rate."""
 
     value: float
     low: float

@@ -100,7 +100,8 @@ def test_estimates_lie_close_to_the_exact_values(options):
 
 def test_what_no_walk_met_is_not_ruled_out():
     row = estimated(nk(8, 2), 100)
-    assert (row["neutrality"], row["neutrality_low"], row["neutrality_high"]) == (0, 0, 0.03)
+    assert (row["neutrality"], row["neutrality_low"]) == (0, 0)
+    assert row["neutrality_high"] == pytest.approx(0.03, abs=1e-4)
 
 
 def test_an_estimate_that_cannot_be_had_says_why():
