@@ -6,12 +6,12 @@ its index means nothing, and its name and columns belong to the stored format.
 
 import re
 from dataclasses import dataclass, field, fields, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
 from lonscope.errors import InputError, suggest
-from lonscope.model import LON, Metrics
+from lonscope.model import LON, Metrics, feature_names, to_bits
 
 #: Stands for the sampler of a study that was read from another tool's file.
 IMPORTED = "imported"
@@ -19,6 +19,8 @@ IMPORTED = "imported"
 RAW, PRICED = "raw", "priced"
 #: The verdicts, most needed first.
 VERDICTS = ("essential", "replaceable", "optional", "undecided", "unneeded")
+#: What is measured of a listed subset, as ``assess`` gives it.
+FIGURES = ("score", "difference", "low", "high")
 
 _METRIC_WORDS = {
     "r2": "R²",
@@ -41,9 +43,29 @@ def metric_words(metric: str) -> str | None:
     return _METRIC_WORDS.get(metric) or re.sub("^neg_", "negated ", metric).replace("_", " ")
 
 
+class Swap(NamedTuple):
+    """A listed subset, by how it differs from the recommended one."""
+
+    bits: str
+    dropped: list[str]
+    added: list[str]
+    score: float
+    #: Its score less the recommended subset's, which ``low`` and ``high`` bound.
+    difference: float
+    low: float
+    high: float
+
+    def figures(self) -> dict[str, float]:
+        return {name: getattr(self, name) for name in FIGURES}
+
+
 @dataclass(eq=False)
 class Findings:
-    """The tables of an analysis. One that does not apply is None, with a reason in ``absent``."""
+    """The tables of an analysis. One that does not apply is None, with a reason in ``absent``.
+
+    Every interval is at the study's error rate. Studies of releases 1 and 2 lack ``gain``,
+    ``error_rate``, every ``difference`` with its interval, and the expected score's interval.
+    """
 
     #: Optima at least this fit are the high ones.
     beta: float | None = None
@@ -57,24 +79,29 @@ class Findings:
 
     #: ``feature, verdict, group, replaced_by, loss, loss_low, loss_high, stability, weak,
     #: reason``, in column order. ``group`` numbers features that replace each other (else null),
-    #: ``replaced_by`` lists alternatives, each a list of names. ``loss`` is the score lost without
-    #: the feature, in the study's metric; ``stability`` the share of outer folds that agree.
+    #: ``replaced_by`` lists ways, each a list of names (see ``replacements``). ``loss``, in the
+    #: study's metric, is the score lost without a recommended feature, and what any other would add
+    #: to the recommended subset (null if not scored). In release 2, that of a stand-in is what it
+    #: adds to a good subset that holds it. ``stability`` is the share of outer folds that agree.
     verdicts: pd.DataFrame | None = None
-    #: One row: the recommended subset's ``score``, the selection's ``expected_score``, and the
-    #: ``all_features`` and ``chance`` scores on the same ``rows``; the ``tolerance`` and ``price``.
+    #: One row: the recommended subset's ``score``; the selection's ``expected_score``, between
+    #: ``expected_low`` and ``expected_high``; the ``all_features`` and ``chance`` scores on the
+    #: same ``rows``; ``difference``, the expected score less that of all features, between
+    #: ``difference_low`` and ``difference_high``; ``gain, tolerance, price, error_rate``.
     overview: pd.DataFrame | None = None
     #: ``bits, score``: a priced landscape's optima in the user's metric.
     scores: pd.DataFrame | None = None
     #: ``optimum, feature, bits, fitness, score``: the best subset found from each good optimum of a
     #: priced landscape without each of its features. Not all have a score.
     bans: pd.DataFrame | None = None
-    #: The minimal good subsets: ``bits, size, score, cost, recommended, cheapest``.
+    #: The list: the recommended subset, and then the good ones that both drop and add features.
+    #: ``bits, size, score, cost, recommended, cheapest, difference, low, high``, as in ``Swap``.
     subsets: pd.DataFrame | None = None
     #: ``panel, cost, verdict, features, used, replaced_by, loss, loss_low, loss_high, reason``:
     #: as ``verdicts``, for each panel. ``used`` are its features in the recommended subset.
     panels: pd.DataFrame | None = None
-    #: ``cost, score, size, bits, recommended``: with costs, the recommended subset and those that
-    #: score better than every cheaper one.
+    #: ``cost, score, size, bits, recommended, difference, low, high``: with costs, the recommended
+    #: subset and those that score better than every cheaper one.
     costs: pd.DataFrame | None = None
     #: ``model, size, rows, score, low, high``; the models are ``recommended`` and ``all features``.
     holdout: pd.DataFrame | None = None
@@ -87,7 +114,7 @@ class Findings:
     #: with one feature set to a ``value``, or else to a ``category``.
     curves: pd.DataFrame | None = None
     #: ``output, predicted, observed, low, high, rows``: for held-out rows with a like predicted
-    #: chance of a class, the share that had it, with a 95% interval.
+    #: chance of a class, the share that had it, with its interval.
     calibration: pd.DataFrame | None = None
     #: One row for each ILS run: ``run, fitness, reached_best, new_subsets``.
     runs: pd.DataFrame | None = None
@@ -138,6 +165,44 @@ class Findings:
         """The recommended subset."""
         subsets = self.table("subsets")
         return sum(int(bits, 2) for bits in subsets.bits[subsets.recommended])
+
+    @property
+    def has_differences(self) -> bool:
+        """False in releases 1 and 2, where a subset was also good if the rows could not tell."""
+        return self.subsets is not None and "difference" in self.subsets
+
+    def recommended_names(self) -> list[str]:
+        """The recommended features, in column order."""
+        features = list(self.table("verdicts").feature)
+        return feature_names(to_bits(self.recommended(), len(features)), features)
+
+    def swaps(self) -> list[Swap]:
+        """The listed subsets but the recommended one, in their order; none in releases 1 and 2."""
+        if not self.has_differences:
+            return []
+        features, subsets = list(self.table("verdicts").feature), self.table("subsets")
+        chosen, swaps = self.recommended(), []
+
+        def names(subset: int) -> list[str]:
+            return feature_names(to_bits(subset, len(features)), features)
+
+        for bits, *figures in subsets.loc[~subsets.recommended, ["bits", *FIGURES]].to_numpy():
+            subset = int(bits, 2)
+            swaps.append(Swap(bits, names(chosen & ~subset), names(subset & ~chosen), *figures))
+        return swaps
+
+    def replacements(self) -> dict[tuple[str, frozenset[str]], Swap]:
+        """The listed subset behind each ``(feature, frozenset(way))`` of ``replaced_by``.
+
+        For a recommended feature, it drops the feature and adds exactly the way. For another, it
+        adds the feature and drops exactly the way. Of several, it is the first that changes least.
+        """
+        found: dict[tuple[str, frozenset[str]], Swap] = {}
+        for swap in sorted(self.swaps(), key=lambda swap: len(swap.dropped) + len(swap.added)):
+            for features, way in ((swap.dropped, swap.added), (swap.added, swap.dropped)):
+                for feature in features:
+                    found.setdefault((feature, frozenset(way)), swap)
+        return found
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """The tables that are present, by name."""

@@ -1,7 +1,6 @@
 """The commands that start from a user's table."""
 
 import shlex
-import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -11,14 +10,11 @@ import pandas as pd
 import lonscope
 from lonscope import report, tables
 from lonscope.cli import output
+from lonscope.cli.answer import print_answer
 from lonscope.findings import Findings, Results
-from lonscope.report.exports import ranked_verdicts
-from lonscope.report.wording import fixed, percent
 from lonscope.runtime import progress
 from lonscope.runtime.counting import counted
 from lonscope.tables.messages import whole_lists
-
-_VERDICTS_SHOWN = 20
 
 
 def select(data: str, name: str | None, out: str | None, **flags: Any) -> None:
@@ -30,7 +26,7 @@ def select(data: str, name: str | None, out: str | None, **flags: Any) -> None:
     def show(findings: Findings) -> None:
         if findings.answer not in shown:
             shown.append(findings.answer)
-            _print_answer(findings)
+            print_answer(findings)
 
     _report(selected(data, None, name, _keywords(flags), show, check), out, flags, show)
 
@@ -39,7 +35,7 @@ def run(data: str, name: str | None, out: str | None, **flags: Any) -> None:
     from lonscope.making import mapped
 
     check = _check_folder(data, name, out, flags)
-    _report(mapped(data, None, name, _keywords(flags), check), out, flags, _print_answer)
+    _report(mapped(data, None, name, _keywords(flags), check), out, flags, print_answer)
 
 
 def score(data: str, subsets: str, **flags: Any) -> None:
@@ -126,19 +122,6 @@ def _report(
         print("Neo4j stays up. To stop it: lonscope db stop")
 
 
-def _print_answer(findings: Findings) -> None:
-    output.print_paragraphs(findings.answer)
-    verdicts, chosen = ranked_verdicts(findings), findings.subsets
-    told = "verdict != 'unneeded' and (verdict != 'undecided' or loss.notna())"
-    if chosen is not None and len(needed := verdicts.query(told)):
-        rows = [_verdict_row(row, chosen.score[0]) for row in needed[:_VERDICTS_SHOWN].itertuples()]
-        print()
-        output.print_table(pd.DataFrame(rows))
-        if len(needed) > _VERDICTS_SHOWN:
-            print(f"… and {len(needed) - _VERDICTS_SHOWN:,} more, in the report.")
-    sys.stdout.flush()
-
-
 def _print_network(results: Results) -> None:
     metrics: dict[str, Any] = dict(results.metrics or {})
     print(
@@ -148,15 +131,3 @@ def _print_network(results: Results) -> None:
     )
     counts = ", ".join(f"{name} {metrics[name]:,}" for name in ("optima", "edges", "funnels"))
     print(f"{counts}.", flush=True)
-
-
-def _verdict_row(row: Any, score: float) -> dict[str, str]:
-    loss = fixed(row.loss, score)
-    if pd.notna(row.loss_low):
-        loss += f" ({fixed(row.loss_low, score)} to {fixed(row.loss_high, score)})"
-    return {
-        "feature": row.feature,
-        "verdict": row.verdict + " (weak)" * (row.weak and row.verdict != "undecided"),
-        "lost without it": loss.replace("−", "-").replace("–", "-"),
-        "holds": percent(row.stability).replace("–", "-"),
-    }

@@ -5,11 +5,10 @@ import math
 import pandas as pd
 
 import lonscope
-from lonscope.analysis.verdicts.words import listed, number
 from lonscope.cli import output
-from lonscope.findings import metric_words
-
-_SCORES = ["score", "difference", "low", "high"]
+from lonscope.findings import FIGURES, metric_words
+from lonscope.settings import confidence
+from lonscope.wording.words import listed, number
 
 
 def best(
@@ -33,18 +32,19 @@ def _show(study: lonscope.Study, rows: pd.DataFrame, format: str) -> None:
     if format != "table":
         return output.print_rows(rows, format)
     chosen = study.table("subsets").query("recommended").iloc[0]
-    cells = rows[_SCORES].map(lambda x: "-" if math.isnan(x) else number(x, chosen.score))
+    cells = rows[list(FIGURES)].map(lambda x: "-" if math.isnan(x) else number(x, chosen.score))
     shown = rows.assign(
         **{key: cell.str.rjust(max(map(len, [key, *cell]))) for key, cell in cells.items()},
         features=[names or "(none)" for names in rows.features],
     )
     output.print_table(shown[[*shown.columns.drop("features"), "features"]])
-    metric = metric_words(study._record().document("config")["metric"]) or "score"
+    record = study._record()
+    metric = metric_words(record.document("config")["metric"]) or "score"
     print()
     return output.print_paragraphs(
         [
             f"The difference is from the recommended subset ({listed(chosen.features)}), whose "
-            f"cross-validated {metric} is {number(chosen.score)}. Low and high bound it with 95% "
-            "confidence."
+            f"cross-validated {metric} is {number(chosen.score)}. Low and high bound it with "
+            f"{confidence(record.document('analysis'))} confidence."
         ]
     )

@@ -64,11 +64,13 @@ def _feature_properties(findings: Findings, features: Sequence[str]) -> list[dic
 
 
 def _substitutions(findings: Findings, position: dict[str, int]) -> pd.DataFrame:
+    figures = {way: swap.figures() for way, swap in findings.replacements().items()}
     return pd.DataFrame(
         {
             "feature": position[row["feature"]],
             "substitute": position[substitute],
             "together_with": [other for other in alternative if other != substitute],
+            "figures": figures.get((row["feature"], frozenset(alternative)), {}),
         }
         for row in _rows(findings.verdicts)
         for alternative in row["replaced_by"] or ()

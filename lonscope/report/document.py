@@ -11,6 +11,7 @@ from lonscope.report import exports, plots, wording
 from lonscope.report.grid import grid
 from lonscope.report.rendering import environment
 from lonscope.runtime.plain import plain
+from lonscope.settings import confidence
 
 #: Where to find what a plot leaves out, unless that is in the study's table of the plot.
 _REST = {
@@ -80,7 +81,9 @@ def _values(results: Results) -> dict[str, Any]:
         "results": results,
         "findings": findings,
         "tables": tables,
-        "verdicts": plain(exports.ranked_verdicts(findings)),
+        "verdicts": _verdicts(findings),
+        "swaps": {swap.bits: swap for swap in findings.swaps()},
+        "level": confidence(results.config),
         "grid": grid(results),
         "pairs": _pairs(findings),
         "weights": _weights(findings),
@@ -94,6 +97,18 @@ def _values(results: Results) -> dict[str, Any]:
         "metric": wording.metric(results),
         "sampler": wording.origin(results),
     }
+
+
+def _verdicts(findings: Findings) -> list[dict[str, Any]]:
+    """Each with what its loss is the ``worth`` of, and its ``ways`` with their listed subsets."""
+    rows = plain(exports.ranked_verdicts(findings))
+    chosen = set(findings.recommended_names() if rows and findings.subsets is not None else ())
+    swaps = findings.replacements()
+    for row in rows:
+        feature, ways = row["feature"], row["replaced_by"] or ()
+        row["worth"] = wording.worth(findings, feature in chosen)
+        row["ways"] = [(way, swaps.get((feature, frozenset(way)))) for way in ways]
+    return rows
 
 
 def _pairs(findings: Findings) -> list[dict[str, Any]]:

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from lonscope.findings import VERDICTS, Findings, Results
+from lonscope.findings import FIGURES, VERDICTS, Findings, Results
 from lonscope.model import LON, feature_names
 from lonscope.runtime.plain import plain
 
@@ -79,7 +79,7 @@ def ranked_verdicts(findings: Findings) -> pd.DataFrame:
 
 
 def marked_subset(results: Results, mark: str) -> dict[str, Any] | None:
-    """The minimal good subset that is ``recommended`` or ``cheapest``."""
+    """The listed subset that is ``recommended`` or ``cheapest``."""
     subsets = results.findings.subsets
     if subsets is None or not subsets[mark].any():
         return None
@@ -95,6 +95,14 @@ def overview(findings: Findings) -> dict[str, Any] | None:
 def _recommended(results: Results) -> dict[str, Any] | None:
     subset, scores = marked_subset(results, "recommended"), overview(results.findings)
     return subset | {"expected_score": scores["expected_score"]} if subset and scores else subset
+
+
+def _listed(results: Results) -> list[dict[str, Any]]:
+    return [
+        {"features": feature_names(row["bits"], results.lon.features)}
+        | {name: row.get(name) for name in FIGURES}
+        for row in plain(results.findings.subsets) or ()
+    ]
 
 
 def best_optimum(lon: LON) -> dict[str, Any] | None:
@@ -132,5 +140,6 @@ def summary(results: Results) -> dict[str, Any]:
         "landscape": results.landscape,
         "overview": overview(findings),
         "panels": {row["panel"]: row["verdict"] for row in plain(findings.panels) or ()},
+        "subsets": _listed(results),
     }
     return plain(content)

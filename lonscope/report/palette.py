@@ -10,8 +10,14 @@ SERIES = (RED, BLUE, ORANGE, GREEN, PINK, SKY, INDIGO, YELLOW)
 RAMP = ("#440154", "#3b528b", "#21918c", "#5ec962", "#fde725")
 ROLES = {"global": RED, "sink": BLUE, "other": GREY}
 KINDS = {"improving": "#78828f", "neutral": "#2f8fd6", "deteriorating": GREEN}
-VERDICTS = {"essential": BLUE, "replaceable": ORANGE, "undecided": PINK, "unneeded": GREY}
-MARKERS = {"essential": "s", "replaceable": "D", "undecided": "^", "unneeded": "o"}
+VERDICTS = {
+    "essential": BLUE,
+    "replaceable": ORANGE,
+    "optional": GREEN,
+    "undecided": PINK,
+    "unneeded": GREY,
+}
+MARKERS = {"essential": "s", "replaceable": "D", "optional": "v", "undecided": "^", "unneeded": "o"}
 
 
 def series(number: int) -> str:

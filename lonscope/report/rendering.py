@@ -18,7 +18,8 @@ def environment(**values: Any) -> Environment:
         lstrip_blocks=True,
     )
     pages.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
-    for write in (wording.number, wording.fixed, wording.percent, counted, wording.setting):
+    numbers = (wording.number, wording.fixed, wording.estimate, wording.percent)
+    for write in (*numbers, counted, wording.setting):
         pages.filters[write.__name__] = write
     pages.globals.update(values)
     return pages

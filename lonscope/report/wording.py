@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from lonscope import samplers
-from lonscope.findings import IMPORTED, PRICED, Results, metric_words
+from lonscope.findings import IMPORTED, PRICED, Findings, Results, metric_words
 
 ROLES = {"global": "global optimum", "sink": "funnel bottom", "other": "other optimum"}
 RANKINGS = {"presence": "Presence", "coefficient": "|Coefficient|", "shap": "|SHAP|"}
@@ -53,6 +53,19 @@ def fixed(value: Any, beside: float, digits: int = 3) -> str:
     # A perfect score of 1 is written like its neighbours below.
     decimals = max(0, digits - math.ceil(math.log10(abs(beside) if abs(beside) > 0 else 1)))
     return f"{value:z,.{decimals}f}".replace("-", "−")
+
+
+def estimate(value: Any, low: Any, high: Any, beside: float, digits: int = 3) -> str:
+    """As ``fixed``, with the interval in brackets if there is one."""
+    texts = [fixed(each, beside, digits) for each in (value, low, high)]
+    return texts[0] if pd.isna(low) else "{} ({} to {})".format(*texts)
+
+
+def worth(findings: Findings, is_recommended: bool) -> str:
+    """What a feature's ``loss`` is. Release 1, which had no overview, made no distinction."""
+    if is_recommended or not (findings.has_differences or findings.overview is not None):
+        return "lost without it"
+    return "would add" if findings.has_differences else "adds to a subset"
 
 
 def setting(value: Any) -> str:

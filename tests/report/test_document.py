@@ -6,6 +6,7 @@ import matplotlib
 import numpy as np
 import pandas as pd
 import pytest
+from answers import Planted
 from matplotlib.figure import Figure
 from playwright.sync_api import expect
 from report.studies import (
@@ -80,11 +81,31 @@ def test_the_answer_comes_first_and_names_stay_text(visit, html, results):
     assert rows.evaluate_all(cells) == [[1, 1], [1, 0], [0, 1]]
     assert page.locator(".verdicts tbody th").all_inner_texts() == list(AWKWARD)
     weak = page.locator(".verdicts tbody tr").nth(1).locator("td")
-    expect(weak).to_have_text(["replaceable weak", "=1+1", "0.010 (−0.010 to 0.030)", "60%"])
+    loss = "lost without it 0.010 (−0.010 to 0.030)"
+    expect(weak).to_have_text(["replaceable weak", "=1+1", loss, "60%"])
+    expect(page.locator(".verdicts tbody tr").nth(2)).to_contain_text("adds to a subset 0.010")
     assert set(AWKWARD) <= set(page.locator("#plot-importance text").all_text_contents())
     expect(page.locator("#metrics")).to_contain_text("Optima1,234")
     expect(page.locator("h3:has-text('Structure')")).to_contain_text("iterated local search")
     expect(page.locator("#settings")).to_contain_text("model_paramsC=2")
+
+
+def test_every_swap_and_the_expected_score_have_intervals_at_the_studys_level(visit):
+    page = visit(report.page(Planted().results(error_rate=0.1)))
+    expect(page.locator("#expected .big")).to_have_text("0.850 0.820 to 0.880")
+    expect(page.locator("#expected")).to_contain_text("all features: −0.010 (−0.016 to −0.003)")
+    rows = {row.locator("th").inner_text(): row for row in page.locator(".verdicts tbody tr").all()}
+    expect(rows["weight"].locator(".swap").last).to_have_text(
+        "hip + neck scores 0.851, difference −0.003 (−0.009 to 0.006)"
+    )
+    expect(rows["hip"]).to_contain_text("in place of weight, together with neck")
+    expect(rows["sleep"]).to_contain_text("would add 0.030 (0.028 to 0.033)")
+    expect(rows["diet"]).to_contain_text("Why it is optional. lost without it 0.004")
+    expect(page.locator("#subsets")).to_contain_text("−0.0020 (−0.0060 to 0.0040)")
+    expect(page.locator("#plot-verdicts")).to_contain_text("90% intervals")
+    expect(page.locator("main")).not_to_contain_text(re.compile("95%|cannot tell|finer"))
+    page.set_viewport_size({"width": 390, "height": 800})
+    assert overflowing(page) == []
 
 
 def test_every_plot_is_there_with_how_to_read_it(visit, html):

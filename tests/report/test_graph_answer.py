@@ -7,6 +7,7 @@ import matplotlib.image
 import numpy as np
 import pandas as pd
 import pytest
+from answers import Planted
 from playwright.sync_api import expect
 from report.studies import AWKWARD, lon_of, results_of, structured
 
@@ -118,6 +119,22 @@ def test_features_are_joined_to_their_substitutes(visit):
     expect(page.locator("#panel dl")).to_contain_text("in 1 of 3")
     page.click("text=What is left without it")
     expect(page.locator(".outcome")).to_contain_text("Without weight")
+
+
+def test_a_swap_has_its_interval_even_if_it_is_no_optimum(visit):
+    page = visit(report.graph_page(Planted().results(error_rate=0.01)))
+    expect(page.locator(".root")).to_contain_text("expect 0.8500 (0.8200 to 0.8800)")
+    expect(page.locator("#panel")).to_contain_text("its 99% interval")
+    card = page.locator(".card").first
+    expect(card).to_contain_text("beat for pulseROC AUC 0.8530 (−0.0010; −0.0050 to 0.0050)")
+    expect(page.locator(".card").filter(has_text="hip and neck for weight")).to_have_count(2)
+    card.click()
+    expect(page.locator("#panel h2")).to_have_text("A good subset")
+    page.check("[value=features]")
+    expect(page.locator(".alone .feature")).to_have_text(["ageessential", "dietoptional"])
+    page.click(".feature:has-text('waist')")
+    expect(page.locator("#panel dl")).to_contain_text("Would add0.0000 (−0.0020 to 0.0030)")
+    expect(page.locator(".row")).to_have_text("weightROC AUC 0.8520 (−0.0020; −0.0060 to 0.0040)")
 
 
 def test_names_stay_text_and_fit_a_phone_and_the_command_can_be_pasted(visit):

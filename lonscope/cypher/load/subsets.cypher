@@ -1,4 +1,4 @@
-// The minimal good subsets.
+// The recommended subset, and the good ones that swap some of its features.
 UNWIND $rows AS row
 WITH row, COLLECT {
   MATCH (f:Feature:Lonscope {study: $study})

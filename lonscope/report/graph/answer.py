@@ -4,11 +4,12 @@ from typing import Any
 
 import pandas as pd
 
-from lonscope.findings import PRICED, Results
+from lonscope.findings import FIGURES, PRICED, Findings, Results, Swap
 from lonscope.model import to_columns
 from lonscope.report import wording
+from lonscope.settings import confidence
 
-_SUBSET = ["bits", "score", "fitness", "cost"]
+_SUBSET = ["bits", *FIGURES, "fitness", "cost"]
 
 
 def of(results: Results, optima: pd.DataFrame) -> dict[str, Any] | None:
@@ -25,10 +26,13 @@ def of(results: Results, optima: pd.DataFrame) -> dict[str, Any] | None:
     return {
         "metric": wording.metric(results),
         "expected": overview.get("expected_score"),
+        "expectedSpan": [overview.get(f"expected_{end}") for end in ("low", "high")],
+        "level": confidence(results.config),
+        "hasDifferences": findings.has_differences,
         "tolerance": overview.get("tolerance"),
         "kept": [column for name, column in position.items() if name in kept],
         "subsets": _subsets(results, findings.subsets, optima),
-        "verdicts": _verdicts(findings.verdicts, position),
+        "verdicts": _verdicts(findings, position),
     }
 
 
@@ -48,11 +52,24 @@ def _subsets(results: Results, good: pd.DataFrame, optima: pd.DataFrame) -> pd.D
     )
 
 
-def _verdicts(verdicts: pd.DataFrame | None, position: dict[str, int]) -> list[dict[str, Any]]:
+def _of_way(feature: str, swap: Swap) -> dict[str, Any]:
+    """The swap's figures, and the ``others`` that it drops or adds along with the feature."""
+    along = swap.dropped if feature in swap.dropped else swap.added
+    return swap.figures() | {"others": [name for name in along if name != feature]}
+
+
+def _verdicts(findings: Findings, position: dict[str, int]) -> list[dict[str, Any]]:
     """Of the features that matter, and of those that take part in replacing one."""
-    if verdicts is None:
+    if (verdicts := findings.verdicts) is None:
         return []
-    table = verdicts.reindex(columns=["verdict", "reason"]).assign(
+    chosen, swaps = set(findings.recommended_names()), findings.replacements()
+    figures = {way: _of_way(way[0], swap) for way, swap in swaps.items()}
+    table = verdicts.reindex(columns=["verdict", "reason", "loss", "loss_low", "loss_high"]).assign(
+        worth=[wording.worth(findings, feature in chosen) for feature in verdicts.feature],
+        swaps=[
+            [figures.get((feature, frozenset(way))) for way in ways or ()]
+            for feature, ways in zip(verdicts.feature, verdicts.replaced_by, strict=True)
+        ],
         column=verdicts.feature.map(position),
         ways=[
             [[position[name] for name in way] for way in ways or ()]

@@ -17,11 +17,17 @@ def verdicts(results: Results) -> Plot:
     labels = table.feature.map(short_names(results.lon.features))
     figure, (axes,) = canvas.rows(labels + np.where(table.weak, " *", ""))
     axes.axvline(0, color=palette.MUTED, linewidth=0.8)
+    chosen = results.findings.recommended_names()
+    lost, added = (wording.worth(results.findings, is_chosen) for is_chosen in (True, False))
+    is_added = ~table.feature.isin(chosen) & (added != lost)
     for verdict, group in table.groupby("verdict", sort=False):
-        spans = group[["loss", "loss_low", "loss_high"]]
         colour, marker = palette.VERDICTS[verdict], palette.MARKERS[verdict]
-        canvas.intervals(axes, group.index, spans, colour, marker=marker, label=verdict)
-    axes.set_xlabel(f"Loss in {wording.metric(results)} without it", loc="right")
+        axes.plot([], [], marker, color=colour, markersize=5.5, label=verdict)
+        for is_hollow, part in group.groupby(is_added):
+            spans, face = part[["loss", "loss_low", "loss_high"]], "white" if is_hollow else colour
+            canvas.intervals(axes, part.index, spans, colour, marker=marker, markerfacecolor=face)
+    meaning = f"{lost} (filled), {added} (hollow)" if is_added.any() else lost
+    axes.set_xlabel(f"{wording.metric(results)}: {meaning}", loc="right")
     canvas.key(figure)
     canvas.footnote(figure, len(table), len(ranked), "features, the most needed of those measured")
     return figure

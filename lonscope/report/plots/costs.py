@@ -21,7 +21,7 @@ def costs(results: Results) -> Plot:
     axes.step(front.cost, front.score, "o-", where="post", ms=4, color=palette.BLUE, label=label)
     axes.plot(chosen.cost, chosen.score, "D", color=palette.RED, label="recommended")
     if scores := overview(results.findings):
-        top = table.score.max()
+        top = (chosen if results.findings.has_differences else table).score.max()
         band: Look = {"color": palette.BLUE, "alpha": 0.12, "linewidth": 0, "label": "tolerance"}
         axes.axhspan(top - scores["tolerance"], top, **band)
     paid = table.cost[table.cost > 0]

@@ -8,6 +8,7 @@ const waysOf = (column) => verdicts.get(column)?.ways ?? [];
 let ranking;
 
 // All subsets on the page but the recommended one: the good ones, then the rest, each by fitness.
+// A listed swap may be no optimum and have no fitness, so those go by score.
 function alternatives() {
   if (ranking) return ranking;
   const known = new Set(answer.subsets.map(({ id }) => id));
@@ -15,16 +16,19 @@ function alternatives() {
     const { id, fitness, score = study.isPriced ? null : fitness } = optimum;
     return { id, fitness, score, cost: null, isGood: false, columns: columnsOf(optimum) };
   });
-  return (ranking = [...answer.subsets.slice(1), ...rest].sort((a, b) => b.isGood - a.isGood || b.fitness - a.fitness));
+  const merit = (subset) => (subset.isGood && answer.hasDifferences ? subset.score : subset.fitness);
+  return (ranking = [...answer.subsets.slice(1), ...rest].sort((a, b) => b.isGood - a.isGood || merit(b) - merit(a)));
 }
 
 // Phrases in two parts, such as "area error" and " for radius error". A feature is paired with one that it was shown to replace.
 function changes(chosen, most = 4) {
   let [gained, lost] = [without(chosen, recommended.columns), without(recommended.columns, chosen)];
   const replaces = (one, other) => waysOf(other).some((way) => way.length === 1 && way[0] === one);
+  // One direction alone may be part of a joint swap.
+  const isPair = (one, other) => replaces(one, other) + replaces(other, one) >= (answer.hasDifferences ? 2 : 1);
   const phrases = [];
   for (const old of lost) {
-    const fresh = gained.find((column) => replaces(column, old) || replaces(old, column));
+    const fresh = gained.find((column) => isPair(column, old));
     if (fresh === undefined || phrases.length === most) continue;
     phrases.push([study.features[fresh], ` for ${study.features[old]}`]);
     [gained, lost] = [without(gained, [fresh]), without(lost, [old])];
@@ -54,8 +58,13 @@ function fixed(value, signDisplay = "auto") {
 
 const leadOf = ({ score }) => (score === null || recommended.score === null ? null : score - recommended.score);
 
-function scoreText({ score = null }) {
+const spanText = (low, high) => `${fixed(low, "negative")} to ${fixed(high, "negative")}`;
+const estimateText = (value, low, high) => fixed(value, "negative") + (low === null ? "" : ` (${spanText(low, high)})`);
+
+function scoreText(subset) {
+  const { score = null, difference = null, low = null, high = null } = subset;
   if (score === null) return "not scored";
+  if (low !== null && subset !== recommended) return `${fixed(score)} (${fixed(difference, "exceptZero")}; ${spanText(low, high)})`;
   const lead = leadOf({ score });
   return lead ? `${fixed(score)} (${fixed(lead, "exceptZero")})` : fixed(score);
 }

@@ -58,7 +58,7 @@ function recommendedCard() {
     heading("Recommended"),
     tickBoxes(recommended.columns),
     measures(recommended).map(paragraph),
-    answer.expected !== null && paragraph(`On new rows, expect ${fixed(answer.expected)}`),
+    answer.expected !== null && paragraph(`On new rows, expect ${estimateText(answer.expected, ...answer.expectedSpan)}`),
     !state.unticked.size && element("p", { className: "hint" }, "Untick a feature to see what is left without it."));
 }
 
@@ -106,7 +106,7 @@ function outcome() {
     const where = optima.length < study.totals.optima ? "This page" : "The stored network";
     parts = [element("p", {}, `${where} has no subset without ${names}.`), ...command("This searches for one:")];
   } else {
-    const kind = best.isGood ? "good subsets are left. The fittest of them is" : "none of the good subsets is left. The fittest stored one is";
+    const kind = best.isGood ? `good subsets are left. The ${answer.hasDifferences ? "best" : "fittest"} of them is` : "none of the good subsets is left. The fittest stored one is";
     const scored = alternatives().find((subset) => isLeft(subset) && isScored(subset));
     parts = [
       spelledOut(`Without ${names}, ${kind}`, best),
@@ -151,11 +151,14 @@ const subsetsBoard = {
     const inCards = cardsInView()[0].flatMap((subset) => subset.columns);
     const others = without([...new Set([...inCards, ...state.unticked])], recommended.columns).sort((a, b) => a - b);
     const tolerance = answer.tolerance === null ? "" : ` of ${fixed(answer.tolerance)}`;
+    const interval = answer.hasDifferences ? `, and for a good subset its ${answer.level} interval` : "";
     return [
       heading("How to read this"),
       element("p", {}, "Each box is a subset, named by how it differs from the recommended one. A line joins it to a subset on the way there."),
-      paragraph(`A good subset is within the tolerance${tolerance}, or the rows cannot tell it from the best.`),
-      paragraph("In brackets is the difference from the recommended subset. These scores are a little optimistic, as the same rows chose the features."),
+      paragraph(answer.hasDifferences
+        ? `A good subset scores at most the tolerance${tolerance} below the recommended one.`
+        : `A good subset is within the tolerance${tolerance}, or the rows cannot tell it from the best.`),
+      paragraph(`In brackets is the difference from the recommended subset${interval}. These scores are a little optimistic, as the same rows chose the features.`),
       !study.isPriced && paragraph("A dashed box is an optimum of the score itself, and may owe its lead to luck."),
       ...(others.length ? [element("h3", {}, "Other features in these subsets"), tickBoxes(others)] : []),
     ];

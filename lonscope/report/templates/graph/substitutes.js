@@ -1,8 +1,8 @@
 // The Features view: a ring for each group of features, with an arrow from a feature to what can replace it.
 
 const isRecommended = (column) => recommended.columns.includes(column);
-const substitutions = [...verdicts.values()].flatMap(({ column, ways }) =>
-  ways.flatMap((way) => way.map((to) => ({ from: column, to, isJoint: way.length > 1 }))));
+const substitutions = [...verdicts.values()].flatMap(({ column, ways, swaps }) =>
+  ways.flatMap((way, index) => way.map((to) => ({ from: column, to, isJoint: way.length > 1 || swaps[index]?.others.length > 0 }))));
 
 // Depth first, so that features that replace each other are neighbours on their ring.
 function groupsOfFeatures() {
@@ -16,7 +16,7 @@ function groupsOfFeatures() {
   return [...recommended.columns, ...substitutions.map(({ from }) => from)].map(walk).filter((group) => group.length);
 }
 
-const verdictOf = (column) => verdicts.get(column) ?? { column, verdict: verdicts.size ? "unneeded" : null, reason: null, ways: [] };
+const verdictOf = (column) => verdicts.get(column) ?? { column, verdict: verdicts.size ? "unneeded" : null, reason: null, ways: [], swaps: [] };
 
 function featureNode(column) {
   const feature = verdictOf(column);
@@ -51,12 +51,16 @@ function ring(nodes) {
   return element("section", { className }, side(nodes.slice(0, half), "left"), side(nodes.slice(half).reverse(), "right"));
 }
 
-function featureDetails({ column, verdict, reason, ways }) {
+function featureDetails({ column, verdict, reason, ways, swaps, worth, loss = null, loss_low, loss_high }) {
   const good = answer.subsets.filter((subset) => subset.isGood);
   const replaced = new Set(substitutions.filter(({ to }) => to === column).map(({ from }) => from));
-  const row = (way) => ({
+  // A stand-in's figures are those of the listed subset that holds it.
+  const isStandIn = answer.hasDifferences && !isRecommended(column);
+  const along = ({ others }) => (others.length ? `${isStandIn ? "With" : "Also without"} ${listed(others)}: ` : "");
+  const row = (way, swap) => ({
     name: listed(namesOf(way)),
     detail: way.length > 1 && "together",
+    label: swap && `${along(swap)}${answer.metric} ${scoreText(swap)}`,
     onclick: () => select({ feature: verdictOf(way[0]) }),
   });
   return [
@@ -65,11 +69,12 @@ function featureDetails({ column, verdict, reason, ways }) {
       Verdict: verdict,
       Recommended: isRecommended(column) ? "yes" : "no",
       "Good subsets": `in ${good.filter((subset) => subset.columns.includes(column)).length} of ${good.length}`,
+      ...(loss !== null && { [capitalised(worth)]: estimateText(loss, loss_low, loss_high) }),
     }),
     reason && element("p", { className: "reason" }, reason),
     !answer.kept.includes(column) && actions(button("What is left without it", () => untick([column]))),
-    ...rowList("Can be replaced by", ways, row),
-    ...rowList("Can replace, or help to", [...replaced].map((other) => [other]), row),
+    ...rowList(isStandIn ? "Can stand in place of" : "Can be replaced by", ways, (way, index) => row(way, swaps[index])),
+    ...rowList("Can replace, or help to", answer.hasDifferences ? [] : [...replaced], (other) => row([other])),
   ];
 }
 
