@@ -62,8 +62,8 @@ def estimate(value: Any, low: Any, high: Any, beside: float, digits: int = 3) ->
 
 
 def worth(findings: Findings, is_recommended: bool) -> str:
-    """What a feature's ``loss`` is. Release 1, which had no overview, made no distinction."""
-    if is_recommended or not (findings.has_differences or findings.overview is not None):
+    """What a feature's ``loss`` is. Releases 1 and 2 took a stand-in's in a subset of its own."""
+    if is_recommended:
         return "lost without it"
     return "would add" if findings.has_differences else "adds to a subset"
 

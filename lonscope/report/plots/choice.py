@@ -19,7 +19,7 @@ def verdicts(results: Results) -> Plot:
     axes.axvline(0, color=palette.MUTED, linewidth=0.8)
     chosen = results.findings.recommended_names()
     lost, added = (wording.worth(results.findings, is_chosen) for is_chosen in (True, False))
-    is_added = ~table.feature.isin(chosen) & (added != lost)
+    is_added = ~table.feature.isin(chosen)
     for verdict, group in table.groupby("verdict", sort=False):
         colour, marker = palette.VERDICTS[verdict], palette.MARKERS[verdict]
         axes.plot([], [], marker, color=colour, markersize=5.5, label=verdict)
