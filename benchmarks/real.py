@@ -26,14 +26,24 @@ DEVELOPMENT = [
     ("openintro", "email", "spam", "time"),
     ("Ecdat", "Computers", "price"),
     ("wooldridge", "wage2", "lwage", "wage"),
-]
-#: These were first measured once the method was settled.
-UNSEEN = [
     ("ISLR", "Carseats", "Sales"),
     ("AER", "HealthInsurance", "insurance"),
     ("modeldata", "car_prices", "Price"),
     ("AER", "CollegeDistance", "score"),
     ("Ecdat", "Mroz", "work", "hoursw", "hearnw", "wagew"),
+]
+#: These were first measured once the method was settled.
+UNSEEN = [
+    ("ISLR", "Wage", "logwage", "wage", "region"),
+    ("ISLR", "Auto", "mpg", "name"),
+    ("AER", "SwissLabor", "participation"),
+    ("AER", "CASchools", "read", "district", "school", "math"),
+    ("AER", "CreditCard", "card", "share", "expenditure"),
+    ("MASS", "Pima.te", "type"),
+    ("Ecdat", "Housing", "price"),
+    ("Ecdat", "Benefits", "ui"),
+    ("modeldata", "meats", "fat", "water", "protein"),
+    ("wooldridge", "bwght", "bwght", "lbwght", "bwghtlbs"),
 ]
 
 

@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from lonscope.errors import DatabaseError, InputError, LonscopeError
+from lonscope.stored import pickles as _pickles
 
 if TYPE_CHECKING:
     from lonscope import analysis
@@ -28,6 +29,8 @@ __all__ = [
     "select",
     "studies",
 ]
+
+_pickles.install()
 
 
 def __getattr__(name: str) -> Any:

@@ -78,7 +78,7 @@ class Batch:
     enumerated: int = 0
     #: ``(bits, fitness)`` of the best subset scored at each size, the smallest bits on a tie.
     front: tuple[tuple[str, float], ...] = ()
-    #: A priced step's optima and bans, from which a resumed search knows what it had found.
+    #: A priced step's optima, and the bans of one of them.
     reached: tuple[str, ...] = ()
     bans: tuple[Ban, ...] = ()
     #: Whether the time limit ended the first climb, so that ``path`` holds no proven optimum.

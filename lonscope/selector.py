@@ -15,7 +15,8 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from lonscope import fitness, samplers
-from lonscope.analysis.verdicts import select
+from lonscope.analysis.answer import tables
+from lonscope.analysis.answer.conclusion import select
 from lonscope.dataset import Dataset
 from lonscope.findings import PRICED, RAW
 from lonscope.fitness.objective import TableObjective
@@ -28,7 +29,8 @@ from lonscope.workflow.read import read_table
 
 if TYPE_CHECKING:
     from lonscope.study import Study
-    from lonscope.workflow.select import Made
+
+_OF_SUBSETS = ["bits", "size", "score", "recommended", "difference", "low", "high"]
 
 
 class LONSelector(SelectorMixin, BaseEstimator):
@@ -72,6 +74,11 @@ class LONSelector(SelectorMixin, BaseEstimator):
         good subset is then kept.
     task : "classification", "regression", "survival" or None
         None is told from the estimator, the scoring, or else the target.
+    panels : mapping, DataFrame, path or None
+        Features that are paid for together, by name or position, such as
+        ``{"blood": {"features": ["sodium", "urea"], "cost": 25}}``.
+    error_rate : float
+        How often a test may err, and an interval miss.
 
     Attributes
     ----------
@@ -81,24 +88,31 @@ class LONSelector(SelectorMixin, BaseEstimator):
     verdicts_ : DataFrame
         Each feature's verdict and its evidence.
     subsets_ : DataFrame
-        The minimal good subsets, the recommended one first.
+        The good subsets, the recommended one first. ``low`` and ``high`` bound each one's
+        ``difference`` in score from that.
     answer_ : list of str
         The same in plain words.
     warnings_ : list of str
         What to know before trusting it, such as a possible leak.
     expected_score_ : float
         The score of the whole selection on rows that it had not seen.
+    expected_interval_ : (float, float)
+        Its interval.
     lon_ : LON
         With the additive model, the priced network that the answer comes from. With any other,
         the network of the raw score, which is searched when it is first asked for.
     """
 
-    # A selector that release 1 pickled has none of these.
+    # A selector that an earlier release pickled may have none of these.
     tolerance: float | None = None
     price: float | None = None
     costs: Any = None
     task: str | None = None
-    _made: "Made | None" = None
+    panels: Any = None
+    error_rate = 0.05
+    _is_priced = False
+    #: Release 2's pilot and batches.
+    _made: tuple[Any, list[Batch]] | None = None
     _search: tuple[TableObjective, Settings, list[Batch] | None]
 
     def __init__(
@@ -119,6 +133,8 @@ class LONSelector(SelectorMixin, BaseEstimator):
         price: float | None = None,
         costs: Any = None,
         task: str | None = None,
+        panels: Any = None,
+        error_rate: float = 0.05,
     ) -> None:
         self.estimator = estimator
         self.cv = cv
@@ -135,6 +151,8 @@ class LONSelector(SelectorMixin, BaseEstimator):
         self.price = price
         self.costs = costs
         self.task = task
+        self.panels = panels
+        self.error_rate = error_rate
 
     def fit(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> Self:
         """Choose the features.
@@ -148,21 +166,21 @@ class LONSelector(SelectorMixin, BaseEstimator):
             settings = settings.for_selection(dataset.task) if is_additive else settings
             objective = fitness.build(dataset, settings)
             settings = settings if is_additive else samplers.plan(objective, settings)
-            conclusion, findings, batches = select(
+            answer, findings, batches = select(
                 objective, settings if is_additive else settings.for_verdicts()
             )
         self.__dict__.pop("lon_", None)
-        self._search, self._made = (objective, settings, None), None
+        self._search, self._made, self._is_priced = (objective, settings, None), None, is_additive
         if is_additive:
-            self._made = conclusion.selection.pilot, batches
-            self.lon_ = LON.of(batches, dataset.features).with_scores(conclusion.scores())
+            self.lon_ = LON.of(batches, dataset.features).with_scores(tables.scores(answer))
         verdicts, subsets = findings.table("verdicts"), findings.table("subsets")
         guesses = [warning for warning in dataset.warnings if "--task" in warning]
         self.answer_, self.warnings_ = findings.answer, [*guesses, *findings.warnings]
         self.verdicts_ = verdicts.set_index("feature")
-        self.expected_score_ = float(findings.table("overview").expected_score[0])
+        self.expected_score_, *interval = answer.expected.score[:3]
+        self.expected_interval_ = tuple(interval)
         held = [feature_names(bits, dataset.features) for bits in subsets.bits]
-        self.subsets_ = subsets[["bits", "size", "score", "recommended"]].assign(features=held)
+        self.subsets_ = subsets[_OF_SUBSETS + ["cost"] * settings.has_costs].assign(features=held)
         self.support_ = bit_matrix(subsets.bits, len(dataset.features))[0]
         if not self.support_.any():
             self.support_[verdicts.loss.fillna(-np.inf).argmax()] = True
@@ -182,18 +200,23 @@ class LONSelector(SelectorMixin, BaseEstimator):
         return LON.of(self._raw_batches(), self._search[0].features)
 
     def save(self, name: str) -> "Study":
-        """Store ``lon_`` in Neo4j as the study ``name``, without searching again."""
+        """Store ``lon_`` in Neo4j as the study ``name``, with the answer."""
+        from lonscope.stored import release2
         from lonscope.study import Study
         from lonscope.workflow.problem import Problem
         from lonscope.workflow.resume import check_name
         from lonscope.workflow.run import map_problem
-        from lonscope.workflow.select import select_problem
+        from lonscope.workflow.select import select_problem, store_answer
 
         check_is_fitted(self)
         check_name(name)
-        problem = Problem(name, *self._search[:2], landscape=PRICED if self._made else RAW)
+        is_priced = self._is_priced or self._made is not None
+        problem = Problem(name, *self._search[:2], landscape=PRICED if is_priced else RAW)
         if self._made:
-            return Study(select_problem(problem, name, made=self._made), problem)
+            findings = release2.findings_of(self, self._made[0].price)
+            return Study(store_answer(problem, name, self._made[1], findings, version=2), problem)
+        if is_priced:
+            return Study(select_problem(problem, name), problem)
         return Study(map_problem(problem, name, self._raw_batches()), problem)
 
     def _raw_batches(self) -> list[Batch]:
@@ -232,6 +255,8 @@ class LONSelector(SelectorMixin, BaseEstimator):
             seed=seed,
             tolerance=self.tolerance,
             price=self.price,
+            panels=arrays.panels_by_name(self.panels, features),
+            error_rate=self.error_rate,
         )
         return dataset, replace(settings, cv=self._splitter(dataset) or settings.cv)
 

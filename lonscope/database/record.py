@@ -1,8 +1,11 @@
 """What a ``:Study`` node says of its study: the stored format.
 
-Version 2 adds the priced landscape, and the verdict ``undecided`` with every verdict's reason. A
-study of version 1 is a raw one. It is migrated as it is read, and stays as it is in the database
-until it is extended or analysed again.
+Version 2 adds the priced landscape, and the verdict ``undecided`` with every verdict's reason.
+Version 3 adds the verdict ``optional`` and an interval for every figure. Its priced landscape is
+that of the sketch, and its additive model grows its terms for the whole table.
+
+Each version is that of the release with its number. An older study is migrated as it is read, and
+stays as it is in the database until it is extended or analysed again.
 """
 
 import hashlib
@@ -11,11 +14,11 @@ from dataclasses import dataclass
 from typing import Any, cast
 
 from lonscope.errors import InputError
-from lonscope.findings import RAW
+from lonscope.findings import PRICED, RAW
 from lonscope.model import Metrics
 from lonscope.runtime import progress
 
-SCHEMA_VERSION = 2
+SCHEMA_VERSION = 3
 METRICS = tuple(Metrics.__annotations__)
 
 FINISHED = "finished"
@@ -60,8 +63,26 @@ class Record:
         return self.status in (FINISHED, TIME_LIMITED)
 
     @property
+    def version(self) -> int:
+        return self.properties.get("schema_version", 1)
+
+    @property
     def is_readable(self) -> bool:
-        return self.properties.get("schema_version", 1) <= SCHEMA_VERSION
+        return self.version <= SCHEMA_VERSION
+
+    @property
+    def is_current(self) -> bool:
+        return self.version == SCHEMA_VERSION
+
+    @property
+    def has_former_model(self) -> bool:
+        """Whether its scores are of an additive or a Cox model that was fitted otherwise then."""
+        return not self.is_current and self.document("config").get("model") in ("additive", "cox")
+
+    @property
+    def has_former_fitness(self) -> bool:
+        """Whether this release would give its subsets another fitness."""
+        return self.has_former_model or (not self.is_current and self.landscape == PRICED)
 
     @property
     def features(self) -> tuple[str, ...]:
@@ -86,7 +107,7 @@ class Record:
     def require_readable(self) -> None:
         if not self.is_readable:
             raise InputError(
-                f"The study {self.name!r} has schema version {self.properties['schema_version']}, "
+                f"The study {self.name!r} has schema version {self.version}, "
                 f"and this lonscope knows versions up to {SCHEMA_VERSION}. Nothing was changed. "
                 "Upgrade lonscope to use it."
             )

@@ -15,13 +15,13 @@ if TYPE_CHECKING:
 
 __all__ = ["MODELS", "FunctionObjective", "build", "hold_out", "task_of", "task_of_metric"]
 
-#: What ``--model`` can name, each with its ``KernelObjective``. Users' pickles hold these paths.
+#: What ``--model`` can name, each with its ``KernelObjective``.
 MODELS = {
-    "additive": "lonscope.fitness.additive:AdditiveObjective",
+    "additive": "lonscope.selection.objective:AdditiveObjective",
     "logistic": "lonscope.fitness.logistic:LogisticObjective",
     "ridge": "lonscope.fitness.ridge:RidgeObjective",
     "knn": "lonscope.fitness.knn:KnnObjective",
-    "cox": "lonscope.fitness.additive:CoxObjective",
+    "cox": "lonscope.selection.objective:CoxObjective",
 }
 DEFAULT_MODELS = {"classification": "logistic", "regression": "ridge", "survival": "cox"}
 

@@ -121,10 +121,10 @@ class TableObjective(Objective):
     dataset: Dataset
     #: (train, test) row positions, drawn once.
     folds: Folds
-    #: Whether the priced search's likelihood is that of this very model.
+    #: Whether the selection's sketch is of this very model's likelihood.
     has_likelihood = False
-    #: That likelihood is the additive model's, or with an L2 penalty a linear model's.
-    penalty: float | None = None
+    #: Whether the model is linear, so that the sketch must have no curves or pairs.
+    is_linear = False
     #: Whether ``predictions`` are graded enough for log loss to be the loss of a row.
     has_probabilities = True
 
@@ -136,6 +136,14 @@ class TableObjective(Objective):
     @abstractmethod
     def on(self, dataset: Dataset, folds: Folds) -> Self:
         """The same model, metric and decimals on other rows, columns or folds."""
+
+    def narrowed(self, columns: list[int]) -> Self:
+        """The model of these columns, as all rows of this table would have it."""
+        return self.on(self.dataset.select(columns), self.folds)
+
+    def held_out(self, dataset: Dataset, searched: np.ndarray, held: np.ndarray) -> Self:
+        """The model of this table, which is the ``searched`` rows of another, on the ``held`` rows."""
+        return self.narrowed(list(range(len(self.features)))).on(dataset, ((searched, held),))
 
     @abstractmethod
     def fold_scores(self, subset: int) -> np.ndarray:

@@ -25,10 +25,6 @@ class RidgeObjective(LinearObjective):
     parameter = "alpha"
     lean_solver = "lsqr"
 
-    @property
-    def penalty(self) -> float:  # type: ignore[override]
-        return self.strength
-
     def estimator(self) -> Any:
         return Ridge(alpha=self.strength)
 

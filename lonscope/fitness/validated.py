@@ -133,10 +133,10 @@ class ValidatedObjective(TableObjective):
             model, inputs = self.model_on(columns) if columns else self._constant_model()
             yield self.fit_fold(model, inputs, *fold)
 
-    def fit_all(self, dataset: Dataset) -> Any:
-        """An estimator that has learnt from all of these rows and columns of the table."""
-        rows, width = np.arange(len(dataset.y)), len(dataset.features)
-        whole = self.on(dataset, ((rows, rows[:1]),))
+    def fit_all(self, columns: list[int]) -> Any:
+        """An estimator that has learnt from all rows of these columns."""
+        rows, width, narrow = np.arange(len(self.dataset.y)), len(columns), self.narrowed(columns)
+        whole = narrow.on(narrow.dataset, ((rows, rows[:1]),))
         return (whole.lean() if width else whole).fitted(2**width - 1)[0][0]
 
     def fit_fold(

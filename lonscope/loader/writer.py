@@ -93,7 +93,7 @@ class Writer:
     def reopen(self, **properties: Any) -> None:
         """Mark the study unfinished, and remove all that was computed from its optima."""
         computed = dict.fromkeys([*METRICS, "beta", "findings", "evaluations"])
-        self.update(status=UNFINISHED, schema_version=SCHEMA_VERSION, **computed, **properties)
+        self.update(**{"schema_version": SCHEMA_VERSION} | computed | properties, status=UNFINISHED)
         self.sweep("load/clear_links")
         self.sweep("load/clear_analysis")
 

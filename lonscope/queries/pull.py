@@ -12,7 +12,7 @@ from lonscope.database import Database
 from lonscope.database.record import Record
 from lonscope.errors import InputError, suggest
 from lonscope.findings import PRICED, Findings, Results
-from lonscope.model import LON, Ban, Batch, Search, feature_names
+from lonscope.model import LON, Batch, Search, feature_names
 
 _OPTIMUM_COLUMNS = [
     *("bits", "fitness", "level", "size", "visits", "returns", "basin", "is_global"),
@@ -84,14 +84,6 @@ def search(database: Database, study: str) -> Search:
         )
         for stored in (row["properties"] for row in database.stream("pull/batches", study=study))
     )
-
-
-def steps(database: Database, study: str) -> dict[int, tuple[list[str], list[Ban]]]:
-    """The optima and bans of each stored step of a priced search, by index."""
-    return {
-        row["index"]: (row["reached"], [Ban(*ban) for ban in json.loads(row["bans"])])
-        for row in database.stream("pull/steps", study=study)
-    }
 
 
 def progress(database: Database, study: str) -> dict[int, bool]:

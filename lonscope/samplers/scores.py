@@ -79,11 +79,11 @@ class Scores(dict[int, int]):
             self._store.close()
 
     def scored(self) -> np.ndarray:
-        return _digests(self, len(self._objective.features))
+        return digests(self, len(self._objective.features))
 
     def failed(self) -> np.ndarray:
         failed = [subset for subset, level in self.items() if level == FAILED]
-        return _digests(failed, len(self._objective.features))
+        return digests(failed, len(self._objective.features))
 
     def front(self) -> tuple[tuple[str, float], ...]:
         """The best subset of each size, the smallest on a tie."""
@@ -109,7 +109,8 @@ def score_each(objective: Objective, subsets: Sequence[int]) -> dict[int, float]
     return found
 
 
-def _digests(subsets: Collection[int], n_features: int) -> np.ndarray:
+def digests(subsets: Collection[int], n_features: int) -> np.ndarray:
+    """The subsets as ``Batch.scored`` has them."""
     if n_features <= 64:
         return np.sort(np.fromiter(subsets, np.uint64, len(subsets)))
     # Python's own hash of an integer would confuse features that lie 61 columns apart.

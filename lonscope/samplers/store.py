@@ -15,6 +15,7 @@ _SCHEMA = """
 PRAGMA journal_mode = WAL;
 CREATE TABLE IF NOT EXISTS scores (subset TEXT PRIMARY KEY, level INTEGER) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS blocks (start INTEGER PRIMARY KEY, levels BLOB);
+CREATE TABLE IF NOT EXISTS folds (subset TEXT, fold INTEGER, result BLOB, PRIMARY KEY (subset, fold));
 """
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 _SECONDS_BETWEEN_WRITES = 0.5
@@ -53,6 +54,17 @@ class Store:
         with _explained(self._path), self._connection:
             row = (start, levels.astype("<i8").tobytes())
             self._connection.execute("INSERT OR REPLACE INTO blocks VALUES (?, ?)", row)
+
+    def folds(self) -> Iterator[tuple[tuple[int, int], np.ndarray]]:
+        """What a selection scored: each subset and fold, with its result."""
+        with _explained(self._path):
+            for subset, fold, result in self._connection.execute("SELECT * FROM folds"):
+                yield (int(subset, 16), fold), np.frombuffer(result, "<f8")
+
+    def add_fold(self, subset: int, fold: int, result: np.ndarray) -> None:
+        with _explained(self._path), self._connection:
+            row = (hex(subset), fold, result.astype("<f8").tobytes())
+            self._connection.execute("INSERT OR IGNORE INTO folds VALUES (?, ?, ?)", row)
 
     def close(self) -> None:
         with closing(self._connection):

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from lonscope import analysis, loader
-from lonscope.database.record import TIME_LIMITED
+from lonscope.database.record import SCHEMA_VERSION, TIME_LIMITED
 from lonscope.findings import TABLES, Findings
 from lonscope.model import LON, Search
 from lonscope.queries import pull
@@ -43,7 +43,8 @@ def analyse_again(writer: loader.Writer, problem: Problem, workers: Workers) -> 
     """Replace the findings of a finished raw study, which stand until the new ones are whole."""
     lon, search = _pulled(writer)
     findings = _findings(lon, search, problem, workers)
-    finish(writer, problem, findings, lon, **describe.of_problem(problem))
+    properties = describe.of_problem(problem) | {"schema_version": SCHEMA_VERSION}
+    finish(writer, problem, findings, lon, **properties)
 
 
 def _findings(

@@ -80,6 +80,16 @@ def costs_by_name(costs: Any, features: list[str]) -> Any:
     return {_name(feature, features, "costs"): cost for feature, cost in costs.items()}
 
 
+def panels_by_name(panels: Any, features: list[str]) -> Any:
+    def named(panel: Any) -> Any:
+        if not isinstance(panel, Mapping) or "features" not in panel:
+            return panel  # The reader of panels says what is wrong.
+        members = np.array(panel["features"], dtype=object, ndmin=1).tolist()
+        return {**panel, "features": [_name(each, features, "panels") for each in members]}
+
+    return {k: named(v) for k, v in panels.items()} if isinstance(panels, Mapping) else panels
+
+
 def _name(feature: Any, features: list[str], parameter: str) -> str:
     if not isinstance(feature, Integral):
         return feature

@@ -1,6 +1,6 @@
 """The jobs of ``best`` and ``assess``. Neither alters a study's answer."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -9,22 +9,21 @@ import pandas as pd
 from lonscope import loader
 from lonscope.analysis.questions.comparison import compared
 from lonscope.analysis.questions.question import Question
-from lonscope.analysis.questions.search import MOST_ROWS, best_subsets
-from lonscope.analysis.verdicts.selection import Selection, one_thread
 from lonscope.database import connect
 from lonscope.database.record import FINISHED, Record
 from lonscope.errors import InputError
 from lonscope.findings import PRICED, Findings
-from lonscope.fitness.objective import TableObjective
 from lonscope.queries import pull
 from lonscope.runtime import progress
 from lonscope.runtime.budget import Budget
 from lonscope.runtime.parallel import Workers
+from lonscope.selection.engine import Selection, one_thread
+from lonscope.selection.questions import best_subsets
+from lonscope.selection.table import Subset
 from lonscope.tables.names import find_all
 from lonscope.workflow.problem import Problem
 
-#: A question wants the few best subsets and not the whole network, so its search is short.
-_SHORT: dict[str, Any] = {"runs": 4, "patience": 30}
+_MOST_ROWS = 10
 
 
 def best(
@@ -34,14 +33,17 @@ def best(
     findings, config = _findings(record), record.document("config")
     question = Question.of(record.features, include, exclude, size)
     question.check(config.get("keep", ()), config.get("max_features"))
-    problem, good = restore(), _good(record, findings)
-    with one_thread(), Workers(problem.settings.jobs) as workers:
+    problem, good = restore(), findings.table("subsets").features.tolist()
+    settings = replace(problem.settings, keep=(*problem.settings.keep, *question.include))
+    with one_thread(), Workers(settings.jobs) as workers:
+        selection = Selection(problem.objective, settings.for_verdicts(), Budget(), workers)
+        recommended = selection.table.subset(findings.recommended())
         is_mapped = record.landscape == PRICED and record.status == FINISHED
         if is_mapped and question.admits(good[0]):
-            subsets = list(filter(question.admits, good))[:MOST_ROWS]
+            subsets = list(map(selection.table.named, filter(question.admits, good)))[:_MOST_ROWS]
         else:
-            subsets = _searched(problem, question, good, workers)
-        rows = _compared(problem, findings, subsets, workers)
+            subsets = _searched(record, findings, selection, question, recommended)
+        rows = compared(selection, subsets, recommended)
     if failed := rows.score.isna().sum():
         progress.say(f"Warning: The model could not be fitted on {failed} of the subsets found.")
     rows = rows.dropna(subset="score", ignore_index=True)
@@ -54,8 +56,10 @@ def assess(record: Record, restore: Callable[[], Problem], features: Any) -> pd.
     findings, names = _findings(record), find_all(features, record.features, "the subset to assess")
     problem = restore()
     with one_thread(), Workers(problem.settings.jobs) as workers:
-        row = _compared(problem, findings, [names], workers).drop(columns="bits").iloc[0]
-    if pd.isna(row.score):
+        selection = Selection(problem.objective, problem.settings, Budget(), workers)
+        table = selection.table
+        rows = compared(selection, [table.named(names)], table.subset(findings.recommended()))
+    if pd.isna((row := rows.drop(columns="bits").iloc[0]).score):
         progress.say("Warning: The model could not be fitted on these features.")
     return row.rename(None)
 
@@ -69,30 +73,21 @@ def _findings(record: Record) -> Findings:
     return pull.findings(connect(), record)
 
 
-def _good(record: Record, findings: Findings) -> list[list[str]]:
-    """The stored good subsets; of a priced study, in the order of their fitness."""
-    good = list(findings.table("subsets").itertuples())
-    if record.landscape == PRICED:
-        ranks = {each: rank for rank, each in enumerate(findings.table("scores").bits)}
-        # A subset that the user's model repaired is no optimum, and beats the one that it mends.
-        good.sort(key=lambda row: ranks.get(row.bits, -1))
-    return [row.features for row in good]
-
-
 def _searched(
-    problem: Problem, question: Question, good: list[list[str]], workers: Workers
-) -> list[list[str]]:
+    record: Record,
+    findings: Findings,
+    selection: Selection,
+    question: Question,
+    recommended: Subset,
+) -> list[Subset]:
+    """At the study's own price where it has one; costs ask for a new choice among what is left."""
     progress.say(f"Searching for the best subsets: {question}.")
-    narrowed = problem.without(question.exclude) if question.exclude else problem
-    assert isinstance(narrowed.objective, TableObjective)
-    keep = (*problem.settings.keep, *question.include)
-    settings = replace(narrowed.settings.for_verdicts(), keep=keep, **_SHORT)
-    selection = Selection(narrowed.objective, settings, Budget(), workers)
-    return best_subsets(selection, question.size, good[: 3 * MOST_ROWS])
-
-
-def _compared(
-    problem: Problem, findings: Findings, subsets: Sequence[Sequence[str]], workers: Workers
-) -> pd.DataFrame:
-    assert isinstance(problem.objective, TableObjective)
-    return compared(problem.objective, problem.settings, workers, subsets, findings.recommended())
+    selection.excluded = selection.table.named(question.exclude)
+    if record.is_current and (stored := record.document("pilot")) and not selection.costs.items:
+        selection.adopt(
+            stored | {"barred": [n for n in stored["barred"] if n not in question.include]}
+        )
+        tolerance = findings.table("overview").tolerance[0]
+    else:
+        tolerance = selection.standard.tolerance
+    return best_subsets(selection, recommended, tolerance, question.size, _MOST_ROWS)

@@ -16,6 +16,11 @@ def run_baselines(record: Record, problem: Problem, runs: int) -> pd.DataFrame:
     """Each selector's result, stored in the graph, with the funnel that a climb from it enters."""
     if runs < 1:
         raise InputError(f"--runs must be a whole number, 1 or more, not {runs}.")
+    if record.has_former_model:
+        raise InputError(
+            f"Release {record.version} of lonscope scored {record.name!r} with a model that is now "
+            "fitted otherwise. Run its table again under another --name, and ask that study."
+        )
     graph = connect()
     optima = pull.lon(graph, record, edges=False).optima.set_index("bits")
     objective, settings = problem.objective, samplers.plan(problem.objective, problem.settings)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from lonscope import samplers
-from lonscope.analysis.verdicts import selection
+from lonscope.analysis.answer import conclusion
 from lonscope.database import connect
 from lonscope.database.connection import given_address
 from lonscope.database.home import Home
@@ -80,5 +80,5 @@ def _earlier_studies(name: str | None, title: str) -> list[Record]:
 
 def _described(problem: Problem) -> dict[str, Any]:
     assert isinstance(problem.objective, TableObjective)
-    plan = selection.plan if problem.landscape == PRICED else samplers.plan
+    plan = conclusion.plan if problem.landscape == PRICED else samplers.plan
     return describe.of_problem(replace(problem, settings=plan(problem.objective, problem.settings)))

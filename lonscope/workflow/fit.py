@@ -38,7 +38,7 @@ def fit_model(problem: Problem, columns: list[int]) -> Predictor:
     if not columns:
         warnings.warn("No subset beats chance, so the model is a constant.", stacklevel=3)
     try:
-        fitted = objective.fit_all(dataset.select(columns))
+        fitted = objective.fit_all(columns)
     except Exception as error:
         raise InputError(
             f"The model cannot be fitted to these features: {error!r}. Name other features."

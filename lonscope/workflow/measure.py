@@ -12,7 +12,7 @@ from lonscope.database.home import Home
 from lonscope.database.record import METRICS, STATUS_NOTES, Record
 from lonscope.errors import InputError
 from lonscope.findings import IMPORTED, PRICED
-from lonscope.fitness.objective import Objective, TableObjective
+from lonscope.fitness.objective import Objective
 from lonscope.model import LON
 from lonscope.queries import measures, pull
 from lonscope.runtime.budget import Budget
@@ -91,20 +91,22 @@ def _of_landscape(record: Record, lon: LON, restore: Callable[[], Problem], coun
     with workers:
         levels = walks.score(objective, squares, workers)
     best = [int(bits, 2) for bits in lon.optima.bits[lon.optima.is_global]]
-    return estimates.measure(space, squares, levels, best)
+    error_rate = record.document("analysis").get("error_rate", Settings.error_rate)
+    return estimates.measure(space, squares, levels, best, error_rate)
 
 
 def scorer(record: Record, restore: Callable[[], Problem]) -> tuple[Objective, Workers]:
     """What the study's search climbed, and who may score it."""
+    if record.has_former_fitness:
+        raise _Unknown(f"Release {record.version} mapped it by another fitness. Make it anew.")
     try:
         problem = restore()
     except InputError as error:
         raise _Unknown(" ".join(str(error).split())) from error
     if record.landscape != PRICED:
         return problem.objective, Workers(problem.settings.jobs)
-    from lonscope.analysis.verdicts.pilot import Pilot
-    from lonscope.analysis.verdicts.selection import Selection
+    from lonscope.selection.engine import Selection
 
-    assert isinstance(problem.objective, TableObjective)
-    pilot, alone = Pilot.restored(record.document("pilot")), Workers(jobs=1)
-    return Selection(problem.objective, problem.settings, Budget(), alone, pilot).landscape, alone
+    selection = Selection(problem.objective, problem.settings, Budget(), alone := Workers(jobs=1))
+    selection.adopt(record.document("pilot"))
+    return selection.network.objective, alone

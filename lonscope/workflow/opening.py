@@ -1,5 +1,6 @@
 """Taking hold of the study for a problem: a new one, one to go on with, or one that is done."""
 
+import shlex
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -7,7 +8,7 @@ from typing import Any, NamedTuple
 
 from lonscope import loader, samplers
 from lonscope.database import Database
-from lonscope.database.record import DELETING, FINISHED, SCHEMA_VERSION, Record
+from lonscope.database.record import DELETING, FINISHED, Record
 from lonscope.errors import InputError
 from lonscope.findings import PRICED
 from lonscope.fitness.objective import TableObjective
@@ -52,16 +53,26 @@ def opened(graph: Database, problem: Problem, name: str | None) -> Iterator[Open
             return
         writer.under(REPLACED).erase()  # what a kill may have left of the study before this one
         has_network = record.status == FINISHED and _has_same("config", record, properties)
-        is_current = record.properties.get("schema_version") == SCHEMA_VERSION
-        has_structure = is_current and record.document("analysis").get("analyses", True)
+        has_structure = record.version > 1 and record.document("analysis").get("analyses", True)
         is_analysed = not problem.settings.analyses or _has_same("analysis", record, properties)
         if has_network and is_analysed:
             progress.say(f"The study {writer.name!r} is already finished.")
+            if not record.is_current:
+                progress.say(
+                    f"Release {record.version} of lonscope answered it, and it keeps that answer. "
+                    "To ask anew, pass another --name, or first run: "
+                    f"lonscope delete {shlex.quote(writer.name)}"
+                )
             if _has_averaged_scores(record, properties):
                 progress.say(f"Warning: {_AVERAGED} Another --name gives the corrected scores.")
             writer.update(source=properties["source"])
             yield Opened(writer, record, is_done=True)
-        elif has_network and has_structure and record.landscape != PRICED:
+        elif (
+            has_network
+            and has_structure
+            and record.landscape != PRICED
+            and not record.has_former_model
+        ):
             yield Opened(writer, record, is_mapped=True)
         elif record.is_analysed:
             draft = writer.under(DRAFT)
@@ -78,10 +89,13 @@ def opened(graph: Database, problem: Problem, name: str | None) -> Iterator[Open
 
 
 def _reopen(writer: loader.Writer, record: Record, properties: dict[str, Any]) -> None:
-    if _has_averaged_scores(record, properties):
-        progress.say(f"{_AVERAGED} So {writer.name!r} is searched again from the start.")
+    is_averaged = _has_averaged_scores(record, properties)
+    if is_averaged or record.has_former_fitness:
+        former = f"Release {record.version} of lonscope began this study, by another method."
+        why = _AVERAGED if is_averaged else former
+        progress.say(f"{why} So {writer.name!r} is searched again from the start.")
         # The old settings stay until the old scores are gone, in case of a kill between the two.
-        writer.reopen()
+        writer.reopen(schema_version=record.version)
         writer.clear_network()
     writer.reopen(**properties)
 
@@ -125,7 +139,7 @@ def _conflicts(
         runs = record.document("config")["runs"] if is_priced else runs
         if runs > settings.runs:
             return [f"it has {runs} runs, and --runs {settings.runs} would lose some"]
-    if objective.is_deterministic or is_priced:
+    if objective.is_deterministic or is_priced or record.has_former_model:
         return []
     # A user's code can change, or read other values, under one description.
     for row in graph.read("pull/sample", study=record.name):

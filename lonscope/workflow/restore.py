@@ -4,7 +4,6 @@ import ast
 import os
 import re
 import time
-from contextlib import suppress
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
@@ -14,8 +13,8 @@ from lonscope.database import connect
 from lonscope.database.record import Record
 from lonscope.errors import InputError
 from lonscope.findings import IMPORTED, PRICED
-from lonscope.fitness.objective import TableObjective
 from lonscope.queries import pull
+from lonscope.runtime import progress
 from lonscope.settings import Settings
 from lonscope.workflow.problem import Problem
 from lonscope.workflow.reread import reread
@@ -70,7 +69,7 @@ def _rebuilt(record: Record, data: Any) -> Problem:
                 f"{config[key]}, and is now {value}. {_CALL_AGAIN}"
             )
     _check_score(record, problem)
-    return problem if source else _with_plain_folds(problem)
+    return problem
 
 
 def _stored_settings(record: Record) -> dict[str, Any]:
@@ -98,21 +97,14 @@ def _inferred_scoring(record: Record) -> dict[str, Any]:
     return described | {"model_params": parameters, "cv": folds}
 
 
-def _with_plain_folds(problem: Problem) -> Problem:
-    """With ``cv`` as a number again if that gives the folds, as the priced search asks for it."""
-    from lonscope.fitness.folds import digest, draw
-
-    objective = problem.objective
-    assert isinstance(objective, TableObjective)
-    plain = replace(problem.settings, cv=len(objective.folds))
-    with suppress(InputError):
-        if digest(draw(objective.dataset, plain)) == digest(objective.folds):
-            return replace(problem, settings=plain)
-    return problem
-
-
 def _check_score(record: Record, problem: Problem) -> None:
     objective, graph = problem.objective, connect()
+    if record.has_former_model:
+        progress.say(
+            f"Release {record.version} of lonscope made {record.name!r}. Its model is now fitted by "
+            "this release, so scores and predictions can differ a little from what it gave then."
+        )
+        return
     if record.landscape == PRICED:
         bits, stored = pull.findings(graph, record).table("subsets").iloc[0][["bits", "score"]]
         level = objective.level(stored)

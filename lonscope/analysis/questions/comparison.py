@@ -4,37 +4,20 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from lonscope.analysis.verdicts.rows import outer_card
-from lonscope.analysis.verdicts.scorecard import Scorecard
-from lonscope.fitness.objective import TableObjective
-from lonscope.fitness.priced.tariff import Tariff
-from lonscope.model import to_bits, to_subset
-from lonscope.runtime.parallel import Workers
-from lonscope.settings import Settings
+from lonscope.selection.engine import Selection
+from lonscope.selection.table import Subset
 
 
-def compared(
-    objective: TableObjective,
-    settings: Settings,
-    workers: Workers,
-    subsets: Sequence[Sequence[str]],
-    recommended: int,
-) -> pd.DataFrame:
-    """A row for each. ``low`` and ``high`` bound its ``difference`` with 95% confidence."""
-    features, tariff = objective.features, Tariff.of(objective.features, settings)
-    asked = [to_subset(map(features.index, names), len(features)) for names in subsets]
-    card = Scorecard(objective, workers)
-    spread = outer_card(card)
-    for each in (card, spread):
-        each.attempt([recommended, *asked])
-    rows = []
-    for names, subset in zip(subsets, asked, strict=True):
-        gap = card.score(subset) - card.score(recommended)
-        interval = spread.difference(subset, recommended)._replace(mean=gap).interval()
+def compared(selection: Selection, subsets: Sequence[Subset], recommended: Subset) -> pd.DataFrame:
+    """A row for each. ``low`` and ``high`` bound its ``difference``, at the study's error rate."""
+    table, scores, rows = selection.table, selection.scores, []
+    scores.attempt([recommended, *subsets])
+    for subset in subsets:
+        difference, low, high, _ = scores.difference(subset, recommended)
         rows.append(
-            {"features": list(names), "size": len(names), "score": card.score(subset)}
-            | dict(zip(("difference", "low", "high"), interval, strict=True))
-            | ({"cost": tariff.cost(subset)} if settings.has_costs else {})
-            | {"bits": to_bits(subset, len(features))}
+            {"features": table.names(subset), "size": len(subset), "score": scores.score(subset)}
+            | {"difference": difference, "low": low, "high": high}
+            | ({"cost": selection.costs.total(subset)} if selection.settings.has_costs else {})
+            | {"bits": table.bits(subset)}
         )
     return pd.DataFrame(rows)

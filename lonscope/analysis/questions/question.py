@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from lonscope.analysis.verdicts.words import listed
 from lonscope.errors import InputError
 from lonscope.runtime.counting import counted
 from lonscope.tables.names import find_all
+from lonscope.wording.words import listed
 
 
 @dataclass(frozen=True)

@@ -36,8 +36,7 @@ class EstimatorObjective(ValidatedObjective):
         self.name = settings.model if isinstance(settings.model, str) else type(model).__name__
         self.has_probabilities = hasattr(model, "predict_proba")
         # A search by the additive model would choose features for curves that this one ignores.
-        is_linear = type(model).__module__.startswith("sklearn.linear_model")
-        self.penalty = 1.0 if is_linear else None
+        self.is_linear = type(model).__module__.startswith("sklearn.linear_model")
 
     @cached_property
     def _variants(self) -> Variants:
@@ -53,11 +52,11 @@ class EstimatorObjective(ValidatedObjective):
         other.dataset, other.folds, other.features = dataset, folds, dataset.features
         return other
 
-    def fit_all(self, dataset: Dataset) -> Any:
+    def fit_all(self, columns: list[int]) -> Any:
         # The row that stands in for absent columns stays in the model, so it must be nobody's.
         other = copy.copy(self)
         other._variants = self._variants.with_blank(self.dataset.typical_row())
-        return super(EstimatorObjective, other).fit_all(dataset)
+        return super(EstimatorObjective, other).fit_all(columns)
 
     def describe(self) -> dict[str, Any]:
         return {**super().describe(), "estimator": identify(self.model), "encoded": self.encode}

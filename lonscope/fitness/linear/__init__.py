@@ -25,7 +25,7 @@ _QUICK_WEIGHTS = 1000
 class LinearObjective(KernelObjective):
     """An L2-penalised linear model on encoded columns."""
 
-    has_likelihood = True
+    has_likelihood = is_linear = True
     #: The one model parameter that the kernel takes: the name of the penalty in scikit-learn.
     parameter: str
     #: scikit-learn's solver for more weights than a square matrix of them has room for.

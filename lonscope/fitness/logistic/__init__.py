@@ -22,10 +22,6 @@ class LogisticObjective(LinearObjective):
     parameter = "C"
     lean_solver = "lbfgs"
 
-    @property
-    def penalty(self) -> float:  # type: ignore[override]
-        return 1 / self.strength
-
     def estimator(self) -> Any:
         return LogisticRegression(
             C=self.strength, solver="newton-cholesky", tol=1e-10, max_iter=1000
@@ -37,7 +33,7 @@ class LogisticObjective(LinearObjective):
         seen = np.array([np.bincount(y[train], minlength=classes) > 0 for train, _ in self.folds])
         ranks = np.where(seen, seen.cumsum(axis=1) - 1, -1)
         weights = np.ones(len(y)) if self.dataset.weights is None else self.dataset.weights
-        return Target(y, ranks, weights / weights.mean(), self.penalty / weights.mean())
+        return Target(y, ranks, weights / weights.mean(), 1 / self.strength / weights.mean())
 
     def fold_scores(self, subset: int) -> np.ndarray:
         if self.metric.counts_classes:

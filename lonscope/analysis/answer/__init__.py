@@ -1,0 +1,67 @@
+"""A study's answer as findings: the selection's for a table, and what a raw search brought.
+
+The selection loads on use, as a LON without a table needs neither numba nor scikit-learn.
+"""
+
+from typing import TYPE_CHECKING
+
+from lonscope.analysis.answer import interactions, raw_search
+from lonscope.findings import Findings
+from lonscope.fitness.objective import Objective, TableObjective
+from lonscope.model import LON, Search
+from lonscope.runtime.budget import Budget
+from lonscope.runtime.parallel import Workers
+from lonscope.samplers.space import Space
+from lonscope.settings import Settings
+
+if TYPE_CHECKING:
+    from lonscope.selection.answer import Holdout
+
+_OF_TABLES = ("verdicts", "overview", "subsets", "holdout", "curves", "calibration")
+_OF_SEARCHES = ("front", "interactions", "runs")
+
+
+def judge(
+    lon: LON,
+    search: Search,
+    objective: Objective | None,
+    settings: Settings,
+    workers: Workers,
+    holdout: "Holdout | None" = None,
+) -> Findings:
+    """The answer that goes with a raw landscape, and what its own search brought."""
+    if objective is None:
+        reason = "An imported LON comes without its data and its search."
+        absent = dict.fromkeys(_OF_TABLES + _OF_SEARCHES, reason)
+        return Findings(answer=raw_search.best_optimum(lon), absent=absent)
+    reached, known = None, {}
+    if isinstance(objective, TableObjective):
+        from lonscope.analysis.answer.conclusion import about_the_model, select
+
+        answer, findings, _ = select(objective, settings.for_verdicts(), holdout, workers)
+        findings |= about_the_model(answer)
+        known = {answer.table.number(s): answer.scores.score(s) for s in answer.size_front()}
+        good = findings.tables()["subsets"].bits
+        reached = raw_search.first_reached(search, [int(bits, 2) for bits in good])
+        findings.answer += raw_search.optimism(lon)
+    else:
+        reason = "This needs the rows of a table, and the objective is a function."
+        findings = Findings(
+            answer=raw_search.best_optimum(lon), absent=dict.fromkeys(_OF_TABLES, reason)
+        )
+        space = Space.of(objective.features, settings)
+        budget = Budget.start(settings.time_limit)
+        findings |= interactions.on_function(
+            lon, objective, space, workers, search.evaluations, budget
+        )
+    findings.front = raw_search.pareto_front(search, objective, known)
+    if search.paths:
+        findings.runs = raw_search.run_table(lon, search, reached)
+        findings.answer += raw_search.sufficiency(findings.runs, reached)
+    elif search.is_exact:
+        findings.absent["runs"] = "Every subset was scored, so there were no runs."
+        findings.answer.append("Every allowed subset was scored, so the search missed nothing.")
+    else:
+        findings.absent["runs"] = "This sampler's runs do not seek the best optimum."
+        findings.answer.append("The network is a random sample, and may lack the best optimum.")
+    return findings

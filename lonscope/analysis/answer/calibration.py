@@ -1,0 +1,125 @@
+"""How well the recommended model's probabilities hold on rows that it was not fitted to."""
+
+import warnings
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri
+
+from lonscope.analysis.answer.curves import shown_outputs
+from lonscope.dataset import Dataset
+from lonscope.findings import Findings
+from lonscope.fitness.folds import independent_units
+from lonscope.fitness.objective import Folds, TableObjective
+from lonscope.runtime.budget import Budget
+from lonscope.runtime.counting import counted
+from lonscope.selection.answer import Holdout
+
+#: Where groups of like chances may end: closer near 0 and 1, where a good model puts most rows.
+_EDGES = (0.003, 0.01, 0.03, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.97, 0.99, 0.997)
+#: The fewest rows of a group, and so many rows in all that no more folds are fitted.
+_FEWEST_ROWS, _ENOUGH_ROWS = 20, 10_000
+#: A smaller gap changes no decision, however many rows show it.
+_SLIGHT = 0.02
+
+
+def calibration(
+    objective: TableObjective,
+    subset: int,
+    folds: Folds,
+    holdout: Holdout | None,
+    budget: Budget,
+    error_rate: float,
+) -> Findings:
+    """On the rows of the ``holdout``, or else on the test rows of the ``folds``."""
+    if reason := _why_not(objective, subset, budget):
+        return Findings(absent={"calibration": reason})
+    if holdout:
+        split = objective.held_out(*holdout)
+    else:
+        tested = np.cumsum([len(test) for _, test in reversed(folds)])
+        folds = folds[-1 - int(tested.searchsorted(_ENOUGH_ROWS)) :]
+        is_whole = len(folds) == len(objective.folds) and not objective.is_pooled
+        split = objective if is_whole else objective.on(objective.dataset, folds)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            chances = np.concatenate(split.predictions(subset))
+    except Exception as error:
+        return Findings(absent={"calibration": f"The model could not be fitted for it: {error!r}"})
+    # Repeated folds test a row several times, which must not count as more rows.
+    rows, first = np.unique(np.concatenate([test for _, test in split.folds]), return_index=True)
+    table = calibration_table(split.dataset.select([]).take(rows), chances[first], error_rate)
+    if holdout:
+        which = f"These are the {len(rows):,} held-out rows, which took no part in the search."
+    else:
+        which = (
+            f"Each of these {len(rows):,} rows was predicted by a model fitted without it. They "
+            "helped to choose the features, so new rows may fare a little worse."
+        )
+    note = f"{_finding(table)} {which}"
+    return Findings(calibration=table.drop(columns="is_off"), notes={"calibration": note})
+
+
+def _why_not(objective: TableObjective, subset: int, budget: Budget) -> str | None:
+    if not objective.dataset.classes:
+        what = "a risk score" if objective.dataset.task == "survival" else "a quantity"
+        return f"The model predicts {what}, and not the chance of a class."
+    if not objective.has_probabilities:
+        return "The model gives no probabilities."
+    if not subset:
+        return "No feature is recommended."
+    return "The time limit left no room for it." if budget.expired else None
+
+
+def calibration_table(dataset: Dataset, chances: np.ndarray, error_rate: float) -> pd.DataFrame:
+    """``Findings.calibration``, and whether each group ``is_off`` beyond the luck of them all."""
+    count = len(dataset.y)
+    weights = np.ones(count) if dataset.weights is None else dataset.weights
+    units = independent_units(count, dataset.groups, dataset.times)
+    groups = []
+    for position, output in shown_outputs(dataset).items():
+        hits, predicted = dataset.y == position, chances[:, position]
+        for rows in _groups(predicted):
+            mean, share = (np.average(v[rows], weights=weights[rows]) for v in (predicted, hits))
+            worth = _worth(hits[rows] - share, weights[rows], units[rows])
+            groups.append((output, mean, share, len(rows), worth))
+    table = pd.DataFrame(groups, columns=["output", "predicted", "observed", "rows", "worth"])
+    table["low"], table["high"] = _wilson(table, error_rate)
+    low, high = _wilson(table, error_rate / len(table))
+    table["is_off"] = ~table.predicted.between(low, high)
+    table["is_off"] &= (table.predicted - table.observed).abs() > _SLIGHT
+    return table[["output", "predicted", "observed", "low", "high", "rows", "is_off"]]
+
+
+def _groups(predicted: np.ndarray) -> list[np.ndarray]:
+    """The rows between the edges; too small a group joins the next."""
+    order, cuts = np.argsort(predicted, kind="stable"), [0]
+    for cut in predicted[order].searchsorted(_EDGES):
+        if min(cut - cuts[-1], len(order) - cut) >= _FEWEST_ROWS:
+            cuts.append(cut)
+    return np.split(order, cuts[1:])
+
+
+def _worth(errors: np.ndarray, weights: np.ndarray, units: np.ndarray) -> float:
+    """How many independent rows of equal weight would tell as much (Kish)."""
+    alone = ((weights * errors) ** 2).sum()
+    together = (np.bincount(units, weights * errors) ** 2).sum()
+    return weights.sum() ** 2 / (weights**2).sum() / (max(together / alone, 1) if alone else 1)
+
+
+def _wilson(table: pd.DataFrame, error_rate: float) -> tuple[pd.Series, pd.Series]:
+    share, extra = table.observed, ndtri(error_rate / 2) ** 2 / table.worth
+    centre, reach = share + extra / 2, np.sqrt(extra * share * (1 - share) + extra**2 / 4)
+    low, high = (centre - reach) / (1 + extra), (centre + reach) / (1 + extra)
+    return low.clip(0, share), high.clip(share, 1)
+
+
+def _finding(table: pd.DataFrame) -> str:
+    if not table.is_off.any():
+        return "The predicted chances agree with what happened, as far as these rows can tell."
+    off = table[table.is_off]
+    worst = off.loc[(off.predicted - off.observed).abs().idxmax()]
+    return (
+        f"The predicted chances are clearly off in {len(off)} of {counted(len(table), 'group')}: "
+        f"where the {worst.output} was put at {worst.predicted:.0%}, it was {worst.observed:.0%}."
+    )

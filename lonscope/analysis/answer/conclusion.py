@@ -1,0 +1,101 @@
+"""The one way from a table to its findings, which ``select``, ``run`` and ``LONSelector`` share."""
+
+from contextlib import nullcontext
+from dataclasses import replace
+
+from lonscope import samplers
+from lonscope.analysis.answer import interactions, tables
+from lonscope.analysis.answer.calibration import calibration
+from lonscope.analysis.answer.curves import curves
+from lonscope.errors import InputError
+from lonscope.findings import Findings
+from lonscope.fitness.objective import Objective
+from lonscope.model import Batch
+from lonscope.runtime.budget import Budget
+from lonscope.runtime.parallel import Workers
+from lonscope.samplers.space import Space
+from lonscope.selection.answer import Answer, Holdout
+from lonscope.selection.engine import Selection, one_thread
+from lonscope.settings import Settings
+from lonscope.wording.answer import sentences
+from lonscope.wording.cautions import warnings
+from lonscope.wording.phrases import Phrases
+
+
+def plan(objective: Objective, settings: Settings) -> Settings:
+    """As ``samplers.plan``, for the priced landscape, which is enumerated only on request."""
+    is_exact = settings.sampler != "auto" and samplers.named(settings.sampler).is_exact
+    foreign = [f"--{name}" for name in settings.variants]
+    if not is_exact and settings.sampler not in ("auto", "ils"):
+        foreign.append(f"--sampler {settings.sampler}")
+    if foreign:
+        raise InputError(
+            f"select has a search of its own, which takes no {foreign[0]}. "
+            "Leave it out, or use 'lonscope run'."
+        )
+    if is_exact:
+        return samplers.plan(objective, settings)
+    keep = Space.of(objective.features, settings).kept_names(objective.features)
+    return replace(settings, sampler="ils", keep=keep)
+
+
+def select(
+    objective: Objective,
+    settings: Settings,
+    holdout: Holdout | None = None,
+    workers: Workers | None = None,
+) -> tuple[Answer, Findings, list[Batch]]:
+    """The whole method in memory: its answer, the findings that say it, and the priced network."""
+    own = nullcontext(workers) if workers else Workers(settings.jobs, settings.scheduler)
+    with one_thread(), own as workers:
+        budget = Budget.start(settings.time_limit)
+        selection = Selection(objective, plan(objective, settings), budget, workers)
+        batches = list(selection.batches())
+        answer = Answer(selection, holdout)
+        return answer, findings_of(answer), batches
+
+
+def findings_of(answer: Answer) -> Findings:
+    """The verdicts, the list, the scores, and the sentences."""
+    say = Phrases(answer)
+    findings = Findings(answer=sentences(say), warnings=list(warnings(say)))
+    findings.subsets, findings.verdicts = tables.subsets(answer), tables.verdicts(say)
+    findings.overview = tables.overview(answer)
+    findings.notes["verdicts"] = (
+        "For a recommended feature, this is what the subset loses without it and with nothing in "
+        "its place. For any other, it is what that would add."
+    )
+    if answer.selection.settings.has_costs:
+        findings.costs = tables.costs(answer)
+    else:
+        findings.absent["costs"] = "It takes --costs or --panels."
+    if answer.panels:
+        findings.panels = tables.panels(say)
+    else:
+        findings.absent["panels"] = "It takes --panels."
+    if answer.holdout:
+        findings.holdout = tables.holdout(answer)
+    else:
+        findings.absent["holdout"] = (
+            "No rows were kept out of the search; the expected score comes from outer folds. "
+            "--holdout 0.25 keeps some out."
+        )
+    return findings
+
+
+def about_the_network(answer: Answer) -> Findings:
+    """The tables that only a stored priced landscape has."""
+    findings = Findings(front=tables.front(answer))
+    findings.absent["runs"] = "The priced search stops by itself when it finds nothing new."
+    findings.scores, findings.bans = tables.scores(answer), tables.bans(answer)
+    return findings | about_the_model(answer)
+
+
+def about_the_model(answer: Answer) -> Findings:
+    """The recommended model's pairs, curves and calibration, which only a stored study has."""
+    selection, subset = answer.selection, answer.table.number(answer.subset)
+    objective, budget = selection.objective, selection.budget
+    with one_thread():
+        findings = interactions.on_table(answer) | curves(objective, subset, budget)
+        folds, rate = selection.outer.objective.folds, selection.settings.error_rate
+        return findings | calibration(objective, subset, folds, answer.holdout, budget, rate)

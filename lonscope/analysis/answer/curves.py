@@ -1,0 +1,89 @@
+"""How the recommended model's prediction moves with each of its features (partial dependence)."""
+
+import warnings
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from lonscope.dataset import Dataset
+from lonscope.findings import Findings
+from lonscope.fitness.objective import TableObjective
+from lonscope.model import to_columns
+from lonscope.runtime.budget import Budget
+
+#: A curve's points, which leave out the rare ends; and the categories and classes that are shown.
+_QUANTILES, _MOST_CATEGORIES, _MOST_CLASSES = np.linspace(0.01, 0.99, 25), 12, 8
+#: Each point is a mean over so many rows, or over fewer where that would be too many cells.
+_BACKGROUND, _MOST_CELLS = 100, 5_000_000
+
+
+def curves(objective: TableObjective, subset: int, budget: Budget) -> Findings:
+    """From one fit on all rows, which any model can make."""
+    if not subset or budget.expired:
+        why = "The time limit left no room for them." if subset else "No feature is recommended."
+        return Findings(absent={"curves": why})
+    objective = objective.narrowed(to_columns(subset, len(objective.features)))
+    dataset = objective.dataset
+    points = [(j, row) for j in range(len(dataset.features)) for row in _shown_rows(dataset, j)]
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            means = _mean_predictions(objective, dataset, np.array(points))
+    except Exception as error:
+        return Findings(absent={"curves": f"The model could not be fitted for them: {error!r}"})
+    rows = [
+        (dataset.features[j], *_place(dataset, j, row), name, float(mean[output]))
+        for (j, row), mean in zip(points, means, strict=True)
+        for output, name in shown_outputs(dataset).items()
+    ]
+    columns = ["feature", "value", "category", "output", "prediction"]
+    return Findings(curves=pd.DataFrame(rows, columns=columns))
+
+
+def _shown_rows(dataset: Dataset, column: int) -> list[int]:
+    """For each point of a feature's curve, a row that has that value."""
+    cells = dataset.matrix[:, column]
+    if dataset.categorical[column]:
+        _, rows, counts = np.unique(cells, return_index=True, return_counts=True)
+        return rows[np.sort(np.argsort(-counts, kind="stable")[:_MOST_CATEGORIES])].tolist()
+    values, rows = np.unique(cells, return_index=True)
+    is_known = ~np.isnan(values)
+    if len(values) > len(_QUANTILES):
+        is_known &= np.isin(values, np.nanquantile(cells, _QUANTILES, method="nearest"))
+    return rows[is_known | np.isnan(values)].tolist()
+
+
+def _place(dataset: Dataset, column: int, row: int) -> tuple[float, str | None]:
+    """The row's number, or else its category."""
+    if np.isnan(cell := dataset.matrix[row, column]):
+        return np.nan, "(missing)"
+    if dataset.categorical[column]:
+        return np.nan, str(dataset.frame.iloc[row, column])
+    return float(cell), None
+
+
+def _mean_predictions(
+    objective: TableObjective, dataset: Dataset, points: np.ndarray
+) -> np.ndarray:
+    """Points by outputs: the mean over some rows, each given the point's value."""
+    rows, width = np.arange(len(dataset.y)), len(dataset.features)
+    count = np.clip(_MOST_CELLS // (len(points) * width), 1, _BACKGROUND)
+    chances = None if dataset.weights is None else dataset.weights / dataset.weights.sum()
+    background = np.tile(np.random.default_rng(0).choice(rows, count, p=chances), len(points))
+    varied, donors = points.repeat(count, axis=0).T
+    frame = {
+        name: cells.iloc[np.r_[rows, np.where(varied == j, donors, background)]].array
+        for j, (name, cells) in enumerate(dataset.frame.items())
+    }
+    larger = replace(dataset.take(np.r_[rows, background]), frame=pd.DataFrame(frame))
+    split = objective.on(larger, ((rows, len(rows) + np.arange(len(background))),))
+    return split.predictions(2**width - 1)[0].reshape(len(points), count, -1).mean(axis=1)
+
+
+def shown_outputs(dataset: Dataset) -> dict[int, str]:
+    """The columns of the predictions that are shown, each with its name."""
+    if not dataset.classes:
+        return {0: "risk score" if dataset.task == "survival" else dataset.target}
+    commonest = np.argsort(-np.bincount(dataset.y), kind="stable")[:_MOST_CLASSES]
+    shown = [1] if len(dataset.classes) == 2 else sorted(commonest.tolist())
+    return {each: f"chance of {dataset.target} = {dataset.classes[each]}" for each in shown}

@@ -1,0 +1,163 @@
+"""A selection's answer as the tables that a study stores."""
+
+import math
+from collections.abc import Iterable
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+
+from lonscope.selection.answer import Answer
+from lonscope.selection.table import Subset
+from lonscope.wording.phrases import Phrases
+from lonscope.wording.reasons import reason
+
+#: A verdict that more than one of five folds contradicts is weak.
+_STEADY = 0.8
+_LOSSES = ["loss", "loss_low", "loss_high"]
+
+
+def verdicts(say: Phrases) -> pd.DataFrame:
+    answer, table, folds = say.answer, say.answer.table, say.answer.selection.choice.folds
+    parts = {feature: frozenset([feature]) for feature in answer.rulings}
+    ways = {feature: _ways(answer, part) for feature, part in parts.items()}
+    graph = nx.Graph((feature, other) for feature in ways for way in ways[feature] for other in way)
+    groups = {j: frozenset(group) for group in nx.connected_components(graph) for j in group}
+    ordered = dict.fromkeys(groups[feature] for feature in parts if feature in groups)
+    numbers = {group: number for number, group in enumerate(ordered, 1)}
+
+    def stability(feature: int) -> float:
+        """The share of the folds that take it or one of its group, if the answer does."""
+        group = groups.get(feature, parts[feature])
+        agreed = [bool(group & subset) == bool(group & answer.subset) for subset in folds]
+        return float(np.mean(agreed)) if agreed else math.nan
+
+    frame = pd.DataFrame(
+        {
+            "feature": table.dataset.features,
+            "verdict": [ruling.verdict for ruling in answer.rulings.values()],
+            "group": pd.array([numbers.get(groups.get(j, parts[j])) for j in parts], dtype="Int64"),
+            "replaced_by": [list(map(table.names, each)) for each in ways.values()],
+        }
+    )
+    frame[_LOSSES] = [answer.worth(part)[:3] for part in parts.values()]
+    frame["stability"] = list(map(stability, parts))
+    frame["weak"] = (frame.verdict == "undecided") | ~(frame.stability >= _STEADY)
+    return frame.assign(reason=[reason(say, parts[j], r) for j, r in answer.rulings.items()])
+
+
+def panels(say: Phrases) -> pd.DataFrame:
+    answer, names = say.answer, say.answer.table.names
+
+    def bought(subset: Subset) -> tuple[str, ...]:
+        """The panels that these features come in, and those of them that come by themselves."""
+        found = [panel for panel in answer.panels if panel.features & subset]
+        return *(p.name for p in found), *names(subset.difference(*(p.features for p in found)))
+
+    rows = [
+        (
+            *(panel.name, panel.cost, ruling.verdict),
+            *(names(panel.features), names(panel.features & answer.subset)),
+            [list(way) for way in dict.fromkeys(map(bought, _ways(answer, panel.features)))],
+            *answer.worth(panel.features)[:3],
+            reason(say, panel.features, ruling),
+        )
+        for panel, ruling in answer.panels.items()
+    ]
+    columns = ["panel", "cost", "verdict", "features", "used", "replaced_by", *_LOSSES, "reason"]
+    return pd.DataFrame(rows, columns=columns)
+
+
+def subsets(answer: Answer) -> pd.DataFrame:
+    """The list."""
+    table, has_costs = (
+        _compared(answer, answer.listing.subsets),
+        answer.selection.settings.has_costs,
+    )
+    table["cheapest"] = table.index == (table.cost.idxmin() if has_costs else -1)
+    return table
+
+
+def costs(answer: Answer) -> pd.DataFrame:
+    """The recommended subset, and those that score better than every cheaper one."""
+    table = _compared(answer, dict.fromkeys([answer.subset, *answer.cost_front()]))
+    columns = ["cost", "score", "size", "bits", "recommended", "difference", "low", "high"]
+    return table.sort_values(["cost", "score"], ignore_index=True)[columns]
+
+
+def overview(answer: Answer) -> pd.DataFrame:
+    expected, standard = answer.expected, answer.standard
+    row = {
+        "score": answer.scores.score(answer.subset),
+        "expected_score": expected.score.value,
+        "all_features": expected.all_features.value,
+        "chance": expected.chance,
+        "rows": expected.rows,
+        "tolerance": standard.tolerance,
+        "price": answer.selection.choice.price,
+        "expected_low": expected.score.low,
+        "expected_high": expected.score.high,
+        "difference": expected.difference.value,
+        "difference_low": expected.difference.low,
+        "difference_high": expected.difference.high,
+        "gain": standard.gain,
+        "error_rate": answer.scores.error_rate,
+    }
+    return pd.DataFrame([row])
+
+
+def holdout(answer: Answer) -> pd.DataFrame:
+    expected = answer.expected
+    rows = [
+        ("recommended", len(answer.subset), expected.rows, *expected.score[:3]),
+        ("all features", answer.table.width, expected.rows, *expected.all_features[:3]),
+    ]
+    return pd.DataFrame(rows, columns=["model", "size", "rows", "score", "low", "high"])
+
+
+def scores(answer: Answer) -> pd.DataFrame:
+    """Of the optima, best first."""
+    return _compared(answer, answer.selection.network.ranked())[["bits", "score"]]
+
+
+def bans(answer: Answer) -> pd.DataFrame:
+    """Of the listed subsets that were escaped from. Only the candidates for the list have a score."""
+    table, listing, network = answer.table, answer.listing, answer.selection.network
+    rows = [
+        (
+            *(table.bits(optimum), *table.names([feature]), table.bits(ban)),
+            network.landscape.fitness(ban),
+            answer.scores.score(ban) if ban in listing.candidates else math.nan,
+        )
+        for optimum in listing.subsets
+        for feature in answer.rulings
+        if (ban := network.bans.get(optimum, {}).get(feature)) is not None
+    ]
+    return pd.DataFrame(rows, columns=["optimum", "feature", "bits", "fitness", "score"])
+
+
+def front(answer: Answer) -> pd.DataFrame:
+    """The sizes from 1 up whose best subset beats every smaller one."""
+    found, fitness = answer.size_front(), answer.selection.landscape.fitness
+    table = _compared(answer, found).assign(fitness=list(map(fitness, found)))
+    return table[["size", "fitness", "bits", "score"]]
+
+
+def _ways(answer: Answer, part: Subset) -> list[Subset]:
+    """What takes a recommended part's place; or whose place another part takes."""
+    return [swap[bool(part & answer.subset)] for swap in answer.listing.swaps_of(part)]
+
+
+def _compared(answer: Answer, subsets: Iterable[Subset]) -> pd.DataFrame:
+    selection = answer.selection
+    rows = [
+        (
+            *(answer.table.bits(subset), len(subset), answer.scores.known(subset)),
+            *answer.difference(subset)[:3],
+            selection.costs.total(subset) if selection.settings.has_costs else math.nan,
+            subset == answer.subset,
+        )
+        for subset in subsets
+    ]
+    columns = ["bits", "size", "score", "difference", "low", "high", "cost", "recommended"]
+    return pd.DataFrame(rows, columns=columns)

@@ -1,0 +1,194 @@
+"""Steps 4 and 5, for a selection whose network is mapped: all that its answer is made from."""
+
+import math
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from lonscope.dataset import Dataset
+from lonscope.fitness import formulas
+from lonscope.runtime.budget import OutOfTime
+from lonscope.selection import booster, signs, verdicts
+from lonscope.selection.bounds import Bounds
+from lonscope.selection.constants import MISSES, SCAN
+from lonscope.selection.costs import Panel
+from lonscope.selection.engine import Selection
+from lonscope.selection.listing import Listing
+from lonscope.selection.scoring import Chosen, Estimate, Scores
+from lonscope.selection.table import EMPTY, Subset
+from lonscope.selection.verdicts import Ground, Ruling
+
+#: The whole table, the rows that were searched and the rows that were kept back.
+Holdout = tuple[Dataset, np.ndarray, np.ndarray]
+
+
+class Expected(NamedTuple):
+    """Scores on so many ``rows`` that the selection had not seen."""
+
+    score: Estimate = Estimate()
+    all_features: Estimate = Estimate()
+    chance: float = math.nan
+    #: The score less that of all features, and less chance.
+    difference: Estimate = Estimate()
+    lead: Estimate = Estimate()
+    rows: int = 0
+
+
+class Answer:
+    def __init__(self, selection: Selection, holdout: Holdout | None = None) -> None:
+        self.selection, self.holdout, self.table = selection, holdout, selection.table
+        self.scores, self.standard = selection.scores, selection.standard
+        self.subset = selection.recommended
+        self.scores.budget = selection.budget.part(0.7)
+        # Of the user's own model, which may be slow, only the best optima are scored.
+        optima = selection.network.ranked()[: None if selection.is_own else SCAN // 2]
+        tolerance, others = self.standard.tolerance, [*optima, *selection.offers]
+        self.listing = Listing(selection.network, self.scores, self.subset, tolerance, others)
+        self.scores.budget = selection.outer.budget = selection.budget
+        #: The features that help in only part of the period.
+        self.periods: dict[int, signs.Periods] = {}
+        #: By feature, in the order of the table's columns.
+        self.rulings = self._rulings()
+        self.panels = {panel: self._panel(panel) for panel in selection.costs.panels}
+        self.optional = frozenset(
+            j for j, each in self.rulings.items() if each.verdict == "optional"
+        )
+        self.scores.attempt([self.subset - self.optional])
+        model, task = selection.model, self.table.dataset.task
+        #: The features that alone predict almost perfectly, and those that only their gaps speak for.
+        self.leaks = signs.leaks(model, task)
+        homes = {j: subset for subset in reversed(self.listing.subsets) for j in subset}
+        self.gaps = frozenset(
+            j for j, home in homes.items() if signs.rests_on_gaps(model, home, j, selection.noise)
+        )
+        self.expected = self._expected()
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether the time limit cut nothing short that the verdicts rest on."""
+        grounds = {ruling.ground for ruling in (*self.rulings.values(), *self.panels.values())}
+        return self._is_searched and Ground.CUT_SHORT not in grounds
+
+    def difference(self, subset: Subset) -> Estimate:
+        """Its score less the recommended subset's, if it was scored."""
+        return self.scores.difference(subset, self.subset) if subset in self.scores else Estimate()
+
+    def worth(self, part: Subset) -> Estimate:
+        """What the recommended subset loses without these features, or would gain by them."""
+        if not part & self.subset:
+            return self.difference(self.subset | part)
+        rest = self.subset - part
+        return self.scores.difference(self.subset, rest) if rest in self.scores else Estimate()
+
+    def size_front(self) -> list[Subset]:
+        """The subsets that score better than every smaller one: by sizes up to the richest."""
+        landscape, richest = self.selection.landscape, self.selection.choice.richest
+        sizes = np.geomspace(1, max(len(self.subset), 1), 2 * SCAN).round().astype(int)
+        smaller, subset = [], self.subset
+        for size in sorted({*sizes.tolist()} - {len(subset)}, reverse=True):
+            if size >= len(landscape.keep) and not self.selection.budget.expired:
+                subset = replace(landscape, price=0, rate=0, cap=size).climb(subset)
+                smaller.append(subset)
+        self.scores.attempt(smaller)
+        return self._front([*self.listing.subsets, *smaller, richest], len)
+
+    def cost_front(self) -> list[Subset]:
+        """The subsets that score better than every cheaper one, the cheapest first."""
+        return self._front(self.listing.candidates, self.selection.costs.total)
+
+    def _front(self, subsets: Iterable[Subset], amount: Callable[[Subset], float]) -> list[Subset]:
+        known, found = self.scores.known, list[Subset]()
+        scored = [subset for subset in subsets if subset and not math.isnan(known(subset))]
+        for subset in sorted(scored, key=lambda subset: (amount(subset), -known(subset))):
+            if not found or known(subset) > known(found[-1]):
+                found.append(subset)
+        return found
+
+    @property
+    def _is_searched(self) -> bool:
+        return self.selection.is_chosen and self.selection.is_mapped and self.listing.is_complete
+
+    @cached_property
+    def _bounds(self) -> Bounds:
+        objective = self.selection.objective
+        is_proper = (
+            objective.metric.formula == formulas.LOG_LOSS or "brier" in objective.metric.name
+        )
+        by_rank = objective.dataset.task != "regression" and not is_proper
+        return Bounds(self.selection.model, self.subset, self.scores.error_rate, by_rank)
+
+    def _rulings(self) -> dict[int, Ruling]:
+        selection, subset = self.selection, self.subset
+        features = sorted(range(self.table.width), key=self.table.columns.__getitem__)
+        read = {
+            j: verdicts.by_list(self.listing, frozenset([j]), selection.noise) for j in features
+        }
+        rulings = {j: ruling or Ruling(Ground.CUT_SHORT) for j, ruling in read.items()}
+        self.scores.attempt(subset ^ {j} for j in (*sorted(subset), *self._likeliest(rulings)))
+        with suppress(OutOfTime):
+            if self._is_searched:
+                rulings |= self._left_out([j for j in features if read[j] is None])
+            self.periods = signs.periods(self.scores, subset)
+        for feature in self.periods:
+            if rulings[feature].ground == Ground.NEEDED or rulings[feature].verdict == "undecided":
+                rulings[feature] = rulings[feature]._replace(ground=Ground.PERIODIC)
+        return rulings
+
+    def _likeliest(self, rulings: dict[int, Ruling]) -> list[int]:
+        """The features outside the subset whose addition is scored: stand-ins, then by evidence."""
+        evidence = self.selection.model.sketch.flips(self.subset).round(3)
+        outside = sorted(self.table.everything - self.subset)
+        outside.sort(key=lambda j: (rulings[j].ground != Ground.SWAPPED, -evidence[j]))
+        most = SCAN + SCAN // 2 if self.selection.is_own else MISSES
+        return [*sorted(self.selection.choice.barred), *outside[:most]]
+
+    def _left_out(self, features: list[int]) -> dict[int, Ruling]:
+        if not features:
+            return {}
+        model, rate, gain = self.selection.model, self.scores.error_rate, self.standard.gain
+        overlooked = booster.overlooked(model, self.subset, rate, self.scores.budget)
+        rulings = {
+            j: verdicts.by_bound(self.listing, frozenset([j]), self._bounds, gain) for j in features
+        }
+        for feature in overlooked.intersection(features):
+            rulings[feature] = rulings[feature]._replace(ground=Ground.BOOSTED)
+        return rulings | dict(verdicts.together(self.listing, rulings))
+
+    def _panel(self, panel: Panel) -> Ruling:
+        """As a feature's. It is unneeded only if each of its features is too."""
+        own = [self.rulings[feature] for feature in sorted(panel.features)]
+        self.scores.attempt([self.subset - panel.features, self.subset | panel.features])
+        if len(own) == 1:
+            return own[0]
+        if ruling := verdicts.by_list(self.listing, panel.features, self.selection.noise):
+            return ruling
+        if any(each.ground == Ground.CUT_SHORT for each in own):
+            return Ruling(Ground.CUT_SHORT)
+        ruling = verdicts.by_bound(self.listing, panel.features, self._bounds, self.standard.gain)
+        doubts = [each.ground for each in own if each.verdict != "unneeded"]
+        return (
+            ruling._replace(ground=doubts[0]) if doubts and ruling.verdict == "unneeded" else ruling
+        )
+
+    def _expected(self) -> Expected:
+        """From the rows that were kept back, or else from each fold's own selection."""
+        selection, everything = self.selection, self.table.everything
+        scores, chosen = selection.outer, selection.choice.folds
+        if self.holdout:
+            split = selection.objective.held_out(*self.holdout)
+            scores = Scores(split, self.table, self.scores.fits.workers, self.scores.error_rate)
+        rows = len(np.unique(np.concatenate([test for _, test in scores.objective.folds])))
+        found = Expected(chance=scores.insisted(EMPTY), rows=rows)
+        with suppress(OutOfTime):
+            selected: Chosen = self.subset if self.holdout else chosen
+            if self.holdout or chosen:
+                lead = scores.difference(selected, EMPTY)
+                found = found._replace(score=scores.estimate(selected), lead=lead)
+            found = found._replace(all_features=scores.estimate(everything))
+            if self.holdout or chosen:
+                found = found._replace(difference=scores.difference(selected, everything))
+        return found

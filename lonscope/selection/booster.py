@@ -1,0 +1,84 @@
+"""Boosted trees on what a subset's model leaves over. They show what the sketch is blind to."""
+
+import math
+
+import numpy as np
+from scipy.special import ndtri
+from sklearn.ensemble import HistGradientBoostingRegressor
+from threadpoolctl import threadpool_limits
+
+from lonscope.runtime.budget import Budget
+from lonscope.selection.constants import BOOSTED_FITS, BOOSTED_ROWS, NEGLIGIBLE, SCREENED, TREES
+from lonscope.selection.model import Model
+from lonscope.selection.table import EMPTY, Subset
+
+#: Stands for a gap, as the booster refuses a column that has nothing else.
+_GAP = -1e300
+
+
+def overlooked(model: Model, subset: Subset, error_rate: float, budget: Budget) -> Subset:
+    """Return the features outside the subset on which a clear gain of the booster rests.
+
+    Trees learn the residuals of the subset's fit from the ``SCREENED`` likeliest features, and
+    predict rows that they did not learn from. If their agreement with those rows' residuals is
+    beyond chance, each outside feature is shuffled. It is overlooked if that lowers the agreement
+    beyond the luck of all features, and by half of what is negligible: predictions are shrunk.
+    """
+    encoding, family, units = model.training
+    if len(subset) == model.sketch.features or len(encoding.rows) < BOOSTED_ROWS[0]:
+        return EMPTY
+    random = np.random.default_rng(0)
+    rows = np.sort(random.permutation(len(encoding.rows))[: BOOSTED_ROWS[1]])
+    units = np.unique(rows if units is None else units[rows], return_inverse=True)[1]
+    folds = (random.permutation(units.max() + 1) % BOOSTED_FITS)[units]
+    likeliest = np.argsort(-model.sketch.flips(subset).round(3), kind="stable")[:SCREENED]
+    shown = sorted(subset.union(likeliest.tolist()))
+    cells = np.nan_to_num(np.array([encoding.cells(j)[rows] for j in shown]).T, nan=_GAP)
+    residuals, whole = (
+        family.slopes(predictor).gradients[:, rows] / np.sqrt(family.weights[rows])
+        for predictor in (model.predictor(model.fit(subset)), family.constant())
+    )
+    least, found = NEGLIGIBLE / 2 * (whole**2 - residuals**2).mean(), set()
+    outputs = np.argsort(-residuals.var(axis=1), kind="stable")[:BOOSTED_FITS]
+    with threadpool_limits(1):
+        for output in outputs if np.ptp(folds) else ():
+            booster = _Booster(cells, residuals[output], folds, budget)
+            agreement = booster.agreement()
+            if not _is_clear(agreement, units, error_rate / 2 / len(outputs)):
+                continue
+            for column, feature in enumerate(shown):
+                if feature not in subset:
+                    budget.check()
+                    lost = agreement - booster.agreement(shuffled=column)
+                    if lost.mean() > least and _is_clear(lost, units, error_rate / len(shown)):
+                        found.add(feature)
+    return frozenset(found)
+
+
+class _Booster:
+    """One fit without each fold of the rows."""
+
+    def __init__(
+        self, cells: np.ndarray, residuals: np.ndarray, folds: np.ndarray, budget: Budget
+    ) -> None:
+        self.cells, self.residuals, self.fits = cells, residuals, []
+        for is_tested in folds == np.unique(folds)[:, None]:
+            budget.check()
+            model = HistGradientBoostingRegressor(early_stopping=False, **TREES)
+            self.fits.append((model.fit(cells[~is_tested], residuals[~is_tested]), is_tested))
+
+    def agreement(self, shuffled: int | None = None) -> np.ndarray:
+        """Each row's residual times its prediction, with one column shuffled if asked."""
+        predicted = np.empty(len(self.cells))
+        for model, is_tested in self.fits:
+            cells = self.cells[is_tested]
+            if shuffled is not None:
+                np.random.default_rng(0).shuffle(cells[:, shuffled])
+            predicted[is_tested] = model.predict(cells)
+        return (predicted - predicted.mean()) * self.residuals
+
+
+def _is_clear(gains: np.ndarray, units: np.ndarray, error_rate: float) -> bool:
+    """A one-sided z-test of their sum, in which each unit is one draw."""
+    sums = np.bincount(units, gains - gains.mean())
+    return bool(gains.sum() > -ndtri(error_rate) * math.sqrt(sums @ sums) > 0)

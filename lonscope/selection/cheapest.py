@@ -1,0 +1,108 @@
+"""Where features have costs: the search for the cheapest subset that scores well enough."""
+
+import heapq
+import itertools
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from lonscope.selection.constants import LOWEST_PRICE, SCAN, STEP
+from lonscope.selection.landscape import Landscape
+from lonscope.selection.scoring import Scores
+from lonscope.selection.table import Subset
+
+
+def by_rate(landscape: Landscape, subset: Subset) -> dict[float, Subset]:
+    """Return the optimum at each rate, each ``STEP`` times the last, until nothing is paid for.
+
+    At the first rate, the dearest feature or panel pays ``LOWEST_PRICE``.
+    """
+    costs, found = landscape.costs, {}
+    rate = LOWEST_PRICE / max(cost for _, cost in costs.items)
+    while True:
+        rate = float(f"{rate:.3g}")
+        subset = found[rate] = replace(landscape, rate=rate).climb(subset)
+        if costs.total(subset) <= costs.total(landscape.keep):
+            return found
+        rate *= STEP
+
+
+def cheapest(landscape: Landscape, scores: Scores, start: Subset, least: float) -> Iterator[Subset]:
+    """Yield ever cheaper subsets that score at ``least`` so much, as ``start`` does.
+
+    Of the candidates that are cheaper than the last, the fittest before costs is scored next. They
+    are the optima ``by_rate``, and the neighbours of each subset that was scored. The search ends
+    after ``SCAN`` in a row fall short.
+    """
+    costs, order = landscape.costs, itertools.count()
+    optima = dict.fromkeys(by_rate(landscape, start).values())
+    # The optima by rate soon come near the end, which single steps would take long to reach.
+    misses, bill = 0, costs.total(start)
+    for subset in optima:
+        if costs.total(subset) < bill:
+            if not scores.score(subset) >= least:
+                break
+            yield (start := subset)
+            bill = costs.total(subset)
+    found = [(landscape.fitness(subset), subset) for subset in optima]
+    waiting, seen = list[tuple[float, int, Subset]](), {start}
+    found += _neighbours(landscape, start, bill)
+    while misses < SCAN:
+        for fitness, subset in found:
+            heapq.heappush(waiting, (-fitness, next(order), subset))
+        if not waiting:
+            return
+        found, subset = [], heapq.heappop(waiting)[2]
+        if subset in seen or costs.total(subset) >= bill:
+            continue
+        filled = _filled(landscape, subset)
+        is_new, misses = filled not in seen, misses + (filled not in seen)
+        seen |= {subset, filled}
+        if is_new and scores.score(filled) >= least:
+            yield filled
+            misses, bill = 0, costs.total(filled)
+        found = _neighbours(landscape, filled, bill) if is_new else []
+
+
+def affordable(landscape: Landscape, start: Subset, bill: float) -> Subset:
+    """Return the fittest subset found that costs no more than ``bill``, without scoring any."""
+    optima = [
+        each for each in by_rate(landscape, start).values() if landscape.costs.total(each) <= bill
+    ]
+    subset = max(optima, key=landscape.fitness)
+    while True:
+        near = sorted(
+            _neighbours(landscape, subset, np.nextafter(bill, np.inf)), key=lambda n: -n[0]
+        )
+        filled = [_filled(landscape, other) for _, other in near[:1]]
+        if (best := max([subset, *filled], key=landscape.fitness)) == subset:
+            return subset
+        subset = best
+
+
+def paid_for(landscape: Landscape, subset: Subset) -> Landscape:
+    """The landscape of the features that add nothing to this subset's cost."""
+    is_dearer = landscape.costs.flips(subset) > 0
+    return landscape.without(frozenset(np.flatnonzero(is_dearer).tolist()) - subset)
+
+
+def _filled(landscape: Landscape, subset: Subset) -> Subset:
+    """With the best choice among the features that are free, or come with its panels."""
+    bought = {feature for feature in subset if landscape.costs.own[feature]}
+    return replace(paid_for(landscape, subset), keep=landscape.keep | bought).ascend(subset)
+
+
+def _neighbours(landscape: Landscape, subset: Subset, bill: float) -> list[tuple[float, Subset]]:
+    """The fittest that cost less than ``bill``, and buy or shed one thing or do both; with fitness."""
+    costs, found = landscape.costs, []
+    sheds = [features for features, _ in costs.items if features & subset]
+    for shed in (frozenset[int](), *(each for each in sheds if not each & landscape.keep)):
+        rest = subset - shed
+        fitness, room = landscape.fitness(rest), bill - costs.total(rest)
+        found += [(fitness, rest)] * (bool(shed) and room > 0)
+        extra, gains = costs.flips(rest), landscape.flips(rest)
+        gains[(extra <= 0) | (extra >= room)] = gains[list(rest | shed)] = -np.inf
+        for feature in np.argsort(-gains, kind="stable")[: min(SCAN, np.isfinite(gains).sum())]:
+            found.append((fitness + gains[feature], rest | {int(feature)}))
+    return [(fitness, other) for fitness, other in found if costs.total(other) < bill]

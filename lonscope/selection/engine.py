@@ -1,0 +1,259 @@
+"""Steps 1 to 3 of the method, for one table: its model, its price and its network."""
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from lonscope import samplers
+from lonscope.fitness.objective import Folds, Objective
+from lonscope.fitness.validated import ValidatedObjective
+from lonscope.model import Batch
+from lonscope.runtime.budget import Budget, OutOfTime
+from lonscope.runtime.parallel import Workers
+from lonscope.samplers.space import Space
+from lonscope.selection import booster, cheapest
+from lonscope.selection.constants import STEP
+from lonscope.selection.costs import Costs
+from lonscope.selection.growth import grow
+from lonscope.selection.landscape import Landscape, noise_price
+from lonscope.selection.model import Model, Training
+from lonscope.selection.network import Network
+from lonscope.selection.objective import AdditiveObjective
+from lonscope.selection.path import Choice, Standard, Start, choose, harmful
+from lonscope.selection.path import Path as PricePath
+from lonscope.selection.scoring import Scores
+from lonscope.selection.table import EMPTY, Subset, Table
+from lonscope.settings import Settings
+
+
+def one_thread() -> threadpool_limits:
+    """The engine's matrices are so small that BLAS's threads would only wait for each other."""
+    return threadpool_limits(1, user_api="blas")
+
+
+def outer_folds(objective: ValidatedObjective) -> Folds:
+    """The user's folds; or, where each tests a single row, a few that are alike in the target."""
+    if not objective.is_pooled:
+        return objective.folds
+    y, tested = objective.dataset.y, np.concatenate([test for _, test in objective.folds])
+    rows, count = tested[np.argsort(y[tested], kind="stable")], min(Settings.cv, len(tested) // 2)
+    tests = [np.sort(rows[start :: max(count, 1)]) for start in range(max(count, 1))]
+    return tuple((np.setdiff1d(np.arange(len(y)), test), test) for test in tests)
+
+
+class Selection:
+    """Under a time limit each stage gets half of what is left, so that every stage gets some."""
+
+    def __init__(
+        self, objective: Objective, settings: Settings, budget: Budget, workers: Workers
+    ) -> None:
+        assert isinstance(objective, ValidatedObjective)
+        self.objective, self.settings, self.budget = objective, settings, budget
+        self.table = (
+            objective.table
+            if isinstance(objective, AdditiveObjective)
+            else Table(objective.dataset)
+        )
+        self.space, self.costs = (
+            Space.of(objective.features, settings),
+            Costs.of(self.table, settings),
+        )
+        self.noise = float(f"{noise_price(self.table.width, settings.error_rate):.3g}")
+        #: The scores on the user's folds, and on those in which the selection is repeated.
+        self.scores = self.outer = Scores(objective, self.table, workers, settings.error_rate)
+        if objective.is_pooled:
+            repeated = objective.on(objective.dataset, outer_folds(objective))
+            self.outer = Scores(repeated, self.table, workers, settings.error_rate)
+        #: Whether the sketch is of the user's own model: the additive one, or a built-in linear one.
+        self.is_own = objective.has_likelihood
+        #: Subsets that cost less than the recommended one, or more, and were scored on the way.
+        self.offers: list[Subset] = []
+        #: Whether the price was chosen, and whether the network was mapped, within the time limit.
+        self.is_chosen = self.is_mapped = False
+        #: The features that a question rules out.
+        self.excluded = EMPTY
+        #: A file that keeps an enumeration's scores.
+        self.store: Path | None = None
+
+    def stored_choice(self) -> dict[str, Any]:
+        """What decides the landscape, beside the table and the settings, as plain values."""
+        choice, names = self.choice, self.table.names
+        subsets = {name: names(getattr(choice, name)) for name in ("subset", "barred", "added")}
+        return {"price": choice.price, "rate": choice.rate, **subsets}
+
+    def adopt(self, stored: dict[str, Any]) -> None:
+        """Take a ``stored_choice`` as its own, in place of choosing again."""
+        named = {k: self.table.named(v) if isinstance(v, list) else v for k, v in stored.items()}
+        self.choice = Choice(**named)  # type: ignore[arg-type]
+
+    @cached_property
+    def model(self) -> Model:
+        """Of all rows."""
+        if isinstance(self.objective, AdditiveObjective) and not self.objective.is_linear:
+            return self.objective.whole
+        return self._grown(np.arange(len(self.objective.dataset.y)))
+
+    @cached_property
+    def fold_models(self) -> list[Model]:
+        objective = self.outer.objective
+        if isinstance(objective, AdditiveObjective) and not objective.is_linear:
+            return objective.models
+        return [self._grown(train) for train, _ in objective.folds]
+
+    @cached_property
+    def choice(self) -> Choice:
+        """The last that there was time for. The first takes one climb, which no time limit ends."""
+        price = self.noise if self.settings.price is None else self.settings.price
+        subset = PricePath([Start(self._bounded(self.model), self.model.subset)], price).subsets(0)[
+            0
+        ]
+        choice = Choice(price, subset, richest=subset)
+        self.scores.budget = self.outer.budget = self.budget.part(0.5)
+        with suppress(OutOfTime):
+            for choice in self._choices(price):  # noqa: B007
+                pass
+            self.is_chosen = True
+        return choice
+
+    @cached_property
+    def standard(self) -> Standard:
+        return self._standard(self.choice)
+
+    @cached_property
+    def landscape(self) -> Landscape:
+        return self.landscape_at(self.choice.price, self.choice.rate, self.choice.barred)
+
+    @cached_property
+    def network(self) -> Network:
+        return Network(self.landscape, self.table, self.settings, self.noise)
+
+    def landscape_at(self, price: float, rate: float, barred: Subset) -> Landscape:
+        return replace(self._bounded(self.model).without(barred), price=price, rate=rate)
+
+    @cached_property
+    def recommended(self) -> Subset:
+        """Once the network is mapped: its best optimum, if that is good beside the chosen subset.
+
+        A subset that was chosen for its cost, or for the user's model, stands as it is.
+        """
+        chosen, self.scores.budget = self.choice.subset, self.budget.part(0.5)
+        if self.costs.items or self.choice.added or not self.network.optima:
+            return chosen
+        best, fitness = self.network.ranked()[0], self.landscape.fitness
+        with suppress(OutOfTime):
+            least = self.scores.insisted(chosen) - self.standard.tolerance
+            if fitness(best) > fitness(chosen) and self.scores.score(best) >= least:
+                return best
+        return chosen
+
+    def batches(self) -> Iterator[Batch]:
+        """The network, step by step."""
+        network, budget = self.network, self.budget.part(0.5)
+        with suppress(OutOfTime):
+            if samplers.named(self.settings.sampler).is_exact:
+                yield from network.enumerate(budget, self.store)
+            else:
+                yield from network.explore(self.choice.subset, budget)
+            if self.recommended in network.optima and self.recommended not in network.bans:
+                yield network.banned(self.recommended)
+            self.is_mapped = True
+
+    def _choices(self, anchor: float) -> Iterator[Choice]:
+        """Choose the price, and again for as long as a chosen feature has to be barred."""
+        barred, keep = EMPTY, self.table.subset(self.space.keep)
+        while True:
+            self.scores.budget.check()
+            path = PricePath(self._starts(barred), anchor)
+            if self.settings.price is None:
+                choice = choose(path, self.outer, self._rivals, self.settings.tolerance)
+            else:
+                choice = path.choice(0, 0)
+            yield choice
+            worst = harmful(self.scores, choice.subset, keep, self._standard(choice).tolerance)
+            if not worst:
+                break
+            barred |= worst
+        if not self.is_own and not self.space.is_capped:
+            yield (choice := self._extended(choice))
+        if self.costs.items:
+            yield from self._cheaper(choice)
+
+    def _extended(self, choice: Choice) -> Choice:
+        """With what the booster finds, in each fold too, if the user's model gains clearly by it."""
+        rate, budget = self.settings.error_rate, self.scores.budget
+        added = booster.overlooked(self.model, choice.subset, rate, budget) - choice.barred
+        if not added:
+            return choice
+        pairs = zip(self.fold_models, choice.folds, strict=True)
+        folds = tuple(s | booster.overlooked(m, s, rate, budget) - choice.barred for m, s in pairs)
+        lead, larger = self.outer.difference(folds, choice.folds), choice.subset | added
+        is_better = lead.value - lead.error > self._standard(choice).tolerance
+        if not is_better or math.isnan(self.scores.score(larger)):
+            return choice
+        return replace(choice, subset=larger, folds=folds, richest=larger, added=added)
+
+    def _cheaper(self, choice: Choice) -> Iterator[Choice]:
+        """Ever cheaper subsets within the tolerance of the best score; at last, the folds' too."""
+        standard, scores, given = self._standard(choice), self.scores, self.settings.price
+        least = min(standard.best - standard.tolerance, scores.score(choice.subset))
+        price = min(choice.price, self.noise) if given is None else given
+        landscape = self.landscape_at(price, 0, choice.barred)
+        landscape = replace(landscape, keep=landscape.keep | choice.added)
+        subset, before = choice.subset, set(scores.scored)
+        for subset in cheapest.cheapest(landscape, scores, choice.subset, least):
+            yield replace(choice, subset=subset, folds=())
+        # Of what is paid for, as few features as will do.
+        while given is None and price * STEP < choice.price:
+            higher = replace(cheapest.paid_for(landscape, subset), price=price * STEP)
+            if not scores.score(smaller := higher.ascend(subset)) >= least:
+                break
+            subset, price = smaller, price * STEP
+        landscape, bill = replace(landscape, price=price), self.costs.total(subset)
+        optima = cheapest.by_rate(landscape, choice.richest)
+        rates = [r for r in optima if replace(landscape, rate=r).ascend(subset) == subset]
+        rates += [rate for rate, optimum in optima.items() if self.costs.total(optimum) <= bill]
+        folds = tuple(
+            cheapest.affordable(replace(start.landscape, price=price * start.part), own, bill)
+            | own & choice.added
+            for start, own in zip(self._starts(choice.barred)[1:], choice.folds, strict=True)
+        )
+        yield replace(choice, price=price, subset=subset, folds=folds, rate=rates[0])
+        least = scores.score(subset) - standard.tolerance
+        beyond = list(cheapest.cheapest(landscape, scores, subset, least))
+        self.offers = [choice.subset, *optima.values(), *beyond]
+        self.offers += [each for each in scores.scored if each not in before]
+
+    @property
+    def _rivals(self) -> list[Subset]:
+        return [] if self.space.is_capped else [self.table.everything - self.excluded]
+
+    def _standard(self, choice: Choice) -> Standard:
+        self.scores.insisted(choice.richest)
+        self.scores.attempt(self._rivals)
+        rivals = [rival for rival in self._rivals if rival in self.scores]
+        return Standard.of(self.scores, [choice.richest, *rivals], self.settings.tolerance)
+
+    def _starts(self, barred: Subset) -> list[Start]:
+        rows = len(self.model.training.encoding.rows)
+        return [
+            Start(self._bounded(m).without(barred), m.subset, len(m.training.encoding.rows) / rows)
+            for m in (self.model, *self.fold_models)
+        ]
+
+    def _bounded(self, model: Model) -> Landscape:
+        keep = self.table.subset(self.space.keep)
+        bounds = {"cap": self.space.max_features, "keep": keep, "barred": self.excluded}
+        return replace(model.landscape(0), costs=self.costs, **bounds)  # type: ignore[arg-type]
+
+    def _grown(self, rows: np.ndarray) -> Model:
+        # Ridge stays least squares, whatever measures it.
+        is_ridge = self.objective.has_likelihood and self.objective.is_linear
+        counts = self.objective.metric.is_poisson and not is_ridge
+        return grow(Training.of(self.table, rows, counts), self.objective.is_linear)

@@ -1,0 +1,86 @@
+"""The additive model as scikit-learn estimators, for scorers, for SHAP and to take away."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+
+from lonscope.selection.basis import Encoding
+from lonscope.selection.families import Classes, Counts, Family, Hazards, Values
+from lonscope.selection.growth import grow
+from lonscope.selection.model import Training, fit_terms, penalised
+from lonscope.selection.terms import Term
+
+
+class Additive(BaseEstimator):
+    """Takes columns of ``Dataset.matrix``; ``categorical`` says which of them hold codes.
+
+    It fits the ``terms`` that a selection grew, at their ``noise``, and without any grows its own.
+    With a ``penalty`` it is the linear model that has it. ``counts`` makes a regressor Poisson's.
+    """
+
+    def __init__(
+        self,
+        categorical: Sequence[bool] = (),
+        penalty: float | None = None,
+        counts: bool = False,
+        terms: Sequence[Sequence[Any]] | None = None,
+        noise: float = 1.0,
+    ) -> None:
+        self.categorical = categorical
+        self.penalty = penalty
+        self.counts = counts
+        self.terms = terms
+        self.noise = noise
+
+    def _fit(self, X: Any, family: Family) -> Self:
+        cells = np.asfortranarray(X, float)
+        features, categorical = range(cells.shape[1]), self.categorical or [False] * cells.shape[1]
+        training = Training(Encoding(cells, categorical, features, np.arange(len(cells))), family)
+        if self.penalty:
+            self.fit_ = fit_terms(training, penalised(training, features, self.penalty), 1.0)
+        elif self.terms is None:
+            self.fit_ = grow(training).fit(frozenset(features))
+        else:
+            self.fit_ = fit_terms(training, [Term(*term) for term in self.terms], self.noise)
+        self.bases_ = {feature: training.encoding.basis(feature) for feature in features}
+        self.family_ = family.without_rows()
+        return self
+
+    def _predictions(self, X: Any) -> np.ndarray:
+        cells = np.array(np.transpose(X), float, order="C")
+        columns = {each: basis.columns(cells[each]) for each, basis in self.bases_.items()}
+        return self.family_.predictions(self.fit_.predictor(columns.__getitem__, len(X)))
+
+
+class AdditiveRegressor(RegressorMixin, Additive):
+    def fit(self, X: Any, y: Any, sample_weight: np.ndarray | None = None) -> Self:
+        kind = Counts if self.counts else Values
+        return self._fit(X, kind(np.asarray(y, float), sample_weight))
+
+    def predict(self, X: Any) -> np.ndarray:
+        return self._predictions(X)
+
+
+class AdditiveClassifier(ClassifierMixin, Additive):
+    def fit(self, X: Any, y: Any, sample_weight: np.ndarray | None = None) -> Self:
+        self.classes_, codes = np.unique(y, return_inverse=True)
+        return self._fit(X, Classes(codes, sample_weight, len(self.classes_)))
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        return self._predictions(X)
+
+    def predict(self, X: Any) -> np.ndarray:
+        return self.classes_[self._predictions(X).argmax(axis=1)]
+
+
+class AdditiveCox(Additive):
+    def fit(self, X: Any, y: np.ndarray, sample_weight: np.ndarray | None = None) -> Self:
+        """``y`` has records of an event and a time, as in scikit-survival."""
+        events, times = (y[field] for field in y.dtype.names or ())
+        return self._fit(X, Hazards(times, sample_weight, events))
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The logarithm of each row's hazard, beside that of an average row."""
+        return self._predictions(X)

@@ -1,0 +1,196 @@
+"""Fitting the user's model on a subset and a fold, in this process or by the workers."""
+
+import math
+import time
+import warnings
+from collections.abc import Callable, Sequence
+from contextlib import closing, nullcontext
+from functools import cached_property
+from typing import cast
+
+import numpy as np
+
+from lonscope.fitness.folds import independent_units
+from lonscope.fitness.objective import Folds
+from lonscope.fitness.validated import ValidatedObjective
+from lonscope.runtime.budget import Budget, OutOfTime
+from lonscope.runtime.parallel import Workers
+from lonscope.samplers.store import Store
+from lonscope.selection import influence
+from lonscope.selection.constants import BLOCKS
+from lonscope.selection.objective import AdditiveObjective
+
+#: Seconds of fits.
+_WORTH_THREADS = 0.5
+#: A subset as its objective writes it, and a fold.
+Cell = tuple[int, int]
+
+
+def row_times(objective: ValidatedObjective) -> np.ndarray | None:
+    """Each row's rank in time: the table's, or its position if the folds only look forward."""
+    dataset, folds = objective.dataset, objective.folds
+    is_forward = len(folds) > 1 and all(train.max() < test.min() for train, test in folds)
+    return np.arange(len(dataset.y)) if dataset.times is None and is_forward else dataset.times
+
+
+def blocks_of(units: np.ndarray, folds: Folds, count: int) -> np.ndarray:
+    """Deal the independent ``units`` of the tested rows into about so many blocks, fold by fold.
+
+    Returns each row's block. With no more units than that, each is a block of its own.
+    """
+    homes = np.full(units.max() + 1, -1)
+    for fold, (_, test) in reversed(list(enumerate(folds))):
+        homes[units[test]] = fold
+    dealt = np.random.default_rng(0).permutation(np.flatnonzero(homes >= 0))
+    dealt, each = dealt[np.argsort(homes[dealt], kind="stable")], len(np.unique(homes[dealt]))
+    each = math.ceil(count / each) if len(dealt) > count else count
+    blocks = np.zeros(len(homes), int)
+    labels = homes[dealt] * each + np.arange(len(dealt)) % each
+    blocks[dealt] = np.unique(labels, return_inverse=True)[1]
+    return blocks[units]
+
+
+class _Folds:
+    """What a worker needs to score a cell. Folds of one row each are taken as one."""
+
+    def __init__(self, objective: ValidatedObjective) -> None:
+        self.objective, dataset, folds = objective, objective.dataset, objective.folds
+        if objective.is_pooled:
+            folds = ((folds[0][0], np.concatenate([test for _, test in folds])),)
+        self.tests = [test for _, test in folds]
+        self.is_smooth = objective.metric.formula in influence.SMOOTH_METRICS
+        units = independent_units(len(dataset.y), dataset.groups, row_times(objective))
+        # With a formula more blocks cost nothing but memory, and give more degrees of freedom.
+        self.blocks = blocks_of(units, folds, BLOCKS * (20 if self.is_smooth else 1))
+        self.count = self.blocks.max() + 1
+
+    def __reduce__(self) -> tuple:
+        return _Folds, (self.objective,)
+
+    def attempt(self, task: tuple[Cell, Budget]) -> tuple[Cell, np.ndarray | Exception]:
+        """The cell with its score and then each block's share in its error, or why it has none."""
+        (subset, fold), budget = task
+        # Filtering warnings is not safe in threads.
+        is_threaded = self.objective.releases_gil
+        try:
+            budget.check()
+            with nullcontext() if is_threaded else warnings.catch_warnings(action="ignore"):
+                score, shares = self._scored(subset, fold)
+        except Exception as error:
+            return (subset, fold), error
+        by_block = np.bincount(self.blocks[self.tests[fold]], shares, self.count)
+        return (subset, fold), np.append(score, by_block)
+
+    def _scored(self, subset: int, fold: int) -> tuple[float, np.ndarray]:
+        objective, test = self.objective, self.tests[fold]
+        dataset, metric = objective.dataset, objective.metric
+        if objective.is_pooled:
+            values = objective.fold_scores(subset)
+            return values.mean(), (values - values.mean()) / len(values)
+        measure, graded = self._measure(subset, fold)
+        if math.isnan(score := measure(np.arange(len(test)))):
+            return score, np.zeros(len(test))
+        if graded is None or metric.formula is None or not self.is_smooth:
+            return score, influence.jackknife(_lenient(measure), score, self.blocks[test])
+        weights = None if dataset.weights is None else dataset.weights[test]
+        return score, influence.shares(metric.formula, dataset.y[test], graded, weights)
+
+    def _measure(
+        self, subset: int, fold: int
+    ) -> tuple[Callable[[np.ndarray], float], np.ndarray | None]:
+        """Fit, and return the metric of the test rows at any positions, and their predictions."""
+        objective, test = self.objective, self.tests[fold]
+        dataset, metric, chosen = objective.dataset, objective.metric, None
+        if metric.scorer is not None:
+            if isinstance(objective, AdditiveObjective):
+                model, _, inputs = objective.fitted_on(subset, fold)
+            else:
+                model, _, inputs = next(self._single(subset, fold).fits(subset))
+            return lambda at: metric.of_model(model, inputs.take(at, 0), dataset, test[at]), None
+        if isinstance(objective, AdditiveObjective):
+            graded = objective.fold_predictions(subset, fold)
+        else:
+            ((graded, chosen),) = self._single(subset, fold).answers(subset)
+
+        def measure(at: np.ndarray) -> float:
+            return metric.measure(
+                dataset, test[at], graded[at], None if chosen is None else chosen[at]
+            )
+
+        return measure, graded
+
+    def _single(self, subset: int, fold: int) -> ValidatedObjective:
+        single = self._singles[fold]
+        is_everything = subset.bit_count() == len(single.features)
+        return cast(ValidatedObjective, single.lean()) if is_everything else single
+
+    @cached_property
+    def _singles(self) -> list[ValidatedObjective]:
+        return [self.objective.on(self.objective.dataset, (fold,)) for fold in self.objective.folds]
+
+
+def _lenient(measure: Callable[[np.ndarray], float]) -> Callable[[np.ndarray], float]:
+    """A scorer may refuse rows that lack a class, where a built-in metric gives NaN."""
+
+    def lenient(positions: np.ndarray) -> float:
+        try:
+            return measure(positions)
+        except ValueError:
+            return math.nan
+
+    return lenient
+
+
+class FoldScores:
+    """Keeps each cell's result, and calls on the workers once they are worth starting."""
+
+    def __init__(self, objective: ValidatedObjective, workers: Workers) -> None:
+        self.objective, self.workers, self._folds = objective, workers, _Folds(objective)
+        blocks, count = self._folds.blocks, self._folds.count
+        #: By fold and block: the block's part of the fold's test rows.
+        self.sizes = np.array(
+            [np.bincount(blocks[t], None, count) / len(t) for t in self._folds.tests]
+        )
+        self._results: dict[Cell, np.ndarray] = {}
+        self._seconds, self._timed = 0.0, 0
+        self._store: Store | None = None
+
+    def keep_in(self, store: Store) -> None:
+        """Take up the results of an earlier command, and save every result from now on."""
+        for cell, result in self._results.items():
+            store.add_fold(*cell, result)
+        self._results |= dict(store.folds())
+        self._store = store
+
+    def get(self, cells: Sequence[Cell], budget: Budget) -> list[np.ndarray]:
+        """Each cell's score, followed by the blocks' shares in its error; NaN if the fit failed."""
+        self.fill(cells, budget)
+        return [self._results[cell] for cell in cells]
+
+    def fill(self, cells: Sequence[Cell], budget: Budget) -> None:
+        if not (tasks := [(cell, budget) for cell in cells if cell not in self._results]):
+            return
+        threads = self.objective.releases_gil
+        expected = self._seconds * (1 + len(tasks) / max(self._timed, 1))
+        workers = budget.workers_for(expected, self.workers, threads and expected > _WORTH_THREADS)
+        if isinstance(self.objective, AdditiveObjective):
+            workers = Workers(jobs=1)  # its fits start from sketches that only this process has
+        started = time.perf_counter() - self._seconds
+        with closing(workers.stream(_Folds.attempt, self._folds, tasks, threads=threads)) as stream:
+            for cell, outcome in stream:
+                self._results[cell] = self._settled(cell, outcome)
+                if not self._timed:  # The first may have had to compile or import.
+                    started = time.perf_counter()
+                self._seconds, self._timed = time.perf_counter() - started, self._timed + 1
+
+    def _settled(self, cell: Cell, outcome: np.ndarray | Exception) -> np.ndarray:
+        if isinstance(outcome, OutOfTime):
+            raise outcome
+        if not isinstance(outcome, Exception):
+            if self._store:
+                self._store.add_fold(*cell, outcome)
+            return outcome
+        # A scorer may need a real model, where the empty subset has only a constant.
+        if cell[0]:
+            self.objective.failure(cell[0], outcome)
+        return np.full(1 + self._folds.count, math.nan)

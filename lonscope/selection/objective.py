@@ -1,0 +1,166 @@
+"""The additive model and Cox's as objectives: what ``--model additive`` and ``cox`` score."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from lonscope.dataset import Dataset
+from lonscope.errors import InputError
+from lonscope.fitness.objective import Folds
+from lonscope.fitness.validated import KernelObjective, ValidatedObjective
+from lonscope.model import to_columns
+from lonscope.selection.basis import Encoding
+from lonscope.selection.estimators import (
+    AdditiveClassifier,
+    AdditiveCox,
+    AdditiveRegressor,
+)
+from lonscope.selection.fitting import Fit
+from lonscope.selection.growth import grow
+from lonscope.selection.model import Model, Training, fit_terms, learnt_rows, penalised
+from lonscope.selection.table import Table
+from lonscope.selection.terms import Term, renumbered
+from lonscope.settings import Settings
+
+_ESTIMATORS = {
+    "classification": AdditiveClassifier,
+    "regression": AdditiveRegressor,
+    "survival": AdditiveCox,
+}
+#: So many rows are predicted at a time.
+_BATCH = 20_000
+
+
+class AdditiveObjective(KernelObjective):
+    """Each fold grows terms for the whole table, and a subset's model has those that it holds."""
+
+    name = "additive"
+    has_likelihood = True
+    # Python chooses the terms, between the kernels that weigh and fit them.
+    releases_gil = is_cheap = False
+    #: The L2 penalty of a linear model, which has no terms to grow.
+    penalty: float | None = None
+    #: A model whose terms to fit in place of growing any, and the feature there of each column.
+    source: tuple[Model, list[int]] | None = None
+
+    @classmethod
+    def of(cls, dataset: Dataset, folds: Folds, settings: Settings) -> ValidatedObjective:
+        if settings.model_params:
+            raise InputError(
+                f"The {cls.name} model takes no --model-param. Leave it out, or pass another "
+                "--model."
+            )
+        return cls(dataset, folds, settings)
+
+    @cached_property
+    def table(self) -> Table:
+        return Table(self.dataset)
+
+    @cached_property
+    def whole(self) -> Model:
+        """The model of all rows."""
+        return grow(Training.of(self.table, np.arange(len(self.dataset.y)), self.metric.is_poisson))
+
+    @cached_property
+    def models(self) -> list[Model]:
+        """The model of each fold's training rows."""
+        return [grow(training) for training in self._trainings]
+
+    def on(self, dataset: Dataset, folds: Folds) -> Self:
+        other = super().on(dataset, folds)
+        other.source = self.source
+        return other
+
+    def narrowed(self, columns: list[int]) -> Self:
+        other = super().narrowed(columns)
+        if not self.penalty:
+            model, features = self._source(None)
+            other.source = model, [features[column] for column in columns]
+        return other
+
+    def estimator(self) -> Any:
+        return _ESTIMATORS[self.dataset.task](penalty=self.penalty, counts=self.metric.is_poisson)
+
+    def model_on(self, columns: list[int], fold: int | None = None) -> tuple[Any, Any]:
+        """With the terms of a fold, or else of all rows."""
+        model = self.estimator()
+        model.set_params(categorical=tuple(self.dataset.categorical[column] for column in columns))
+        if not self.penalty:
+            terms, noise = self._terms_of(columns, fold)
+            model.set_params(terms=tuple(map(tuple, terms)), noise=noise)
+        return model, self.dataset.matrix[:, columns]
+
+    def fit_all(self, columns: list[int]) -> Any:
+        narrow, every = self.narrowed(columns), np.arange(len(self.dataset.y))
+        rows, weights = learnt_rows(self.dataset, every)
+        sample = narrow.on(replace(narrow.dataset.take(rows), weights=weights), self.folds)
+        return ValidatedObjective.fit_all(sample, list(range(len(columns))))
+
+    def fits(self, subset: int) -> Iterator[tuple[Any, Any, Any]]:
+        return (self.fitted_on(subset, fold) for fold in range(len(self.folds)))
+
+    def fitted_on(self, subset: int, fold: int) -> tuple[Any, Any, Any]:
+        """One item of ``fitted``."""
+        columns = to_columns(subset, len(self.features))
+        model, inputs = self.model_on(columns, fold) if columns else self._constant_model()
+        return self.fit_fold(model, inputs, *self.folds[fold])
+
+    def predictions(self, subset: int) -> list[np.ndarray]:
+        return [self.fold_predictions(subset, fold) for fold in range(len(self.folds))]
+
+    def fold_predictions(self, subset: int, fold: int) -> np.ndarray:
+        fit = self._fit(fold, subset)
+        parts = [fit.predictor(rows, len(rows.rows)) for rows in self._tests[fold]]
+        return self._trainings[fold].family.predictions(np.hstack(parts))
+
+    def _fit(self, fold: int, subset: int) -> Fit:
+        training, features = self._trainings[fold], sorted(self.table.subset(subset))
+        if self.penalty:
+            return fit_terms(training, penalised(training, features, self.penalty), 1.0)
+        if self._grows_by_fold:
+            return self.models[fold].fit(frozenset(features))
+        terms, noise = self._terms_of([self.table.columns[feature] for feature in features])
+        return fit_terms(training, renumbered(terms, dict(enumerate(features))), noise)
+
+    @property
+    def _grows_by_fold(self) -> bool:
+        # To grow terms without each single row would take long, and change next to none.
+        return not (self.source or self.is_pooled)
+
+    def _source(self, fold: int | None) -> tuple[Model, list[int]]:
+        if self.source:
+            return self.source
+        model = self.models[fold] if fold is not None and self._grows_by_fold else self.whole
+        return model, np.argsort(self.table.columns).tolist()
+
+    def _terms_of(
+        self, columns: list[int], fold: int | None = None
+    ) -> tuple[Sequence[Term], float]:
+        """The tuned terms of these columns, by their positions among them, and the noise."""
+        model, features = self._source(fold)
+        positions = {features[column]: place for place, column in enumerate(columns)}
+        fit = model.fit(frozenset(positions))
+        return renumbered(fit.terms, positions), fit.noise
+
+    @cached_property
+    def _trainings(self) -> list[Training]:
+        return [Training.of(self.table, train, self.metric.is_poisson) for train, _ in self.folds]
+
+    @cached_property
+    def _tests(self) -> list[list[Encoding]]:
+        return [
+            [training.encoding.of(rows) for rows in np.array_split(test, len(test) // _BATCH + 1)]
+            for training, (_, test) in zip(self._trainings, self.folds, strict=True)
+        ]
+
+
+class CoxObjective(AdditiveObjective):
+    """Lines and categories alone: scikit-survival's ``CoxPHSurvivalAnalysis(alpha=1)``."""
+
+    name = "cox"
+    task = "survival"
+    is_linear = True
+    penalty = 1.0

@@ -1,0 +1,161 @@
+"""Step 2: choose the price by cross-validation, as glmnet chooses its penalty."""
+
+import itertools
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from lonscope.samplers.sampler import nothing_scored
+from lonscope.selection.constants import LOWEST_PRICE, MISSES, STEP, TOLERATED
+from lonscope.selection.landscape import Landscape
+from lonscope.selection.scoring import Scores
+from lonscope.selection.table import EMPTY, Subset
+
+
+class Start(NamedTuple):
+    """The landscape of some training rows, the subset of its reference, and its part of all rows."""
+
+    landscape: Landscape
+    subset: Subset
+    part: float = 1.0
+
+
+@dataclass(frozen=True)
+class Choice:
+    price: float
+    #: What all rows choose at that price, and what each fold's training rows do.
+    subset: Subset
+    folds: tuple[Subset, ...] = ()
+    #: What all rows choose at the price with the best score.
+    richest: Subset = EMPTY
+    #: The features that are left out because they lower the held-out score.
+    barred: Subset = EMPTY
+    rate: float = 0.0
+    #: The features that are in ``subset`` because the user's model gains from them.
+    added: Subset = EMPTY
+
+
+class Standard(NamedTuple):
+    """The best score, what it gains over chance, and how much of it a subset may lose."""
+
+    best: float
+    gain: float
+    tolerance: float
+
+    @classmethod
+    def of(cls, scores: Scores, subsets: Sequence[Subset], given: float | None) -> "Standard":
+        """From the best of these subsets. ``given`` is the user's tolerance, if there is one."""
+        best = float(np.fmax.reduce([scores.score(subset) for subset in subsets]))
+        chance = scores.insisted(EMPTY)
+        gain = max(abs(best) if math.isnan(chance) else best - chance, 0)
+        return cls(best, gain, TOLERATED * gain if given is None else given)
+
+
+class Path:
+    """The subsets at the prices ``anchor × STEP^step``: of all rows first, and then of each fold."""
+
+    def __init__(self, starts: Sequence[Start], anchor: float) -> None:
+        self.starts, self.anchor = starts, anchor
+        self._subsets: dict[int, list[Subset]] = {}
+
+    def price(self, step: int) -> float:
+        return float(f"{self.anchor * STEP**step:.3g}") if step else self.anchor
+
+    def subsets(self, step: int) -> list[Subset]:
+        """The fitter end of two climbs: from nothing, and from the step nearer to the anchor."""
+        if step not in self._subsets:
+            nearer = (
+                self.subsets(step - int(np.sign(step))) if step else [s.subset for s in self.starts]
+            )
+            found = []
+            for start, subset in zip(self.starts, nearer, strict=True):
+                landscape = replace(start.landscape, price=self.price(step) * start.part)
+                found.append(max(map(landscape.climb, (subset, EMPTY)), key=landscape.fitness))
+            self._subsets[step] = found
+        return self._subsets[step]
+
+    def is_end(self, step: int) -> bool:
+        """Whether no higher price could take a feature away."""
+        return all(subset == self.starts[0].landscape.keep for subset in self.subsets(step))
+
+    def choice(self, step: int, richest: int) -> Choice:
+        whole, *folds = self.subsets(step)
+        barred = self.starts[0].landscape.barred
+        return Choice(self.price(step), whole, tuple(folds), self.subsets(richest)[0], barred)
+
+
+def choose(path: Path, scores: Scores, rivals: Sequence[Subset], given: float | None) -> Choice:
+    """Return the price whose subset is the smallest within the tolerance of the best price's.
+
+    The best price is that at which each fold's own subset scores best on the fold's test rows.
+    Below the anchor, which is the price that noise can pay, only the lower limit of its lead over
+    the anchor counts. Of the prices that give the chosen subset, the middle one is taken. The path
+    goes down, and then up, until ``MISSES`` prices in a row fall short.
+
+    If the best is not shown to beat chance, the metric cannot choose. The price is then the first
+    from log(p / error rate) on, which noise's evidence exceeds less often than that rate (Markov).
+
+    The ``rivals`` count towards the gain too, and ``given`` is the user's tolerance.
+    """
+
+    def whole(step: int) -> Subset:
+        return path.subsets(step)[0]
+
+    @cache
+    def score(step: int) -> float:
+        return float(np.nan_to_num(scores.score(path.subsets(step)[1:]), nan=-np.inf))
+
+    @cache
+    def shown(step: int) -> float:
+        lead = scores.difference(path.subsets(step)[1:], path.subsets(0)[1:])
+        return score(step) - (step < 0) * float(np.nan_to_num(lead.value - lead.low))
+
+    def is_within(step: int) -> bool:
+        richest = whole(max(steps, key=shown))
+        tolerance = Standard.of(scores, [richest, *rivals], given).tolerance
+        return scores.score(whole(step)) >= scores.score(richest) - tolerance
+
+    def is_short(step: int) -> bool:
+        """One that cannot be fitted is not, as a smaller subset may be."""
+        return step > 0 and score(step) > -np.inf and not is_within(step)
+
+    steps = [0]
+    while path.price(steps[0] - 1) >= LOWEST_PRICE and _is_rising([*map(score, reversed(steps))]):
+        steps.insert(0, steps[0] - 1)
+    while not path.is_end(steps[-1]) and not all(map(is_short, steps[-MISSES:])):
+        steps.append(steps[-1] + 1)
+    best, strict = max(steps, key=shown), math.log(scores.table.width / scores.error_rate)
+    certain = next(step for step in itertools.count() if path.price(step) >= strict)
+    lead = scores.difference(path.subsets(best)[1:], EMPTY, tests=len(steps))
+    if lead.low > 0 or (math.isnan(lead.low) and whole(certain) and any(map(is_within, steps))):
+        subset = whole(max(filter(is_within, steps), default=best))
+        same = [step for step in steps if whole(step) == subset and step >= min(best, 0)]
+        return path.choice(same[(len(same) - 1) // 2], best)
+    for step in itertools.count(certain):
+        if not whole(step) or not math.isnan(scores.score(whole(step))):
+            return path.choice(step, step)
+        if path.is_end(step):
+            break
+    raise nothing_scored()
+
+
+def _is_rising(scores: list[float]) -> bool:
+    """Whether the best of these scores is among the last ``MISSES``."""
+    return len(scores) <= MISSES or max(scores[-MISSES:]) >= max(scores[:-MISSES])
+
+
+def harmful(scores: Scores, subset: Subset, keep: Subset, tolerance: float) -> Subset:
+    """Return the feature, if any, without which the subset scores clearly better.
+
+    The score must rise by more than both the tolerance and its standard error. The evidence cannot
+    show this where the test rows differ from the training rows, or the model from the sketch's.
+    """
+    rests = [subset - {feature} for feature in sorted(subset - keep)]
+    scores.attempt(rests)
+    leads = {rest: scores.difference(rest, subset) for rest in rests}
+    clear = [rest for rest, lead in leads.items() if lead.value > max(lead.error, tolerance)]
+    return subset - max(clear, key=scores.score, default=subset)

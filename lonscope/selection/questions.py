@@ -1,0 +1,64 @@
+"""The best subsets under a condition, from a selection's sketch."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from lonscope.selection.constants import SCAN
+from lonscope.selection.engine import Selection
+from lonscope.selection.landscape import Landscape
+from lonscope.selection.listing import Listing
+from lonscope.selection.network import Network
+from lonscope.selection.table import Subset
+
+
+def best_subsets(
+    selection: Selection, recommended: Subset, tolerance: float, size: int | None, count: int
+) -> list[Subset]:
+    """Return at most ``count`` subsets within the selection's bounds, the best first.
+
+    The first is the recommended subset's ban, on which a verdict is tested too; where features have
+    costs, it is the cheapest that a new selection finds. The rest are its own list of good subsets.
+    With a ``size``, they are the fittest of that size.
+    """
+    choice, landscape = selection.choice, selection.landscape
+    if size is not None:
+        return of_size(landscape, [recommended, landscape.keep], size, count)
+    landscape = replace(landscape, keep=landscape.keep | choice.added - selection.excluded)
+    network = Network(landscape, selection.table, selection.settings, selection.noise)
+    first = choice.subset if selection.costs.items else network.ban(recommended, selection.excluded)
+    others = Listing(network, selection.scores, first, tolerance).subsets[1:]
+    return [first, *sorted(others, key=landscape.fitness, reverse=True)][:count]
+
+
+def of_size(landscape: Landscape, starts: Iterable[Subset], size: int, count: int) -> list[Subset]:
+    """Return the ``count`` fittest subsets of one size that swaps lead to, the best first.
+
+    The search ends once the swaps of the best ones bring no better.
+    """
+    landscape = replace(landscape, cap=size)
+    found = {each: landscape.fitness(each) for each in (_resized(landscape, s) for s in starts)}
+    expanded: set[Subset] = set()
+    while True:
+        best = sorted(found, key=found.__getitem__, reverse=True)[:count]
+        if (subset := next((each for each in best if each not in expanded), None)) is None:
+            return best
+        expanded.add(subset)
+        gains, members = landscape.swaps(subset), sorted(subset)
+        for place in np.argsort(-gains, axis=None, kind="stable")[:SCAN].tolist():
+            if math.isfinite(gains.flat[place]):
+                member, other = divmod(place, gains.shape[1])
+                swapped = subset ^ {members[member], other}
+                found[swapped] = landscape.fitness(swapped)
+
+
+def _resized(landscape: Landscape, subset: Subset) -> Subset:
+    """The subset with just as many features as the landscape allows, by the best flips."""
+    subset = landscape.nearest(subset)
+    while len(subset) < landscape.cap:
+        gains = landscape.flips(subset)
+        gains[list(subset)] = -np.inf
+        subset |= {int(gains.argmax())}
+    return subset

@@ -1,0 +1,72 @@
+"""Signs that a feature's worth is not what it seems: leaks, gaps, and periods."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from lonscope.selection.basis import Categories
+from lonscope.selection.constants import LEAKY, MISSES, OVERLAP
+from lonscope.selection.fold_scores import row_times
+from lonscope.selection.model import Model
+from lonscope.selection.scoring import Scores
+from lonscope.selection.table import EMPTY, Subset
+
+
+class Periods(NamedTuple):
+    """The numbers, from 1, of the periods in which a feature clearly helps, and in which not."""
+
+    helps: list[int]
+    fails: list[int]
+    periods: int
+
+
+def leaks(model: Model, task: str) -> Subset:
+    """Return the features whose fit, alone, leaves under the share ``LEAKY`` of a constant's loss.
+
+    The prior's penalty counts as loss, so a category does not get there by having many levels.
+    """
+    family, found = model.training.family, set()
+    for feature in np.argsort(-model.sketch.flips(EMPTY), kind="stable")[:MISSES].tolist():
+        fit = model.fit(frozenset([feature]))
+        loss = family.slopes(model.predictor(fit)).loss
+        loss += fit.noise * (fit.weights[:, :-1] ** 2).sum() / 2
+        if loss < LEAKY[task] * family.slopes(family.constant()).loss:
+            found.add(feature)
+    return frozenset(found)
+
+
+def rests_on_gaps(model: Model, subset: Subset, feature: int, noise: float) -> bool:
+    """Return whether all that a feature adds to a subset is whether its cell is missing.
+
+    Its column for gaps, alone, must give more evidence than the ``noise`` price, and all its other
+    columns must add less than that.
+    """
+    basis, sketch = model.training.encoding.basis(feature), model.sketch
+    terms = [n for n, term in enumerate(model.terms) if term[:2] == ("levels", (feature,))]
+    gap = np.flatnonzero(np.isin(model.owners, terms))
+    if isinstance(basis, Categories):
+        gap = gap[basis.codes == -1]
+    if not len(gap):
+        return False
+    rest = subset - {feature}
+    with_gap = sketch.evidence_of(np.append(sketch.columns(rest), gap))
+    return sketch.evidence(subset) - with_gap < noise < with_gap - sketch.evidence(rest)
+
+
+def periods(scores: Scores, subset: Subset) -> dict[int, Periods]:
+    """Return the features that help in some periods and not in others, of those that were scored.
+
+    One helps where its interval lies above zero. It fails where its interval lies under the share
+    ``OVERLAP`` of what it adds in its best period.
+    """
+    found: dict[int, Periods] = {}
+    if row_times(scores.objective) is None:
+        return found
+    for feature in (j for j in sorted(scores.table.everything) if subset ^ {j} in scores):
+        adds = scores.by_fold(subset | {feature}, subset - {feature})
+        little = OVERLAP * max(each.value for each in adds)
+        helps = [number for number, each in enumerate(adds, 1) if each.low > 0]
+        fails = [n for n, each in enumerate(adds, 1) if each.high < little and n not in helps]
+        if helps and fails:
+            found[feature] = Periods(helps, fails, len(adds))
+    return found

@@ -1,0 +1,167 @@
+"""The sketch (G, b), from which any subset's evidence follows without the rows.
+
+    G = ZᵀWZ + I        b = ZᵀWt
+    evidence(S) = ½ b_Sᵀ G_S⁻¹ b_S − ½ log det G_S − the penalties of S's pairs
+
+Z is the design of all terms, and W and t are the reference's weights and working target. With many
+classes each has a sketch of its own, and their evidence is added.
+"""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+from scipy.linalg import blas, lapack
+
+from lonscope.selection import flips
+from lonscope.selection.reference import Reference
+from lonscope.selection.table import Subset
+from lonscope.selection.terms import Term
+
+#: Past so many columns, a row of G is computed only once a subset needs it.
+WIDE = 1500
+#: How many numbers of its latest results a sketch keeps.
+_KEPT = 2**21
+
+
+class Sketch:
+    def __init__(
+        self, terms: Sequence[Term], design: np.ndarray, reference: Reference, features: int
+    ) -> None:
+        """``design`` is Z, in which each feature's own terms stand together and the pairs last."""
+        self.design, self.reference, self.features = design, reference, features
+        widths = np.array([term.width for term in terms], int)
+        owners = np.array([(t.features[0], t.features[-1]) for t in terms], int).reshape(-1, 2)
+        #: For each column, the two features that a subset must hold to have it; often the same.
+        self.first, self.second = np.ascontiguousarray(owners.repeat(widths, axis=0).T)
+        self.penalties = (np.array([term.penalty for term in terms]) / widths).repeat(widths)
+        outputs, size = len(reference.target), len(design)
+        paired = np.flatnonzero(self.first != self.second)
+        owner = np.concatenate([self.first, self.second[paired]])
+        order = np.argsort(owner, kind="stable")
+        self._touching = np.concatenate([np.arange(size), paired])[order]
+        self._starts = owner[order].searchsorted(np.arange(features + 1))
+        #: By output: the rows of G that are known, in the ``_slots`` of their columns; and b.
+        self._rows, self._slots = np.empty((outputs, 0, size)), np.full(size, -1)
+        self._known, self._band = 0, np.empty((outputs, size, 0))
+        if size <= WIDE:
+            self._rows, self.slopes = reference.moments(design, reference.target)
+            self._slots, self._known = np.arange(size), size
+            _add_prior(np.einsum("kii->ki", self._rows))
+        else:
+            self._start_wide(paired)
+        self.evidence = lru_cache(_KEPT // 100)(self._evidence)
+        self.flips = lru_cache(_KEPT // max(features, 100))(lambda s: self._changes(s, False)[0])
+        self.swaps = lru_cache(_KEPT // max(features, 100) // 20)(
+            lambda subset: self._changes(subset, True)[1:]
+        )
+
+    def columns(self, subset: Subset) -> np.ndarray:
+        """The columns of Z that a subset has."""
+        held = self._mask(subset)
+        return np.flatnonzero(held[self.first] & held[self.second])
+
+    def moments(self, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """By output: G and b over these columns."""
+        slots = self._slots_of(columns)
+        return self._rows.take(slots, axis=1).take(columns, axis=2), self.slopes[:, columns]
+
+    def evidence_of(self, columns: np.ndarray) -> float:
+        """The log marginal likelihood of the model with these columns, less that of a constant."""
+        total = 0.0
+        for gram, slopes in zip(*self.moments(columns), strict=True) if len(columns) else ():
+            factor = lapack.dpotrf(gram.T, lower=True, overwrite_a=True)[0]
+            z = lapack.dtrtrs(factor, slopes, lower=True)[0]
+            total += z @ z / 2 - np.log(factor.diagonal()).sum()
+        return float(self.reference.share * total - self.penalties[columns].sum())
+
+    def _evidence(self, subset: Subset) -> float:
+        return self.evidence_of(self.columns(subset))
+
+    def _changes(self, subset: Subset, swaps: bool) -> np.ndarray:
+        """Return the change in evidence from each flip, and below that from each swap.
+
+        Row 0 is ``flips``: the change from adding each feature, or removing it if it is in the
+        subset. The other rows are ``swaps``: for each feature of the subset in rising order, the
+        change from putting each outside feature in its place. ``flips.add_changes`` has the formulas.
+        """
+        used, held = self.columns(subset), self._mask(subset)
+        # The subset's columns and the others are each numbered from 0; the others as −1, −2, …
+        others, places = (
+            np.setdiff1d(np.arange(len(self.design)), used, True),
+            np.empty_like(self._slots),
+        )
+        places[used], places[others] = np.arange(len(used)), -1 - np.arange(len(others))
+        out, outputs = np.zeros((1 + swaps * len(subset), self.features)), len(self.slopes)
+        penalties = self.penalties / outputs / self.reference.share
+        layout = self.first, self.second, self._starts, self._touching, penalties, held, places
+        slots = self._slots_of(used)
+        for output, rows in enumerate(self._rows):
+            cross = rows[slots]
+            root = root_of(cross.take(used, axis=1))
+            gram, slopes = (
+                (self._rows[output], self._slots, self._band[output]),
+                self.slopes[output],
+            )
+            whitened, z = _times(root, cross.take(others, axis=1).T, False), root @ slopes[used]
+            solved = _times(root, whitened, True) if swaps else whitened
+            left = slopes[others] - whitened @ z
+            flips.add_changes(*gram, *layout, whitened, solved, left, root.T @ root, z @ root, out)
+        return out * self.reference.share
+
+    def _mask(self, subset: Subset) -> np.ndarray:
+        held = np.zeros(self.features, bool)
+        held[list(subset)] = True
+        return held
+
+    def _slots_of(self, columns: np.ndarray) -> np.ndarray:
+        """Where these columns' rows of G are, once those that were lacking are computed."""
+        if len(new := columns[self._slots[columns] < 0]):
+            slots = self._slots[new] = self._known + np.arange(len(new))
+            self._known += len(new)
+            if self._known > self._rows.shape[1]:
+                self._rows = np.pad(self._rows, ((0, 0), (0, self._known), (0, 0)))
+            for output, rows in enumerate(self._rows):
+                rows[slots] = flips.products(
+                    self.reference.weighted(self.design[new], output), self.design
+                )
+                rows[slots, new] = _add_prior(rows[slots, new])
+        return self._slots[columns]
+
+    def _start_wide(self, paired: np.ndarray) -> None:
+        """What a flip needs of G beyond a subset's rows: the pairs' rows, and each own block."""
+        reference, own = self.reference, len(self.design) - len(paired)
+        outputs = range(len(reference.target))
+        targets = [reference.weighted(reference.target[[k]], k) for k in outputs]
+        self.slopes = flips.products(np.concatenate(targets), self.design)
+        ends = self.first[:own].searchsorted(self.first[:own], "right")
+        self._band = np.zeros((len(outputs), len(self.design), np.bincount(self.first[:own]).max()))
+        for output, band in enumerate(self._band):
+            for start in range(0, own, WIDE):
+                weighted = reference.weighted(self.design[start : min(start + WIDE, own)], output)
+                flips.fill_band(weighted, self.design, start, ends, band)
+        _add_prior(self._band[:, :, 0])
+        self._slots_of(paired)
+
+
+def root_of(matrix: np.ndarray) -> np.ndarray:
+    """The inverse R of a matrix's Cholesky factor, so that RᵀR is the matrix's inverse."""
+    if not len(matrix):
+        return matrix
+    factor, failed = lapack.dpotrf(matrix.T, lower=True)
+    if failed:
+        raise np.linalg.LinAlgError("The matrix is not positive definite.")
+    return lapack.dtrtri(factor, lower=True, overwrite_c=True)[0]
+
+
+def _times(root: np.ndarray, rows: np.ndarray, transposed: bool) -> np.ndarray:
+    """The lower triangle ``root``, or its transpose, times each of these rows."""
+    if not rows.size:
+        return np.empty(rows.shape)
+    return blas.dtrmm(1.0, root, rows.T, lower=True, trans_a=transposed).T
+
+
+def _add_prior(diagonal: np.ndarray) -> np.ndarray:
+    """Add I, and as much as rounding may take from it where the noise is next to nothing."""
+    diagonal += 1 + 1e-12 * diagonal
+    return diagonal

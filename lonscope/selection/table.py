@@ -1,0 +1,45 @@
+"""A table's features in the order in which the method takes them."""
+
+import hashlib
+from collections.abc import Iterable
+
+from lonscope.dataset import Dataset
+from lonscope.model import to_bits, to_columns, to_subset
+
+#: Features, by their numbers in a ``Table``.
+Subset = frozenset[int]
+EMPTY: Subset = frozenset()
+
+
+class Table:
+    """Numbers the features by their content, so that no result depends on the order of columns."""
+
+    def __init__(self, dataset: Dataset) -> None:
+        self.dataset, self.width = dataset, len(dataset.features)
+
+        def content(column: int) -> tuple[bytes, str]:
+            digest = hashlib.sha1(dataset.matrix[:, column].tobytes()).digest()
+            return digest, dataset.features[column]
+
+        #: Each feature's column in the dataset.
+        self.columns = sorted(range(self.width), key=content)
+        self._features = {column: feature for feature, column in enumerate(self.columns)}
+        self._by_name = {name: self._features[j] for j, name in enumerate(dataset.features)}
+        self.everything: Subset = frozenset(range(self.width))
+
+    def named(self, names: Iterable[str]) -> Subset:
+        return frozenset(map(self._by_name.__getitem__, names))
+
+    def names(self, subset: Iterable[int]) -> list[str]:
+        """In the order of the dataset's columns."""
+        return [self.dataset.features[j] for j in sorted(map(self.columns.__getitem__, subset))]
+
+    def subset(self, number: int) -> Subset:
+        """The subset that an objective or a sampler writes as this number."""
+        return frozenset(map(self._features.__getitem__, to_columns(number, self.width)))
+
+    def number(self, subset: Iterable[int]) -> int:
+        return to_subset(map(self.columns.__getitem__, subset), self.width)
+
+    def bits(self, subset: Iterable[int]) -> str:
+        return to_bits(self.number(subset), self.width)

@@ -1,0 +1,1 @@
+"""What earlier releases stored, and how it is read today."""

@@ -1,0 +1,72 @@
+"""The state of release 2's fitted models and selectors, as today's classes hold it."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from lonscope.findings import Findings
+from lonscope.selection import estimators, terms
+from lonscope.selection.fitting import Fit
+
+
+class Term(NamedTuple):
+    """It had the columns ``start`` to ``stop`` of its kind, and a feature could have several."""
+
+    kind: str
+    features: tuple[int, ...]
+    scale: float
+    bar: float = 0.0
+    start: int = 0
+    stop: int = 1
+
+
+class _Additive:
+    """Becomes an instance of ``current`` when it is unpickled."""
+
+    current: type
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "terms_" in state:
+            state["fit_"] = _fit(state.pop("terms_"), state.pop("weights_"))
+        self.__class__ = self.current
+        self.__setstate__(vars(self.current()) | state)
+
+
+class AdditiveClassifier(_Additive):
+    current = estimators.AdditiveClassifier
+
+
+class AdditiveCox(_Additive):
+    current = estimators.AdditiveCox
+
+
+class AdditiveRegressor(_Additive):
+    current = estimators.AdditiveRegressor
+
+
+def _fit(old: list[Term], weights: np.ndarray) -> Fit:
+    """Each term starts at its kind's first column now, with weights of zero before its own."""
+    new, parts, done = [], [], 0
+    for term in old:
+        kind: Any = "cosines" if term.kind == "waves" else term.kind
+        new.append(terms.Term(kind, term.features, term.stop, term.scale))
+        own = weights[:, done : (done := done + term.stop - term.start)]
+        parts.append(np.pad(own, ((0, 0), (term.start, 0))))
+    return Fit(tuple(new), np.hstack([*parts, weights[:, -1:]]))
+
+
+def findings_of(selector: Any, price: float) -> Findings:
+    """The answer that a ``LONSelector`` of release 2 holds."""
+    subsets = selector.subsets_.drop(columns="features").assign(cost=math.nan, cheapest=False)
+    known = {"score": subsets.score[0], "expected_score": selector.expected_score_, "price": price}
+    known["rows"] = len(selector._search[0].dataset.y)
+    return Findings(
+        answer=selector.answer_,
+        warnings=selector.warnings_,
+        verdicts=selector.verdicts_.reset_index(),
+        subsets=subsets,
+        scores=selector.lon_.ranked()[["bits", "score"]],
+        overview=pd.DataFrame([known | dict.fromkeys(["all_features", "chance", "tolerance"])]),
+    )

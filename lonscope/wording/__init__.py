@@ -1,0 +1,1 @@
+"""Every sentence of a selection's answer, made from its typed findings."""

@@ -1,0 +1,145 @@
+"""A selection in plain words."""
+
+import math
+from collections.abc import Iterator
+
+from lonscope.findings import metric_words
+from lonscope.runtime.counting import counted
+from lonscope.selection.table import Subset
+from lonscope.selection.verdicts import Ground
+from lonscope.wording import costs, words
+from lonscope.wording.phrases import Phrases
+
+_MOST_ROLES, _MOST_OPTIONS = 8, 5
+
+
+def sentences(say: Phrases) -> list[str]:
+    answer = say.answer
+    if not answer.subset:
+        is_clear = len(_with(say, "unneeded")) == answer.table.width
+        first = f"No subset beats chance{', so every feature is unneeded' * is_clear}."
+        return [first, *(() if is_clear else _rest(say)), *_sample(say)]
+    share = f"{len(answer.subset):,} of {counted(answer.table.width, 'feature')}"
+    return [
+        f"Recommended ({share}): {say.names(answer.subset, most=25)}.",
+        *_scores(say),
+        *costs.sentences(say),
+        *_needed(say),
+        *_advice(say),
+        *_rest(say),
+        *_models(say),
+        *_sample(say),
+    ]
+
+
+def _scores(say: Phrases) -> Iterator[str]:
+    answer, expected = say.answer, say.answer.expected
+    metric = metric_words(answer.selection.objective.describe()["metric"]) or "score"
+    chance = "" if math.isnan(expected.chance) else f" Chance is {say.number(expected.chance)}."
+    if math.isnan(expected.score.value):
+        yield (
+            f"Cross-validated {metric}: {say.number(answer.scores.score(answer.subset))}. It is "
+            f"optimistic, as the same rows chose the features.{chance}"
+        )
+        return
+    bounds = say.interval(expected.score).replace("(", f"({say.level} interval ")
+    first = (
+        f"Expected {metric}: {say.number(expected.score.value)}{bounds}, on {expected.rows:,} rows "
+        f"that the selection had not seen.{chance}"
+    )
+    if not math.isnan(expected.difference.value):
+        tolerance = answer.standard.tolerance
+        is_short = expected.difference.value < -tolerance and expected.difference.high < 0
+        first += (
+            f" All features score {say.number(expected.all_features.value)}, so the selection "
+            f"changes the score by {say.figure(expected.difference)}"
+            f"{f', which is beyond the tolerance of {say.number(tolerance)}' * is_short}."
+        )
+    yield first
+
+
+def _needed(say: Phrases) -> Iterator[str]:
+    if kept := _on(say, Ground.KEPT):
+        yield f"You asked to keep {say.names(kept)}."
+    if needed := _on(say, Ground.NEEDED):
+        yield f"Keep {say.names(needed)}: nothing else was found to do the same work."
+
+
+def _advice(say: Phrases) -> Iterator[str]:
+    """Each piece is a listed subset. Lines may be combined only if all combinations are too."""
+    listing, roles = say.answer.listing, dict[Subset, list[Subset]]()
+    for feature in (j for j in say.answer.rulings if j in listing.recommended):
+        for dropped, added in listing.swaps_of(frozenset([feature])):
+            roles[dropped] = list(dict.fromkeys([*roles.get(dropped, ()), added]))
+    if len(roles) > 1 and not listing.is_free:
+        yield "Swap one at a time."
+    for dropped, ways in list(roles.items())[:_MOST_ROLES]:
+        options = [say.option(way) for way in ways[:_MOST_OPTIONS]]
+        if len(dropped) > 1 or (len(roles) > 1 and not listing.is_free):
+            yield f"In place of {say.names(dropped, len(dropped))}, take {', or '.join(options)}."
+        elif all(len(way) == 1 for way in ways[:_MOST_OPTIONS]):
+            yield f"Take one of {words.listed([say.names(dropped), *options], 'or')}."
+        else:
+            yield f"Take either {', or '.join([say.names(dropped), *options])}."
+    if more := sum(
+        len(ways[_MOST_OPTIONS * (n < _MOST_ROLES) :]) for n, ways in enumerate(roles.values())
+    ):
+        yield f"The verdicts name {counted(more, 'more swap')}."
+
+
+def _rest(say: Phrases) -> Iterator[str]:
+    answer = say.answer
+
+    def subject(subset: Subset) -> str:
+        return say.names(subset) if len(subset) <= 4 else f"{len(subset):,} features"
+
+    if optional := answer.optional:
+        worth, is_one = answer.worth(optional), len(optional) == 1
+        adds = f" {'It adds' if is_one else 'Together they add'} {say.figure(worth)}."
+        yield (
+            f"Optional: {say.names(optional)}, {'which' if is_one else 'each of which'} can go "
+            f"{'' if is_one else 'alone '}within the tolerance.{adds * (not math.isnan(worth.value))}"
+        )
+    if cut := _on(say, Ground.CUT_SHORT):
+        yield f"Not tested within the time limit: {subject(cut)}."
+    undecided = _with(say, "undecided") - cut
+    if inside := undecided & answer.subset:
+        yield f"Recommended, though not shown to be essential: {say.names(inside)}."
+    if outside := undecided - answer.subset:
+        yield f"Left out, though not shown to be unneeded: {subject(outside)}."
+    if unneeded := _with(say, "unneeded"):
+        each, both = (
+            ("It adds", "") if len(unneeded) == 1 else ("Each adds", ", and all can go together")
+        )
+        why = f" {each} less than a twentieth of the gain over chance{both}."
+        yield f"Unneeded: {subject(unneeded)}.{why * bool(answer.subset)}"
+
+
+def _models(say: Phrases) -> Iterator[str]:
+    """Which model showed what, where the user's is not the one that searched."""
+    answer = say.answer
+    if answer.selection.is_own:
+        return
+    scored = counted(sum(map(bool, answer.scores.scored)), "subset")
+    yield (
+        f"The subsets were found by {say.own_model}, which also bounded what the unneeded features "
+        f"add. {say.user_model} scored {scored} on every fold, and every score is its own."
+    )
+    if added := answer.selection.choice.added & answer.subset:
+        yield f"Added, as {say.user_model} scores better with more: {say.names(added)}."
+
+
+def _sample(say: Phrases) -> Iterator[str]:
+    selection = say.answer.selection
+    rows, learnt = len(selection.objective.dataset.y), len(selection.model.training.encoding.rows)
+    if learnt < rows:
+        model = say.own_model.capitalize()
+        yield f"{model} searched a sample of {learnt:,} of the {rows:,} rows. All rows were scored."
+
+
+def _with(say: Phrases, verdict: str) -> Subset:
+    return frozenset(j for j, ruling in say.answer.rulings.items() if ruling.verdict == verdict)
+
+
+def _on(say: Phrases, ground: Ground) -> Subset:
+    return frozenset(j for j, ruling in say.answer.rulings.items() if ruling.ground == ground)

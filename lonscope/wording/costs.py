@@ -1,0 +1,37 @@
+"""What the recommended subset costs, and what more or less would buy, in plain words."""
+
+from collections.abc import Iterator
+
+from lonscope.findings import VERDICTS
+from lonscope.wording.phrases import Phrases
+from lonscope.wording.words import listed
+
+#: So many of the next cheaper subsets are named.
+_CHEAPER = 2
+
+
+def sentences(say: Phrases) -> Iterator[str]:
+    answer, cost = say.answer, say.answer.selection.costs.total
+    if not answer.selection.settings.has_costs:
+        return
+    # A feature that is a panel by itself is named, and judged, as a feature.
+    panels = {p: r for p, r in answer.panels.items() if answer.table.names(p.features) != [p.name]}
+    bought = [panel.name for panel in panels if panel.features & answer.subset]
+    needs = f", and needs the panel{'s' * (len(bought) > 1)} {listed(bought)}" * bool(bought)
+    yield f"It costs {cost(answer.subset):,.10g}{needs}."
+    front, score = answer.cost_front(), answer.scores.score(answer.subset)
+    dearer = [s for s in front if cost(s) > cost(answer.subset) and answer.scores.score(s) > score]
+    cheaper = [subset for subset in reversed(front) if cost(subset) < cost(answer.subset)]
+    for opening, subset in (
+        *zip(["The best-scoring subset found"], reversed(dearer), strict=False),
+        *zip(["The next cheaper one", "The one after that"], cheaper[:_CHEAPER], strict=False),
+    ):
+        yield f"{opening}, {say.change(subset)}, costs {cost(subset):,.10g} and {say.scored(subset)}."
+    groups = {each: [p.name for p in panels if panels[p].verdict == each] for each in VERDICTS}
+    parts = [
+        f"{listed(group)} {'is' if len(group) == 1 else 'are'} {verdict}"
+        for verdict, group in groups.items()
+        if group
+    ]
+    if parts:
+        yield f"Of the panels, {'; '.join(parts)}."

@@ -1,0 +1,78 @@
+"""The reason for a verdict: what was measured, with its interval."""
+
+import math
+
+from lonscope.selection.table import Subset
+from lonscope.selection.verdicts import Ground, Ruling
+from lonscope.wording import words
+from lonscope.wording.phrases import Phrases
+
+CUT_SHORT = "The time limit cut its test short."
+GAPS_ONLY = "only whether its cell is missing"
+
+
+def reason(say: Phrases, part: Subset, ruling: Ruling) -> str:
+    """For a feature, or for all the features of a panel."""
+    sentences = [_ground(say, part, ruling)]
+    if len(part) == 1 and part <= say.answer.gaps:
+        sentences.append(f"Its worth is {GAPS_ONLY}, not the value.")
+    return " ".join(filter(None, sentences))
+
+
+def period_words(say: Phrases, feature: int) -> str:
+    def periods(numbers: list[int]) -> str:
+        return f"period{'s' * (len(numbers) > 1)} {words.listed(list(map(str, numbers)))}"
+
+    helps, fails, count = say.answer.periods[feature]
+    return (
+        f"helps in only part of the period: in {periods(helps)} of the {count} that were "
+        f"predicted, but not in {periods(fails)}"
+    )
+
+
+def _ground(say: Phrases, part: Subset, ruling: Ruling) -> str:
+    answer, rival = say.answer, ruling.rival
+    scored = say.scored(rival) if rival is not None and rival in answer.scores else ""
+    without, worth = f"The best subset found without it {scored}", answer.worth(part)
+    adds = "" if math.isnan(worth.value) else f"It would add {say.figure(worth)}. "
+    ours = "" if answer.selection.is_own else f" in {say.own_model}"
+    match ruling.ground:
+        case Ground.KEPT:
+            return "You asked to keep it."
+        case Ground.NEEDED:
+            return f"{without}."
+        case Ground.SWAPPED:
+            return f"The subset {say.change(rival or part)} {scored}."
+        case Ground.SPARE:
+            return f"Without it, the subset {scored}, which is within the tolerance."
+        case Ground.SLIGHT:
+            return f"{adds}It adds less than a twentieth of the gain over chance{ours}."
+        case Ground.NO_SIGNAL:
+            return "No subset beats chance."
+        case Ground.UNCLEAR:
+            return f"{without}, which could be luck."
+        case Ground.LUCKY:
+            return f"{without}. The luckiest of {answer.table.width:,} features could do as much."
+        case Ground.OFFSET:
+            return f"{without}. That is within the tolerance, but not thanks to a stand-in."
+        case Ground.PERIODIC:
+            return f"It {period_words(say, min(part & answer.periods.keys()))}."
+        case Ground.HARMFUL:
+            return f"{adds}It fits the training rows, but lowered the score on the test rows."
+        case Ground.BOOSTED:
+            return f"{adds}A boosted model gains from it, where {say.own_model} does not."
+        case Ground.UNBOUNDED if math.isnan(ruling.bound):
+            return f"{adds}It bears on the target{ours}, though no subset beats chance."
+        case Ground.UNBOUNDED if ruling.bound < 1 / 20:
+            return f"{adds}That is more than a twentieth of the gain over chance."
+        case Ground.UNBOUNDED:
+            most = f"up to {ruling.bound:.0%} of" if ruling.bound < 1 else "as much again as"
+            return f"{adds}With its curve and pairs it may add {most} the gain in likelihood{ours}."
+        case Ground.TOGETHER:
+            return (
+                f"{adds}It is slight, but to drop all slight features from the table changes the "
+                f"score by {say.figure(ruling.difference)}."
+            )
+        case Ground.FAILED:
+            return "The model could not be fitted on a subset that its test needs."
+    return CUT_SHORT

@@ -1,0 +1,30 @@
+"""Names and numbers as the answer's sentences have them."""
+
+import math
+from collections.abc import Sequence
+
+_MOST_NAMES = 12
+
+
+def listed(words: Sequence[str], last: str = "and", most: int = _MOST_NAMES) -> str:
+    """Words as a list in a sentence, such as "a, b and c"."""
+    if len(words) > most:
+        words = [*words[: most - 1], f"{len(words) - most + 1:,} more"]
+    if len(words) < 2:
+        return words[0] if words else "no feature"
+    return f"{', '.join(words[:-1])} {last} {words[-1]}"
+
+
+def number(value: float, beside: float | None = None) -> str:
+    """With no exponent, to the decimal that is the third digit of the score ``beside``."""
+    size = abs(value if beside is None else beside)
+    # A score near 0 or 1 is written like those between.
+    is_usual = not (1 < size < math.inf or 0 < size < 1e-3)
+    decimals = 3 if is_usual else max(3 - math.ceil(math.log10(size)), 0)
+    return f"{value:z,.{decimals}f}"
+
+
+def gap(difference: float, beside: float) -> str:
+    """A difference of scores as "0.012 less", "0.012 more" or "the same"."""
+    amount = number(abs(difference), beside)
+    return f"{amount} {'more' if difference > 0 else 'less'}" if amount.strip("0.") else "the same"
