@@ -4,15 +4,15 @@ It keeps the additive likelihood, and the price that the engine's pilot sets.
 """
 
 import pandas as pd
-
-from lonscope import fitness, tables
 from lonscope.analysis.verdicts.recommendation import Recommendation
 from lonscope.analysis.verdicts.rules import Rules
 from lonscope.analysis.verdicts.selection import Selection
 from lonscope.analysis.verdicts.words import names
+from lonscope.samplers.priced.climbs import Climber
+
+from lonscope import fitness, tables
 from lonscope.runtime.budget import Budget
 from lonscope.runtime.parallel import Workers
-from lonscope.samplers.priced.climbs import Climber
 from lonscope.settings import Settings
 
 #: A customary threshold, above which two columns are taken for the same.

@@ -108,6 +108,27 @@ class Encoding:
     def cells(self, feature: int) -> np.ndarray:
         return self.matrix[:, self.columns[feature]][self.rows]
 
+    def outlines(self) -> tuple[np.ndarray, np.ndarray]:
+        """For all features at once: the line, and all but the last of the smooth columns.
+
+        Returns those by features by rows, with zeros for a column that is lacking; and by feature,
+        how many columns its line, its levels and those of its cosines have.
+        """
+        out = np.zeros((SMOOTH, len(self.columns), len(self.rows)), np.float32)
+        widths = np.zeros((len(self.columns), 3), np.int64)
+        is_category = np.array(self.categorical, bool)[self.columns]
+        numbers = np.flatnonzero(~is_category)
+        for part in np.array_split(numbers, int(8 * len(numbers) * len(self.rows) / _ROOM) + 1):
+            cells = self.matrix.T[np.ix_(np.array(self.columns, int)[part], self.rows)]
+            _outline(cells, np.sort(cells), part, KNOTS, ROWS_A_COSINE, out, widths)
+        for feature in np.flatnonzero(is_category).tolist():
+            levels = self(feature).levels
+            out[1 : 1 + len(levels), feature], widths[feature, 1] = (
+                levels[: SMOOTH - 1],
+                len(levels),
+            )
+        return out, widths
+
     def forget(self) -> None:
         """Free the columns that are kept."""
         self._recent: Recent[int, Columns] = Recent(
@@ -117,6 +138,28 @@ class Encoding:
 
 def _bytes(columns: Columns) -> int:
     return columns.line.nbytes + columns.levels.nbytes + columns.cosines.nbytes
+
+
+@kernel
+def _outline(
+    cells: np.ndarray,
+    ordered: np.ndarray,
+    features: np.ndarray,
+    quantiles: int,
+    rows_each: int,
+    out: np.ndarray,
+    widths: np.ndarray,
+) -> None:
+    for index, feature in enumerate(features):
+        basis = _measured(ordered[index], quantiles, len(out) - 1, rows_each)
+        line, levels, cosines = _encoded(cells[index], *basis)
+        widths[feature, 0], widths[feature, 1] = len(line), len(levels)
+        widths[feature, 2] = len(cosines)
+        smooth = cosines if len(cosines) else line if len(line) else levels
+        for row in range(cells.shape[1]):
+            out[0, feature, row] = line[0, row] if len(line) else 0.0
+            for k in range(len(smooth)):
+                out[1 + k, feature, row] = smooth[k, row]
 
 
 @kernel

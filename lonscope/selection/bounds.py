@@ -1,13 +1,20 @@
 """How much each feature could still add to a subset, from score tests on that subset's fit."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from scipy.special import chdtri, chndtrinc
 
-from lonscope.selection.constants import SMOOTH
+from lonscope.selection.constants import LARGE_EFFECT, SMOOTH
+from lonscope.selection.fitting import Fit
 from lonscope.selection.model import Model
 from lonscope.selection.reference import Reference
 from lonscope.selection.screening import Outline
+from lonscope.selection.sketch import root_of
 from lonscope.selection.table import Subset
+
+#: So many cells are tested at a time.
+_CELLS = 2**20
 
 
 class Bounds:
@@ -26,9 +33,9 @@ class Bounds:
         predictor = model.predictor(fit := model.fit(subset))
         noise = family.noise(predictor, np.nan_to_num(fit.freedom))
         reference = Reference(family, predictor, noise, units)
-        #: By test and feature.
-        self.squares, self.freedom, self.inflation = _tests(model, reference, model.design(fit))
         outline, contrasts = Outline(model.training.encoding), max(family.outputs - 1, 1)
+        #: By test and feature.
+        self.squares, self.freedom, self.inflation = _tests(model, outline, reference, fit)
         self.squares[1] += outline.products(reference, subset)[0, :, 0].sum(axis=1) / self.inflation
         self.freedom[1] += len(subset) * contrasts
         luck = chdtri(contrasts, error_rate / (model.sketch.features * (SMOOTH - 1)) ** 2)
@@ -51,35 +58,47 @@ class Bounds:
 
 
 def _tests(
-    model: Model, reference: Reference, design: np.ndarray
+    model: Model, outline: Outline, reference: Reference, fit: Fit
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return both tests' chi-squares and degrees of freedom, and each feature's inflation.
 
-    A chi-square is uᵀ(C + I/s²)⁻¹u, with C and u as for adding a feature to the ``design``. A
-    line may be as steep as it likes. The other columns have the prior of a large effect, s² = 5, so
+    A chi-square is uᵀ(C + I/s²)⁻¹u, with C and u as for adding a feature to the fit. A line may be
+    as steep as it likes. The other columns have the prior of a large effect, ``LARGE_EFFECT``, so
     that one which few rows speak for counts as less than a degree of freedom.
     """
-    design, count = design.astype(float), model.sketch.features
+    design, count = model.design(fit).astype(float), model.sketch.features
     grams, slopes = reference.moments(design, reference.target)
-    roots = np.linalg.inv(np.linalg.cholesky(grams * (1 + 1e-12) + np.eye(len(design))))
-    whitened = np.array([root @ reference.weighted(design, k) for k, root in enumerate(roots)])
-    z = roots @ slopes[..., None]
+    roots = [root_of(gram * (1 + 1e-12) + np.eye(len(design))) for gram in grams]
     squares, freedom, inflation = np.zeros((2, count)), np.zeros((2, count)), np.ones(count)
-    for feature in range(count):
-        columns = model.training.encoding(feature)
-        if not len(columns.plain):
-            continue
-        block = np.concatenate([*columns[:2], columns.cosines[: SMOOTH - 1]], dtype=float)
-        own, left = reference.moments(block, reference.target)
-        shared, priors = (whitened @ block.T).transpose(0, 2, 1), np.full(len(block), 1 / 5)
-        priors[: len(columns.line)] = 1e-3
-        schur = (
-            own + np.eye(len(block)) * (priors + 1e-9 * own) - shared @ shared.transpose(0, 2, 1)
-        )
-        inverses = np.linalg.inv(np.linalg.cholesky(schur))
-        by_column = (inverses @ (left[..., None] - shared @ z))[..., 0] ** 2
-        settled = 1 - priors * np.einsum("kii->ki", inverses) ** 2
-        ends, inflation[feature] = [len(columns.plain) - 1, -1], reference.inflation(block).mean()
-        squares[:, feature] = by_column.sum(axis=0).cumsum()[ends] / inflation[feature]
-        freedom[:, feature] = settled.sum(axis=0).cumsum()[ends]
-    return squares * reference.share, freedom * reference.share, inflation
+    for output, (root, target) in enumerate(zip(roots, reference.target, strict=True)):
+        whitened, z = root @ reference.weighted(design, output), root @ slopes[output]
+        for features, blocks, lines, plain in _blocks(model, outline):
+            rows, priors = blocks.shape[2], np.full(blocks.shape[1], LARGE_EFFECT**-2)
+            weighted = reference.weighted(blocks.reshape(-1, rows), output).reshape(blocks.shape)
+            own, shared, priors[:lines] = weighted @ blocks.mT, blocks @ whitened.T, 1e-3
+            schur = own + np.eye(len(priors)) * (priors + 1e-9 * own) - shared @ shared.mT
+            inverses = np.linalg.inv(np.linalg.cholesky(schur))
+            by_column = (inverses @ (weighted @ target - shared @ z)[..., None])[..., 0] ** 2
+            settled = 1 - priors * np.einsum("fii->fi", inverses) ** 2
+            squares[:, features] += by_column.cumsum(axis=1).T[[plain - 1, -1]]
+            freedom[:, features] += settled.cumsum(axis=1).T[[plain - 1, -1]]
+            if not output:
+                inflation[features] = reference.inflation(blocks).mean(axis=-1)
+    return squares * reference.share / inflation, freedom * reference.share, inflation
+
+
+def _blocks(model: Model, outline: Outline) -> Iterator[tuple[np.ndarray, np.ndarray, int, int]]:
+    """Features of one shape, some at a time, with their lines, levels and first cosines.
+
+    Those come by feature, column and row; then how many are lines, and how many a linear model has.
+    """
+    shapes, kinds = np.unique(outline.widths, axis=0, return_inverse=True)
+    for kind, (lines, levels, cosines) in enumerate(shapes.tolist()):
+        alike = np.flatnonzero(kinds == kind)
+        cells = len(alike) * (lines + levels + cosines) * outline.lines.shape[1]
+        for part in np.array_split(alike, min(cells // _CELLS + 1, len(alike))) if cells else ():
+            blocks = [outline.lines[part, None][:, :lines]]
+            if levels:
+                blocks.append(np.array([model.training.encoding(j).levels for j in part.tolist()]))
+            blocks.append(outline.smooth[:cosines, part].transpose(1, 0, 2))
+            yield part, np.concatenate(blocks, axis=1, dtype=float), lines, lines or levels

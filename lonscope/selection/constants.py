@@ -44,6 +44,8 @@ SCAN = 20
 OVERLAP = 1 / 4
 #: Rows are dealt into so many blocks for a jackknife.
 BLOCKS = 50
+#: The prior standard deviation of a large effect, under which a left-out feature is tested.
+LARGE_EFFECT = 2.5
 
 #: The booster needs so many rows, and takes at most so many.
 BOOSTED_ROWS = 100, 20_000

@@ -12,7 +12,7 @@ from lonscope.selection.model import Model, Training
 from lonscope.selection.reference import Reference, halfway
 from lonscope.selection.screening import Outline, best_lines
 from lonscope.selection.table import EMPTY, Subset
-from lonscope.selection.terms import Kind, Term, line_scale, weighed
+from lonscope.selection.terms import Kind, Term, in_order, line_scale, weighed
 
 #: A term's kind and features.
 Key = tuple[Kind, tuple[int, ...]]
@@ -45,15 +45,19 @@ class _Growth:
         self.outline, family = Outline(training.encoding), training.family
         self.noise = family.noise(family.constant(), 0)
         self.reference = Reference(family, family.constant(), self.noise, training.units)
+        #: The reference that the sketch is made about.
         self.sketched = self.reference
         self.subset, self.couples = EMPTY, dict[Subset, None]()
-        self.terms: dict[Key, Term] = {}
+        #: The lines, and the other terms.
+        self.lines, self.terms = list[Term](), dict[Key, Term]()
+        #: Each own term with the largest width and scale that it had in any round.
         self.widest: dict[Key, Term] = {}
         #: What each of the reference's terms, but for its lines, adds to the predictor.
         self.parts: dict[Key, np.ndarray] = {}
 
     def model(self) -> Model:
-        model = Model(self.training, list(self.terms.values()), self.noise, self.sketched)
+        terms = in_order([*self.lines, *self.terms.values()])
+        model = Model(self.training, terms, self.outline.design(terms), self.noise, self.sketched)
         pairs = [frozenset(term.features) for term in model.terms if term.kind == "pair"]
         model.subset, model.couples = self.subset, (*self.couples, *pairs)
         return model
@@ -141,8 +145,9 @@ class _Growth:
             self.couples[frozenset(screened[list(next_ones[1:])].tolist())] = None
             is_likely[list(next_ones)] = True
             scale = line_scale(grams[:, is_likely][:, :, is_likely], slopes[:, is_likely])
-        for feature in np.flatnonzero(self.outline.widths[:, 0]).tolist():
-            self.terms["line", (feature,)] = Term("line", (feature,), 1, scale)
+        if not self.lines or scale != self.lines[0].scale:
+            numbers = np.flatnonzero(self.outline.widths[:, 0]).tolist()
+            self.lines = [Term("line", (feature,), 1, scale) for feature in numbers]
 
     def _consider(self, term: Term, needed: float) -> None:
         key, reference = term[:2], self.reference

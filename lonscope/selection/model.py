@@ -19,7 +19,7 @@ from lonscope.selection.reference import Reference
 from lonscope.selection.shrinkage import tuned
 from lonscope.selection.sketch import WIDE, Sketch
 from lonscope.selection.table import EMPTY, Subset, Table
-from lonscope.selection.terms import Term, design
+from lonscope.selection.terms import Term, design, in_order
 
 #: In nats: how close a fit comes to the best weights, and how close the one that is handed over.
 CONVERGED, FINAL = 1e-2, 1e-8
@@ -69,15 +69,18 @@ class Model:
     """Some terms, and their sketch about a reference. A subset's model has the terms that it holds."""
 
     def __init__(
-        self, training: Training, terms: Sequence[Term], noise: float, reference: Reference
+        self,
+        training: Training,
+        terms: Sequence[Term],
+        columns: np.ndarray,
+        noise: float,
+        reference: Reference,
     ) -> None:
-        self.training, self.noise = training, noise
-        self.terms = sorted(terms, key=lambda term: (len(term.features), term.features))
-        encoding = training.encoding
-        columns = design(self.terms, encoding, len(encoding.rows))
+        """``columns`` is the design of the ``terms``, which are ``in_order``."""
+        self.training, self.terms, self.noise, encoding = training, terms, noise, training.encoding
         self.sketch = Sketch(self.terms, columns, reference, len(encoding.columns))
         #: For each column of the sketch, the position of its term.
-        self.owners = np.repeat(np.arange(len(self.terms)), [term.width for term in self.terms])
+        self.owners = np.arange(len(terms)).repeat([term.width for term in terms])
         self._scales = np.array([term.scale for term in self.terms])[self.owners]
         self._is_line = np.array([term.kind == "line" for term in self.terms], bool)[self.owners]
         #: The subset whose fit is the reference, and the features that may pay only together.
@@ -125,7 +128,9 @@ def fit_terms(training: Training, terms: Sequence[Term], noise: float) -> Fit:
     """The fit of terms whose scales were chosen elsewhere."""
     reference = Reference(training.family, training.family.constant(), noise, None)
     features = frozenset(feature for term in terms for feature in term.features)
-    return Model(training, terms, noise, reference).fit(features, 0, FINAL)
+    terms = in_order(terms)
+    columns = design(terms, training.encoding, len(training.encoding.rows))
+    return Model(training, terms, columns, noise, reference).fit(features, 0, FINAL)
 
 
 def penalised(training: Training, features: Sequence[int], penalty: float) -> list[Term]:

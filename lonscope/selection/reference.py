@@ -54,9 +54,10 @@ class Reference:
         """By output: how much more these columns' slopes vary than the curvature says, at least 1.
 
         It is the ratio of White's sandwich variance to the model's, which uneven noise raises.
+        ``columns`` may be a stack of such blocks.
         """
-        lengths = np.einsum("ij,ij->j", columns, columns)
-        return np.maximum(self.gradients**2 @ lengths / (self.curvatures @ lengths + 1e-12), 1)
+        lengths = np.einsum("...ij,...ij->...j", columns, columns)
+        return np.maximum(lengths @ self.gradients.T**2 / (lengths @ self.curvatures.T + 1e-12), 1)
 
     def _within(self, columns: np.ndarray, output: int) -> np.ndarray:
         weighted = columns * self.curvatures[output]

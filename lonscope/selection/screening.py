@@ -1,6 +1,8 @@
 """Score tests of many curves and pairs at once, which say what is worth weighing."""
 
+from collections.abc import Sequence
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
@@ -8,6 +10,7 @@ from lonscope.selection.basis import Encoding
 from lonscope.selection.constants import PAIRS, SCREENED, SMOOTH
 from lonscope.selection.reference import Reference
 from lonscope.selection.table import Subset
+from lonscope.selection.terms import Term, design
 
 Pair = tuple[int, int]
 
@@ -16,18 +19,22 @@ class Outline:
     """A few columns of every feature, side by side. A feature that lacks one has zeros."""
 
     def __init__(self, encoding: Encoding) -> None:
-        count, rows = len(encoding.columns), len(encoding.rows)
-        #: Features by rows.
-        self.lines = np.zeros((count, rows), np.float32)
-        #: All but the last of each feature's smooth columns: those by features by rows.
-        self.smooth = np.zeros((SMOOTH - 1, count, rows), np.float32)
-        #: By feature: how many columns its line, its levels and its cosines have.
-        self.widths = np.zeros((count, 3), int)
-        for feature in range(count):
-            columns = encoding(feature)
-            smooth = columns.smooth[: SMOOTH - 1]
-            self.lines[feature : feature + len(columns.line)] = columns.line
-            self.smooth[: len(smooth), feature], self.widths[feature] = smooth, [*map(len, columns)]
+        #: By feature: how many columns its line, its levels and its first cosines have.
+        columns, self.widths = encoding.outlines()
+        #: Features by rows; and all but the last of the smooth columns, by features by rows.
+        self.lines, self.smooth = columns[0], columns[1:]
+        self._encoding = encoding
+
+    def design(self, terms: Sequence[Term]) -> np.ndarray:
+        """As ``terms.design``, with all lines at one go."""
+        is_line = np.array([term.kind == "line" for term in terms], bool)
+        lines, others = (list(compress(terms, each)) for each in (is_line, ~is_line))
+        is_line, rows = is_line.repeat([term.width for term in terms]), self.lines.shape[1]
+        out, scales = np.empty((len(is_line), rows), np.float32), [[term.scale] for term in lines]
+        out[~is_line] = design(others, self._encoding, rows)
+        if lines:
+            out[is_line] = self.lines[[term.features[0] for term in lines]] * np.float32(scales)
+        return out
 
     def likeliest(self, reference: Reference, subset: Subset) -> np.ndarray:
         """The subset's features, and the ``SCREENED`` others with the largest chi-squares."""

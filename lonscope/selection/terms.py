@@ -1,6 +1,7 @@
 """Terms: the blocks of columns that a model is made of, and the evidence for each."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from operator import attrgetter
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -30,6 +31,11 @@ class Term(NamedTuple):
         if self.kind == "pair":
             return surface(*(encoded(each).smooth for each in self.features))
         return getattr(encoded(self.features[0]), self.kind)
+
+
+def in_order(terms: Iterable[Term]) -> list[Term]:
+    """Each feature's own terms together, and then the pairs."""
+    return sorted(sorted(terms, key=attrgetter("features")), key=lambda term: term.kind == "pair")
 
 
 def design(terms: Sequence[Term], encoded: Encoded, rows: int) -> np.ndarray:

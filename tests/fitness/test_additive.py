@@ -3,15 +3,15 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
-from naive import additive as naive
-from sklearn.metrics import get_scorer
-
-from lonscope import InputError
 from lonscope.fitness.additive import descent
 from lonscope.fitness.additive.families import Classes, Values
 from lonscope.fitness.additive.least_squares import Ridge
 from lonscope.fitness.additive.many_classes import FewClasses, ManyClasses
 from lonscope.fitness.priced.likelihood import Likelihood
+from naive import additive as naive
+from sklearn.metrics import get_scorer
+
+from lonscope import InputError
 from tests.fitness.samples import built, bundled, messy, table
 
 

@@ -4,15 +4,15 @@ import itertools
 
 import numpy as np
 import pytest
-from naive import additive as naive
-
-from lonscope import tables
 from lonscope.fitness.additive.algebra import gram
 from lonscope.fitness.additive.basis import outlines
 from lonscope.fitness.additive.evidence import evidence
 from lonscope.fitness.additive.strongest import strongest
 from lonscope.fitness.priced import duos
 from lonscope.fitness.priced.likelihood import Likelihood
+from naive import additive as naive
+
+from lonscope import tables
 from tests.fitness.samples import messy
 
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 import networkx as nx
 import numpy as np
 import pandas as pd
+from lonscope.analysis.verdicts import judge
 
 from lonscope import analysis, fitness, samplers, tables
 from lonscope.analysis.importance.tau import tau_table
-from lonscope.analysis.verdicts import judge
 from lonscope.findings import Findings, Results
 from lonscope.model import LON, Batch, Search
 from lonscope.runtime.parallel import Workers

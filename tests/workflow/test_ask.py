@@ -4,14 +4,14 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from lonscope.analysis.verdicts.selection import Selection
+from lonscope.samplers.priced import sized
+from lonscope.samplers.priced.climbs import Climber
 from stored import contents
 
 import lonscope
-from lonscope.analysis.verdicts.selection import Selection
 from lonscope.runtime.budget import Budget
 from lonscope.runtime.parallel import Workers
-from lonscope.samplers.priced import sized
-from lonscope.samplers.priced.climbs import Climber
 
 
 @pytest.fixture(scope="module")

@@ -6,13 +6,13 @@ import time
 
 import pandas as pd
 import pytest
+from lonscope.samplers.priced import step
 from sklearn.naive_bayes import GaussianNB
 from stored import ask, contents
 
 import lonscope
 from benchmarks.planted import planted
 from lonscope import cypher, loader, making
-from lonscope.samplers.priced import step
 
 TABLE = planted("copies", 0, rows=400, columns=16)
 

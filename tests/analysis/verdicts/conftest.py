@@ -1,7 +1,7 @@
 import pytest
+from lonscope.analysis.verdicts import judge, select
 
 from lonscope import fitness, samplers, tables
-from lonscope.analysis.verdicts import judge, select
 from lonscope.model import LON, Search
 from lonscope.runtime import progress
 from lonscope.runtime.parallel import Workers

@@ -1,7 +1,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-
 from lonscope.analysis.verdicts import words
 from lonscope.fitness.priced import PricedLandscape
 from lonscope.samplers.priced.climbs import Climber

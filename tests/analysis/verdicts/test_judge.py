@@ -1,6 +1,8 @@
 import numpy as np
 import pandas as pd
 import pytest
+from lonscope.analysis.verdicts import judge
+from lonscope.analysis.verdicts.raw_search import sufficiency
 from sklearn.datasets import load_diabetes
 from sklearn.linear_model import LinearRegression, Ridge
 from sklearn.metrics import r2_score
@@ -9,8 +11,6 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from lonscope import fitness, tables
-from lonscope.analysis.verdicts import judge
-from lonscope.analysis.verdicts.raw_search import sufficiency
 from lonscope.model import LON
 from lonscope.settings import Settings
 

@@ -3,13 +3,13 @@
 import numpy as np
 import pandas as pd
 import pytest
+from lonscope.analysis.verdicts import rows, scoring
+from lonscope.fitness.priced import likelihood
 from sklearn.tree import DecisionTreeRegressor
 from sksurv.util import Surv
 
 from benchmarks.planted import planted
 from lonscope import LONSelector
-from lonscope.analysis.verdicts import rows, scoring
-from lonscope.fitness.priced import likelihood
 
 
 @pytest.fixture(scope="module")

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from lonscope.analysis.verdicts import rules
 from scipy.special import expit
 from sklearn.datasets import load_breast_cancer, load_wine
 from sklearn.linear_model import LinearRegression
@@ -9,7 +10,6 @@ from sklearn.neighbors import KNeighborsRegressor
 
 from benchmarks.generated import generated
 from benchmarks.planted import planted
-from lonscope.analysis.verdicts import rules
 from lonscope.model import feature_names
 
 
