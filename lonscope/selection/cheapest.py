@@ -100,7 +100,8 @@ def _neighbours(landscape: Landscape, subset: Subset, bill: float) -> list[tuple
     for shed in (frozenset[int](), *(each for each in sheds if not each & landscape.keep)):
         rest = subset - shed
         fitness, room = landscape.fitness(rest), bill - costs.total(rest)
-        found += [(fitness, rest)] * (bool(shed) and room > 0)
+        if shed:
+            found.append((fitness, rest))
         extra, gains = costs.flips(rest), landscape.flips(rest)
         gains[(extra <= 0) | (extra >= room)] = gains[list(rest | shed)] = -np.inf
         for feature in np.argsort(-gains, kind="stable")[: min(SCAN, np.isfinite(gains).sum())]:

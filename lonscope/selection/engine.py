@@ -167,16 +167,18 @@ class Selection:
 
     def _choices(self, anchor: float) -> Iterator[Choice]:
         """Choose the price, and again for as long as a chosen feature has to be barred."""
-        barred, keep = EMPTY, self.table.subset(self.space.keep)
+        barred, settings = EMPTY, self.settings
+        is_shuffled = isinstance(settings.cv, int) and settings.split == "shuffled"
         while True:
             self.scores.budget.check()
             path = PricePath(self._starts(barred), anchor)
-            if self.settings.price is None:
-                choice = choose(path, self.outer, self._rivals, self.settings.tolerance)
+            if settings.price is None:
+                choice = choose(path, self.outer, self._rivals, settings.tolerance)
             else:
                 choice = path.choice(0, 0)
             yield choice
-            worst = harmful(self.scores, choice.subset, keep, self._standard(choice).tolerance)
+            tolerance, landscape = self._standard(choice).tolerance, path.starts[0].landscape
+            worst = harmful(self.scores, landscape, choice.subset, tolerance, is_shuffled)
             if not worst:
                 break
             barred |= worst

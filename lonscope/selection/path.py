@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lonscope.samplers.sampler import nothing_scored
-from lonscope.selection.constants import LOWEST_PRICE, MISSES, STEP, TOLERATED
+from lonscope.selection.constants import LOWEST_PRICE, MISSES, NEGLIGIBLE, STEP, TOLERATED
 from lonscope.selection.landscape import Landscape
 from lonscope.selection.scoring import Scores
 from lonscope.selection.table import EMPTY, Subset
@@ -32,7 +32,7 @@ class Choice:
     folds: tuple[Subset, ...] = ()
     #: What all rows choose at the price with the best score.
     richest: Subset = EMPTY
-    #: The features that are left out because they lower the held-out score.
+    #: The features that are left out because the test rows contradict their evidence.
     barred: Subset = EMPTY
     rate: float = 0.0
     #: The features that are in ``subset`` because the user's model gains from them.
@@ -148,14 +148,23 @@ def _is_rising(scores: list[float]) -> bool:
     return len(scores) <= MISSES or max(scores[-MISSES:]) >= max(scores[:-MISSES])
 
 
-def harmful(scores: Scores, subset: Subset, keep: Subset, tolerance: float) -> Subset:
-    """Return the feature, if any, without which the subset scores clearly better.
+def harmful(
+    scores: Scores, landscape: Landscape, subset: Subset, tolerance: float, is_shuffled: bool
+) -> Subset:
+    """Return the feature, if any, whose evidence the test rows clearly contradict.
 
-    The score must rise by more than both the tolerance and its standard error. The evidence cannot
-    show this where the test rows differ from the training rows, or the model from the sketch's.
+    Without it the score must rise by more than both the tolerance and its standard error. Folds
+    that are not shuffled may test other rows than they train on, such as a site that no training
+    row is from. There it is enough that the score falls by no more than either, though the feature has
+    more than the share ``NEGLIGIBLE`` of the subset's evidence.
     """
-    rests = [subset - {feature} for feature in sorted(subset - keep)]
-    scores.attempt(rests)
-    leads = {rest: scores.difference(rest, subset) for rest in rests}
-    clear = [rest for rest, lead in leads.items() if lead.value > max(lead.error, tolerance)]
-    return subset - max(clear, key=scores.score, default=subset)
+    rests = {feature: subset - {feature} for feature in sorted(subset - landscape.keep)}
+    scores.attempt(rests.values())
+    sketch, found = landscape.sketch, []
+    for feature, rest in rests.items():
+        lead = scores.difference(rest, subset)
+        is_large = -sketch.flips(subset)[feature] > NEGLIGIBLE * sketch.evidence(subset)
+        is_idle = bool(rest) and is_large and -lead.value <= min(lead.error, tolerance)
+        if lead.value > max(lead.error, tolerance) or (is_idle and not is_shuffled):
+            found.append(rest)
+    return subset - max(found, key=scores.score, default=subset)

@@ -27,7 +27,7 @@ class Ground(Enum):
     LUCKY = "undecided", "the luckiest of so many features could show as much"
     OFFSET = "undecided", "a good subset lacks it, but has no stand-in for it"
     PERIODIC = "undecided", "it helps in only part of the period"
-    HARMFUL = "undecided", "it has evidence, and lowers the held-out score"
+    HARMFUL = "undecided", "it has evidence, which the test rows contradict"
     BOOSTED = "undecided", "a boosted model gains from it"
     UNBOUNDED = "undecided", "it may add more than is negligible"
     TOGETHER = "undecided", "it cannot go together with the other slight features"

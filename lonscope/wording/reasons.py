@@ -58,7 +58,7 @@ def _ground(say: Phrases, part: Subset, ruling: Ruling) -> str:
         case Ground.PERIODIC:
             return f"It {period_words(say, min(part & answer.periods.keys()))}."
         case Ground.HARMFUL:
-            return f"{adds}It fits the training rows, but lowered the score on the test rows."
+            return f"{adds}It fits the training rows, but did not help on the test rows."
         case Ground.BOOSTED:
             return f"{adds}A boosted model gains from it, where {say.own_model} does not."
         case Ground.UNBOUNDED if math.isnan(ruling.bound):

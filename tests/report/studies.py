@@ -5,7 +5,7 @@ from dataclasses import replace
 import networkx as nx
 import numpy as np
 import pandas as pd
-from lonscope.analysis.verdicts import judge
+from lonscope.analysis.answer import judge
 
 from lonscope import analysis, fitness, samplers, tables
 from lonscope.analysis.importance.tau import tau_table

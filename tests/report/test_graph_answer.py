@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 from report.studies import AWKWARD, lon_of, results_of, structured
 
 from lonscope import fitness, report, tables
-from lonscope.analysis import verdicts
+from lonscope.analysis.answer import conclusion
 from lonscope.findings import PRICED, RAW, Findings
 from lonscope.model import LON
 from lonscope.settings import Settings
@@ -171,8 +171,8 @@ def test_the_bans_of_a_single_optimum_make_the_picture(visit, signal):
     X = pd.DataFrame(random.normal(size=(200, 3)), columns=["a", "b", "noise"])
     dataset = tables.read(X, signal * (2 * X.a + X.b) + random.normal(size=200))
     settings = Settings(metric="r2", model="ridge", jobs=1)
-    conclusion, findings, batches = verdicts.select(fitness.build(dataset, settings), settings)
-    findings |= conclusion.about_the_network()
+    answer, findings, batches = conclusion.select(fitness.build(dataset, settings), settings)
+    findings |= conclusion.about_the_network(answer)
     lon = structured(LON.of(batches, dataset.features)).with_scores(findings.scores)
     page = visit(report.graph_page(results_of(lon, findings, landscape=PRICED)))
     if signal:

@@ -9,7 +9,7 @@ import time
 import numpy as np
 import psutil
 import pytest
-from lonscope.analysis.verdicts import select
+from lonscope.analysis.answer.conclusion import select
 from samplers.landscapes import plain, rugged, sample
 
 from lonscope import fitness, samplers, tables

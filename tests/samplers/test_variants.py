@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 from hypothesis import given
-from lonscope.analysis.verdicts import selection
+from lonscope.analysis.answer import conclusion
 from naive import landscape as naive
 from samplers.landscapes import plain, problems, rugged, sample, table
 
@@ -113,4 +113,4 @@ def test_a_variant_that_would_do_nothing_is_refused():
         samplers.plan(rugged(4), Settings.of(sampler="ils", edges="basin"))
     for options in ({"sampler": "snowball"}, {"transitions": "all"}):
         with pytest.raises(InputError, match="select has a search of its own"):
-            selection.plan(rugged(4), Settings.of(**options))
+            conclusion.plan(rugged(4), Settings.of(**options))

@@ -4,9 +4,8 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from lonscope.analysis.verdicts.selection import Selection
-from lonscope.samplers.priced import sized
-from lonscope.samplers.priced.climbs import Climber
+from lonscope.selection.engine import Selection
+from lonscope.selection.questions import of_size
 from stored import contents
 
 import lonscope
@@ -55,15 +54,13 @@ def test_a_size_is_met_exactly(study):
     assert all(len(names) == 3 and "x, y" in names and "b" not in names for names in found.features)
 
 
-def test_swaps_find_the_best_of_all_subsets_of_a_size(study, monkeypatch):
+def test_swaps_find_the_best_of_all_subsets_of_a_size(study):
     problem = study._restored()
-    selection = Selection(problem.objective, problem.settings, Budget(), Workers(1))
-    climber = Climber(selection.search.landscape, selection.space, Budget())
-    monkeypatch.setattr(sized, "_ENUMERATED", 0)
+    landscape = Selection(problem.objective, problem.settings, Budget(), Workers(1)).landscape
     for size in (1, 3, 7):
-        every = map(sum, itertools.combinations(selection.space.free, size))
-        best = sorted(every, key=climber.scores.__getitem__, reverse=True)
-        assert sized.fittest_of_size(climber, [0], size, 10)[:3] == best[:3]
+        every = map(frozenset, itertools.combinations(range(8), size))
+        found = of_size(landscape, [frozenset()], size, 10)[:3]
+        assert [*map(landscape.fitness, found)] == sorted(map(landscape.fitness, every))[:-4:-1]
 
 
 def test_what_is_found_is_stored_once_and_changes_nothing_else(study, database, cli):

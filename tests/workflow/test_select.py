@@ -6,7 +6,6 @@ import time
 
 import pandas as pd
 import pytest
-from lonscope.samplers.priced import step
 from sklearn.naive_bayes import GaussianNB
 from stored import ask, contents
 
@@ -57,7 +56,9 @@ def test_the_librarys_queries_work_on_it(whole):
         whole.baselines()
 
 
-def test_an_interrupted_selection_goes_on_to_the_same_graph(whole, database, name, monkeypatch):
+def test_an_interrupted_selection_goes_on_to_the_same_graph(
+    whole, database, name, monkeypatch, capsys
+):
     written, write = [], loader.write_batch
 
     def interrupted(*arguments):
@@ -68,12 +69,8 @@ def test_an_interrupted_selection_goes_on_to_the_same_graph(whole, database, nam
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(loader, "write_batch", interrupted)
         lonscope.select(TABLE.X, TABLE.y, name=name)
-    made, batch = [], step.Step.batch
-    monkeypatch.setattr(
-        step.Step, "batch", lambda self, index: made.append(index) or batch(self, index)
-    )
     assert lonscope.select(TABLE.X, TABLE.y, name=name).status == "finished"
-    assert min(made) == 3
+    assert "Going on from the 3 stored batches" in capsys.readouterr().err
     assert contents(database, name) == contents(database, whole.name)
 
 

@@ -1,9 +1,10 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
-from lonscope.analysis.verdicts import words
-from lonscope.fitness.priced import PricedLandscape
-from lonscope.samplers.priced.climbs import Climber
+from benchmarks import costs
+from lonscope import LONSelector
 
 PANELS = {
     "scan": {"features": ["mri", "mri2"], "cost": 1470},
@@ -27,21 +28,20 @@ def clinic():
 
 @pytest.fixture(scope="module")
 def thrifty(selected, clinic):
-    return selected(*clinic, panels=PANELS)
+    return selected(*clinic, panels=PANELS, tolerance=0.02)
 
 
-def chosen(conclusion):
-    return set(words.names(conclusion.choice.subset, conclusion.rules.features))
+def chosen(answer):
+    return set(answer.table.names(answer.subset))
 
 
-def test_a_great_saving_is_worth_a_slight_loss(thrifty):
-    conclusion, findings = thrifty
-    assert chosen(conclusion) == {"age", "b1", "b2", "b3"}
+def test_the_cheapest_subset_within_the_tolerance_is_recommended(thrifty):
+    answer, findings = thrifty
+    assert chosen(answer) == {"age", "b1", "b2", "b3"}
     assert findings.subsets.cost[0] == 60
     assert "It costs 60, and needs the panel blood." in findings.answer
-    assert any("tolerance was widened" in sentence for sentence in findings.answer)
     best, overview = findings.costs.iloc[-1], findings.overview.iloc[0]
-    assert best.cost > 1470 and 0.004 < best.score - overview.score < 0.02
+    assert best.cost > 1470 and 0.004 < best.score - overview.score < overview.tolerance == 0.02
     # The outer folds may spend no more than the answer, so the scan does not flatter them.
     assert overview.expected_score == pytest.approx(overview.score, abs=0.003)
 
@@ -54,39 +54,40 @@ def test_each_panel_has_a_verdict(thrifty):
     assert panels.loss_low["blood"] > 0.1 > panels.loss["scan"] > 0
 
 
-def test_a_tolerance_that_is_given_is_kept(selected, clinic):
-    conclusion, findings = selected(*clinic, panels=PANELS, tolerance=0.002)
-    assert chosen(conclusion) == {"age", "mri", "gene"}
-    assert findings.overview.tolerance[0] == 0.002
+def test_no_saving_widens_the_tolerance_and_the_next_cheaper_subset_is_shown(selected, clinic):
+    answer, findings = selected(*clinic, panels=PANELS)
+    overview = findings.overview.iloc[0]
+    assert chosen(answer) == {"age", "mri", "gene"}
+    assert overview.tolerance == pytest.approx(overview.gain / 100)
     assert findings.panels.set_index("panel").verdict["scan"] == "essential"
+    assert any("without mri and gene, costs 60 and scores 0.859" in s for s in findings.answer)
 
 
-def test_prices_are_what_a_flip_changes(thrifty):
-    selection = thrifty[0].selection
-    landscape, likelihood = selection.search.landscape, selection.likelihood
+@pytest.mark.parametrize("seed", range(3))
+def test_the_search_finds_the_cheapest_good_subset_of_all(seed):
+    found, least = costs.cheapest_and_least(*costs.priced_table(seed, columns=8))
+    assert found == least
 
-    def paid(subset):
-        return likelihood.gain(subset) / landscape.unit - landscape.score(subset)
 
-    for subset in map(int, np.random.default_rng(0).integers(0, 2**14, 3) & 0b10101001110111):
-        changes = [abs(paid(subset ^ flip) - paid(subset)) for flip in likelihood.flips]
-        assert landscape.prices(subset) == pytest.approx(changes)
+def test_the_selector_takes_panels(clinic):
+    selector = LONSelector("additive", panels=PANELS, tolerance=0.02).fit(*clinic)
+    assert set(selector.get_feature_names_out()) == {"age", "b1", "b2", "b3"}
+    assert selector.subsets_.cost[0] == 60
 
 
 def test_a_climb_buys_and_sheds_a_panel_that_no_single_feature_moves(selected):
     random = np.random.default_rng(1)
     X = pd.DataFrame(random.normal(size=(400, 5)), columns=list("abcde"))
     y = X.a + X.b + X.c + random.normal(size=400)
-    panels = {"three": {"features": list("abc"), "cost": 1}}
-    selection = selected(X, y, panels=panels)[0].selection
-    likelihood, unit, three = selection.likelihood, selection.pilot.unit, 0b11100
+    selection = selected(X, y, panels={"three": {"features": list("abc"), "cost": 1}})[0].selection
+    three = selection.table.named("abc")
 
     def end(start, share):
-        rate = share * likelihood.gain(three) / unit
-        landscape = PricedLandscape(likelihood, 3, unit, selection.tariff, rate)
-        return Climber(landscape, selection.space, selection.budget).optimum(start)
+        rate = share * selection.model.sketch.evidence(three)
+        return replace(selection.landscape, price=3, rate=rate).climb(start)
 
-    assert (end(0, 0.7), end(three, 1.3)) == (three, 0)
+    assert end(frozenset(), 0.7) >= three
+    assert not end(three, 1.3) & three
 
 
 def test_a_feature_is_not_essential_because_its_stand_in_is_dear(selected):
@@ -95,6 +96,6 @@ def test_a_feature_is_not_essential_because_its_stand_in_is_dear(selected):
     X["dear"] = X.cheap + X.dear / 50
     y = X.cheap + X.slight / 12 + random.normal(size=400)
     costs = {"cheap": 1, "dear": 1e9, "slight": 1e3, "noise": 1}
-    conclusion, findings = selected(X, y, costs=costs)
-    assert chosen(conclusion) == {"cheap"}
+    answer, findings = selected(X, y, costs=costs)
+    assert chosen(answer) == {"cheap"}
     assert findings.verdicts.replaced_by.tolist()[:2] == [[["dear"]], [["cheap"]]]

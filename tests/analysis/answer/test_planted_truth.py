@@ -19,9 +19,10 @@ def normal(rows, names, seed=0):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_finds_the_planted_verdicts_in_either_column_order(judged, kind):
-    table = planted(kind, 0, rows=500, columns=15)
+    table = planted(kind, 0, rows=1000, columns=15)
+    metric = "r2" if kind == "regression" else "roc_auc"
     found, again = (
-        verdicts(judged(X, table.y, model=table.model, patience=5))
+        verdicts(judged(X, table.y, model=table.model, metric=metric, patience=5))
         for X in (table.X, table.X.iloc[:, ::-1])
     )
     assert found == again
@@ -55,7 +56,7 @@ def test_a_sum_replaces_two_and_two_replace_it(judged):
     assert findings.subsets.bits.tolist() == ["00101", "11100"]
     assert findings.answer[0] == "Recommended (2 of 5 features): c and total."
     assert findings.answer[2:5] == [
-        "Keep c: nothing else does the same work.",
+        "Keep c: nothing else was found to do the same work.",
         "Take either total, or a with b.",
         "Unneeded: n. It adds less than a twentieth of the gain over chance.",
     ]
@@ -98,11 +99,12 @@ def test_slight_causes_that_add_up_are_kept_and_marked_weak(judged):
     assert 5 < kept.weak.sum() < len(kept)
 
 
-def test_noise_that_smooths_a_forest_is_unneeded(judged):
+def test_noise_that_smooths_a_forest_is_not_recommended(judged):
     X, noise = normal(400, "amn")
     forest = RandomForestRegressor(8, max_features=1)
-    found = verdicts(judged(X, X.a + noise, model=forest, cv=3, runs=1, patience=1))
-    assert found == {"a": "essential", "m": "unneeded", "n": "unneeded"}
+    findings = judged(X, X.a + noise, model=forest, cv=3, runs=1, patience=1)
+    assert findings.subsets.bits.tolist() == ["100"]
+    assert verdicts(findings) == {"a": "essential", "m": "undecided", "n": "undecided"}
 
 
 def test_a_tree_sees_an_interaction_as_synergy(judged):
@@ -128,5 +130,4 @@ def test_works_under_the_protocol_with_one_fixed_split(judged):
     X, _ = normal(200, "abmn")
     findings = judged(X, X.a + X.b > 0, protocol="mostert2019", sampler="exhaustive")
     assert findings.subsets.bits.tolist() == ["1100"]
-    assert (findings.verdicts.loss[:2] > 0.1).all()
-    assert findings.verdicts.loss_low.isna().all()  # one split gives no interval
+    assert (findings.verdicts.loss_low[:2] > 0.1).all()

@@ -1,6 +1,7 @@
 import pytest
-from lonscope.analysis.verdicts import judge, select
+from lonscope.analysis.answer import judge
 
+from benchmarks import answers
 from lonscope import fitness, samplers, tables
 from lonscope.model import LON, Search
 from lonscope.runtime import progress
@@ -33,13 +34,12 @@ def judged():
 
 @pytest.fixture(scope="session")
 def selected():
-    """What ``select`` concludes on a table, and its findings."""
+    """The answer of ``select`` on a table, and its findings, once they have passed the checker."""
 
-    def run(X, y, group=None, time=None, **options):
-        dataset = tables.read(X, y, as_is=True, group=group, time=time)
-        settings = Settings.of(**options).for_selection(dataset.task)
-        with progress.silenced():
-            return select(fitness.build(dataset, settings), settings)[:2]
+    def run(X, y, **options):
+        answer, findings = answers.selected(X, y, **options)
+        assert answers.violations(answer, findings) == []
+        return answer, findings
 
     return run
 

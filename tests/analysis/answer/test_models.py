@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 import pytest
-from lonscope.analysis.verdicts import rows, scoring
-from lonscope.fitness.priced import likelihood
+from lonscope.analysis.answer.conclusion import about_the_model
+from lonscope.selection import fold_scores
 from sklearn.tree import DecisionTreeRegressor
 from sksurv.util import Surv
 
@@ -70,20 +70,17 @@ def test_finds_the_causes_of(X, kind):
     assert essential(selector.fit(X, y, sample_weight=weights).verdicts_) == ["a", "b"]
 
 
-def test_a_tall_table_is_searched_on_as_many_rows_as_its_signal_needs(X, selected, monkeypatch):
-    monkeypatch.setattr(rows, "_FEWEST_ROWS", 100)
-    monkeypatch.setattr(rows, "_ENOUGH_NATS", 300)
-    strong, weak = (selected(X[["a", "b"]], X.a + size * X.noise) for size in (0.1, 2))
-    assert "a sample of 100 of the 400 rows" in strong[1].answer[-1]
-    assert strong[1].overview.rows[0] >= 100
-    assert weak[0].selection.likelihood.sample is None
+def test_a_tall_table_is_learnt_from_a_sample_and_scored_whole(X, selected, monkeypatch):
+    monkeypatch.setattr("lonscope.selection.model.ROWS", 100)
+    findings = selected(X[["a", "b"]], X.a + 0.1 * X.noise)[1]
+    assert "a sample of 100 of the 400 rows" in findings.answer[-1]
+    assert findings.overview.rows[0] == 400
 
 
 def test_threads_change_nothing(selected, monkeypatch):
     table = planted("copies", 0, rows=300, columns=10)
     alone = selected(table.X, table.y, model="logistic", jobs=1)[1]
-    monkeypatch.setattr(likelihood, "_THREADED", 2)
-    monkeypatch.setattr(scoring, "_WORTH_THREADS", -1)
+    monkeypatch.setattr(fold_scores, "_WORTH_THREADS", -1)
     shared = selected(table.X, table.y, model="logistic", jobs=2)[1]
     for name, expected in alone.tables().items():
         pd.testing.assert_frame_equal(shared.table(name), expected)
@@ -92,8 +89,8 @@ def test_threads_change_nothing(selected, monkeypatch):
 @pytest.mark.parametrize("model", ["additive", DecisionTreeRegressor(min_samples_leaf=5)])
 def test_curves_show_the_bend_and_the_categories(X, selected, model):
     table = X[["a", "noise"]].assign(site=np.where(X.b > 0, "north", "south"))
-    conclusion, _ = selected(table, X.a**2 + 3 * (X.b > 0) + X.c / 10, model=model)
-    curves = conclusion.about_the_model().curves
+    answer, _ = selected(table, X.a**2 + 3 * (X.b > 0) + X.c / 10, model=model)
+    curves = about_the_model(answer).curves
     bend, sites = (curves[curves.feature == name] for name in ("a", "site"))
     assert np.corrcoef(bend.value**2, bend.prediction)[0, 1] > 0.95
     assert sites.category.tolist() == ["north", "south"]

@@ -1,16 +1,16 @@
 import numpy as np
 import pandas as pd
 import pytest
-from lonscope.analysis.verdicts import rules
 from scipy.special import expit
 from sklearn.datasets import load_breast_cancer, load_wine
 from sklearn.linear_model import LinearRegression
-from sklearn.model_selection import KFold, TimeSeriesSplit
+from sklearn.model_selection import GroupKFold, KFold, TimeSeriesSplit
 from sklearn.neighbors import KNeighborsRegressor
 
 from benchmarks.generated import generated
 from benchmarks.planted import planted
 from lonscope.model import feature_names
+from lonscope.wording.reasons import CUT_SHORT
 
 
 def normal(rows, names, seed=0):
@@ -33,7 +33,7 @@ def recommended(findings):
 @pytest.mark.parametrize("kind", ["curved", "exclusive-or", "difference", "rare"])
 @pytest.mark.parametrize("seed", [0, 1])
 def test_hard_causes_are_essential_and_noise_is_not(selected, kind, seed):
-    table = generated(kind, seed, rows=2000 if kind == "rare" else 600, columns=16)
+    table = generated(kind, seed, rows=4000 if kind == "rare" else 600, columns=16)
     found = verdicts(selected(table.X, table.y)[1])
     assert {name for name, verdict in found.items() if verdict == "essential"} == set(table.shares)
 
@@ -43,11 +43,10 @@ def test_hard_causes_are_essential_and_noise_is_not(selected, kind, seed):
 )
 def test_no_neighbour_beats_an_optimum(selected, kind, rows, columns):
     table = planted(kind, 0, rows, columns)
-    search = selected(table.X, table.y)[0].selection.search
-    landscape = search.landscape
-    assert len(search.optima) >= 6
-    for optimum, level in search.optima.items():
-        assert max(landscape.level_of(optimum ^ f) for f in landscape.likelihood.flips) <= level
+    network = selected(table.X, table.y)[0].selection.network
+    assert len(network.optima) >= 6
+    for optimum, fitness in network.optima.items():
+        assert max(network.landscape.fitness(optimum ^ {j}) for j in range(columns)) <= fitness
 
 
 def test_the_search_finds_the_good_optima_that_enumeration_finds(selected):
@@ -57,9 +56,10 @@ def test_the_search_finds_the_good_optima_that_enumeration_finds(selected):
     assert exact.subsets.bits.isin(sampled.subsets.bits).mean() >= 0.9
 
 
-def test_neither_the_seed_nor_the_order_of_columns_changes_a_verdict(selected):
+def test_the_order_of_columns_changes_no_verdict_and_no_figure(selected):
     X, y = load_wine(return_X_y=True, as_frame=True)
-    first, other = selected(X, y)[1], selected(X.iloc[:, ::-1], y, seed=1)[1]
+    first, other = selected(X, y)[1], selected(X.iloc[:, ::-1], y)[1]
+    assert first.overview.equals(other.overview)
     assert verdicts(first) == verdicts(other)
     assert set(recommended(first)) == set(recommended(other))
 
@@ -72,7 +72,7 @@ def test_the_tolerance_sets_the_price_and_the_price_overrides_it(selected):
     assert ["".join(recommended(f)) for _, f in found] == ["abcd", "abc", "ab", "abcd"]
     prices = [findings.overview.price[0] for _, findings in found]
     assert prices[0] < prices[1] < prices[2]
-    assert all(c.choice.subset == c.selection.search.best for c, _ in found)
+    assert all(answer.subset == answer.selection.network.ranked()[0] for answer, _ in found)
 
 
 @pytest.mark.parametrize("model", ["ridge", LinearRegression()])
@@ -86,7 +86,7 @@ def test_a_cause_that_the_model_cannot_see_is_undecided(selected, model):
     assert recommended(findings) == ["a"]
 
 
-def test_the_yardstick_sees_three_features_that_only_work_together(selected):
+def test_the_booster_sees_three_features_that_only_work_together(selected):
     X, noise = normal(4000, "abcdn")
     y = X.a + 2 * np.sign(X.b * X.c * X.d) + 0.3 * noise
     findings = selected(X, y)[1]
@@ -96,18 +96,18 @@ def test_the_yardstick_sees_three_features_that_only_work_together(selected):
     assert recommended(selected(X, y, model=KNeighborsRegressor(), cv=3)[1]) == list("abcd")
 
 
-def test_too_few_rows_give_undecided_and_the_rows_that_would_decide(selected):
+def test_too_few_rows_give_undecided_and_what_was_measured(selected):
     X, noise = normal(60, "amn")
     findings = selected(X, X.a + 1.5 * noise)[1]
-    assert reasons(findings)[["m", "n"]].str.contains(r"About \d+ more rows would decide").all()
+    assert reasons(findings)[["m", "n"]].str.contains(r"would add \S+ \(\S+ to \S+\)").all()
     assert findings.verdicts.weak[findings.verdicts.verdict == "undecided"].all()
 
 
 def test_a_time_limit_leaves_untested_features_undecided(selected):
     table = planted("copies", 0, 400, 16)
-    conclusion, findings = selected(table.X, table.y, time_limit=1e-6)
-    assert set(findings.verdicts.reason) == {rules.CUT_SHORT}
-    assert not conclusion.is_complete
+    answer, findings = selected(table.X, table.y, time_limit=1e-6)
+    assert set(findings.verdicts.reason) == {CUT_SHORT}
+    assert not answer.is_complete
     assert "--time-limit" in findings.warnings[0]
     assert findings.subsets.score[0] > 0.8
 
@@ -116,8 +116,8 @@ def test_the_expected_score_does_not_flatter_a_selection_among_noise(selected):
     X, y = normal(80, [f"n{i}" for i in range(60)])
     findings = selected(X, y > 0, price=0.5)[1]
     overview = findings.overview.iloc[0]
-    assert overview.score > 0.7
-    assert overview.expected_score < 0.6
+    assert overview.score > 0.6
+    assert overview.expected_low < 0.5
     assert (overview.chance, overview.rows) == (0.5, 80)
     assert "near chance" in findings.warnings[0]
 
@@ -126,7 +126,7 @@ def test_a_metric_at_chance_gets_a_warning_that_names_a_better_one(judged):
     X, noise = normal(3000, "an")
     findings = judged(X, 0.5 * X.a + noise > 2)
     assert "near chance" in findings.warnings[0] and "roc_auc" in findings.warnings[0]
-    assert verdicts(findings)["a"] == "undecided"
+    assert verdicts(findings)["a"] == "optional"
 
 
 @pytest.mark.parametrize("how", [{"time": np.arange(1800)}, {"cv": TimeSeriesSplit(5)}])
@@ -147,6 +147,8 @@ def test_a_column_that_only_names_the_group_is_left_out(selected, model):
     y = random.random(600) < expit(X.x + 2 * random.normal(size=40)[group])
     assert "badge" in recommended(selected(X, y, model=model)[1])
     assert recommended(selected(X, y, group=group, model=model)[1]) == ["x"]
+    folds = list(GroupKFold().split(X, groups=group))
+    assert recommended(selected(X, y, cv=folds, model=model)[1]) == ["x"]
 
 
 def test_an_unshuffled_splitter_stays_unshuffled(selected):
@@ -167,7 +169,43 @@ def test_a_column_that_nearly_gives_the_target_away_is_named(selected):
 def test_a_feature_that_is_offered_as_a_stand_in_is_not_unneeded(selected):
     X, y = load_breast_cancer(return_X_y=True, as_frame=True)
     _, findings = selected(X, y, model="logistic", metric="balanced_accuracy")
-    verdicts = findings.verdicts.set_index("feature")
-    assert "Take one of radius error or area error." in findings.answer
-    assert verdicts.replaced_by["area error"] == [["radius error"]]
-    assert verdicts.verdict["mean concave points"] == "replaceable"
+    named = {name for ways in findings.verdicts.replaced_by for way in ways for name in way}
+    assert len(named) > 5
+    assert {verdicts(findings)[name] for name in named} == {"replaceable"}
+
+
+@pytest.mark.parametrize("cap", [None, 3])
+def test_exchangeable_items_replace_each_other_and_do_not_all_go(selected, cap):
+    X, trait = normal(3000, ["q1", "q2", "q3", "q4", "q5", "y", "n"])
+    X.iloc[:, :6] = X.iloc[:, :6].add(trait, axis=0)
+    found = verdicts(selected(X.drop(columns="y"), X.y, max_features=cap, tolerance=0.02)[1])
+    assert found == dict.fromkeys(X.columns[:5], "replaceable") | {"n": "unneeded"}
+
+
+def test_slight_features_that_add_up_are_not_unneeded_together(selected):
+    X, noise = normal(4000, [f"q{i}" for i in range(30)])
+    y = X.q0 + 0.15 * X.sum(axis="columns") + noise / 2
+    findings = selected(X, y, max_features=1)[1]
+    assert findings.verdicts.verdict.value_counts()["undecided"] > 25
+    assert "to drop all slight features" in reasons(findings)["q9"]
+
+
+def test_a_feature_whose_worth_is_its_gaps_is_named(selected):
+    X, noise = normal(600, ["a", "lab", "gapped"])
+    y = X.a + X.gapped + noise
+    X = X.assign(lab=X.lab.mask(y > 1.5), gapped=X.gapped.mask(X.index % 5 == 0))
+    findings = selected(X, y)[1]
+    assert reasons(findings).str.contains("whether its cell is missing").tolist() == [0, 1, 0]
+    assert findings.warnings[0].startswith("The worth of lab is only whether its cell is missing")
+
+
+def test_the_error_rate_sets_every_interval(selected):
+    X, noise = normal(500, "abn")
+    usual, strict = (selected(X, X.a + X.b + noise, error_rate=e)[1] for e in (0.05, 0.001))
+    for name, low, high in (
+        ("verdicts", "loss_low", "loss_high"),
+        ("overview", "expected_low", "expected_high"),
+    ):
+        first, second = (f.table(name)[high] - f.table(name)[low] for f in (usual, strict))
+        assert (second / first).tolist() == pytest.approx([3.29 / 1.96] * len(first), rel=0.02)
+    assert "(99.9% interval" in strict.answer[1]

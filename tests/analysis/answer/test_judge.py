@@ -1,8 +1,8 @@
 import numpy as np
 import pandas as pd
 import pytest
-from lonscope.analysis.verdicts import judge
-from lonscope.analysis.verdicts.raw_search import sufficiency
+from lonscope.analysis.answer import judge
+from lonscope.analysis.answer.raw_search import sufficiency
 from sklearn.datasets import load_diabetes
 from sklearn.linear_model import LinearRegression, Ridge
 from sklearn.metrics import r2_score
@@ -31,8 +31,10 @@ class Fussy(LinearRegression):
 
 
 def test_losses_are_in_the_metric_and_their_intervals_hold_the_truth(judged, table):
-    verdicts = judged(*table).verdicts
-    truth = np.array([4 / 6, 1 / 6, 0, 0, 1 / 6])
+    verdicts = (findings := judged(*table)).verdicts
+    # Of b and its twin, the one that is left out would add nothing.
+    is_chosen = [bit == "1" for bit in findings.subsets.bits[0]]
+    truth = np.array([4 / 6, 1 / 6, 0, 0, 1 / 6]) * is_chosen
     assert verdicts.loss.to_numpy() == pytest.approx(truth, abs=0.05)
     assert ((verdicts.loss_low < truth + 0.001) & (truth - 0.001 < verdicts.loss_high)).all()
     assert (verdicts.loss_high - verdicts.loss_low).max() < 0.25

@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from lonscope.analysis.verdicts.calibration import calibration, calibration_table
+from lonscope.analysis.answer.calibration import calibration, calibration_table
 from scipy.special import expit
 from scipy.stats import binomtest
 
@@ -19,7 +19,8 @@ def table():
 
 def found(table, **keywords):
     problem = Problem.of_table(table, **{"target": "y"} | keywords)
-    return calibration(problem.objective, 1, problem.objective.folds, problem.holdout, Budget())
+    objective = problem.objective
+    return calibration(objective, 1, objective.folds, problem.holdout, Budget(), 0.05)
 
 
 def test_a_true_model_agrees_and_a_timid_one_is_off(table):
@@ -43,8 +44,8 @@ def test_copies_of_a_group_count_once_and_weights_count():
     y, chances = np.arange(40) < 10, np.tile([0.7, 0.3], (120, 1))
     frame = pd.DataFrame({"x": range(40), "y": y, "id": range(40), "w": 1 + 2 * y})
     copies = tables.read(pd.concat([frame] * 3), target="y", group="id")
-    (row,) = calibration_table(copies, chances).itertuples()
+    (row,) = calibration_table(copies, chances, 0.05).itertuples()
     expected = 0.3, 0.25, *binomtest(10, 40).proportion_ci(method="wilson")
     assert (row.predicted, row.observed, row.low, row.high) == pytest.approx(expected)
     weighted = tables.read(frame, target="y", weight="w", as_is=True)
-    assert calibration_table(weighted, chances[:40]).observed.tolist() == [0.5]
+    assert calibration_table(weighted, chances[:40], 0.05).observed.tolist() == [0.5]
