@@ -16,6 +16,8 @@ NAMES = [
     "tables",
     "pages",
     "selection",
+    "previous",
+    "costs",
     "accuracy",
     "errors",
     "verdicts",

@@ -14,14 +14,18 @@ from lonscope import LONSelector, fitness, tables
 from lonscope.settings import Settings
 
 
-def ours(train, test):
-    selector = LONSelector("additive", task=_task(train[1])).fit(*train)
+def reached(selector, train, test):
+    """The score on the test rows of the model that a selector chose on the training rows."""
     X, y = pd.concat([train[0], test[0]]), [*train[1], *test[1]]
-    dataset = tables.read(X.loc[:, selector.support_], y, as_is=True, task=_task(train[1]))
+    dataset = tables.read(X, y, as_is=True, task=task_of(train[1]))
     fold = range(len(train[1])), range(len(train[1]), len(y))
     objective = fitness.build(dataset, Settings(cv=[fold]).for_selection(dataset.task))
-    size = len(dataset.features)
-    return objective.score(2**size - 1), size, selector.expected_score_
+    return objective.score(int("".join("01"[bit] for bit in selector.support_.tolist()), 2))
+
+
+def ours(train, test):
+    selector = LONSelector("additive", task=task_of(train[1])).fit(*train)
+    return reached(selector, train, test), selector.support_.sum()
 
 
 METHODS = {
@@ -35,15 +39,19 @@ METHODS = {
 }
 
 
-def measured(table, method):
+def quarters(table):
+    """For each quarter of the rows: the columns and target of the rest, and its own."""
     X, y = real.load(*table)
+    for parts in KFold(4, shuffle=True, random_state=0).split(X):
+        yield [(X.iloc[rows], y[rows]) for rows in parts]
+
+
+def measured(table, method):
     with warnings.catch_warnings(action="ignore"):
-        found = pd.DataFrame(
-            METHODS[method]((X.iloc[train], y[train]), (X.iloc[test], y[test]))
-            for train, test in KFold(4, shuffle=True, random_state=0).split(X)
-        ).mean(skipna=False)
-    shown = {"score": found[0], "share": found[1] / X.shape[1], "expected": found.get(2)}
-    return {"table": table[1], "method": method, **shown}
+        found = pd.DataFrame(METHODS[method](*parts) for parts in quarters(table))
+    score, size = found.mean(skipna=False)
+    share = size / real.load(*table)[0].shape[1]
+    return {"table": table[1], "method": method, "score": score, "share": share}
 
 
 def report(rows):
@@ -57,12 +65,11 @@ def report(rows):
             "against the better model": gaps.loc[part].mean(),
             "share of the columns": found.share.loc[part].mean(),
             "tables ahead of lonscope": gaps.loc[part].gt(gaps.lonscope[part], axis=0).sum(),
-            "expected less reached": (found.expected - found.score).loc[part].mean(),
         }
         print(f"\n{name}\n{pd.DataFrame(summary).astype(float).round(4).to_string()}")
 
 
-def _task(y):
+def task_of(y):
     return "classification" if peers.has_classes(y) else "regression"
 
 

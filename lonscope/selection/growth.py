@@ -121,12 +121,12 @@ class _Growth:
         members, twins = sorted(self.subset), {}
         for member, row in zip(members, self.outline.correlations(members), strict=True):
             nearest = np.argsort(-row.round(4), kind="stable")[: 1 + MISSES].tolist()
-            alike = [j for j in nearest if row[j] > TWINS and j not in self.subset]
-            twins[member] = [member, *alike]
+            twins[member] = [j for j in nearest if row[j] > TWINS]
         for term in [self.terms[key] for key in self.parts]:
             for features in itertools.product(*(twins[each] for each in term.features)):
                 twin = term._replace(features=tuple(sorted(features)))
-                if len(set(features)) == len(features) and self._is_like(twin, term):
+                is_new = len(set(features)) == len(features) and twin[:2] not in self.parts
+                if is_new and self._is_like(twin, term):
                     self.terms[twin[:2]] = twin
 
     def _is_like(self, twin: Term, term: Term) -> bool:

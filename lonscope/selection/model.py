@@ -22,7 +22,7 @@ from lonscope.selection.table import EMPTY, Subset, Table
 from lonscope.selection.terms import Term, design, in_order
 
 #: In nats: how close a fit comes to the best weights, and how close the one that is handed over.
-CONVERGED, FINAL = 1e-2, 1e-8
+CONVERGED, FINAL = 1e-3, 1e-8
 
 
 class Training(NamedTuple):

@@ -30,8 +30,8 @@ class _Additive:
     def __setstate__(self, state: dict[str, Any]) -> None:
         if "terms_" in state:
             state["fit_"] = _fit(state.pop("terms_"), state.pop("weights_"))
-        self.__class__ = self.current
-        self.__setstate__(vars(self.current()) | state)
+        self.__class__ = current = self.current
+        self.__setstate__(vars(current()) | state)
 
 
 class AdditiveClassifier(_Additive):

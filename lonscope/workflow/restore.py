@@ -4,6 +4,7 @@ import ast
 import os
 import re
 import time
+from contextlib import suppress
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from lonscope.database import connect
 from lonscope.database.record import Record
 from lonscope.errors import InputError
 from lonscope.findings import IMPORTED, PRICED
+from lonscope.fitness.objective import TableObjective
 from lonscope.queries import pull
 from lonscope.runtime import progress
 from lonscope.settings import Settings
@@ -69,7 +71,7 @@ def _rebuilt(record: Record, data: Any) -> Problem:
                 f"{config[key]}, and is now {value}. {_CALL_AGAIN}"
             )
     _check_score(record, problem)
-    return problem
+    return problem if source else _with_plain_folds(problem)
 
 
 def _stored_settings(record: Record) -> dict[str, Any]:
@@ -97,12 +99,25 @@ def _inferred_scoring(record: Record) -> dict[str, Any]:
     return described | {"model_params": parameters, "cv": folds}
 
 
+def _with_plain_folds(problem: Problem) -> Problem:
+    """With ``cv`` as a number again if that gives the folds, which shows that they are shuffled."""
+    from lonscope.fitness.folds import digest, draw
+
+    objective = problem.objective
+    assert isinstance(objective, TableObjective)
+    plain = replace(problem.settings, cv=len(objective.folds))
+    with suppress(InputError):
+        if digest(draw(objective.dataset, plain)) == digest(objective.folds):
+            return replace(problem, settings=plain)
+    return problem
+
+
 def _check_score(record: Record, problem: Problem) -> None:
     objective, graph = problem.objective, connect()
     if record.has_former_model:
         progress.say(
-            f"Release {record.version} of lonscope made {record.name!r}. Its model is now fitted by "
-            "this release, so scores and predictions can differ a little from what it gave then."
+            f"Release {record.version} of lonscope made {record.name!r}. This release fits its "
+            "model anew, so scores and predictions can differ a little from what it gave then."
         )
         return
     if record.landscape == PRICED:

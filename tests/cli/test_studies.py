@@ -28,7 +28,7 @@ def test_delete_removes_one_study_and_nothing_else(cli, database, name):
 
 def test_a_later_schema_is_refused_untouched(cli, database, name, patients):
     store_example(database, name)
-    ask(database, "MATCH (s:Study {study: $s}) SET s.schema_version = 3", write=True, s=name)
+    ask(database, "MATCH (s:Study {study: $s}) SET s.schema_version = 4", write=True, s=name)
     before = contents(database, name)
     for command in [
         ["metrics", name],

@@ -5,17 +5,20 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from stored import contents
 
 import lonscope
+from benchmarks.checker import check_study
+from lonscope.database import connect
 
 RELEASE = Path(__file__).parents[1] / "release"
 
 
 @pytest.mark.slow
-def test_each_releases_database_opens_reports_and_resumes(cli, spare, patients):
+def test_each_releases_database_opens_reports_and_resumes(cli, spare, patients, capsys):
     check_version_1(cli, reported(cli, spare, 1), patients)
     reported(cli, spare, 2)
-    check_version_2()
+    check_version_2(capsys)
 
 
 def reported(cli, server, version):
@@ -51,19 +54,23 @@ def check_version_1(cli, expected, patients):
     # Its studies can still be extended.
     flags = ["--target", "outcome", "--sampler", "ils", "--patience", 10, "--name", "sampled"]
     version = "MATCH (s:Study {study: $study}) RETURN s.schema_version AS version"
-    assert "already finished" in cli("run", patients, *flags, "--runs", 3).err
+    said = cli("run", patients, *flags, "--runs", 3).err
+    assert "already finished" in said and "Release 1 of lonscope answered it" in said
     assert lonscope.load("sampled").query(version).version[0] == 1
     assert "Going on from the 3 stored" in cli("run", patients, *flags, "--runs", 4).err
-    assert lonscope.load("sampled").query(version).version[0] == 2
+    assert lonscope.load("sampled").query(version).version[0] == 3
     assert lonscope.load("sampled").verdicts().reason.notna().all()
 
 
-def check_version_2():
+def check_version_2(capsys):
     penguins = pd.read_csv(RELEASE.parents[1] / "examples" / "penguins.csv")
     priced = lonscope.load("priced")
     assert len(priced.query("asked")) and len(priced.query("panels"))
     assert priced.assess(["year"], data=penguins).high < 0
     assert (priced.model(data=penguins).predict(penguins) == penguins.species).mean() > 0.9
+    assert "island" not in priced.best(exclude="island", data=penguins).features[0]
+    assert not check_study(priced, data=penguins)
+    check_repeated(penguins, capsys)
     assert lonscope.load("bare").measures(data=penguins)["walsh_1"] > 0
 
     for name, settings in (
@@ -76,3 +83,24 @@ def check_version_2():
         )
         pd.testing.assert_frame_equal(resumed.optima, fresh.optima)
         pd.testing.assert_frame_equal(resumed.edges, fresh.edges)
+
+
+def check_repeated(penguins, capsys):
+    """A finished selection keeps its answer, and an unfinished one starts again."""
+    panels = {"callipers": {"features": ["bill_length_mm", "bill_depth_mm"], "cost": 5}}
+
+    def said(name):
+        capsys.readouterr()
+        lonscope.select(penguins, "species", name=name, panels=panels)
+        return capsys.readouterr().err
+
+    before = contents(connect(), "priced")
+    assert "Release 2 of lonscope answered it" in (err := said("priced"))
+    assert "lonscope delete priced" in err
+    assert contents(connect(), "priced") == before
+
+    unfinish = "MATCH (s:Study {study: $study}) SET s.status = 'unfinished'"
+    lonscope.load("priced").query(unfinish, write=True)
+    assert "Release 2 of lonscope began this study" in said("priced")
+    said("priced anew")
+    assert contents(connect(), "priced") == contents(connect(), "priced anew")

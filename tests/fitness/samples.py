@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from naive.additive import encoded
 from sklearn import datasets
 
 from lonscope import fitness
@@ -43,6 +44,24 @@ def messy(classes=2, seed=0, rows=90, **extras):
         return table(columns, 1000 + 30 * signal, "regression", **extras)
     labels = np.array(list("abcdef"))[pd.qcut(signal, classes, labels=False)]
     return table(columns, labels, **extras)
+
+
+def shaped(classes, rows=400):
+    """A curve, a pair, categories, a gap that means something, noise, and for values an outlier."""
+    random = np.random.default_rng(0)
+    a, b, c, gapped, noise = random.normal(size=(5, rows))
+    site, is_gap = random.choice(["north", "south", None], rows), random.random(rows) < 0.3
+    signal = 1.5 * a**2 + 3 * b * c + 2 * (site == "south") + 3 * is_gap + random.normal(size=rows)
+    columns = {"a": a, "b": b, "c": c, "site": site, "gapped": np.where(is_gap, np.nan, gapped)}
+    if classes:
+        return table(columns | {"noise": noise}, pd.qcut(signal, classes, labels=False))
+    return table(columns | {"noise": noise}, signal + 40 * (np.arange(rows) == 9), "regression")
+
+
+def naively_encoded(table, train):
+    """Each feature of a selection's ``Table``, on all rows."""
+    dataset = table.dataset
+    return [encoded(dataset.matrix[:, j], dataset.categorical[j], train) for j in table.columns]
 
 
 def built(dataset, **options):

@@ -1,26 +1,22 @@
-"""The additive model from its definition: dense matrices, and every fit from nothing."""
-
-import itertools
-import math
+"""The additive model from its definition: matrices of rows by rows, and every fit from nothing."""
 
 import numpy as np
-from scipy.special import softmax
-
-SCALES = [0.02 * 2.5**step for step in range(7)]
+from scipy.optimize import minimize
+from scipy.special import huber, log_softmax
 
 
 def encoded(cells, categorical, train):
-    """``line``, ``levels`` and ``waves``, each rows by columns, for all rows."""
+    """``line``, ``levels`` and ``cosines``, each rows by columns, for all rows."""
     nothing = np.empty((len(cells), 0))
     if categorical:
         codes = np.where(np.isnan(cells), -1, cells)
         known = sorted(set(codes[train]), key=lambda code: (-(codes[train] == code).sum(), code))
         hot = np.array([codes == code for code in known], float).T
         levels = hot - hot[train].mean(axis=0) if len(known) > 1 else nothing
-        return {"line": nothing, "levels": levels, "waves": nothing}
+        return {"line": nothing, "levels": levels, "cosines": nothing}
     gap = np.isnan(cells)
     known = np.sort(cells[train][~gap[train]])
-    parts = {"line": nothing, "levels": nothing, "waves": nothing}
+    parts = {"line": nothing, "levels": nothing, "cosines": nothing}
     if 0 < len(known) < len(train):
         parts["levels"] = (gap - gap[train].mean())[:, None]
     if len(set(known)) > 1:
@@ -30,129 +26,69 @@ def encoded(cells, categorical, train):
         ranks = np.array([(known < knot).sum() + (known <= knot).sum() for knot in knots])
         place = sum((v - v.min()) / (v.max() - v.min()) for v in (ranks, knots)) / 2
         k = np.arange(1, count + 1)
-        waves = np.cos(np.pi * np.interp(cells, knots, place)[:, None] * k) / k
-        parts["waves"] = np.where(gap[:, None], 0, waves - waves[train][~gap[train]].mean(axis=0))
+        cosines = np.cos(np.pi * np.interp(cells, knots, place)[:, None] * k) / k
+        parts["cosines"] = np.where(gap[:, None], 0, cosines - cosines[train][~gap[train]].mean(axis=0))
     return parts
 
 
 def smoothest(parts):
-    return next((parts[k] for k in ("waves", "line") if parts[k].size), parts["levels"])[:, :4]
+    return next((parts[k] for k in ("cosines", "line") if parts[k].size), parts["levels"])[:, :4]
 
 
-class Solved:
-    """Weights with a standard normal prior, but for the intercept in the last column."""
+def block(term, features):
+    """All the columns of a term's kind. ``features`` has each feature as ``encoded`` gives it."""
+    if term.kind != "pair":
+        return features[term.features[0]][term.kind]
+    a, b = (smoothest(features[each]) for each in term.features)
+    order = sorted(np.ndindex(a.shape[1], b.shape[1]), key=max)
+    return np.array([a[:, j] * b[:, k] for j, k in order]).T
 
-    def __init__(self, X, y, classes, noise):
-        width = X.shape[1]
-        prior = np.diag([1.0] * (width - 1) + [0])
+
+def design(terms, features):
+    blocks = [block(term, features)[:, : term.width] * term.scale for term in terms]
+    return np.hstack([features[0]["line"][:, :0], *blocks])
+
+
+def likelihood(target, covariance, flat):
+    """Of a normal target, with a flat prior on the weights of the columns ``flat``."""
+    precision = np.linalg.inv(covariance)
+    known = flat.T @ precision @ flat
+    left = precision - precision @ flat @ np.linalg.solve(known, flat.T @ precision)
+    sizes = np.linalg.slogdet(covariance)[1] + np.linalg.slogdet(known)[1]
+    return -(target @ left @ target + sizes) / 2
+
+
+def evidence(Z, targets, curvatures, shared=0, beside=None):
+    """The log Bayes factor of the columns Z, whose weights are standard normal.
+
+    ``shared`` is the covariance that rows have from being in one group.
+    """
+    ones = np.ones((len(Z), 1))
+    flat, total = ones if beside is None else np.c_[ones, beside], 0
+    for target, curvature in zip(targets, curvatures, strict=True):
+        noise = np.diag(1 / curvature) + shared
+        total += likelihood(target, noise + Z @ Z.T, flat) - likelihood(target, noise, flat)
+    return total * (1 - 1 / len(targets) if len(targets) > 1 else 1)
+
+
+def predictions(Z, y, train, classes, noise):
+    """For all rows, from the weights that the training rows make likeliest."""
+    X, outputs = np.c_[Z, np.ones(len(Z))], classes if classes > 2 else 1
+    centre, spread = y[train].mean(), y[train].std()
+
+    def chances(weights):
+        logits = X @ weights.reshape(outputs, -1).T
+        return log_softmax(logits if classes > 2 else np.c_[0 * logits, logits], axis=1)
+
+    def loss(weights):
+        prior = (weights.reshape(outputs, -1)[:, :-1] ** 2).sum() / 2
         if classes:
-            outputs, hot = classes - 1, np.eye(classes)[y]
-            prior = np.kron(np.eye(outputs) - (outputs > 1) / classes, prior)
-            w = np.zeros(outputs * width)
-            for step in range(80):
-                p = softmax(np.c_[np.zeros(len(y)), X @ w.reshape(outputs, width).T], axis=1)
-                rows = [
-                    np.kron(np.diag(q) - np.outer(q, q), np.outer(x, x))
-                    for q, x in zip(p[:, 1:], X, strict=True)
-                ]
-                H = sum(rows) + prior
-                move = np.linalg.solve(H, ((hot - p)[:, 1:].T @ X).ravel() - prior @ w)
-                w += move / (1 + (step < 5))
-                if np.abs(move).max() < 1e-10:
-                    break
-            first = int(outputs == 1)
-            self.residuals, self.curvatures = (hot - p).T[first:], (p * (1 - p)).T[first:]
-        else:
-            H, used = X.T @ X / noise + prior, y
-            for _ in range(4):
-                w, fitted_to = np.linalg.solve(H, X.T @ used / noise), used
-                errors = y - X @ w
-                limit = max(
-                    3 * np.sqrt((errors**2).mean()), np.sort(abs(errors))[int(0.99 * len(y))]
-                )
-                used = X @ w + errors.clip(-limit, limit)
-        self.w, self.norm = w.reshape(-1, width), w @ prior @ w
-        self.freedom = len(self.w) * (width - 1) - np.trace(np.linalg.solve(H, prior))
-        if not classes:
-            errors = fitted_to - X @ w
-            noise = errors @ errors / (len(y) - 1 - self.freedom)
-            self.residuals, self.curvatures = [errors / noise], [np.full(len(y), 1 / noise)]
-        self.noise = noise
+            return prior - chances(weights)[train, y[train]].sum()
+        errors = ((y - centre) / spread - X @ weights)[train]
+        return prior + huber(3, errors / np.sqrt(noise)).sum()
 
-
-def evidence(beside, whole, count, solved):
-    """The best log Bayes factor for so many of the columns, and its scale."""
-    block = whole[:, :count]
-    own, totals = np.c_[np.ones(len(block)), beside], np.zeros(len(SCALES))
-    for r, w in zip(solved.residuals, solved.curvatures, strict=True):
-        lengths = (whole**2).sum(axis=1)
-        inflation = max(1, lengths @ r**2 / (lengths @ w))
-        r, w = r / inflation, w / inflation
-        known = own.T * w @ own + 1e-6 * np.eye(own.shape[1])
-        share = np.linalg.solve(known, own.T * w @ block)
-        g, H = block.T @ r - share.T @ own.T @ r, block.T * w @ (block - own @ share)
-        for i, scale in enumerate(SCALES):
-            A = H + np.eye(len(H)) / scale**2
-            totals[i] += (g @ np.linalg.solve(A, g) - np.linalg.slogdet(A * scale**2)[1]) / 2
-    return totals.max() * _share(solved), SCALES[totals.argmax()]
-
-
-def _share(solved):
-    count = len(solved.residuals)
-    return (count - 1) / count if count > 1 else 1
-
-
-def _square(a, b, solved):
-    slopes = zip(solved.residuals, solved.curvatures, strict=True)
-    return _share(solved) * sum((a * b @ r) ** 2 / ((a * b) ** 2 @ w + 1) for r, w in slopes)
-
-
-def predictions(dataset, fold, columns):
-    """For the fold's test rows, and the kinds of term that the model took beside its lines."""
-    train, test = fold
-    classes, y = len(dataset.classes), dataset.y[train]
-    centre, spread = (0, 1) if classes else (y.mean(), y.std())
-    y = y if classes else (y - centre) / spread
-    features = [encoded(dataset.matrix[:, c], dataset.categorical[c], train) for c in columns]
-    ones = np.ones((len(dataset.y), 1))
-    lines, scale, terms = np.hstack([ones[:, :0], *(f["line"] for f in features)]), 2.5, {}
-
-    def design():
-        return np.hstack([lines * scale, *terms.values(), ones])
-
-    solved = Solved(design()[train], y, classes, 1.0)
-    for _ in range(2 if lines.size else 0):
-        scale = math.sqrt((solved.norm * scale**2 + 2.5**2) / (solved.freedom + 1))
-        solved = Solved(design()[train], y, classes, solved.noise)
-
-    def candidates(kind):
-        if kind != "pair":
-            for j, f in enumerate(features):
-                yield j, f["line"], f[kind], 2 if kind == "waves" or f["line"].size else 0
-            return
-        usable = {j: smoothest(f) for j, f in enumerate(features) if smoothest(f).size}
-        bar = 2 + math.log(max(1, math.comb(len(usable), 2)))
-        for (i, a), (j, b) in itertools.combinations(usable.items(), 2):
-            coarse = itertools.product(a.T[:3], b.T[:3])
-            if max(_square(u[train], v[train], solved) for u, v in coarse) > 2 * bar:
-                order = sorted(np.ndindex(a.shape[1], b.shape[1]), key=max)
-                block = np.array([a[:, u] * b[:, v] for u, v in order]).T
-                yield (i, j), np.c_[a[:, :3], b[:, :3]], block, bar
-
-    taken = {}
-    for kind in ["levels", "waves", "pair"] * 2:
-        count = len(terms)
-        for key, beside, whole, bar in candidates(kind):
-            start, width = taken.get((kind, key), 0), whole.shape[1]
-            beside, rest = np.c_[beside, whole[:, :start]][train], whole[train, start:]
-            stops = [width] if kind == "levels" else sorted({min(4, width), min(9, width), width})
-            tried = {s: evidence(beside, rest, s - start, solved) for s in stops if s > start}
-            if tried and max(tried.values())[0] > bar:
-                stop = taken[kind, key] = max(tried, key=tried.get)
-                terms[kind, key, stop] = whole[:, start:stop] * tried[stop][1]
-        if len(terms) > count:
-            solved = Solved(design()[train], y, classes, solved.noise)
-    outputs, kinds = design()[test] @ solved.w.T, {kind for kind, _ in taken}
+    weights = minimize(loss, np.zeros(outputs * X.shape[1]), method="BFGS", tol=1e-7).x
     if classes:
-        return softmax(np.c_[np.zeros(len(test)), outputs], axis=1), kinds
-    return outputs[:, 0] * spread + centre, kinds
+        return np.exp(chances(weights))
+    fitted = X @ weights * spread
+    return fitted + (y - fitted)[train].mean()

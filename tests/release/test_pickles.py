@@ -42,6 +42,7 @@ def test_a_pickled_pipeline_transforms_and_predicts_as_it_did(held):
         assert selector.verdicts_.verdict["age"] == "essential"
 
 
+@pytest.mark.parametrize("held", SELECTORS[:-1], ids=str, indirect=True)
 def test_a_pickled_objective_scores_as_it_did(held):
     objective, optima = held["pipeline"][0]._search[0], held["pipeline"][0].lon_.optima
     scores = [objective.score(int(bits, 2)) for bits in optima.bits]

@@ -1,52 +1,93 @@
+"""The additive model's columns, terms and fits."""
+
 import pickle
 
 import numpy as np
-import pandas as pd
 import pytest
-from lonscope.fitness.additive import descent
-from lonscope.fitness.additive.families import Classes, Values
-from lonscope.fitness.additive.least_squares import Ridge
-from lonscope.fitness.additive.many_classes import FewClasses, ManyClasses
-from lonscope.fitness.priced.likelihood import Likelihood
 from naive import additive as naive
 from sklearn.metrics import get_scorer
 
-from lonscope import InputError
-from tests.fitness.samples import built, bundled, messy, table
+from lonscope import InputError, tables
+from lonscope.selection.constants import SCALES
+from lonscope.selection.model import FINAL, Training, learnt_rows
+from lonscope.selection.table import Table
+from lonscope.selection.terms import evidence_by_scale
+from tests.fitness.samples import built, bundled, messy, naively_encoded, shaped
 
 
-@pytest.fixture
-def exactly(monkeypatch):
-    """Fits run on as far as single precision lets them."""
-    monkeypatch.setattr(descent, "CONVERGED", 1e-8)
+def test_each_features_columns_equal_the_naive_ones_on_new_rows_too():
+    table, train = Table(messy(0)), np.arange(72)
+    encoding = Training.of(table, train, False).encoding
+    everywhere, outlines = encoding.of(np.arange(90)), encoding.outlines()[0]
+    for feature, parts in enumerate(naively_encoded(table, train)):
+        for kind, expected in parts.items():
+            assert pytest.approx(expected, abs=1e-5) == getattr(everywhere(feature), kind).T
+        padded = np.c_[naive.smoothest(parts), np.zeros((90, 3))][train, :3]
+        assert pytest.approx(padded, abs=1e-5) == outlines[1:, feature].T
+        assert outlines[0, feature] == pytest.approx(parts["line"][train].sum(axis=1), abs=1e-5)
 
 
-def shaped(classes, rows=400):
-    """A curve, a pair, categories, a gap that means something, noise, and for values an outlier."""
-    random = np.random.default_rng(0)
-    a, b, c, gapped, noise = random.normal(size=(5, rows))
-    site, is_gap = random.choice(["north", "south", None], rows), random.random(rows) < 0.3
-    signal = 1.5 * a**2 + 3 * b * c + 2 * (site == "south") + 3 * is_gap + random.normal(size=rows)
-    columns = {"a": a, "b": b, "c": c, "site": site, "gapped": np.where(is_gap, np.nan, gapped)}
-    if classes:
-        return table(columns | {"noise": noise}, pd.qcut(signal, classes, labels=False))
-    return table(columns | {"noise": noise}, signal + 40 * (np.arange(rows) == 9), "regression")
+@pytest.mark.parametrize("classes", [0, 2, 3])
+def test_the_terms_are_those_that_were_planted(classes):
+    objective = built(shaped(classes), model="additive")
+    terms = objective.whole.fit(objective.whole.subset).terms
+    found = {(term.kind, *objective.table.names(term.features)) for term in terms}
+    assert {("cosines", "a"), ("pair", "b", "c"), ("levels", "site"), ("levels", "gapped")} < found
+    assert not any("noise" in each for each in found)
+
+
+@pytest.mark.parametrize("classes", [0, 2, 3])
+def test_a_curves_evidence_is_its_bayes_factor_beside_the_line(classes):
+    objective = built(shaped(classes, rows=200), model="additive")
+    (a,), reference = objective.table.named("a"), objective.whole.sketch.reference
+    line, _, cosines = objective.whole.training.encoding(a)
+    found = evidence_by_scale(reference, line, cosines, reference.target)
+    curvatures = reference.curvatures / reference.inflation(cosines)[:, None]
+    for scale, width in ((0, 1), (4, 4), (6, 10)):
+        Z = cosines[:width].T.astype(float) * SCALES[scale]
+        expected = naive.evidence(Z, reference.target, curvatures, beside=line.T)
+        assert found[scale, width - 1] == pytest.approx(expected, abs=1e-3)
 
 
 @pytest.mark.parametrize("classes", [0, 2, 3])
 @pytest.mark.parametrize("sample", [shaped, messy])
-def test_equals_the_naive_model(sample, classes, exactly):
-    dataset = sample(classes)
-    objective, count = built(dataset, model="additive"), len(dataset.features)
-    expected, kinds = naive.predictions(dataset, objective.folds[0], range(count))
-    assert objective.predictions(2**count - 1)[0] == pytest.approx(expected, rel=1e-3, abs=2e-4)
-    assert sample is messy or kinds == {"levels", "waves", "pair"}
+def test_a_fit_equals_the_naive_one(sample, classes):
+    objective = built(dataset := sample(classes), model="additive")
+    (train, test), table, model = objective.folds[0], objective.table, objective.models[0]
+    fit = model.fit(table.everything, converged=FINAL)
+    Z = naive.design(fit.terms, naively_encoded(table, train))
+    expected = naive.predictions(Z, dataset.y, train, classes, fit.noise)[test]
+    predictor = fit.predictor(model.training.encoding.of(test), len(test))
+    assert model.training.family.predictions(predictor) == pytest.approx(expected, 1e-4, 1e-3)
+    quick = objective.predictions(table.number(table.everything))[0]
+    assert np.abs(quick - expected).mean() < 0.02 * expected.std()
 
 
-@pytest.mark.parametrize("classes", [2, 3, 7])
-def test_a_fit_stops_within_a_tenth_of_a_nat_for_each_class(classes):
-    quick = Likelihood(shaped(classes), None, None).fit(0b111111).solution
-    assert 0 <= quick.loss - descent.minimised(quick, 1e-8).loss < 0.1 * (classes - 1)
+def test_a_subsets_own_fit_shrinks_the_lines_of_noise():
+    X = np.random.default_rng(0).normal(size=(200, 12))
+    objective = built(tables.read(X[:, 1:], X[:, 0] + 2 * X[:, 1]), model="additive")
+    cause = objective.table.named(["x0"])
+    own, others = map(objective.whole.fit, (cause, objective.table.everything - cause))
+    assert others.terms[0].scale < own.terms[0].scale / 5
+    assert (own.noise, others.noise) == pytest.approx((1 / 5, 1), rel=0.3)
+
+
+def test_near_copies_get_the_same_pairs():
+    random = np.random.default_rng(0)
+    a, b, blur, noise = random.normal(size=(4, 500))
+    dataset = tables.read(np.c_[a, b, a + blur / 100], a * b + a + noise / 2)
+    objective = built(dataset, model="additive")
+    pairs = [objective.table.names(t.features) for t in objective.whole.terms if t.kind == "pair"]
+    assert sorted(pairs) == [["x0", "x1"], ["x1", "x2"]]
+    assert objective.score(0b110) == pytest.approx(objective.score(0b011), abs=1e-3)
+
+
+def test_a_sample_keeps_a_rare_class_whole_and_each_class_its_weight(monkeypatch):
+    monkeypatch.setattr("lonscope.selection.model.ROWS", 300)
+    y = (np.arange(5000) < 40).astype(int)
+    rows, weights = learnt_rows(tables.read(np.sin(np.arange(5000))[:, None], y), np.arange(5000))
+    assert np.bincount(y[rows]).tolist() == [260, 40]
+    assert np.bincount(y[rows], weights) == pytest.approx([4960, 40])
 
 
 @pytest.mark.parametrize(("classes", "metric"), [(0, "r2"), (2, "roc_auc"), (3, "accuracy")])
@@ -76,80 +117,3 @@ def test_a_fold_that_never_saw_a_class_gives_it_no_chance():
 def test_takes_no_parameter():
     with pytest.raises(InputError, match="takes no --model-param"):
         built(messy(), model="additive", model_params={"C": 1})
-
-
-@pytest.mark.parametrize("classes", [0, 2, 3])
-def test_one_fit_gives_what_leaving_each_row_out_would(classes, exactly):
-    dataset = messy(classes)
-    solution = Likelihood(dataset, None, None).fit(0b1110000).solution
-    X, refitted = solution.design, []
-    for row in range(X.shape[1]):
-        rest, y = np.delete(X, row, axis=1), np.delete(dataset.y, row)
-        if classes:
-            other = type(solution).of(Classes(y, None, classes), rest)
-        else:
-            family = Values(y, None)
-            family.y = np.delete(solution.outputs + solution.rows.residuals, row)
-            other = Ridge(family, rest, rest @ rest.T, solution.noise)
-        refitted.append(other.weights @ X[:, row])
-
-    def contrasts(outputs):
-        return outputs[1:] - outputs[0] if classes > 2 else outputs
-
-    moves = contrasts(np.array(refitted).T - solution.outputs)
-    errors = contrasts(solution.left_out() - np.array(refitted).T)
-    assert np.abs(errors).mean() < (0.05 if classes else 1e-6) * np.abs(moves).mean()
-
-
-@pytest.mark.parametrize("classes", [7, 12])
-def test_many_classes_come_close_to_the_whole_hessian(classes, exactly):
-    dataset = shaped(classes, rows=600)
-    quick = Likelihood(dataset, None, None).fit(0b111111).solution
-    exact = FewClasses.of(quick.family, quick.design)
-
-    def loss(logits):
-        return (np.log(np.exp(logits).sum(axis=0)) - logits[dataset.y, np.arange(600)]).sum()
-
-    def optimism(solution):
-        return loss(solution.left_out()) - loss(solution.weights @ solution.design)
-
-    own = np.arange(len(quick.design)) < 2
-    assert isinstance(quick, ManyClasses)
-    assert quick.rows.fitted == pytest.approx(exact.rows.fitted, abs=0.01)
-    assert quick.freedom == pytest.approx(exact.freedom, rel=0.1)
-    assert optimism(quick) == pytest.approx(optimism(exact), rel=0.1)
-    assert quick.wald(own) == pytest.approx(exact.wald(own), rel=0.25)
-
-
-@pytest.mark.parametrize(("classes", "options"), [(0, {"alpha": 30}), (2, {"C": 0.1}), (3, {})])
-def test_a_linear_models_likelihood_is_its_own(classes, options):
-    dataset = messy(classes).select([0, 2, 6])
-    objective = built(dataset, model_params=options)
-    ours = Likelihood(dataset, objective.folds, objective.penalty).predictions(0b111)
-    for (_, test), expected in zip(objective.folds, objective.predictions(0b111), strict=True):
-        assert ours[test] == pytest.approx(expected, rel=1e-3, abs=1e-4)
-
-
-@pytest.mark.parametrize("classes", [0, 2, 3])
-def test_the_screen_equals_score_tests_by_hand(classes, exactly):
-    dataset = shaped(classes)
-    likelihood = Likelihood(dataset, None, None)
-    solution, tests = likelihood.fit(0b010100).solution, likelihood.tests(0b010100)
-    X, rows = solution.design.T.astype(float), np.arange(len(dataset.y))
-    settled = np.diag([solution.noise / solution.variance] * (X.shape[1] - 1) + [1e-3])
-    for position, column in enumerate(likelihood.order):
-        parts = naive.encoded(dataset.matrix[:, column], dataset.categorical[column], rows)
-        parts["waves"] = parts["waves"][:, :8]
-        block, lines = np.hstack(list(parts.values())), parts["line"].shape[1]
-        prior, plain, whole = np.diag([1e-3] * lines + [0.2] * (block.shape[1] - lines)), 0, 0
-        for r, w in zip(*solution.slopes, strict=True):
-            shared = X.T * w @ block
-            known = shared.T @ np.linalg.solve(X.T * w @ X + settled, shared)
-            H, g, k = block.T * w @ block - known + prior, block.T @ r, lines or len(prior)
-            plain, whole = (
-                plain + g[:k] @ np.linalg.solve(H[:k, :k], g[:k]),
-                whole + g @ np.linalg.solve(H, g),
-            )
-        found = [tests.plain[0, position], tests.plain[0, position] + tests.curved[0, position]]
-        expected = np.array([plain, whole]) * (2 / 3 if classes > 2 else 1)
-        assert found == pytest.approx(expected, rel=0.01, abs=0.01)

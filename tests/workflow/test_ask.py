@@ -9,6 +9,7 @@ from lonscope.selection.questions import of_size
 from stored import contents
 
 import lonscope
+from benchmarks.checker import check_study
 from lonscope.runtime.budget import Budget
 from lonscope.runtime.parallel import Workers
 
@@ -31,6 +32,10 @@ def study(database, frame, tmp_path_factory):
     (folder / "panels.csv").write_text("feature,panel,cost\nb,lab,5\ntwin,scan,50\np1,lab,\n")
     lonscope.select(folder / "table.csv", target="y", name="asked", panels=folder / "panels.csv")
     return lonscope.load("asked")
+
+
+def test_the_checker_passes_a_study_with_panels(study):
+    assert check_study(study) == []
 
 
 def test_best_without_a_feature_takes_its_weak_stand_ins(study):

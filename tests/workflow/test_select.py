@@ -10,6 +10,7 @@ from sklearn.naive_bayes import GaussianNB
 from stored import ask, contents
 
 import lonscope
+from benchmarks.checker import check_study
 from benchmarks.planted import planted
 from lonscope import cypher, loader, making
 
@@ -32,6 +33,10 @@ def test_the_best_optima_of_the_stored_network_are_the_answer(whole):
     assert 0.85 < summary["recommended"]["expected_score"] < 0.97
     assert whole.table("front")["size"].tolist()[:4] == [1, 2, 3, 4]
     assert summary["presence"]["a"] == 1 and whole.metrics()["funnels"] == 1
+
+
+def test_the_checker_passes_it_in_every_place_that_shows_it(whole):
+    assert check_study(whole) == []
 
 
 def test_escapes_and_bans_say_what_they_change(whole):
@@ -99,6 +104,7 @@ def test_the_command_prints_the_answer_and_keeps_apart_from_run(cli, database, p
     summary = json.loads((tmp_path / "lonscope-out/ward-select/summary.json").read_text())
     assert summary["overview"]["chance"] == 0.5
     assert lonscope.load("ward-select").table("explained").shap.max() > 0.1
+    assert check_study(lonscope.load("ward-select"), printed) == []
     before = contents(database, "ward-select")
     refusal = cli("run", "ward.csv", "--target", "outcome", "--name", "ward-select", code=2).err
     assert "its landscape is priced, not raw" in refusal
