@@ -253,7 +253,8 @@ def _expected_score(answer: _Answer) -> Iterator[str]:
 
 def _advice(answer: _Answer) -> Iterator[str]:
     """Where names allow several readings of a sentence, one must hold."""
-    choices, is_announced = [], False
+    # A swap that stands alone cannot be combined with another.
+    choices, is_announced = [], len(_ADVICE.findall(" ".join(answer.sentences))) == 1
     for sentence in answer.sentences:
         is_announced |= ONE_AT_A_TIME in sentence
         for match in _ADVICE.finditer(sentence):

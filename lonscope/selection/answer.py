@@ -59,7 +59,7 @@ class Answer:
         )
         self.scores.attempt([self.subset - self.optional])
         model, task = selection.model, self.table.dataset.task
-        #: The features that alone predict almost perfectly, and those that only their gaps speak for.
+        #: The features that alone predict almost perfectly; those whose worth is only their gaps.
         self.leaks = signs.leaks(model, task)
         homes = {j: subset for subset in reversed(self.listing.subsets) for j in subset}
         self.gaps = frozenset(

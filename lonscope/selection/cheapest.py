@@ -94,7 +94,7 @@ def _filled(landscape: Landscape, subset: Subset) -> Subset:
 
 
 def _neighbours(landscape: Landscape, subset: Subset, bill: float) -> list[tuple[float, Subset]]:
-    """The fittest that cost less than ``bill``, and buy or shed one thing or do both; with fitness."""
+    """The fittest under the ``bill`` that buy one thing, shed one or do both; with fitness."""
     costs, found = landscape.costs, []
     sheds = [features for features, _ in costs.items if features & subset]
     for shed in (frozenset[int](), *(each for each in sheds if not each & landscape.keep)):

@@ -61,17 +61,15 @@ class Selection:
             if isinstance(objective, AdditiveObjective)
             else Table(objective.dataset)
         )
-        self.space, self.costs = (
-            Space.of(objective.features, settings),
-            Costs.of(self.table, settings),
-        )
+        self.space = Space.of(objective.features, settings)
+        self.costs = Costs.of(self.table, settings)
         self.noise = float(f"{noise_price(self.table.width, settings.error_rate):.3g}")
         #: The scores on the user's folds, and on those in which the selection is repeated.
         self.scores = self.outer = Scores(objective, self.table, workers, settings.error_rate)
         if objective.is_pooled:
             repeated = objective.on(objective.dataset, outer_folds(objective))
             self.outer = Scores(repeated, self.table, workers, settings.error_rate)
-        #: Whether the sketch is of the user's own model: the additive one, or a built-in linear one.
+        #: Whether the sketch is of the user's own model: the additive or a built-in linear one.
         self.is_own = objective.has_likelihood
         #: Subsets that cost less than the recommended one, or more, and were scored on the way.
         self.offers: list[Subset] = []
@@ -111,9 +109,8 @@ class Selection:
     def choice(self) -> Choice:
         """The last that there was time for. The first takes one climb, which no time limit ends."""
         price = self.noise if self.settings.price is None else self.settings.price
-        subset = PricePath([Start(self._bounded(self.model), self.model.subset)], price).subsets(0)[
-            0
-        ]
+        start = Start(self._bounded(self.model), self.model.subset)
+        (subset,) = PricePath([start], price).subsets(0)
         choice = Choice(price, subset, richest=subset)
         self.scores.budget = self.outer.budget = self.budget.part(0.5)
         with suppress(OutOfTime):
@@ -188,7 +185,7 @@ class Selection:
             yield from self._cheaper(choice)
 
     def _extended(self, choice: Choice) -> Choice:
-        """With what the booster finds, in each fold too, if the user's model gains clearly by it."""
+        """With what the booster finds, in each fold too, if the user's model clearly gains."""
         rate, budget = self.settings.error_rate, self.scores.budget
         added = booster.overlooked(self.model, choice.subset, rate, budget) - choice.barred
         if not added:
@@ -208,7 +205,7 @@ class Selection:
         price = min(choice.price, self.noise) if given is None else given
         landscape = self.landscape_at(price, 0, choice.barred)
         landscape = replace(landscape, keep=landscape.keep | choice.added)
-        subset, before = choice.subset, set(scores.scored)
+        choice, subset, before = replace(choice, least=least), choice.subset, set(scores.scored)
         for subset in cheapest.cheapest(landscape, scores, choice.subset, least):
             yield replace(choice, subset=subset, folds=())
         # Of what is paid for, as few features as will do.

@@ -78,7 +78,7 @@ class Family(ABC):
 
 
 class Values(Family):
-    """Least squares, but an error beyond ``OUTLYING`` standard deviations pulls no harder (Huber)."""
+    """Least squares, but an error beyond ``OUTLYING`` deviations pulls no harder (Huber)."""
 
     is_dispersed = True
     _predicts_by = ("centre", "spread")

@@ -39,12 +39,12 @@ def fitted_weights(
     roots: np.ndarray | None,
     converged: float,
 ) -> np.ndarray:
-    """Return the weights β that minimise loss(Zβ + intercept) / noise + ½ |β|², as ``Fit`` has them.
+    """Return the β that minimises loss(Zβ + intercept) / noise + ½ |β|², as ``Fit`` has weights.
 
     The method is L-BFGS (Nocedal 1980), from the sketch's own solution, and with the sketch's G as
-    the first guess of the Hessian: for least squares both are exact. ``roots`` are ``Sketch.roots``
-    of the ``columns`` Z, or None to do without. It stops where a Newton step promises to gain less
-    than ``converged`` nats.
+    the first guess of the Hessian: for least squares both are exact. ``roots`` are ``Tuned.roots``
+    of the ``columns`` Z, or None to do without. ``ratio`` is the noise over the reference's. It
+    stops where a Newton step promises to gain less than ``converged`` nats.
     """
     curvatures = reference.curvatures / ratio
     sizes = curvatures.sum(axis=1, keepdims=True)

@@ -23,7 +23,8 @@ def grow(training: Training, is_linear: bool = False) -> Model:
 
     Starting from a constant, each of ``ROUNDS`` rounds weighs terms on the reference's residuals,
     forms their sketch, climbs it at a price of ½ log p, and fits that subset exactly as the next
-    reference. If ``is_linear``, the only terms are lines and the levels of categories.
+    reference. It ends sooner if nothing changes. The features outside the reference then get the
+    terms that they would have in it. If ``is_linear``, the only terms are lines and levels.
     """
     growth = _Growth(training, is_linear)
     for _ in range(ROUNDS):
@@ -66,8 +67,8 @@ class _Growth:
         """Set the scale of every term, and add those whose evidence is enough.
 
         A number always has its line, and a category its levels. A curve or a number's gap needs
-        ``CURVE_EVIDENCE``. A pair needs its penalty: the logarithm of the number of such pairs, where
-        a feature is one of the reference's k, or else one of all p.
+        ``CURVE_EVIDENCE``. A pair needs its penalty: the logarithm of the number of such pairs,
+        where a feature is one of the reference's k, or else one of all p.
         """
         outline, subset = self.outline, self.subset
         likeliest = outline.likeliest(self.reference, subset)

@@ -29,7 +29,7 @@ def noise_price(features: int, error_rate: float) -> float:
 
 @dataclass(frozen=True, eq=False)
 class Landscape:
-    """Its subsets hold all that is to ``keep``, nothing ``barred``, and at most ``cap`` features."""
+    """Its subsets hold all of ``keep``, nothing ``barred``, and at most ``cap`` features."""
 
     sketch: Sketch
     #: The nats that a feature pays: one for all, or one for each.
@@ -105,7 +105,10 @@ class Landscape:
         return replace(self, barred=self.barred | features)
 
     def _jumps(self, subset: Subset) -> Iterator[Subset]:
-        """Moves of several features: the best swap, each couple, and each panel bought or shed."""
+        """Moves of several features: the best swap, each couple, and each panel bought or shed.
+
+        A panel is bought with those of its features that would pay if it were free.
+        """
         if subset and (gains := self.swaps(subset)).max() > 0:
             member, other = divmod(int(gains.argmax()), gains.shape[1])
             yield subset ^ {sorted(subset)[member], other}
@@ -113,8 +116,9 @@ class Landscape:
         for panel in self.costs.panels if self.rate else ():
             if panel.features & subset:
                 yield subset - panel.features
-            elif len(panel.features) > 1:
-                yield replace(self, costs=self.costs.without(panel.features)).ascend(subset)
+            else:
+                pays = self.sketch.flips(subset) > self._prices() + self.rate * self.costs.own
+                yield subset.union(j for j in panel.features - self.barred if pays[j])
 
     def _prices(self) -> np.ndarray:
         return np.full(self.sketch.features, self.price, float)

@@ -66,7 +66,7 @@ def learnt_rows(dataset: Dataset, rows: np.ndarray) -> tuple[np.ndarray, np.ndar
 
 
 class Model:
-    """Some terms, and their sketch about a reference. A subset's model has the terms that it holds."""
+    """Terms, and their sketch about a reference. A subset's model has the terms that it holds."""
 
     def __init__(
         self,

@@ -95,7 +95,7 @@ class Network:
         self.optima = {subset: found[subset] for subset in sorted(found, key=sorted)}
 
     def banned(self, optimum: Subset) -> Batch:
-        """An optimum's bans alone. Such a batch stands outside the sequence, at an index below 0."""
+        """An optimum's bans alone, in a batch outside the sequence, whose index is below 0."""
         self._ban_each(optimum)
         return self._batch(-1 - zlib.crc32(self.table.bits(optimum).encode()), optimum)
 
@@ -139,7 +139,7 @@ class Network:
             self._reach(target)
 
     def _reach(self, optimum: Subset) -> None:
-        """A new optimum gets a way up at once, so that it passes for a funnel only if it has none."""
+        """A new optimum gets a way up at once, so that it ends a funnel only if it has none."""
         self._visits[optimum] += 1
         if optimum not in self.optima:
             self.optima[optimum] = self.landscape.fitness(optimum)

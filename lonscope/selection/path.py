@@ -17,7 +17,7 @@ from lonscope.selection.table import EMPTY, Subset
 
 
 class Start(NamedTuple):
-    """The landscape of some training rows, the subset of its reference, and its part of all rows."""
+    """The landscape of some training rows, its reference's subset, and their part of all rows."""
 
     landscape: Landscape
     subset: Subset
@@ -37,6 +37,8 @@ class Choice:
     rate: float = 0.0
     #: The features that are in ``subset`` because the user's model gains from them.
     added: Subset = EMPTY
+    #: Where features have costs: the score that a subset needed to be chosen for its cost.
+    least: float = math.nan
 
 
 class Standard(NamedTuple):
@@ -56,7 +58,7 @@ class Standard(NamedTuple):
 
 
 class Path:
-    """The subsets at the prices ``anchor × STEP^step``: of all rows first, and then of each fold."""
+    """The subsets at the prices ``anchor × STEP^step``: of all rows, and then of each fold."""
 
     def __init__(self, starts: Sequence[Start], anchor: float) -> None:
         self.starts, self.anchor = starts, anchor

@@ -80,7 +80,7 @@ def halfway(family: Family, predictor: np.ndarray, units: np.ndarray | None) -> 
 
     About the fit itself, the rows that it is sure of have next to no curvature, so the strongest
     features would seem the least needed (Hauck and Donner 1977). Halfway, the quadratic serves both
-    ends. Its curvature is then more than the variance of its residuals, and so it gets a dispersion:
+    ends. Its curvature then exceeds the variance of its residuals, and so it gets a dispersion:
     their squares over the curvatures, at the quadratic's best point on the line through the fit.
     """
     way = predictor - family.constant()

@@ -33,7 +33,7 @@ class Outline:
         out, scales = np.empty((len(is_line), rows), np.float32), [[term.scale] for term in lines]
         out[~is_line] = design(others, self._encoding, rows)
         if lines:
-            out[is_line] = self.lines[[term.features[0] for term in lines]] * np.float32(scales)
+            out[is_line] = self.lines[[term.features[0] for term in lines]] * np.array(scales, "f")
         return out
 
     def likeliest(self, reference: Reference, subset: Subset) -> np.ndarray:
@@ -107,7 +107,7 @@ def _product_tests(
 ) -> np.ndarray:
     """For the product x of each column of ``first`` with each of ``second``: (rᵀx)² / (wᵀx² + 1).
 
-    ``squares`` are those of ``first``. The 1 is a prior, without which one row could pass for a pair.
+    ``squares`` are those of ``first``. The 1 is a prior, or one row could pass for a pair.
     """
     total = np.zeros((len(first), len(second)), np.float32)
     for gradient, curvature in zip(*_single(reference), strict=True):

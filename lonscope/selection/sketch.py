@@ -83,14 +83,12 @@ class Sketch:
 
         Row 0 is ``flips``: the change from adding each feature, or removing it if it is in the
         subset. The other rows are ``swaps``: for each feature of the subset in rising order, the
-        change from putting each outside feature in its place. ``flips.add_changes`` has the formulas.
+        change from putting each outside feature in its place. The formulas are in ``flips``.
         """
         used, held = self.columns(subset), self._mask(subset)
         # The subset's columns and the others are each numbered from 0; the others as −1, −2, …
-        others, places = (
-            np.setdiff1d(np.arange(len(self.design)), used, True),
-            np.empty_like(self._slots),
-        )
+        others = np.flatnonzero(~(held[self.first] & held[self.second]))
+        places = np.empty_like(self._slots)
         places[used], places[others] = np.arange(len(used)), -1 - np.arange(len(others))
         out, outputs = np.zeros((1 + swaps * len(subset), self.features)), len(self.slopes)
         penalties = self.penalties / outputs / self.reference.share
@@ -99,10 +97,7 @@ class Sketch:
         for output, rows in enumerate(self._rows):
             cross = rows[slots]
             root = root_of(cross.take(used, axis=1))
-            gram, slopes = (
-                (self._rows[output], self._slots, self._band[output]),
-                self.slopes[output],
-            )
+            gram, slopes = (rows, self._slots, self._band[output]), self.slopes[output]
             whitened, z = _times(root, cross.take(others, axis=1).T, False), root @ slopes[used]
             solved = _times(root, whitened, True) if swaps else whitened
             left = slopes[others] - whitened @ z

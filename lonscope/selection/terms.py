@@ -66,10 +66,8 @@ def evidence_by_scale(
     matrices = np.zeros((len(SCALES), len(grams), size + 1, size + 1))
     matrices[:, :, :size, :size] = grams / inflation[:, None, None]
     matrices[:, :, size, :size], matrices[:, :, size, size] = slopes / inflation[:, None], 1e300
-    diagonals, scales = (
-        np.einsum("skii->ski", matrices)[..., :size],
-        np.array(SCALES)[:, None, None],
-    )
+    diagonals = np.einsum("skii->ski", matrices)[..., :size]
+    scales = np.array(SCALES)[:, None, None]
     diagonals += 1e-9 * (1 + diagonals)  # the levels of a category sum to zero
     diagonals[..., swept:] += scales**-2
     factors = np.linalg.cholesky(matrices)
@@ -101,10 +99,8 @@ def weighed(
 def line_scale(grams: np.ndarray, slopes: np.ndarray) -> float:
     """Return the one of ``SCALES`` under which a ridge on lines with these moments is likeliest."""
     sizes, axes = np.linalg.eigh(grams)
-    squares, variances = (
-        np.einsum("kij,ki->kj", axes, slopes) ** 2,
-        np.square(SCALES)[:, None, None],
-    )
+    squares = np.einsum("kij,ki->kj", axes, slopes) ** 2
+    variances = np.square(SCALES)[:, None, None]
     spread = 1 + variances * sizes.clip(0)
     return SCALES[(squares * variances / spread - np.log(spread)).sum(axis=(1, 2)).argmax()]
 

@@ -110,8 +110,8 @@ def together(listing: Listing, rulings: dict[int, Ruling]) -> Iterator[tuple[int
     """Yield a new ruling for each unneeded feature that cannot go with all the others.
 
     All features but the unneeded ones must score within the tolerance of all features. Until they
-    do, the 1, 2, 4, … unneeded ones with the most evidence are taken back. If nothing is recommended
-    there is no tolerance, and it is enough that the loss is not beyond chance.
+    do, the 1, 2, 4, … unneeded ones with the most evidence are taken back. If nothing is
+    recommended there is no tolerance, and it is enough that the loss is not beyond chance.
     """
     scores, everything = listing.scores, listing.scores.table.everything
     evidence = listing.landscape.sketch.flips(listing.recommended).round(3)

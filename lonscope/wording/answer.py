@@ -10,15 +10,16 @@ from lonscope.selection.verdicts import Ground
 from lonscope.wording import costs, words
 from lonscope.wording.phrases import Phrases
 
-_MOST_ROLES, _MOST_OPTIONS = 8, 5
+#: Advice has at most so many lines, so many swaps in a line, and so many names in a swap.
+_MOST_LINES, _MOST_OPTIONS, _MOST_NAMES = 8, 5, 6
 
 
 def sentences(say: Phrases) -> list[str]:
     answer = say.answer
     if not answer.subset:
-        is_clear = len(_with(say, "unneeded")) == answer.table.width
-        first = f"No subset beats chance{', so every feature is unneeded' * is_clear}."
-        return [first, *(() if is_clear else _rest(say)), *_sample(say)]
+        if len(_with(say, "unneeded")) == answer.table.width:
+            return ["No subset beats chance, so every feature is unneeded.", *_sample(say)]
+        return ["No subset beats chance.", *_rest(say), *_sample(say)]
     share = f"{len(answer.subset):,} of {counted(answer.table.width, 'feature')}"
     return [
         f"Recommended ({share}): {say.names(answer.subset, most=25)}.",
@@ -50,10 +51,10 @@ def _scores(say: Phrases) -> Iterator[str]:
     if not math.isnan(expected.difference.value):
         tolerance = answer.standard.tolerance
         is_short = expected.difference.value < -tolerance and expected.difference.high < 0
+        beyond = f", which is beyond the tolerance of {say.number(tolerance)}" if is_short else ""
         first += (
             f" All features score {say.number(expected.all_features.value)}, so the selection "
-            f"changes the score by {say.figure(expected.difference)}"
-            f"{f', which is beyond the tolerance of {say.number(tolerance)}' * is_short}."
+            f"changes the score by {say.figure(expected.difference)}{beyond}."
         )
     yield first
 
@@ -71,20 +72,21 @@ def _advice(say: Phrases) -> Iterator[str]:
     for feature in (j for j in say.answer.rulings if j in listing.recommended):
         for dropped, added in listing.swaps_of(frozenset([feature])):
             roles[dropped] = list(dict.fromkeys([*roles.get(dropped, ()), added]))
-    if len(roles) > 1 and not listing.is_free:
+    short = {d: [a for a in ways if len(d | a) <= _MOST_NAMES] for d, ways in roles.items()}
+    lines = [(d, ways[:_MOST_OPTIONS]) for d, ways in short.items() if ways][:_MOST_LINES]
+    is_apart = len(lines) > 1 and not listing.is_free
+    if is_apart:
         yield "Swap one at a time."
-    for dropped, ways in list(roles.items())[:_MOST_ROLES]:
-        options = [say.option(way) for way in ways[:_MOST_OPTIONS]]
-        if len(dropped) > 1 or (len(roles) > 1 and not listing.is_free):
-            yield f"In place of {say.names(dropped, len(dropped))}, take {', or '.join(options)}."
-        elif all(len(way) == 1 for way in ways[:_MOST_OPTIONS]):
+    for dropped, ways in lines:
+        options = [say.option(way) for way in ways]
+        if is_apart or len(dropped) > 1:
+            yield f"In place of {say.names(dropped)}, take {', or '.join(options)}."
+        elif all(len(way) == 1 for way in ways):
             yield f"Take one of {words.listed([say.names(dropped), *options], 'or')}."
         else:
             yield f"Take either {', or '.join([say.names(dropped), *options])}."
-    if more := sum(
-        len(ways[_MOST_OPTIONS * (n < _MOST_ROLES) :]) for n, ways in enumerate(roles.values())
-    ):
-        yield f"The verdicts name {counted(more, 'more swap')}."
+    if more := sum(map(len, roles.values())) - sum(len(ways) for _, ways in lines):
+        yield f"The verdicts name {counted(more, 'more swap' if lines else 'swap')}."
 
 
 def _rest(say: Phrases) -> Iterator[str]:
@@ -94,12 +96,12 @@ def _rest(say: Phrases) -> Iterator[str]:
         return say.names(subset) if len(subset) <= 4 else f"{len(subset):,} features"
 
     if optional := answer.optional:
-        worth, is_one = answer.worth(optional), len(optional) == 1
-        adds = f" {'It adds' if is_one else 'Together they add'} {say.figure(worth)}."
-        yield (
-            f"Optional: {say.names(optional)}, {'which' if is_one else 'each of which'} can go "
-            f"{'' if is_one else 'alone '}within the tolerance.{adds * (not math.isnan(worth.value))}"
-        )
+        can_go, adds = "which can go", "It adds"
+        if len(optional) > 1:
+            can_go, adds = "each of which can go alone", "Together they add"
+        worth = answer.worth(optional)
+        adds = "" if math.isnan(worth.value) else f" {adds} {say.figure(worth)}."
+        yield f"Optional: {say.names(optional)}, {can_go} within the tolerance.{adds}"
     if cut := _on(say, Ground.CUT_SHORT):
         yield f"Not tested within the time limit: {subject(cut)}."
     undecided = _with(say, "undecided") - cut
@@ -112,7 +114,7 @@ def _rest(say: Phrases) -> Iterator[str]:
             ("It adds", "") if len(unneeded) == 1 else ("Each adds", ", and all can go together")
         )
         why = f" {each} less than a twentieth of the gain over chance{both}."
-        yield f"Unneeded: {subject(unneeded)}.{why * bool(answer.subset)}"
+        yield f"Unneeded: {subject(unneeded)}.{why if answer.subset else ''}"
 
 
 def _models(say: Phrases) -> Iterator[str]:

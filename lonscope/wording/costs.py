@@ -1,5 +1,6 @@
 """What the recommended subset costs, and what more or less would buy, in plain words."""
 
+import math
 from collections.abc import Iterator
 
 from lonscope.findings import VERDICTS
@@ -17,8 +18,11 @@ def sentences(say: Phrases) -> Iterator[str]:
     # A feature that is a panel by itself is named, and judged, as a feature.
     panels = {p: r for p, r in answer.panels.items() if answer.table.names(p.features) != [p.name]}
     bought = [panel.name for panel in panels if panel.features & answer.subset]
-    needs = f", and needs the panel{'s' * (len(bought) > 1)} {listed(bought)}" * bool(bought)
+    noun = "panel" if len(bought) == 1 else "panels"
+    needs = f", and needs the {noun} {listed(bought)}" if bought else ""
     yield f"It costs {cost(answer.subset):,.10g}{needs}."
+    if not math.isnan(least := answer.selection.choice.least):
+        yield f"It is the cheapest found to reach {say.number(least)}, as the tolerance asks."
     front, score = answer.cost_front(), answer.scores.score(answer.subset)
     dearer = [s for s in front if cost(s) > cost(answer.subset) and answer.scores.score(s) > score]
     cheaper = [subset for subset in reversed(front) if cost(subset) < cost(answer.subset)]
@@ -26,7 +30,8 @@ def sentences(say: Phrases) -> Iterator[str]:
         *zip(["The best-scoring subset found"], reversed(dearer), strict=False),
         *zip(["The next cheaper one", "The one after that"], cheaper[:_CHEAPER], strict=False),
     ):
-        yield f"{opening}, {say.change(subset)}, costs {cost(subset):,.10g} and {say.scored(subset)}."
+        figures = f"costs {cost(subset):,.10g} and {say.scored(subset)}"
+        yield f"{opening}, {say.change(subset)}, {figures}."
     groups = {each: [p.name for p in panels if panels[p].verdict == each] for each in VERDICTS}
     parts = [
         f"{listed(group)} {'is' if len(group) == 1 else 'are'} {verdict}"

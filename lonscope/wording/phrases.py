@@ -36,8 +36,9 @@ class Phrases:
 
     def interval(self, estimate: Estimate) -> str:
         """With a space before it; nothing where there is none."""
-        is_known = not math.isnan(estimate.low)
-        return f" ({self.number(estimate.low)} to {self.number(estimate.high)})" * is_known
+        if math.isnan(estimate.low):
+            return ""
+        return f" ({self.number(estimate.low)} to {self.number(estimate.high)})"
 
     def figure(self, estimate: Estimate) -> str:
         return self.number(estimate.value) + self.interval(estimate)

@@ -21,7 +21,7 @@ def reason(say: Phrases, part: Subset, ruling: Ruling) -> str:
 
 def period_words(say: Phrases, feature: int) -> str:
     def periods(numbers: list[int]) -> str:
-        return f"period{'s' * (len(numbers) > 1)} {words.listed(list(map(str, numbers)))}"
+        return f"{'periods' if numbers[1:] else 'period'} {words.listed(list(map(str, numbers)))}"
 
     helps, fails, count = say.answer.periods[feature]
     return (

@@ -27,7 +27,9 @@ def encoded(cells, categorical, train):
         place = sum((v - v.min()) / (v.max() - v.min()) for v in (ranks, knots)) / 2
         k = np.arange(1, count + 1)
         cosines = np.cos(np.pi * np.interp(cells, knots, place)[:, None] * k) / k
-        parts["cosines"] = np.where(gap[:, None], 0, cosines - cosines[train][~gap[train]].mean(axis=0))
+        parts["cosines"] = np.where(
+            gap[:, None], 0, cosines - cosines[train][~gap[train]].mean(axis=0)
+        )
     return parts
 
 

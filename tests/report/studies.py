@@ -5,9 +5,9 @@ from dataclasses import replace
 import networkx as nx
 import numpy as np
 import pandas as pd
-from lonscope.analysis.answer import judge
 
 from lonscope import analysis, fitness, samplers, tables
+from lonscope.analysis.answer import judge
 from lonscope.analysis.importance.tau import tau_table
 from lonscope.findings import Findings, Results
 from lonscope.model import LON, Batch, Search

@@ -9,10 +9,10 @@ import time
 import numpy as np
 import psutil
 import pytest
-from lonscope.analysis.answer.conclusion import select
 from samplers.landscapes import plain, rugged, sample
 
 from lonscope import fitness, samplers, tables
+from lonscope.analysis.answer.conclusion import select
 from lonscope.errors import InputError, LonscopeError
 from lonscope.runtime.parallel import Workers
 from lonscope.runtime.stopping import checkpoint

@@ -4,11 +4,11 @@ from collections import Counter
 
 import pytest
 from hypothesis import given
-from lonscope.analysis.answer import conclusion
 from naive import landscape as naive
 from samplers.landscapes import plain, problems, rugged, sample, table
 
 from lonscope import samplers
+from lonscope.analysis.answer import conclusion
 from lonscope.errors import InputError
 from lonscope.model import LON
 from lonscope.samplers.exhaustive import basins

@@ -133,7 +133,10 @@ def test_noise_has_the_chi_square_of_noise(kind):
         dataset = table(X, np.digitize(y, [0.2, 0.7, 2]))
     objective = built(dataset, model="additive", metric="poisson" if kind == "counts" else None)
     cause = objective.table.named(["0"])
-    bounds, noise = Bounds(objective.whole, cause, RATE, False), sorted(objective.table.everything - cause)
+    bounds, noise = (
+        Bounds(objective.whole, cause, RATE, False),
+        sorted(objective.table.everything - cause),
+    )
     ratios = bounds.squares[:, noise].mean(axis=1) / bounds.freedom[:, noise].mean(axis=1)
     assert ((ratios > 0.6) & (ratios < 1.2)).all()
 

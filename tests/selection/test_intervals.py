@@ -61,7 +61,10 @@ def test_a_difference_has_students_paired_interval(groups):
     X = random.normal(size=(40, 2))
     y = X.sum(axis=1) + random.normal(size=40)
     dataset = tables.read(X, y, group=groups)
-    objective, table = built(dataset, model="ridge", metric="neg_mean_absolute_error"), Table(dataset)
+    objective, table = (
+        built(dataset, model="ridge", metric="neg_mean_absolute_error"),
+        Table(dataset),
+    )
     errors = np.empty((2, 40))
     for train, test in objective.folds:
         for size in (1, 2):

@@ -51,7 +51,10 @@ def test_each_group_has_a_random_intercept(gram):
     objective = built(replace(dataset, y=dataset.y + shifts, groups=groups), model="additive")
     found = [objective.whole.sketch.evidence(subset) for subset in SUBSETS[::21]]
     by_scale = [
-        [naive_evidence(objective, s, scale**2 * (groups == groups[:, None])) for s in SUBSETS[::21]]
+        [
+            naive_evidence(objective, s, scale**2 * (groups == groups[:, None]))
+            for s in SUBSETS[::21]
+        ]
         for scale in (0, *SCALES)
     ]
     (scale,) = np.flatnonzero(np.isclose(by_scale, found, atol=1e-3).all(axis=1))

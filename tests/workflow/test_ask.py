@@ -4,14 +4,14 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from lonscope.selection.engine import Selection
-from lonscope.selection.questions import of_size
 from stored import contents
 
 import lonscope
 from benchmarks.checker import check_study
 from lonscope.runtime.budget import Budget
 from lonscope.runtime.parallel import Workers
+from lonscope.selection.engine import Selection
+from lonscope.selection.questions import of_size
 
 
 @pytest.fixture(scope="module")

@@ -70,10 +70,8 @@ def panels(say: Phrases) -> pd.DataFrame:
 
 def subsets(answer: Answer) -> pd.DataFrame:
     """The list."""
-    table, has_costs = (
-        _compared(answer, answer.listing.subsets),
-        answer.selection.settings.has_costs,
-    )
+    table = _compared(answer, answer.listing.subsets)
+    has_costs = answer.selection.settings.has_costs
     table["cheapest"] = table.index == (table.cost.idxmin() if has_costs else -1)
     return table
 
@@ -121,7 +119,7 @@ def scores(answer: Answer) -> pd.DataFrame:
 
 
 def bans(answer: Answer) -> pd.DataFrame:
-    """Of the listed subsets that were escaped from. Only the candidates for the list have a score."""
+    """Of the listed subsets that were escaped from. Only candidates for the list have a score."""
     table, listing, network = answer.table, answer.listing, answer.selection.network
     rows = [
         (

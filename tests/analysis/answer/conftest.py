@@ -1,8 +1,8 @@
 import pytest
-from lonscope.analysis.answer import judge
 
 from benchmarks import answers
 from lonscope import fitness, samplers, tables
+from lonscope.analysis.answer import judge
 from lonscope.model import LON, Search
 from lonscope.runtime import progress
 from lonscope.runtime.parallel import Workers

@@ -1,11 +1,11 @@
 import numpy as np
 import pandas as pd
 import pytest
-from lonscope.analysis.answer.calibration import calibration, calibration_table
 from scipy.special import expit
 from scipy.stats import binomtest
 
 from lonscope import tables
+from lonscope.analysis.answer.calibration import calibration, calibration_table
 from lonscope.runtime.budget import Budget
 from lonscope.workflow.problem import Problem
 

@@ -1,8 +1,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-from lonscope.analysis.answer import judge
-from lonscope.analysis.answer.raw_search import sufficiency
 from sklearn.datasets import load_diabetes
 from sklearn.linear_model import LinearRegression, Ridge
 from sklearn.metrics import r2_score
@@ -11,6 +9,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from lonscope import fitness, tables
+from lonscope.analysis.answer import judge
+from lonscope.analysis.answer.raw_search import sufficiency
 from lonscope.model import LON
 from lonscope.settings import Settings
 

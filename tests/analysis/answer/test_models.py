@@ -3,13 +3,13 @@
 import numpy as np
 import pandas as pd
 import pytest
-from lonscope.analysis.answer.conclusion import about_the_model
-from lonscope.selection import fold_scores
 from sklearn.tree import DecisionTreeRegressor
 from sksurv.util import Surv
 
 from benchmarks.planted import planted
 from lonscope import LONSelector
+from lonscope.analysis.answer.conclusion import about_the_model
+from lonscope.selection import fold_scores
 
 
 @pytest.fixture(scope="module")
