@@ -142,7 +142,7 @@ class TableObjective(Objective):
         return self.on(self.dataset.select(columns), self.folds)
 
     def held_out(self, dataset: Dataset, searched: np.ndarray, held: np.ndarray) -> Self:
-        """The model of this table, which is the ``searched`` rows of another, on the ``held`` rows."""
+        """The model of this table, the ``searched`` rows of another, on its ``held`` rows."""
         return self.narrowed(list(range(len(self.features)))).on(dataset, ((searched, held),))
 
     @abstractmethod

@@ -15,7 +15,9 @@ _SCHEMA = """
 PRAGMA journal_mode = WAL;
 CREATE TABLE IF NOT EXISTS scores (subset TEXT PRIMARY KEY, level INTEGER) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS blocks (start INTEGER PRIMARY KEY, levels BLOB);
-CREATE TABLE IF NOT EXISTS folds (subset TEXT, fold INTEGER, result BLOB, PRIMARY KEY (subset, fold));
+CREATE TABLE IF NOT EXISTS folds (
+    subset TEXT, fold INTEGER, result BLOB, PRIMARY KEY (subset, fold)
+);
 """
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 _SECONDS_BETWEEN_WRITES = 0.5

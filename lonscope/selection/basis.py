@@ -190,9 +190,10 @@ def _knots(ordered: np.ndarray, quantiles: int) -> tuple[np.ndarray, np.ndarray]
     for quantile in range(quantiles if len(ordered) else 0):
         knot = ordered[int(np.rint(quantile / (quantiles - 1) * (len(ordered) - 1)))]
         if not count or knot > knots[count - 1]:
+            while ordered[below] < knot:
+                below += 1
             while through < len(ordered) and ordered[through] <= knot:
                 through += 1
-                below = through if ordered[through - 1] < knot else below
             knots[count], ranks[count] = knot, below + through
             count += 1
     # Ranks alone would flatten the tails, and values alone would let an outlier flatten the middle.

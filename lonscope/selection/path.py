@@ -157,8 +157,8 @@ def harmful(
 
     Without it the score must rise by more than both the tolerance and its standard error. Folds
     that are not shuffled may test other rows than they train on, such as a site that no training
-    row is from. There it is enough that the score falls by no more than either, though the feature has
-    more than the share ``NEGLIGIBLE`` of the subset's evidence.
+    row is from. There it is enough that the score falls by no more than either, though the feature
+    has more than the share ``NEGLIGIBLE`` of the subset's evidence.
     """
     rests = {feature: subset - {feature} for feature in sorted(subset - landscape.keep)}
     scores.attempt(rests.values())

@@ -15,7 +15,9 @@ from lonscope.runtime.parallel import Workers
 from lonscope.selection import booster, signs
 from lonscope.selection.bounds import Bounds
 from lonscope.selection.engine import one_thread
+from lonscope.selection.growth import grow
 from lonscope.selection.landscape import noise_price
+from lonscope.selection.model import Training
 from lonscope.selection.scoring import Scores
 from lonscope.selection.table import EMPTY, Table
 from tests.fitness.samples import built, table
@@ -79,11 +81,12 @@ def test_the_expected_scores_interval_holds_the_score_on_new_rows():
     assert at_most(misses)
 
 
-def test_the_luckiest_noise_feature_pays_the_noise_price_no_more_often():
+def test_the_luckiest_line_of_noise_pays_the_noise_price_no_more_often():
     errors = []
     for seed in range(80):
         X, noise = drawn(seed, 200, 20)
-        model = built(table(X, noise, "regression"), model="additive").whole
+        training = Training.of(Table(table(X, noise, "regression")), np.arange(200), False)
+        model = grow(training, is_linear=True)
         errors.append(model.sketch.flips(EMPTY).max() > noise_price(20, RATE))
     assert at_most(errors) and any(errors)
 

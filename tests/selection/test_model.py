@@ -12,7 +12,7 @@ from lonscope.selection.constants import SCALES
 from lonscope.selection.model import FINAL, Training, learnt_rows
 from lonscope.selection.table import Table
 from lonscope.selection.terms import evidence_by_scale
-from tests.fitness.samples import built, bundled, messy, naively_encoded, shaped
+from tests.fitness.samples import built, messy, naively_encoded, shaped
 
 
 def test_each_features_columns_equal_the_naive_ones_on_new_rows_too():
@@ -95,13 +95,15 @@ def test_its_estimator_and_its_pickle_give_the_same_scores(classes, metric):
     ours, scored = (
         built(shaped(classes), model="additive", metric=m) for m in (metric, get_scorer(metric))
     )
-    assert scored.fold_scores(0b111110) == pytest.approx(ours.fold_scores(0b111110))
+    # The estimator's fit converges further, which can turn a few close pairs of rows.
+    assert scored.fold_scores(0b111110) == pytest.approx(ours.fold_scores(0b111110), abs=2e-3)
     assert pickle.loads(pickle.dumps(ours)).score(0b111110) == ours.score(0b111110)
 
 
 def test_curves_shrink_to_lines_where_there_is_no_bend():
-    diabetes = bundled("diabetes")
-    assert built(diabetes, model="additive").score(1023) > built(diabetes).score(1023) - 0.005
+    cells = np.random.default_rng(0).normal(size=(400, 11))
+    straight = tables.read(cells[:, 1:], cells[:, 0] + cells[:, 1:6].sum(axis=1) / 2)
+    assert built(straight, model="additive").score(1023) > built(straight).score(1023) - 0.005
     bent = shaped(0)
     assert built(bent, model="additive").score(63) > built(bent).score(63) + 0.4
 
