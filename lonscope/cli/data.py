@@ -126,8 +126,8 @@ def _print_network(results: Results) -> None:
     metrics: dict[str, Any] = dict(results.metrics or {})
     print(
         f"\nStudy {results.name!r} ({results.sampler}, {results.status}): "
-        f"{counted(results.evaluations or 0, 'subset')} scored, "
-        f"best {results.config['metric']} {results.lon.best_score():g}."
+        f"{counted(results.evaluations or 0, 'subset')} searched, "
+        f"best optimum's {results.config['metric']} {results.lon.best_score():g}."
     )
     counts = ", ".join(f"{name} {metrics[name]:,}" for name in ("optima", "edges", "funnels"))
     print(f"{counts}.", flush=True)

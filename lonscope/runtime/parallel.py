@@ -30,6 +30,7 @@ Task = Callable[[Any], Any]
 
 #: Each worker has one core, so the libraries inside it must not take all of them.
 _ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL", "NUMBA")}
+_ONE_THREAD["LOKY_MAX_CPU_COUNT"] = "1"  # LightGBM and ``n_jobs=-1`` ask joblib how many there are
 
 
 class Workers:

@@ -181,8 +181,7 @@ class Answer:
         if self.holdout:
             split = selection.objective.held_out(*self.holdout)
             scores = Scores(split, self.table, self.scores.fits.workers, self.scores.error_rate)
-        rows = len(np.unique(np.concatenate([test for _, test in scores.objective.folds])))
-        found = Expected(chance=scores.insisted(EMPTY), rows=rows)
+        found = Expected(chance=scores.insisted(EMPTY), rows=scores.rows)
         with suppress(OutOfTime):
             selected: Chosen = self.subset if self.holdout else chosen
             if self.holdout or chosen:

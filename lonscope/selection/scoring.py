@@ -13,7 +13,7 @@ from lonscope.fitness.validated import ValidatedObjective
 from lonscope.runtime.budget import Budget, OutOfTime
 from lonscope.runtime.parallel import Workers
 from lonscope.selection.fold_scores import FoldScores
-from lonscope.selection.table import Subset, Table
+from lonscope.selection.table import EMPTY, Subset, Table
 
 #: A subset that is scored on every fold, or one subset for each fold.
 Chosen = Subset | Sequence[Subset]
@@ -53,6 +53,11 @@ class Scores:
         """The subsets that were scored on every fold, or that failed."""
         return list(self._scored)
 
+    @property
+    def rows(self) -> int:
+        """How many rows are tested."""
+        return len(np.unique(np.concatenate([test for _, test in self.objective.folds])))
+
     def score(self, chosen: Chosen) -> float:
         """The mean of the folds' scores."""
         return float(self._of(chosen).folds.mean())
@@ -77,11 +82,21 @@ class Scores:
                 self._of(subset)
 
     def estimate(self, chosen: Chosen) -> Estimate:
-        """The score with its interval, which ends at the metric's perfect score."""
+        """Return the score with its interval, which ends at the metric's perfect score.
+
+        Test rows without an error show no spread. Yet n of them can miss a kind of row whose share
+        is 1 − (α/2)^(1/n), so the interval reaches down by at least that share of the gain.
+        """
         scored, metric = self._of(chosen), self.objective.metric
         found = self._estimate(scored.folds.mean(), scored.shares, self.error_rate)
         perfect = math.inf if metric.scorer else float(not metric.name.startswith("neg_"))
-        return found._replace(high=min(found.high, max(perfect, found.value)))
+        unseen = (1 - (self.error_rate / 2) ** (1 / self.rows)) * (
+            found.value - self.insisted(EMPTY)
+        )
+        return found._replace(
+            low=min(found.low, found.value - unseen),
+            high=min(found.high, max(perfect, found.value)),
+        )
 
     def difference(self, first: Chosen, second: Chosen, tests: int = 1) -> Estimate:
         """Return the first's score less the second's, with a paired interval.

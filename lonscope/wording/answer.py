@@ -107,6 +107,10 @@ def _rest(say: Phrases) -> Iterator[str]:
     undecided = _with(say, "undecided") - cut
     if inside := undecided & answer.subset:
         yield f"Recommended, though not shown to be essential: {say.names(inside)}."
+    rivalled = _on(say, Ground.UNCLEAR) | _on(say, Ground.OFFSET)
+    if missed := [j for j in rivalled if answer.worth(frozenset([j])).low > 0]:
+        names = words.listed(answer.table.names(missed), "or")
+        yield f"The score falls without {names}, but other features may make up for it."
     if outside := undecided - answer.subset:
         yield f"Left out, though not shown to be unneeded: {subject(outside)}."
     if unneeded := _with(say, "unneeded"):

@@ -6,6 +6,7 @@ import sys
 import threading
 import time
 
+import joblib
 import numpy as np
 import psutil
 import pytest
@@ -130,6 +131,19 @@ def test_what_cannot_be_pickled_runs_here(capsys):
     stream = Workers(2).stream(lambda _, item: -item, threading.Lock(), [1, 2], threads=False)
     assert list(stream) == [-1, -2]
     assert "One core is used" in capsys.readouterr().err
+
+
+def test_a_model_in_a_worker_takes_one_core():
+    """Two LightGBM fits that each spin on both of two cores take a hundred times as long."""
+
+    def threads(*_):
+        from lightgbm import LGBMRegressor
+
+        fitted = LGBMRegressor(n_estimators=1, verbose=-1).fit(np.eye(3), [1, 2, 3])
+        return fitted.booster_.params["num_threads"], joblib.effective_n_jobs(-1)
+
+    with Workers(2) as workers:
+        assert list(workers.stream(threads, None, [1, 2], threads=False)) == [(1, 1)] * 2
 
 
 def test_a_worker_that_dies_is_explained():

@@ -80,6 +80,14 @@ def test_a_difference_has_students_paired_interval(groups):
     assert scores.estimate(table.everything)[1:3] == pytest.approx(expected)
 
 
+def test_a_score_without_an_error_has_the_binomial_interval():
+    y = np.arange(60) % 2
+    dataset = tables.read(10 * y[:, None] + np.sin(np.arange(60))[:, None], y)
+    scores = Scores(built(dataset, metric="accuracy"), Table(dataset), Workers(1), 0.05)
+    seen = stats.binomtest(60, 60).proportion_ci().low
+    assert scores.estimate(scores.table.everything)[:3] == pytest.approx((1, (1 + seen) / 2, 1))
+
+
 @pytest.mark.parametrize("classes", [0, 2, 3])
 def test_a_bound_rests_on_the_score_test_and_the_noncentral_chi_square(classes):
     objective = built(shaped(classes), model="additive")

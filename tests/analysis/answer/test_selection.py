@@ -103,6 +103,15 @@ def test_too_few_rows_give_undecided_and_what_was_measured(selected):
     assert findings.verdicts.weak[findings.verdicts.verdict == "undecided"].all()
 
 
+def test_it_says_why_a_feature_that_is_clearly_missed_is_undecided(selected):
+    X, noise = normal(120, "abn")
+    blurred = X.assign(b=X.a + 0.35 * X.b)
+    findings = selected(blurred, X.a + noise, model="ridge")[1]
+    a = findings.verdicts.set_index("feature").loc["a"]
+    assert (a.verdict, a.loss_low > 0) == ("undecided", True)
+    assert "The score falls without a, but other features may make up for it." in findings.answer
+
+
 def test_a_time_limit_leaves_untested_features_undecided(selected):
     table = planted("copies", 0, 400, 16)
     answer, findings = selected(table.X, table.y, time_limit=1e-6)
