@@ -3,7 +3,6 @@
 import numpy as np
 from scipy import sparse
 
-from lonscope.selection.constants import SCALES
 from lonscope.selection.families import Family
 
 
@@ -67,12 +66,15 @@ class Reference:
         return weighted
 
     def _random_intercepts(self) -> np.ndarray:
-        """By output and unit: 1 / (Σw + 1/τ²), with the τ under which the rows are likeliest."""
+        """By output and unit: 1 / (Σw + 1/τ²).
+
+        τ² is the sum of r·r′ over all pairs of rows in one unit, over that of w·w′ (Liang and Zeger
+        1986). A likelihood would let the few units with next to no curvature set it.
+        """
         sums, sizes = ((self._members @ each.T).T for each in (self.gradients, self.curvatures))
-        variances = np.square([0, *SCALES])[:, None, None]
-        shrinkage = variances / (1 + variances * sizes)
-        evidence = (sums**2 * shrinkage - np.log1p(variances * sizes)).sum(axis=(1, 2))
-        return shrinkage[evidence.argmax()]
+        shared = (sums**2).sum() - (self.gradients**2).sum()
+        variance = max(shared, 0) / max((sizes**2).sum() - (self.curvatures**2).sum(), 1e-12)
+        return variance / (1 + variance * sizes)
 
 
 def halfway(family: Family, predictor: np.ndarray, units: np.ndarray | None) -> Reference:

@@ -8,7 +8,6 @@ import pytest
 from naive import additive as naive
 
 from lonscope.selection import sketch as sketches
-from lonscope.selection.constants import SCALES
 from lonscope.selection.costs import Costs, Panel
 from lonscope.selection.screening import Outline, best_lines
 from tests.fitness.samples import built, messy, naively_encoded, shaped
@@ -49,16 +48,14 @@ def test_each_group_has_a_random_intercept(gram):
     dataset, groups = shaped(0, rows=200), np.arange(200) // 10
     shifts = np.random.default_rng(0).normal(0, 4, 20)[groups]
     objective = built(replace(dataset, y=dataset.y + shifts, groups=groups), model="additive")
-    found = [objective.whole.sketch.evidence(subset) for subset in SUBSETS[::21]]
-    by_scale = [
-        [
-            naive_evidence(objective, s, scale**2 * (groups == groups[:, None]))
-            for s in SUBSETS[::21]
-        ]
-        for scale in (0, *SCALES)
-    ]
-    (scale,) = np.flatnonzero(np.isclose(by_scale, found, atol=1e-3).all(axis=1))
-    assert SCALES[scale - 1] == pytest.approx(shifts.std() / objective.dataset.y.std(), rel=0.6)
+    sketch, same = objective.whole.sketch, groups == groups[:, None]
+    (r,), (w,) = sketch.reference.gradients, sketch.reference.curvatures
+    pairs = same & ~np.eye(200, dtype=bool)
+    variance = np.outer(r, r)[pairs].sum() / np.outer(w, w)[pairs].sum()
+    for subset in SUBSETS[::21]:
+        expected = naive_evidence(objective, subset, variance * same)
+        assert sketch.evidence(subset) == pytest.approx(expected, abs=1e-3)
+    assert variance**0.5 == pytest.approx(shifts.std() / objective.dataset.y.std(), rel=0.3)
 
 
 def test_every_flip_and_swap_is_a_difference_of_evidence(classes, gram):
