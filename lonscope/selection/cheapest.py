@@ -32,8 +32,8 @@ def cheapest(landscape: Landscape, scores: Scores, start: Subset, least: float) 
     """Yield ever cheaper subsets that score at ``least`` so much, as ``start`` does.
 
     Of the candidates that are cheaper than the last, the fittest before costs is scored next. They
-    are the optima ``by_rate``, and the neighbours of each subset that was scored. The search ends
-    after ``SCAN`` in a row fall short.
+    are the optima ``by_rate``, and the neighbours of each subset that was scored; of those that pay
+    for the same things, only the first. The search ends after ``SCAN`` in a row fall short.
     """
     costs, order = landscape.costs, itertools.count()
     optima = dict.fromkeys(by_rate(landscape, start).values())
@@ -46,7 +46,7 @@ def cheapest(landscape: Landscape, scores: Scores, start: Subset, least: float) 
             yield (start := subset)
             bill = costs.total(subset)
     found = [(landscape.fitness(subset), subset) for subset in optima]
-    waiting, seen = list[tuple[float, int, Subset]](), {start}
+    waiting, seen, purchases = list[tuple[float, int, Subset]](), {start}, set[Subset]()
     found += _neighbours(landscape, start, bill)
     while misses < SCAN:
         for fitness, subset in found:
@@ -54,11 +54,13 @@ def cheapest(landscape: Landscape, scores: Scores, start: Subset, least: float) 
         if not waiting:
             return
         found, subset = [], heapq.heappop(waiting)[2]
-        if subset in seen or costs.total(subset) >= bill:
+        unpaid = paid_for(landscape, subset).barred
+        if unpaid in purchases or costs.total(subset) >= bill:
             continue
         filled = _filled(landscape, subset)
         is_new, misses = filled not in seen, misses + (filled not in seen)
-        seen |= {subset, filled}
+        seen.add(filled)
+        purchases.add(unpaid)
         if is_new and scores.score(filled) >= least:
             yield filled
             misses, bill = 0, costs.total(filled)
