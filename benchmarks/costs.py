@@ -16,7 +16,7 @@ from benchmarks.timing import compare, cpu_seconds
 from lonscope.selection.engine import one_thread
 
 #: Lower seeds were used to develop the method.
-FIRST_SEED = 1000
+FIRST_SEED = 2000
 NARROW = ("Boston", "Carseats", "concrete", "HMDA", "Hitters", "OJ", "SaratogaHouses", "wage2")
 
 
@@ -60,7 +60,7 @@ def cheapest_and_least(X, y, options):
 
 
 def main():
-    tables = map(priced_table, range(FIRST_SEED, FIRST_SEED + 40))
+    tables = map(priced_table, range(FIRST_SEED, FIRST_SEED + 100))
     found = Parallel(2)(delayed(cheapest_and_least)(*table) for table in tables)
     missed = [f"{ours:g} for {least:g}" for ours, least in found if ours > least]
     print(f"The cheapest in {len(found) - len(missed)} of {len(found)}. Missed: {missed}")

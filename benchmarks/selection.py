@@ -1,7 +1,7 @@
 """The CPU time of a whole ``LONSelector.fit``, beside a peer and one fit of a booster.
 
 RFECV wraps LightGBM, and the peers have their defaults. All tables but churn are generated.
-lonscope searches the two tall ones on a sample of their rows.
+lonscope learns the two tall ones from a sample of their rows, and scores all of them.
 """
 
 import resource
