@@ -1,8 +1,8 @@
 """The answers of this checkout beside those of release 2, which is taken from the git history.
 
-Each real table is cut into four, as in ``accuracy``. The generated tables are those of ``errors``
-and the planted ones of ``grading``. The checker then reads this checkout's answer on each whole
-real table.
+Each real table is cut into four, as in ``accuracy``, and then taken whole. The generated tables are
+those of ``errors`` and the planted ones of ``grading``. The checker reads this checkout's answer on
+each whole real table.
 """
 
 import io
@@ -46,6 +46,13 @@ def on_real(table):
     return {"table": table[1], **pd.DataFrame(rows).mean()}
 
 
+def on_whole(table):
+    X, y = real.load(*table)
+    selector = LONSelector("additive", task=accuracy.task_of(y)).fit(X, y)
+    chosen = selector.verdicts_.verdict[selector.support_]
+    return {"recommended": len(chosen), "undecided": (chosen == "undecided").sum()}
+
+
 def on_planted(kind, seed):
     X, y, causes = grading.table("planted", kind, seed)
     selector = LONSelector("additive").fit(X, y)
@@ -72,6 +79,7 @@ def measurements():
     """By the lonscope that is in the working directory."""
     seeds = range(grading.FIRST_SEED, grading.FIRST_SEED + 20)
     found = {name: each(on_real, zip(tables)) for name, tables in TABLES.items()}
+    found["whole"] = each(on_whole, zip(real.DEVELOPMENT + real.UNSEEN))
     found["planted"] = each(on_planted, product(grading.FAMILIES["planted"][0], seeds))
     found["hard"] = each(errors.counts, product(generated.KINDS, seeds))
     return {name: pd.DataFrame(rows) for name, rows in found.items()}
@@ -96,7 +104,7 @@ def main():
         both = pd.concat(tables, axis="columns").swaplevel(axis="columns").sort_index(axis=1)
         both.loc["mean"] = both.mean()
         print(f"{name}\n{both.round(4).to_string()}\n")
-    for name in ("planted", "hard"):
+    for name in ("whole", "planted", "hard"):
         sums = {release: parts[name].sum(numeric_only=True) for release, parts in found.items()}
         print(f"{name}\n{pd.DataFrame(sums).to_string()}\n", flush=True)
     faults = each(checked, zip(real.DEVELOPMENT + real.UNSEEN))

@@ -16,6 +16,8 @@ from lonscope.workflow.measure import scorer
 ROOT = Path(__file__).parents[1]
 IMAGES = ROOT / "docs" / "images"
 SHOWN = {"island": "island", "bill_length_mm": "length", "bill_depth_mm": "depth"}
+#: So high that two of those features are enough.
+PRICE = 220
 
 
 def good_subsets():
@@ -25,7 +27,7 @@ def good_subsets():
         page = browser.new_page(viewport={"width": 1380, "height": 700}, device_scale_factor=1.5)
         page.goto(Path(folder, "lon.html").as_uri())
         board = page.locator("#board").bounding_box()
-        page.screenshot(path=IMAGES / "lon.png", clip=board | {"height": 312})
+        page.screenshot(path=IMAGES / "lon.png", clip=board | {"height": 345})
 
 
 def box(axes, place, text, colour=palette.GREY):
@@ -40,7 +42,7 @@ def arrow(axes, start, end, colour=palette.GREY, bend=0.0):
 
 
 def tiny_network():
-    study = lonscope.select(ROOT / "examples" / "penguins.csv", target="species")
+    study = lonscope.select(ROOT / "examples" / "penguins.csv", target="species", price=PRICE)
     landscape = scorer(study._record(), study._restored)[0]
     columns, width = landscape.features.index, len(landscape.features)
     layers = [list(map(frozenset, itertools.combinations(SHOWN, size))) for size in range(4)]

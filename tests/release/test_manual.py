@@ -77,5 +77,5 @@ def test_the_notebook_runs_in_a_jupyter_kernel(database, chromium, tmp_path):
     assert any("image/svg+xml" in each for each in shown)
     page = chromium.new_page()
     page.set_content("".join(shown[1]["text/html"]))
-    page.frame_locator("iframe").get_by_label("island").uncheck()
-    assert "bill_depth_mm" in page.frame_locator("iframe").locator(".outcome").inner_text()
+    page.frame_locator("iframe").get_by_label("body_mass_g").uncheck()
+    assert "island" in page.frame_locator("iframe").locator(".outcome").inner_text()
