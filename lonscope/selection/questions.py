@@ -19,9 +19,9 @@ def best_subsets(
 ) -> list[Subset]:
     """Return at most ``count`` subsets within the selection's bounds, the best first.
 
-    The first is the recommended subset's ban, on which a verdict is tested too; where features have
-    costs, it is the cheapest that a new selection finds. The rest are its own list of good subsets.
-    With a ``size``, they are the fittest of that size.
+    They are the recommended subset's ban, on which a verdict is tested too, and its own list of
+    good subsets, in the order of their fitness. Where features have costs, the cheapest that a new
+    selection finds stands first, in the ban's place. With a ``size``, they are the fittest of it.
     """
     choice, landscape = selection.choice, selection.landscape
     if size is not None:
@@ -29,8 +29,9 @@ def best_subsets(
     landscape = replace(landscape, keep=landscape.keep | choice.added - selection.excluded)
     network = Network(landscape, selection.table, selection.settings, selection.noise)
     first = choice.subset if selection.costs.items else network.ban(recommended, selection.excluded)
-    others = Listing(network, selection.scores, first, tolerance).subsets[1:]
-    return [first, *sorted(others, key=landscape.fitness, reverse=True)][:count]
+    listed = Listing(network, selection.scores, first, tolerance).subsets
+    fixed = bool(selection.costs.items)
+    return [*listed[:fixed], *sorted(listed[fixed:], key=landscape.fitness, reverse=True)][:count]
 
 
 def of_size(landscape: Landscape, starts: Iterable[Subset], size: int, count: int) -> list[Subset]:

@@ -1,5 +1,6 @@
 import itertools
 import json
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -57,6 +58,13 @@ def test_a_size_is_met_exactly(study):
     found = study.best(include=["x, y"], exclude=["b"], size=3)
     assert found.features[0] == ["a", "twin", "x, y"]
     assert all(len(names) == 3 and "x, y" in names and "b" not in names for names in found.features)
+
+
+def test_the_fittest_comes_first_and_not_a_ban_with_features_to_spare(database, name):
+    penguins = Path(__file__).parents[2] / "examples" / "penguins.csv"
+    study = lonscope.select(penguins, target="species", name=name, analyses=False)
+    first = study.best(exclude="body_mass_g").features[0]
+    assert first == ["island", "bill_length_mm", "bill_depth_mm"]
 
 
 def test_swaps_find_the_best_of_all_subsets_of_a_size(study):
