@@ -2,7 +2,7 @@
 
 Each real table is cut into four, as in ``accuracy``, and then taken whole. The generated tables are
 those of ``errors`` and the planted ones of ``grading``. The checker reads this checkout's answer on
-each whole real table.
+each whole real table, and on those of ``errors``.
 """
 
 import io
@@ -14,7 +14,7 @@ import tarfile
 import tempfile
 import time
 import warnings
-from itertools import product
+from itertools import product, starmap
 from pathlib import Path
 
 import pandas as pd
@@ -27,6 +27,7 @@ from lonscope import LONSelector
 RELEASE_2 = "b9e8af8"
 CHECKOUT = Path(__file__).parents[1]
 TABLES = {"development": real.DEVELOPMENT, "unseen": real.UNSEEN}
+SEEDS = range(grading.FIRST_SEED, grading.FIRST_SEED + 20)
 
 
 def on_real(table):
@@ -60,11 +61,18 @@ def on_planted(kind, seed):
     return grading.grade(causes, set(selector.subsets_.features[0]), verdicts)
 
 
-def checked(table):
-    from benchmarks import answers
+def checked(X, y, task=None):
+    from benchmarks import answers  # which release 2 cannot import
 
-    X, y = real.load(*table)
-    return answers.violations(*answers.selected(X, y, task=accuracy.task_of(y), jobs=1))
+    return answers.violations(*answers.selected(X, y, task=task, jobs=1))
+
+
+def every_table():
+    for table in real.DEVELOPMENT + real.UNSEEN:
+        X, y = real.load(*table)
+        yield X, y, accuracy.task_of(y)
+    for table in starmap(generated.generated, product(generated.KINDS, SEEDS)):
+        yield table.X, table.y
 
 
 def each(function, calls):
@@ -77,11 +85,10 @@ def each(function, calls):
 
 def measurements():
     """By the lonscope that is in the working directory."""
-    seeds = range(grading.FIRST_SEED, grading.FIRST_SEED + 20)
     found = {name: each(on_real, zip(tables)) for name, tables in TABLES.items()}
     found["whole"] = each(on_whole, zip(real.DEVELOPMENT + real.UNSEEN))
-    found["planted"] = each(on_planted, product(grading.FAMILIES["planted"][0], seeds))
-    found["hard"] = each(errors.counts, product(generated.KINDS, seeds))
+    found["planted"] = each(on_planted, product(grading.FAMILIES["planted"][0], SEEDS))
+    found["hard"] = each(errors.counts, product(generated.KINDS, SEEDS))
     return {name: pd.DataFrame(rows) for name, rows in found.items()}
 
 
@@ -107,7 +114,7 @@ def main():
     for name in ("whole", "planted", "hard"):
         sums = {release: parts[name].sum(numeric_only=True) for release, parts in found.items()}
         print(f"{name}\n{pd.DataFrame(sums).to_string()}\n", flush=True)
-    faults = each(checked, zip(real.DEVELOPMENT + real.UNSEEN))
+    faults = each(checked, every_table())
     print(f"The checker faults {sum(map(bool, faults))} of {len(faults)} answers.")
     print(*(fault for answer in faults for fault in answer), sep="\n")
 
