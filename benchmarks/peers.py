@@ -6,6 +6,7 @@ import pandas as pd
 from boruta import BorutaPy
 from lightgbm import LGBMClassifier, LGBMRegressor
 from sklearn.compose import make_column_transformer
+from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.feature_selection import RFECV
 from sklearn.impute import SimpleImputer
@@ -79,6 +80,9 @@ def boruta(train, test):
 
 
 def _boosted_on(support, train, test):
+    if not support.any():
+        constant = DummyClassifier() if has_classes(train[1]) else DummyRegressor()
+        return score(constant.fit(*train), *test), 0
     return boosted(*((X.loc[:, support], y) for X, y in (train, test)))
 
 
