@@ -60,7 +60,9 @@ def test_it_predicts_held_out_rows_as_the_study_did_and_keeps_no_row(table, keyw
     model, new = pickle.loads(stored), table.iloc[held, ::-1]
     if is_classifier(model):
         assert model.classes_.tolist() == ["ill", "well"]
-        np.testing.assert_allclose(model.predict_proba(new), expected[:, ::-1], atol=5e-3)
+        # The additive model that is handed over converges further than the one that was scored.
+        close = 5e-3 if keywords["model"] == "additive" else 2e-3
+        np.testing.assert_allclose(model.predict_proba(new), expected[:, ::-1], atol=close)
         assert model.score(new, new.ill) > 0.7
     else:
         expected = np.exp(expected) if dataset.log_target else expected

@@ -30,8 +30,9 @@ def best_subsets(
     network = Network(landscape, selection.table, selection.settings, selection.noise)
     first = choice.subset if selection.costs.items else network.ban(recommended, selection.excluded)
     listed = Listing(network, selection.scores, first, tolerance).subsets
-    fixed = bool(selection.costs.items)
-    return [*listed[:fixed], *sorted(listed[fixed:], key=landscape.fitness, reverse=True)][:count]
+    if selection.costs.items:
+        return [first, *sorted(listed[1:], key=landscape.fitness, reverse=True)][:count]
+    return sorted(listed, key=landscape.fitness, reverse=True)[:count]
 
 
 def of_size(landscape: Landscape, starts: Iterable[Subset], size: int, count: int) -> list[Subset]:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -53,7 +54,7 @@ class Scores:
         """The subsets that were scored on every fold, or that failed."""
         return list(self._scored)
 
-    @property
+    @cached_property
     def rows(self) -> int:
         """How many rows are tested."""
         return len(np.unique(np.concatenate([test for _, test in self.objective.folds])))
@@ -90,11 +91,10 @@ class Scores:
         scored, metric = self._of(chosen), self.objective.metric
         found = self._estimate(scored.folds.mean(), scored.shares, self.error_rate)
         perfect = math.inf if metric.scorer else float(not metric.name.startswith("neg_"))
-        unseen = (1 - (self.error_rate / 2) ** (1 / self.rows)) * (
-            found.value - self.insisted(EMPTY)
-        )
+        unseen = 1 - (self.error_rate / 2) ** (1 / self.rows)
+        gain = found.value - self.insisted(EMPTY)
         return found._replace(
-            low=min(found.low, found.value - unseen),
+            low=min(found.low, found.value - unseen * gain),
             high=min(found.high, max(perfect, found.value)),
         )
 
