@@ -1,23 +1,20 @@
 """The answer of ``select`` without a database, and what the checker finds wrong with it."""
 
 from benchmarks.checker import check_answer
-from lonscope import fitness, tables
+from lonscope import fitness
 from lonscope.analysis.answer.conclusion import select
 from lonscope.analysis.questions.comparison import compared
 from lonscope.runtime import progress
 from lonscope.runtime.budget import Budget
 from lonscope.runtime.parallel import Workers
 from lonscope.selection.engine import Selection, one_thread
-from lonscope.settings import Settings
-
-_OF_THE_TABLE = ("group", "time", "weight", "event", "task")
+from lonscope.workflow.read import read_table
 
 
 def selected(X, y, **options):
     """The engine's answer, and the findings that say it."""
-    reading = {name: options.pop(name) for name in _OF_THE_TABLE if name in options}
-    dataset = tables.read(X, y, as_is=True, **reading)
-    settings = Settings.of(**options).for_selection(dataset.task)
+    dataset, settings = read_table(X, y, as_is=True, **options)
+    settings = settings.for_selection(dataset.named_task)
     with progress.silenced():
         return select(fitness.build(dataset, settings), settings)[:2]
 

@@ -10,16 +10,20 @@ if TYPE_CHECKING:
     from lonscope import analysis
     from lonscope.making import import_lon, run, select
     from lonscope.model import LON
+    from lonscope.prediction.predictor import Classifier, Regressor, RiskModel
     from lonscope.selector import LONSelector
     from lonscope.study import Study, load, measures, studies
 
 __version__ = "2.0.0"
 __all__ = [
     "LON",
+    "Classifier",
     "DatabaseError",
     "InputError",
     "LONSelector",
     "LonscopeError",
+    "Regressor",
+    "RiskModel",
     "Study",
     "analysis",
     "import_lon",
@@ -41,6 +45,7 @@ def __getattr__(name: str) -> Any:
         return import_module("lonscope.analysis")
     modules = {"LON": "model", "LONSelector": "selector"}
     modules |= dict.fromkeys(("import_lon", "run", "select"), "making")
+    modules |= dict.fromkeys(("Classifier", "Regressor", "RiskModel"), "prediction.predictor")
     return getattr(import_module(f"lonscope.{modules.get(name, 'study')}"), name)
 
 

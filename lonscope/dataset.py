@@ -11,6 +11,8 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
+from lonscope.notices import Notice
+
 Task = Literal["classification", "regression", "survival"]
 _BY_ROW = ("y", "groups", "times", "weights", "events")
 #: How much of a frame is copied at a time: few enough cells for the processor's cache, but enough
@@ -53,14 +55,14 @@ class Dataset:
     groups: np.ndarray | None = None
     #: Each row's rank in time; rows are never used to predict earlier ones.
     times: np.ndarray | None = None
-    warnings: tuple[str, ...] = ()
+    warnings: tuple[Notice, ...] = ()
     #: How much each row counts, as the user gave it (float64, all above 0).
     weights: np.ndarray | None = None
     #: For survival: whether each row's time ended in the event, and was not censored.
     events: np.ndarray | None = None
     #: ``log`` or ``log1p``, if ``y`` is that function of the user's target.
     log_target: str | None = None
-    #: What ``--weight`` and ``--event`` named, or the name that an array was given.
+    #: The columns that were named as ``weight`` and ``event``, or the name that an array was given.
     weight_column: str | None = None
     event_column: str | None = None
     #: For each row that was read, whether it was left out for its weight of 0; None if none was.
@@ -70,6 +72,13 @@ class Dataset:
     notation: Notation = Notation()
     #: The table's columns that are not features.
     other_columns: tuple[str, ...] = ()
+    #: Whether the task is ``counts``: a regression, which the additive model learns as Poisson's.
+    is_counts: bool = False
+
+    @property
+    def named_task(self) -> str:
+        """As a user names it."""
+        return "counts" if self.is_counts else self.task
 
     @cached_property
     def features(self) -> tuple[str, ...]:
@@ -161,7 +170,7 @@ class Dataset:
             "rows": len(self.y),
             "features": list(self.features),
             "target": self.target,
-            "task": self.task,
+            "task": self.named_task,
         } | {name: value for name, value in options.items() if value}
 
     def __getstate__(self) -> dict[str, Any]:

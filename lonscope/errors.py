@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Iterable
+from typing import Any
 
 
 class LonscopeError(Exception):
@@ -29,12 +30,16 @@ class InputError(LonscopeError, ValueError):
 class DatabaseError(LonscopeError):
     """Neo4j cannot be fetched, started, reached or written to.
 
+    If ``select`` or ``run`` made its study all the same, that is ``study``, and can be saved later.
+
     >>> import os, unittest.mock, lonscope
     >>> with unittest.mock.patch.dict(os.environ, NEO4J_URI="localhost", NEO4J_PASSWORD="secret"):
     ...     lonscope.studies()
     Traceback (most recent call last):
     lonscope.errors.DatabaseError: NEO4J_URI must be an address such as bolt://localhost:7687...
     """
+
+    study: Any = None
 
 
 def suggest(name: str, known: Iterable[str]) -> str:

@@ -12,6 +12,7 @@ import pandas as pd
 
 from lonscope.errors import InputError, suggest
 from lonscope.model import LON, Metrics, feature_names, to_bits
+from lonscope.notices import Said
 
 #: Stands for the sampler of a study that was read from another tool's file.
 IMPORTED = "imported"
@@ -71,11 +72,13 @@ class Findings:
     beta: float | None = None
     #: The answer in plain words, a sentence an item; it leads the terminal output and the report.
     answer: list[str] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
-    #: A table's name, or ``coefficient`` or ``shap``, with a sentence on why it is left out.
-    absent: dict[str, str] = field(default_factory=dict)
-    #: A table's name, with a sentence on what it shows in this study or how it was limited.
-    notes: dict[str, str] = field(default_factory=dict)
+    warnings: list[Said] = field(default_factory=list)
+    #: A table's name, or ``coefficient`` or ``shap``, with why it is left out.
+    absent: dict[str, Said] = field(default_factory=dict)
+    #: A table's name, with what it shows in this study or how it was limited.
+    notes: dict[str, Said] = field(default_factory=dict)
+    #: The recommended model, fitted, as JSON; None where that cannot hold it.
+    model: str | None = None
 
     #: ``feature, verdict, group, replaced_by, loss, loss_low, loss_high, stability, weak,
     #: reason``, in column order. ``group`` numbers features that replace each other (else null),
@@ -151,6 +154,7 @@ class Findings:
             warnings=self.warnings + other.warnings,
             absent=self.absent | other.absent,
             notes=self.notes | other.notes,
+            model=self.model or other.model,
         )
 
     def table(self, name: str) -> pd.DataFrame:
@@ -214,7 +218,7 @@ TABLES = tuple(entry.name for entry in fields(Findings) if entry.type == pd.Data
 
 @dataclass(frozen=True, eq=False)
 class Results:
-    """A stored study, as pulled from the graph."""
+    """A study as a report shows it."""
 
     name: str
     #: ``finished``, ``time_limited`` (valid, with fewer runs than asked) or ``unfinished``.
@@ -228,8 +232,10 @@ class Results:
     #: ``fingerprint``, ``created`` and the ``versions`` of the libraries.
     provenance: dict[str, Any]
     evaluations: int | None
-    #: None until an unfinished study has been analysed.
+    #: None until a study is both stored and analysed.
     metrics: Metrics | None
     lon: LON
     findings: Findings
     landscape: str = RAW
+    #: If not, it lacks all that Neo4j computes: plateaus, funnels, centrality and the metrics.
+    is_stored: bool = True

@@ -1,27 +1,27 @@
 """The Python calls that make a study: ``select``, ``run`` and ``import_lon``."""
 
+import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
 from lonscope import formats
-from lonscope.errors import InputError
+from lonscope.errors import DatabaseError, InputError
 from lonscope.findings import PRICED, RAW, Findings
-from lonscope.report.folder import check_folder
+from lonscope.options import documentation
+from lonscope.report import check_folder
 from lonscope.runtime.writing import File
-from lonscope.study import Study
-from lonscope.workflow import resume
+from lonscope.settings import OPTIONS, Output, check_name
+from lonscope.study import Study, made
 
 if TYPE_CHECKING:
     from sklearn.base import BaseEstimator
     from sklearn.model_selection import BaseCrossValidator
-
-    from lonscope.workflow.problem import Problem
 
 Table: TypeAlias = File | pd.DataFrame | ArrayLike
 Names = str | Iterable[str] | None
@@ -29,6 +29,17 @@ Names = str | Iterable[str] | None
 Column = str | ArrayLike | None
 
 
+Maker = TypeVar("Maker", bound=Callable[..., Any])
+
+
+def _documented(function: Maker) -> Maker:
+    """End its docstring with each option that it takes, as that is declared."""
+    taken = [OPTIONS[name] for name in inspect.signature(function).parameters if name in OPTIONS]
+    function.__doc__ = f"{(function.__doc__ or '').rstrip()}\n{documentation(taken)}\n"
+    return function
+
+
+@_documented
 def select(
     data: Table,
     y: Column = None,
@@ -81,10 +92,12 @@ def select(
     jobs: int | None = None,
     scheduler: str | None = None,
     error_rate: float = 0.05,
+    store: bool = True,
 ) -> Study:
-    """Choose a table's features, and store the network of all good choices in Neo4j.
+    """Choose a table's features, and map the network of all good choices.
 
-    The same call resumes a study that was interrupted, and returns at once for a finished one.
+    The same call resumes a stored study that was interrupted, and returns at once for a finished
+    one. With ``store=False`` it needs no server.
 
     >>> import lonscope
     >>> from sklearn.datasets import load_diabetes
@@ -95,87 +108,18 @@ def select(
 
     Parameters
     ----------
-    data, y, target
-        A frame, array or sparse matrix with ``y``. Or a frame, a file or ``"wdbc"``, and as
-        ``target`` the name of the column to predict.
-    name
-        The study's name. By default it is the file's, with ``-select``.
-    out
-        A folder for the report. Without it, none is written.
-    task
-        ``"classification"``, ``"regression"`` or ``"survival"``. By default the target tells.
-    log_target
-        Predict the target's logarithm.
-    event
-        Whether each row's time ended in the event. ``"status=2"`` names the value that says so.
-    weight, sample_weight
-        Two names for how much each row counts.
-    group, time
-        Keep a group's rows in one fold. Train on earlier rows only.
-    drop, keep, categorical
-        Columns to leave out, to hold in every subset, and to read as categories.
-    as_is
-        Keep identifiers, dates and constant columns too.
-    sheet, no_header, skip_rows
-        A workbook's sheet. That no row names the columns. The numbers of rows to ignore.
-    missing_values, decimal, date_order
-        More words for "missing". ``"."`` or ``","``. ``"dmy"`` or ``"mdy"``.
-    protocol
-        ``"adair2024"`` or ``"mostert2019"`` takes that paper's model, folds, metric and sampler.
-    model, model_params
-        ``"additive"`` (the default), ``"logistic"``, ``"ridge"``, ``"cox"``, ``"knn"``,
-        ``"module:Class"``, or any estimator or pipeline. Its parameters.
-    metric
-        A scorer or its name. By default ROC AUC, R² or concordance.
-    cv, split
-        A number of folds, a splitter, or (train, test) pairs. A number of folds is
-        ``"shuffled"`` (the default), ``"ordered"`` or ``"halves"``.
-    scale
-        False leaves numbers unscaled.
-    decimals
-        The decimals at which two scores are equal; 6 by default.
-    holdout
-        The share of rows that is kept out of everything, to test the answer on.
-    seed
-        Fixes every random choice.
-    tolerance
-        The loss in the metric that a smaller subset may have. By default it is a hundredth of
-        the gain over chance.
-    price
-        The log-likelihood that each feature must earn. By default the tolerance sets it.
-    costs
-        A file of ``feature,cost`` rows, a dict, or a cost for each feature in order.
-    panels
-        Features that are paid for together: a file or frame of ``feature,panel,cost`` rows, or a
-        dict such as ``{"blood": {"features": ["sodium", "urea"], "cost": 25}}``.
-    max_features
-        The largest subset.
-    sampler, escape_radius
-        ``"exhaustive"`` scores every subset, and joins optima by escapes of so many flips.
-    runs, patience
-        The most starts of the search, and the most escapes in a row that bring nothing.
-    flips
-        Has no effect here; see ``run``.
-    analyses
-        False makes only the answer, the network and its metrics.
-    beta
-        Optima at least this fit are the high ones, whose features are counted and explained.
-    shap, explain
-        ``"linear"``, ``"tree"`` or ``"permutation"`` adds SHAP values, for so many optima.
-    time_limit
-        Seconds for the whole call. What was not tested by then is undecided.
-    jobs, scheduler
-        The number of cores, all by default. The address of a Dask cluster to work on.
-    error_rate
-        The chance that an interval misses, and that a test finds what is not there. The default
-        gives 95% intervals.
+    data, y
+        A frame, array or sparse matrix with ``y``. Or a frame, a file or ``"wdbc"``, and as ``y``
+        or ``target`` the name of the column to predict.
+    sample_weight
+        Another name for ``weight``.
     """
-    keywords = _given(select, locals())
-    if out is not None:
-        check_out(out, data, keywords)
-    return _reported(selected(data, y, name, keywords), out)
+    keywords, output = _given(select, locals()), Output(name, out, store)
+    check_out(out, data, keywords, store)
+    return _reported(lambda: selected(data, y, output, keywords), out)
 
 
+@_documented
 def run(
     data: Table | None = None,
     y: Column = None,
@@ -235,10 +179,11 @@ def run(
     jobs: int | None = None,
     scheduler: str | None = None,
     error_rate: float = 0.05,
+    store: bool = True,
 ) -> Study:
-    """Map the raw score of a table's subsets, or any function of bits, as a LON in Neo4j.
+    """Map the raw score of a table's subsets, or any function of bits, as a LON.
 
-    The same call resumes a study that was interrupted, and returns at once for a finished one.
+    It is stored and resumed as by ``select``.
 
     >>> import lonscope
     >>> def twin_peaks(bits):
@@ -251,49 +196,18 @@ def run(
     objective, features
         In place of a table: a function to maximise, which takes a vector of zeros and ones,
         and a name for each bit.
-    name
-        The study's name. By default it is the file's or the function's.
-    model, metric
-        As in ``select``, but by default logistic, ridge or Cox regression, and for classes
-        balanced accuracy.
-    sampler
-        ``"exhaustive"``, ``"ils"`` or ``"snowball"``. By default a landscape of up to 14
-        features is enumerated, and a larger one sampled by iterated local search (ILS).
-    runs, patience, flips
-        The number of runs, the escapes without gain that end one, and the bits that an escape
-        flips. More runs extend a finished study.
-    improvement
-        Whether a sampler's climb takes the ``"first"`` better flip, or the ``"best"``.
-    transitions
-        Whether ILS records the ``"accepted"`` escapes, or ``"all"``.
-    edges, escape_radius
-        An enumeration joins optima by an ``"escape"`` of at most so many flips, or where one
-        ``"basin"`` touches another.
-    steps, escapes
-        The optima on each snowball's walk, and the escapes that it tries from each.
-    analyses
-        False makes only the network and its metrics, which is all that ``measures`` needs.
-    shap, explain
-        The explainer, which ``"auto"`` chooses and ``"none"`` leaves out; for so many optima.
-    data, y, target, out, task, log_target, event, weight, sample_weight, group, time
-        As in ``select``.
-    drop, keep, categorical, as_is, sheet, no_header, skip_rows, missing_values, decimal, date_order
-        As in ``select``.
-    protocol, model_params, cv, split, scale, decimals, holdout, seed, tolerance, price
-        As in ``select``.
-    costs, panels, max_features, beta, time_limit, jobs, scheduler, error_rate
+    data, y, sample_weight
         As in ``select``.
     """
-    keywords = _given(run, locals())
+    keywords, output = _given(run, locals()), Output(name, out, store)
     if (data is None) == (objective is None):
         raise InputError("Pass either a table, or objective= and features=.")
-    if out is not None:
-        check_out(out, data, keywords)
+    check_out(out, data, keywords, store)
     if objective is not None:
-        return _reported(_mapped_function(objective, features, name, keywords), out)
+        return _reported(lambda: _mapped_function(objective, features, output, keywords), out)
     if features is not None:
         raise InputError("features= names an objective's bits. To name columns, pass a DataFrame.")
-    return _reported(mapped(data, y, name, keywords), out)
+    return _reported(lambda: mapped(data, y, output, keywords), out)
 
 
 def import_lon(
@@ -312,80 +226,81 @@ def import_lon(
     """
     from lonscope.workflow.import_lon import store_lon
 
-    if name is not None:
-        resume.check_name(name)
+    check_name(name)
     return Study(store_lon(formats.read(file, format, minimise), name, Path(file).stem))
 
 
-def check_out(folder: File, data: Any, keywords: dict[str, Any]) -> None:
+def check_out(folder: File | None, data: Any, keywords: dict[str, Any], store: bool) -> None:
     """Refuse, before the search, a folder that could not take its report."""
-    check_folder(folder, [data, keywords.get("costs"), keywords.get("panels")])
+    if folder is not None:
+        check_folder(folder, [data, keywords.get("costs"), keywords.get("panels")], store)
 
 
 def mapped(
     data: Any,
     y: Any,
-    name: str | None,
+    output: Output,
     keywords: dict[str, Any],
     on_named: Callable[[str], None] | None = None,
 ) -> Study:
     """As ``run`` for a table; ``on_named`` gets the study's name before anything is stored."""
+    from lonscope.workflow.problem import Problem
     from lonscope.workflow.run import map_problem
 
-    problem = _posed(data, y, RAW, name, keywords)
-    return Study(map_problem(replace(problem, on_named=on_named), name), problem)
+    problem = replace(Problem.of_table(data, y, RAW, **keywords), on_named=on_named)
+    return made(lambda: map_problem(problem, output.name, output.store), problem)
 
 
 def selected(
     data: Any,
     y: Any,
-    name: str | None,
+    output: Output,
     keywords: dict[str, Any],
     show: Callable[[Findings], None] = lambda _: None,
     on_named: Callable[[str], None] | None = None,
 ) -> Study:
     """As ``select``; ``show`` gets the answer before it is stored."""
+    from lonscope.workflow.problem import Problem
     from lonscope.workflow.select import select_problem
 
-    problem = _posed(data, y, PRICED, name, keywords)
-    return Study(select_problem(replace(problem, on_named=on_named), name, show), problem)
+    problem = replace(Problem.of_table(data, y, PRICED, **keywords), on_named=on_named)
+    return made(lambda: select_problem(problem, output.name, output.store, show), problem)
 
 
 def _mapped_function(
     objective: Callable[[np.ndarray], float],
     features: Sequence[str] | None,
-    name: str | None,
+    output: Output,
     keywords: dict[str, Any],
 ) -> Study:
     from lonscope.workflow.problem import Problem
     from lonscope.workflow.run import map_problem
 
-    if name is not None:
-        resume.check_name(name)
     problem = Problem.of_function(objective, features, **keywords)
-    return Study(map_problem(problem, name), problem)
-
-
-def _posed(
-    data: Any, y: Any, landscape: str, name: str | None, keywords: dict[str, Any]
-) -> "Problem":
-    from lonscope.workflow.edition import problem_of
-
-    if name is not None:
-        resume.check_name(name)
-    return problem_of(data, y, landscape, name, keywords)
+    return made(lambda: map_problem(problem, output.name, output.store), problem)
 
 
 def _given(function: Any, arguments: dict[str, Any]) -> dict[str, Any]:
     """The settings that the caller passed. A study stores these, and a protocol sets the rest."""
+    apart = {*vars(Output()), "objective", "features"}
     return {
         name: arguments[name]
         for name, default in function.__kwdefaults__.items()
-        if name not in ("name", "out", "objective", "features") and arguments[name] is not default
+        if name not in apart and arguments[name] is not default
     }
 
 
-def _reported(study: Study, out: File | None) -> Study:
-    if out is not None:
-        study.report(out)
+def _reported(make: Callable[[], Study], out: File | None) -> Study:
+    return shown(make, lambda study: out is None or study.report(out))
+
+
+def shown(make: Callable[[], Study], show: Callable[[Study], object]) -> Study:
+    """Make a study and ``show`` it; also one that no server would take, before that error."""
+    try:
+        study = make()
+    except DatabaseError as error:
+        if error.study is not None:
+            show(error.study)
+        raise
+    show(study)
     return study

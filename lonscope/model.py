@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, NamedTuple, TypedDict
 import numpy as np
 import pandas as pd
 
+from lonscope.public import public
+
 if TYPE_CHECKING:
     import networkx as nx
 
@@ -137,13 +139,14 @@ class Metrics(TypedDict):
     global_log_basin: float | None
 
 
+@public
 @dataclass(frozen=True, eq=False)
 class LON:
     """A local optima network.
 
     ``optima`` is sorted by ``bits`` and has ``bits, fitness, level, size, visits, returns, basin,
-    is_global``. One that was pulled from Neo4j also has ``plateau, is_sink, funnel, pagerank,
-    community, cluster``, and a priced one ``score``.
+    is_global``. A study's also has ``cluster``, a stored one's ``plateau, is_sink, funnel,
+    pagerank, community``, and a priced one ``score``.
     ``edges`` has ``source, target, weight, kind``, by bits.
 
     >>> import lonscope

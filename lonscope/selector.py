@@ -1,5 +1,6 @@
 """The search and its verdicts as a scikit-learn feature selector, without a database."""
 
+import inspect
 import warnings
 from dataclasses import replace
 from functools import cached_property
@@ -16,15 +17,22 @@ from sklearn.utils.validation import check_is_fitted
 
 from lonscope import fitness, samplers
 from lonscope.analysis.answer import tables
-from lonscope.analysis.answer.conclusion import select
+from lonscope.analysis.answer.conclusion import plan, select
 from lonscope.dataset import Dataset
+from lonscope.errors import InputError
 from lonscope.findings import PRICED, RAW
 from lonscope.fitness.objective import TableObjective
 from lonscope.model import LON, Batch, bit_matrix, feature_names
+from lonscope.public import public
 from lonscope.runtime import progress
 from lonscope.runtime.parallel import Workers
-from lonscope.settings import Settings
+from lonscope.runtime.plain import plain
+from lonscope.settings import Settings, check_name
+from lonscope.spelling import Spelling, spelled
+from lonscope.stored import selectors, studies
+from lonscope.wording import reading
 from lonscope.workflow import arrays
+from lonscope.workflow.problem import Problem
 from lonscope.workflow.read import read_table
 
 if TYPE_CHECKING:
@@ -33,8 +41,33 @@ if TYPE_CHECKING:
 _OF_SUBSETS = ["bits", "size", "score", "recommended", "difference", "low", "high"]
 
 
+#: The options that the selector has under other names.
+_ARGUMENTS = {
+    "model": "estimator",
+    "metric": "scoring",
+    "jobs": "n_jobs",
+    "seed": "random_state",
+    "group": "groups",
+    "weight": "sample_weight",
+}
+
+
+class _Arguments(Spelling):
+    def option(self, name: str, value: Any) -> str:
+        if name in _ARGUMENTS or name in inspect.signature(LONSelector).parameters:
+            return super().option(_ARGUMENTS.get(name, name), value)
+        return f"lonscope.select's {super().option(name, value)}"
+
+
+class _RowsAreGone(InputError, AttributeError):
+    """Also an AttributeError, so that ``hasattr`` and ``inspect`` pass over ``lon_``."""
+
+
+@public
 class LONSelector(SelectorMixin, BaseEstimator):
     """Keep the smallest subset of features that is within a tolerance of the best.
+
+    Its pickle holds no training rows.
 
     >>> from sklearn.datasets import load_diabetes
     >>> from lonscope import LONSelector
@@ -72,7 +105,7 @@ class LONSelector(SelectorMixin, BaseEstimator):
     costs : mapping, sequence or None
         What each feature costs, by name or position, or one cost for each column. The cheapest
         good subset is then kept.
-    task : "classification", "regression", "survival" or None
+    task : "classification", "regression", "counts", "survival" or None
         None is told from the estimator, the scoring, or else the target.
     panels : mapping, DataFrame, path or None
         Features that are paid for together, by name or position, such as
@@ -100,20 +133,18 @@ class LONSelector(SelectorMixin, BaseEstimator):
         Its interval.
     lon_ : LON
         With the additive model, the priced network that the answer comes from. With any other,
-        the network of the raw score, which is searched when it is first asked for.
+        the network of the raw score, which is searched when it is first asked for. That takes the
+        rows, so ask before pickling.
     """
 
-    # A selector that an earlier release pickled may have none of these.
-    tolerance: float | None = None
-    price: float | None = None
-    costs: Any = None
-    task: str | None = None
-    panels: Any = None
-    error_rate = 0.05
-    _is_priced = False
-    #: Release 2's pilot and batches.
-    _made: tuple[Any, list[Batch]] | None = None
-    _search: tuple[TableObjective, Settings, list[Batch] | None]
+    #: The objective and its settings, until the selector is pickled.
+    _rows: tuple[TableObjective, Settings] | None
+    #: The network, once it is searched.
+    _batches: list[Batch] | None
+    #: In a pickle: what tells the rows and the settings that it was fitted with.
+    _fitted_to: tuple[str, dict[str, Any]]
+    #: The price at which release 2 found the answer, if it did.
+    _former_price: float | None
 
     def __init__(
         self,
@@ -160,22 +191,25 @@ class LONSelector(SelectorMixin, BaseEstimator):
         Rows with one label in ``groups`` stay in one fold, and rows of weight 0 are left out.
         For survival, ``y`` is a structured array of events and times, as in scikit-survival.
         """
-        is_additive = isinstance(self.estimator, str) and self.estimator == "additive"
-        with progress.silenced():
-            dataset, settings = self._read(X, y, groups, sample_weight)
-            settings = settings.for_selection(dataset.task) if is_additive else settings
-            objective = fitness.build(dataset, settings)
-            settings = settings if is_additive else samplers.plan(objective, settings)
+        seed = self.random_state
+        if not isinstance(seed, Integral):
+            seed = check_random_state(seed).randint(2**31 - 1)
+        with progress.silenced(), spelled(_Arguments()):
+            objective, settings = rows = self._posed(X, y, groups, sample_weight, seed)
+            is_priced, dataset = self._is_additive, objective.dataset
             answer, findings, batches = select(
-                objective, settings if is_additive else settings.for_verdicts()
+                objective, settings if is_priced else settings.for_verdicts()
+            )
+            guesses = [each for each in dataset.warnings if each.is_a(reading.guessed_task)]
+            self.answer_, self.warnings_ = (
+                findings.answer,
+                [*map(str, guesses), *map(str, findings.warnings)],
             )
         self.__dict__.pop("lon_", None)
-        self._search, self._made, self._is_priced = (objective, settings, None), None, is_additive
-        if is_additive:
+        self._rows, self._batches, self._is_priced, self._former_price = rows, None, is_priced, None
+        if is_priced:
             self.lon_ = LON.of(batches, dataset.features).with_scores(tables.scores(answer))
         verdicts, subsets = findings.table("verdicts"), findings.table("subsets")
-        guesses = [warning for warning in dataset.warnings if "--task" in warning]
-        self.answer_, self.warnings_ = findings.answer, [*guesses, *findings.warnings]
         self.verdicts_ = verdicts.set_index("feature")
         self.expected_score_, *interval = answer.expected.score[:3]
         self.expected_interval_ = tuple(interval)
@@ -197,41 +231,103 @@ class LONSelector(SelectorMixin, BaseEstimator):
     @cached_property
     def lon_(self) -> LON:
         check_is_fitted(self)
-        return LON.of(self._raw_batches(), self._search[0].features)
+        if self._rows is None:
+            raise _RowsAreGone(
+                "lon_ is searched on the training rows, which a pickle does not hold. Read it "
+                "before pickling, or call save(name, X, y).lon()."
+            )
+        return LON.of(self._raw_batches(*self._rows), self._rows[0].features)
 
-    def save(self, name: str) -> "Study":
-        """Store ``lon_`` in Neo4j as the study ``name``, with the answer."""
-        from lonscope.stored import release2
-        from lonscope.study import Study
-        from lonscope.workflow.problem import Problem
-        from lonscope.workflow.resume import check_name
+    def save(
+        self, name: str, X: Any = None, y: Any = None, groups: Any = None, sample_weight: Any = None
+    ) -> "Study":
+        """Store ``lon_`` in Neo4j as the study ``name``, with the answer.
+
+        After unpickling, pass what ``fit`` was given too.
+        """
+        from lonscope.study import made
         from lonscope.workflow.run import map_problem
-        from lonscope.workflow.select import select_problem, store_answer
+        from lonscope.workflow.select import save_former, select_problem
 
         check_is_fitted(self)
         check_name(name)
-        is_priced = self._is_priced or self._made is not None
-        problem = Problem(name, *self._search[:2], landscape=PRICED if is_priced else RAW)
-        if self._made:
-            findings = release2.findings_of(self, self._made[0].price)
-            return Study(store_answer(problem, name, self._made[1], findings, version=2), problem)
-        if is_priced:
-            return Study(select_problem(problem, name), problem)
-        return Study(map_problem(problem, name, self._raw_batches()), problem)
+        rows = self._rows if X is None else self._same_rows(X, y, groups, sample_weight)
+        if rows is None:
+            raise InputError(
+                "A pickle holds no training rows, and a study is made from them. Pass what fit was "
+                f"given: save({name!r}, X, y)."
+            )
+        problem = self._problem(rows, name)
+        if not self._is_priced:
+            return made(lambda: map_problem(problem, name, True, self._raw_batches(*rows)), problem)
+        if self._former_price is None:
+            return made(lambda: select_problem(problem, name), problem)
+        findings = selectors.findings_of(self, self._former_price, len(rows[0].dataset.y))
+        return made(lambda: save_former(problem, name, self._batches or [], findings), problem)
 
-    def _raw_batches(self) -> list[Batch]:
-        objective, settings, batches = self._search
-        if batches is None:
-            with progress.silenced(), Workers(settings.jobs) as workers:
-                batches = list(samplers.sample(objective, settings, workers))
-            self._search = objective, settings, batches
-        return batches
+    def __getstate__(self) -> dict[str, Any]:
+        state = dict(super().__getstate__())
+        if state.get("_rows"):
+            state |= {"_rows": None, "_fitted_to": self._marks(state["_rows"])}
+        if state.get("_batches"):
+            state["_batches"] = list(map(studies.batch_as_data, state["_batches"]))
+        return state
 
-    def _read(self, X: Any, y: Any, groups: Any, weights: Any) -> tuple[Dataset, Settings]:
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "_search" in state:
+            state = selectors.current(state)
+        elif state.get("_batches"):
+            state = state | {"_batches": list(map(studies.batch_from_data, state["_batches"]))}
+        # An earlier release had fewer parameters.
+        super().__setstate__(vars(LONSelector()) | state)
+
+    @property
+    def _is_additive(self) -> bool:
+        return isinstance(self.estimator, str) and self.estimator == "additive"
+
+    def _problem(self, rows: tuple[TableObjective, Settings], name: str = "") -> Problem:
+        settings = plan(*rows) if self._is_priced else rows[1]
+        return Problem(name, rows[0], settings, landscape=PRICED if self._is_priced else RAW)
+
+    def _marks(self, rows: tuple[TableObjective, Settings]) -> tuple[str, dict[str, Any]]:
+        problem = self._problem(rows)
+        return problem.fingerprint, plain(problem.config())
+
+    def _same_rows(self, *given: Any) -> tuple[TableObjective, Settings]:
+        fingerprint, config = self._marks(self._rows) if self._rows else self._fitted_to
+        with progress.silenced(), spelled(_Arguments()):
+            # Reading notes the columns' names, which must stay those of the fit.
+            rows = LONSelector(**self.get_params(deep=False))._posed(*given, config["seed"])
+        now = self._marks(rows)
+        if now[0] != fingerprint:
+            raise InputError(
+                "These are not the rows that the selector was fitted to. Pass the same X and y, "
+                "and any groups and sample_weight; or fit it again."
+            )
+        if changed := [key for key in config if now[1].get(key) != config[key]]:
+            raise InputError(
+                f"The selector's {changed[0]} has changed since its fit. Fit it again."
+            )
+        return rows
+
+    def _raw_batches(self, objective: TableObjective, settings: Settings) -> list[Batch]:
+        if self._batches is None:
+            with progress.silenced(), spelled(_Arguments()), Workers(settings.jobs) as workers:
+                self._batches = list(samplers.sample(objective, settings, workers))
+        return self._batches
+
+    def _posed(self, *given: Any) -> tuple[TableObjective, Settings]:
+        dataset, settings = self._read(*given)
+        if self._is_additive:
+            settings = settings.for_selection(dataset.named_task)
+        objective = fitness.build(dataset, settings)
+        return objective, settings if self._is_additive else samplers.plan(objective, settings)
+
+    def _read(
+        self, X: Any, y: Any, groups: Any, weights: Any, seed: int
+    ) -> tuple[Dataset, Settings]:
         frame, y = arrays.validated(self, X, y, groups, weights)
-        features, seed = frame.columns.tolist(), self.random_state
-        if not isinstance(seed, Integral):
-            seed = check_random_state(seed).randint(2**31 - 1)
+        features = frame.columns.tolist()
         # With a survival target, it is the estimator that is wrong if the two disagree.
         told = None if arrays.is_structured(y) else fitness.task_of(self.estimator)
         dataset, settings = read_table(

@@ -1,12 +1,23 @@
-"""The settings of a study, and the protocols that preset them."""
+"""Every option of a study, declared once, and the protocols that preset them."""
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields, replace
-from numbers import Integral, Real
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from lonscope.errors import InputError, suggest
+from lonscope.options import (
+    COLUMN,
+    COLUMNS,
+    SWITCH,
+    Values,
+    check,
+    declared,
+    number,
+    one_of,
+    options_of,
+    whole,
+)
 
 PROTOCOLS: dict[str, dict[str, Any]] = {
     "default": {},
@@ -25,89 +36,227 @@ PROTOCOLS: dict[str, dict[str, Any]] = {
         "sampler": "exhaustive",
     },
 }
-CHOICES = {
-    "protocol": tuple(PROTOCOLS),
-    "split": ("shuffled", "ordered", "halves"),
-    "shap": ("auto", "linear", "tree", "permutation", "none"),
-    "improvement": ("first", "best"),
-    "transitions": ("accepted", "all"),
-    "edges": ("escape", "basin"),
-}
 #: Settings that only some samplers have. A study records one only if it is not the default.
 VARIANTS = ("improvement", "transitions", "edges", "steps", "escapes")
 #: How many walks estimate the measures of a landscape that was not enumerated.
 WALKS = 1000
-_LEAST = {
-    "runs": 1,
-    "patience": 1,
-    "flips": 1,
-    "escape_radius": 1,
-    "steps": 1,
-    "escapes": 1,
-    "seed": 0,
-    "max_features": 1,
-    "explain": 1,
-    "jobs": 1,
-    "decimals": -300,
-}
+LONGEST_NAME = 200
+#: The groups of options.
+OUTPUT, TABLE, NOTATION = "output", "table", "how the file is written"
+MODEL, SEARCH, ANALYSIS = "model", "search", "analysis"
+
+_BY_ROW = "Or a value for each row."
+_AMOUNT = "a number, 0 or more"
+_ABOVE_ZERO = math.ulp(0)
+
+
+@dataclass(frozen=True)
+class Output:
+    """Where a study goes."""
+
+    name: str | None = declared(
+        None, OUTPUT, Values("NAME"), "The study's name. By default it is made from the file's."
+    )
+    out: Any = declared(
+        None,
+        OUTPUT,
+        Values("DIR"),
+        "The report's folder; in a command, lonscope-out/NAME by default.",
+        "Without it, a call writes none.",
+    )
+    store: bool = declared(
+        True,
+        OUTPUT,
+        SWITCH,
+        "Store the study in Neo4j, which computes its structure. Only that needs a server.",
+    )
+
+    def __post_init__(self) -> None:
+        check_name(self.name)
+
+
+def check_name(name: str | None) -> None:
+    is_text = isinstance(name, str) and name.strip() and name.isprintable()
+    if name is not None and not (is_text and len(name) <= LONGEST_NAME):
+        raise InputError(
+            f"A study's name must be 1 to {LONGEST_NAME} printable characters, not {name!r}."
+        )
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How a table is read. ``docs/tables.md`` has the rules."""
+
+    target: Any = declared(None, TABLE, COLUMNS, "The column to predict.")
+    task: str | None = declared(
+        None,
+        TABLE,
+        one_of("classification", "regression", "counts", "survival"),
+        "By default the target tells.",
+    )
+    log_target: bool = declared(False, TABLE, SWITCH, "Predict the target's logarithm.")
+    event: Any = declared(
+        None, TABLE, Values("COL[=VALUE]"), "Marks the times that ended in the event.", _BY_ROW
+    )
+    weight: Any = declared(
+        None, TABLE, COLUMN, "How much each row counts; 0 leaves it out.", _BY_ROW
+    )
+    group: Any = declared(
+        None, TABLE, COLUMN, "Rows that share this value stay in one fold.", _BY_ROW
+    )
+    time: Any = declared(None, TABLE, COLUMN, "Train on earlier rows only, by this.", _BY_ROW)
+    drop: Any = declared(None, TABLE, COLUMNS, "Columns to leave out.")
+    categorical: Any = declared(None, TABLE, COLUMNS, "Columns to read as categories.")
+    as_is: bool = declared(False, TABLE, SWITCH, "Keep identifiers, dates and constants too.")
+
+    sheet: str | int | None = declared(None, NOTATION, Values("NAME"), "A workbook's sheet.")
+    no_header: bool = declared(False, NOTATION, SWITCH, "The columns are x0, x1 and so on.")
+    skip_rows: Any = declared(
+        None, NOTATION, Values("N", is_repeated=True), "The numbers of rows to ignore."
+    )
+    date_order: str | None = declared(
+        None, NOTATION, one_of("dmy", "mdy"), "For a date such as 01/02/2024."
+    )
+    decimal: str | None = declared(None, NOTATION, one_of(".", ","), "The decimal mark.")
+    missing_values: Any = declared(
+        None, NOTATION, Values("TEXT", is_repeated=True), "More words for a missing cell."
+    )
+
+    def __post_init__(self) -> None:
+        check(self)
 
 
 @dataclass(frozen=True)
 class Settings:
     """What to score, how to search and what to analyse. Build one with ``Settings.of``."""
 
-    protocol: str = "default"
+    keep: tuple[str, ...] = declared((), TABLE, COLUMNS, "Features that every subset holds.")
+    protocol: str = declared(
+        "default", TABLE, one_of(*PROTOCOLS), "Take a paper's model, folds, metric and sampler."
+    )
 
-    #: ``auto``, a name in ``MODELS``, ``module:Class``, or an estimator.
-    model: Any = "auto"
-    model_params: Mapping[str, Any] = field(default_factory=dict)
-    #: ``auto``, a metric's name, or a scikit-learn scorer.
-    metric: Any = "auto"
-    #: A number of folds, a splitter, or an iterable of (train, test) positions.
-    cv: Any = 5
-    split: str = "shuffled"
-    scale: bool = True
-    #: None is 6, shifted by the target's scale for a loss in the target's units.
-    decimals: int | None = None
-    #: The share of rows kept out of the whole search.
-    holdout: float = 0.0
-    seed: int = 0
+    model: Any = declared(
+        "auto",
+        MODEL,
+        Values("M"),
+        "additive, logistic, ridge, cox, knn, or module:Class of any estimator. By default it is "
+        "additive in select, and a linear one in run.",
+        "Or any estimator or pipeline.",
+    )
+    model_params: Mapping[str, Any] = declared(
+        {}, MODEL, Values("K=V", is_repeated=True), "The model's parameters."
+    )
+    metric: Any = declared(
+        "auto",
+        MODEL,
+        Values("M"),
+        "What a score measures. By default it is r2 or concordance, and for classes roc_auc in "
+        "select and balanced_accuracy in run.",
+        "Or a scorer.",
+    )
+    cv: Any = declared(
+        5, MODEL, Values("N", int), "The number of folds.", "Or a splitter, or (train, test) pairs."
+    )
+    split: str = declared(
+        "shuffled", MODEL, one_of("shuffled", "ordered", "halves"), "How rows are dealt to folds."
+    )
+    scale: bool = declared(True, MODEL, SWITCH, "Scale the numbers.")
+    decimals: int | None = declared(
+        None,
+        MODEL,
+        whole(-300),
+        "The decimals at which two scores are equal. By default 6, shifted for a loss in the "
+        "target's units.",
+    )
+    holdout: float = declared(
+        0.0,
+        MODEL,
+        number("SHARE", 0, 1, "a share, such as 0.25")._replace(bare=0.25),
+        "The share of rows that is kept out of everything, to test the answer on.",
+    )
+    seed: int = declared(0, MODEL, whole(0, 2**32), "Fixes every random choice.")
 
-    #: ``auto``, or a name in ``SAMPLERS``; ``samplers.plan`` checks it.
-    sampler: str = "auto"
-    runs: int = 30
-    patience: int = 100
-    #: The size of a perturbation; None lets the sampler choose.
-    flips: int | None = None
-    improvement: str = "first"
-    transitions: str = "accepted"
-    escape_radius: int = 2
-    edges: str = "escape"
-    #: The length of a snowball's walk, and the escapes that it tries from each optimum.
-    steps: int = 3
-    escapes: int = 30
-    keep: tuple[str, ...] = ()
-    max_features: int | None = None
+    sampler: str = declared(
+        "auto",
+        SEARCH,
+        Values("S"),
+        "ils, exhaustive or snowball. By default, run scores every subset of up to 14 features, "
+        "and else takes iterated local search (ILS).",
+    )
+    runs: int = declared(30, SEARCH, whole(1), "Starts of the search. More extend a study.")
+    patience: int = declared(100, SEARCH, whole(1), "Escapes without gain that end a run.")
+    flips: int | None = declared(None, SEARCH, whole(1), "The bits that an escape flips, in run.")
+    improvement: str = declared(
+        "first", SEARCH, one_of("first", "best"), "Which better flip a sampler's climb takes."
+    )
+    transitions: str = declared(
+        "accepted", SEARCH, one_of("accepted", "all"), "Which escapes ILS records."
+    )
+    steps: int = declared(3, SEARCH, whole(1), "The optima on each snowball's walk.")
+    escapes: int = declared(30, SEARCH, whole(1), "What a snowball tries from each optimum.")
+    edges: str = declared(
+        "escape", SEARCH, one_of("escape", "basin"), "What joins the optima of an enumeration."
+    )
+    escape_radius: int = declared(2, SEARCH, whole(1), "The most flips of an enumerated escape.")
+    max_features: int | None = declared(None, SEARCH, whole(1, metavar="K"), "The largest subset.")
+    time_limit: float | None = declared(
+        None,
+        SEARCH,
+        number("TIME", 1e-9, math.inf, "seconds, above 0"),
+        "Seconds for it all. What was not tested by then is undecided.",
+    )
+    jobs: int | None = declared(None, SEARCH, whole(1), "The cores to use; all by default.")
+    scheduler: str | None = declared(None, SEARCH, Values("ADDRESS"), "A Dask cluster to work on.")
 
-    #: Whether anything follows from the network but its structure and metrics.
-    analyses: bool = True
-    #: The loss that the user accepts, in their metric; None is a hundredth of the gain over chance.
-    tolerance: float | None = None
-    #: The nats that each feature pays in the priced landscape; None lets the tolerance set it.
-    price: float | None = None
-    #: The chance that an interval misses, and that a test finds what is not there.
-    error_rate: float = 0.05
-    beta: float | None = None
-    shap: str = "auto"
-    explain: int = 1000
-    costs: Mapping[str, float] | None = None
-    #: By name: the ``features`` that come together, and the ``cost`` that is paid once for them.
-    panels: Mapping[str, Mapping[str, Any]] | None = None
-
-    #: Seconds, for the whole command.
-    time_limit: float | None = None
-    jobs: int | None = None
-    scheduler: str | None = None
+    analyses: bool = declared(
+        True, ANALYSIS, SWITCH, "Make more than the network and select's answer."
+    )
+    tolerance: float | None = declared(
+        None,
+        ANALYSIS,
+        number("T", 0, 1e12, _AMOUNT),
+        "The score that a smaller subset may lose. By default it is a hundredth of the gain over "
+        "chance.",
+    )
+    price: float | None = declared(
+        None,
+        ANALYSIS,
+        number("NATS", 0, 1e12, _AMOUNT),
+        "The log-likelihood that each feature must earn. By default the tolerance sets it.",
+    )
+    error_rate: float = declared(
+        0.05,
+        ANALYSIS,
+        number("RATE", _ABOVE_ZERO, 0.5, "above 0 and under 0.5, such as 0.05"),
+        "The chance that an interval misses, and that a test finds what is not there.",
+    )
+    costs: Mapping[str, float] | None = declared(
+        None,
+        ANALYSIS,
+        Values("FILE"),
+        "A file of feature,cost rows, to find the cheapest good subset.",
+        "Or a dict, or a cost for each feature in order.",
+    )
+    panels: Mapping[str, Mapping[str, Any]] | None = declared(
+        None,
+        ANALYSIS,
+        Values("FILE"),
+        "A file of feature,panel,cost rows. A panel is paid for once.",
+        'Or such a frame, or a dict like ``{"blood": {"features": ["urea", "iron"], "cost": 9}}``.',
+    )
+    beta: float | None = declared(
+        None,
+        ANALYSIS,
+        number("FITNESS", -1e308, math.inf, "a finite number"),
+        "Optima at least this fit are the high ones, whose features are counted and explained.",
+    )
+    shap: str = declared(
+        "auto",
+        ANALYSIS,
+        one_of("auto", "linear", "tree", "permutation", "none"),
+        "The SHAP explainer. select uses one only if it is named.",
+    )
+    explain: int = declared(1000, ANALYSIS, whole(1), "How many of the best optima to explain.")
 
     @classmethod
     def of(cls, **options: Any) -> "Settings":
@@ -140,10 +289,12 @@ class Settings:
         return {} if self.error_rate == Settings.error_rate else {"error_rate": self.error_rate}
 
     def for_selection(self, task: str) -> "Settings":
-        """With the defaults of ``select``: the additive model, and a metric that is not coarse."""
+        """With the defaults of ``select``: the additive model, and a metric that suits it."""
         model = "additive" if _is_auto(self.model) else self.model
-        is_ranked = _is_auto(self.metric) and task == "classification"
-        return replace(self, model=model, metric="roc_auc" if is_ranked else self.metric)
+        metrics = {"classification": "roc_auc"}
+        metrics |= {"counts": "d2_poisson"} if model == "additive" else {}
+        metric = metrics.get(task, self.metric) if _is_auto(self.metric) else self.metric
+        return replace(self, model=model, metric=metric)
 
     def for_verdicts(self) -> "Settings":
         """For the priced search beside a raw one, whose own limits say nothing of it."""
@@ -151,29 +302,10 @@ class Settings:
         return replace(self, sampler="ils", **usual)
 
     def __post_init__(self) -> None:
-        for name, choices in CHOICES.items():
-            if (value := getattr(self, name)) not in choices:
-                raise InputError(f"There is no {name} {value!r}. {suggest(str(value), choices)}")
-        for name, least in _LEAST.items():
-            if (value := getattr(self, name)) is not None:
-                valid = isinstance(value, Integral) and int(value) >= least
-                _require(valid, name, value, f"a whole number, {least} or more")
-                object.__setattr__(self, name, int(value))
-        _require(self.seed < 2**32, "seed", self.seed, "less than 2**32")
-        _require(_within(self.holdout, 0, 1), "holdout", self.holdout, "a share, such as 0.25")
-        if (limit := self.time_limit) is not None:
-            _require(_within(limit, 1e-9, math.inf), "time_limit", limit, "seconds, above 0")
-        for name in ("tolerance", "price"):
-            if (value := getattr(self, name)) is not None:
-                _require(_within(value, 0, 1e12), name, value, "a number, 0 or more")
-                object.__setattr__(self, name, float(value))
-        is_rate = _within(self.error_rate, 0, 0.5) and self.error_rate > 0
-        _require(is_rate, "error_rate", self.error_rate, "above 0 and under 0.5, such as 0.05")
-        object.__setattr__(self, "error_rate", float(self.error_rate))
-        if self.beta is not None:
-            _require(_within(self.beta, -1e308, math.inf), "beta", self.beta, "a finite number")
+        check(self)
 
 
+OPTIONS = {each.name: each for each in options_of(Output, Reading, Settings)}
 #: What a study was made with, if it does not record the setting.
 DEFAULT_VARIANTS: dict[str, Any] = {
     name: getattr(Settings, name) for name in (*VARIANTS, "error_rate")
@@ -187,12 +319,3 @@ def confidence(recorded: Mapping[str, Any]) -> str:
 
 def _is_auto(value: Any) -> bool:
     return isinstance(value, str) and value == "auto"
-
-
-def _within(value: Any, low: float, high: float) -> bool:
-    return isinstance(value, Real) and low <= float(value) < high
-
-
-def _require(valid: bool, name: str, value: Any, wanted: str) -> None:
-    if not valid:
-        raise InputError(f"--{name.replace('_', '-')} must be {wanted}, not {value!r}.")

@@ -1,37 +1,45 @@
-"""A stored study, and what can be asked of it."""
+"""A study, and what can be asked of it."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+import os
+from collections.abc import Callable, Iterable
+from copy import deepcopy
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from lonscope import loader, report
+from lonscope import formats, loader, report
 from lonscope.analysis.measures.values import as_frame
-from lonscope.database import connect
-from lonscope.database.record import STATUS_NOTES, Record
-from lonscope.errors import InputError
-from lonscope.findings import PRICED, Results
+from lonscope.contents import Contents
+from lonscope.database import Database, connect
+from lonscope.errors import DatabaseError, InputError
+from lonscope.findings import PRICED
 from lonscope.model import LON
+from lonscope.public import public
 from lonscope.queries import library, pull
+from lonscope.record import STATUS_NOTES
 from lonscope.runtime import progress
+from lonscope.runtime.plain import plain
 from lonscope.runtime.writing import File
-from lonscope.settings import WALKS
-from lonscope.workflow.export import export
+from lonscope.settings import WALKS, check_name
+from lonscope.spelling import command
+from lonscope.stored import outputs
+from lonscope.stored import studies as kept
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from lonscope.predictor import Predictor
+    from lonscope.prediction.predictor import Predictor
     from lonscope.workflow.problem import Problem
 
 
-@dataclass(frozen=True, repr=False)
+@public
 class Study:
-    """A study in the database. Get one from ``select``, ``run``, ``load`` or ``import_lon``.
+    """A study's answer, network and model. Get one from ``select``, ``run`` or ``load``.
 
+    It is a value: it needs Neo4j only for what that computes, and its pickle holds no rows.
     Where a method takes ``data``, that is the study's table, if it has moved or came as a frame.
 
     >>> import lonscope
@@ -44,13 +52,36 @@ class Study:
     The methods' examples go on from this one.
     """
 
-    name: str
-    _problem: "Problem | None" = field(default=None, compare=False)
+    def __init__(self, contents: Contents, problem: "Problem | None" = None) -> None:
+        self.name = contents.record.name
+        self._held: Contents | None = contents
+        #: The table and its model, while this process has them.
+        self._problem = problem
+        #: The user's estimator or scorer, once the problem is gone.
+        self._own: dict[str, Any] = {}
 
     @property
     def status(self) -> str:
         """``finished``, ``time_limited`` or ``unfinished``."""
-        return pull.record(connect(), self.name).status
+        return self._contents.record.status
+
+    def save(self, name: str | None = None) -> "Study":
+        """Store a study that was made with ``store=False``, under its own name or this one.
+
+        >>> lonscope.select(X, y, store=False).save("later").metrics()["global_optima"]
+        1
+        """
+        from lonscope.workflow import storing
+
+        check_name(name)
+        if self._contents.unsaved:
+            self._held = storing.save(self._contents, name)
+            self.name = self._held.record.name
+        elif name not in (None, self.name):
+            raise InputError(f"This study is stored as {self.name!r} already, and keeps that name.")
+        else:
+            self._graph()  # It may have been deleted since.
+        return self
 
     def metrics(self) -> dict[str, Any]:
         """The structure of the LON in numbers; all None while the study is unfinished.
@@ -58,7 +89,8 @@ class Study:
         >>> study.metrics()["global_optima"]
         1
         """
-        return self._record().metric_values()
+        self._require_stored()
+        return self._read().record.metric_values()
 
     def measures(self, walks: int = WALKS, data: Any = None) -> dict[str, Any]:
         """The metrics, and the field's measures of the network and of the landscape, by name.
@@ -72,8 +104,8 @@ class Study:
         from lonscope.workflow import measure
 
         measure.check_walks(walks)
-        given = None if data is None else self._restored(data)
-        return measure.measure(self._record(), lambda: given or self._restored(), walks)
+        graph, given = self._graph(), None if data is None else self._restored(data)
+        return measure.measure(graph, self._read(), lambda: given or self._restored(), walks)
 
     def summary(self) -> dict[str, Any]:
         """What ``summary.json`` holds.
@@ -81,7 +113,7 @@ class Study:
         >>> "bmi" in study.summary()["recommended"]["features"]
         True
         """
-        return report.summary(self._results(edges=False))
+        return report.summary(self._read().results())
 
     def verdicts(self) -> pd.DataFrame:
         """Each feature's verdict and its evidence, indexed by feature.
@@ -97,7 +129,7 @@ class Study:
         >>> study.table("overview").expected_score.round(1).item()
         0.5
         """
-        return pull.findings(connect(), self._record()).table(name)
+        return _copy(self._read().findings.table(name))
 
     def lon(self, beta: float | None = None) -> LON:
         """The optima that are at least as fit as ``beta`` (all by default), and their escapes.
@@ -105,7 +137,10 @@ class Study:
         >>> study.lon().optima.is_global.sum().item()
         1
         """
-        return pull.lon(connect(), self._record(), beta)
+        if beta is not None and not self._contents.has_edges:
+            return pull.lon(self._graph(), self._read().record, beta)
+        lon = self._whole().lon if beta is None else self._whole().lon.above(beta)
+        return replace(lon, optima=lon.optima.copy(), edges=lon.edges.copy())
 
     def folds(self) -> list[tuple[np.ndarray, np.ndarray]]:
         """The (train, test) positions of each fold, among the rows that were searched.
@@ -113,7 +148,7 @@ class Study:
         >>> [len(test) for train, test in study.folds()]
         [89, 89, 88, 88, 88]
         """
-        return pull.folds(connect(), self._record().name)
+        return self._read().folds()
 
     def best(
         self,
@@ -125,14 +160,24 @@ class Study:
         """The best subsets with all of ``include``, none of ``exclude``, and ``size`` features.
 
         Each row has the ``features``, their ``score``, and its ``difference`` from the recommended
-        subset's, which ``low`` and ``high`` bound. The rows are also stored in the graph.
+        subset's, which ``low`` and ``high`` bound. The rows are stored with the study.
 
         >>> study.best(exclude=["bmi"], size=2).features[0]
         ['bp', 's5']
         """
         from lonscope.workflow import ask
 
-        return ask.best(self._analysed(), lambda: self._restored(data), include, exclude, size)
+        unsaved = self._contents.unsaved
+        graph = None if unsaved else self._graph()
+        question, rows = ask.best(
+            self._analysed(), lambda: self._restored(data), include, exclude, size
+        )
+        if unsaved:
+            unsaved.asked[question] = plain(rows)
+        elif graph:
+            with loader.claim(graph, self.name) as writer:
+                loader.write_asked(writer, question, rows)
+        return rows.drop(columns="bits")
 
     def assess(self, features: Iterable[str], data: Any = None) -> pd.Series:
         """One row as ``best`` gives them, for a subset of your own.
@@ -150,7 +195,7 @@ class Study:
         >>> len(study.held_out())
         0
         """
-        if not self._record().document("config").get("holdout"):
+        if not self._read().record.document("config").get("holdout"):
             return np.empty(0, int)
         holdout = self._restored(data).holdout
         assert holdout and holdout[0].positions is not None
@@ -160,14 +205,14 @@ class Study:
         """A scikit-learn estimator, fitted to the recommended features or to those named.
 
         It learns from all rows but the held-out ones, and takes a frame with the table's columns.
+        That of the recommended features needs no table, unless it is k-NN or your own estimator.
 
         >>> study.model().predict(X).shape
         (442,)
         """
-        from lonscope.workflow.fit import columns_of_model, fit_model
+        from lonscope.workflow.fit import model_of
 
-        columns = columns_of_model(self._analysed(), features)
-        return fit_model(self._restored(data), columns)
+        return model_of(self._analysed(), features, lambda: self._restored(data), data is not None)
 
     def query(self, query: str, /, *, write: bool = False, **parameters: Any) -> pd.DataFrame:
         """Run a library query by its name, or Cypher, with ``$study`` set to this study.
@@ -175,31 +220,37 @@ class Study:
         >>> study.query("MATCH (f:Feature {study: $study}) RETURN count(f) AS n").n.item()
         10
         """
-        parameters = {"study": self._record().name} | parameters
-        return library.run(connect(), query, parameters, write).infer_objects()
+        graph, parameters = self._graph(), {"study": self._read().record.name} | parameters
+        return library.run(graph, query, parameters, write).infer_objects()
 
     def report(self, folder: File) -> Path:
         """Write the pages, the CSV files and ``summary.json``. Returns the report's path.
 
+        A study that is not stored goes with them as ``study.json``, which ``load`` reads.
+
         >>> study.report("out").name
         'report.html'
         """
-        own_table = pull.record(connect(), self.name).document("source").get("data")
-        return report.write(self._results(), folder, [own_table])
+        contents = self._whole()
+        study = kept.to_json(contents) if contents.unsaved else None
+        return report.write(contents.results(), folder, [self._own_file], study)
 
     def plot(self, name: str) -> "Figure":
         """One of the report's plots, as a matplotlib figure.
 
         >>> study.plot("verdicts").savefig("verdicts.png")
         """
-        return report.plot(self._results(edges=name == "lon"), name)
+        return report.plot((self._whole() if name == "lon" else self._read()).results(), name)
 
     def export(self, file: File, format: str) -> None:
         """Write the LON as ``trace``, ``ochoa`` or ``graphml``.
 
         >>> study.export("diabetes.graphml", "graphml")
         """
-        export(self._record(), file, format)
+        contents = self._whole()
+        outputs.write(
+            {Path(file): formats.encode(contents.lon, format, contents.paths)}, [self._own_file]
+        )
 
     def to_py2neo(self) -> Any:
         """The optima and escapes as a py2neo ``Subgraph``.
@@ -209,7 +260,7 @@ class Study:
         """
         from lonscope.queries.subgraph import to_py2neo
 
-        return to_py2neo(connect(), self._record().name)
+        return to_py2neo(self._graph(), self._read().record.name)
 
     def baselines(self, runs: int = 30, data: Any = None) -> pd.DataFrame:
         """Run a filter, forward selection and ``runs`` genetic searches, and see where they end.
@@ -220,7 +271,7 @@ class Study:
         """
         from lonscope.workflow.baselines import run_baselines
 
-        return run_baselines(self._raw(), self._restored(data), runs)
+        return run_baselines(self._graph(), self._raw(), self._restored(data), runs)
 
     def reduce(self, data: Any = None) -> list["Study"]:
         """Remove irrelevant features round by round. Returns a new study for each round.
@@ -231,6 +282,7 @@ class Study:
         """
         from lonscope.workflow.reduce import reduce
 
+        self._graph()
         return [Study(*each) for each in reduce(self._raw(), self._restored(data))]
 
     def delete(self) -> None:
@@ -238,54 +290,126 @@ class Study:
 
         >>> lonscope.run(objective=sum, features="ab", name="trial", analyses=False).delete()
         """
-        graph = connect()
-        record = pull.record(graph, self.name)
-        with loader.claim(graph, self.name) as writer:
-            writer.delete(record)
+        self._require_stored()
+        delete(self.name)
 
     def __repr__(self) -> str:
         return f"<lonscope.Study {self.name!r}>"
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Study) and self.name == other.name
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
+    def __getstate__(self) -> dict[str, Any]:
+        own = self._problem.own_objects() if self._problem else self._own
+        contents = self._held and kept.as_data(self._held)
+        return {"name": self.name, "contents": contents, "own": own}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # Releases 1 and 2 pickled only the name of a stored study, and its problem.
+        self.name, self._problem, self._own = (
+            state["name"],
+            state.get("_problem"),
+            state.get("own", {}),
+        )
+        self._held = kept.from_data(state["contents"]) if state.get("contents") else None
+
     def _repr_html_(self) -> str:
-        return report.notebook(self._results())
+        return report.notebook(self._whole().results())
 
-    def _record(self) -> Record:
-        record = pull.record(connect(), self.name)
-        record.warn_unless_finished()
-        return record
+    @property
+    def _contents(self) -> Contents:
+        self._held = self._held or pull.contents(connect(), self.name)
+        return self._held
 
-    def _analysed(self) -> Record:
-        """A study whose structure is known."""
-        record = pull.record(connect(), self.name)
-        if not record.is_analysed:
+    @property
+    def _own_file(self) -> str | None:
+        return self._contents.record.document("source").get("data")
+
+    def _read(self) -> Contents:
+        self._contents.record.warn_unless_finished()
+        return self._contents
+
+    def _whole(self) -> Contents:
+        """With the escapes, however many they are."""
+        if not self._contents.has_edges:
+            self._held = pull.contents(connect(), self.name, whole=True)
+        return self._read()
+
+    def _require_stored(self) -> None:
+        if self._contents.unsaved:
+            raise InputError(
+                f"This needs Neo4j, and the study {self.name!r} is not stored. "
+                f"{command('save')} stores it."
+            )
+
+    def _graph(self) -> Database:
+        """The database that holds it. If the study has changed there, this one follows."""
+        self._require_stored()
+        if pull.record(graph := connect(), self.name) != self._contents.record:
+            self._held = pull.contents(graph, self.name)
+        return graph
+
+    def _analysed(self) -> Contents:
+        if not (record := self._contents.record).is_analysed:
             raise InputError(f"The study {self.name!r} {STATUS_NOTES[record.status]}")
-        return record
+        return self._contents
 
-    def _raw(self) -> Record:
-        if (record := self._analysed()).landscape == PRICED:
+    def _raw(self) -> Contents:
+        if (contents := self._analysed()).record.landscape == PRICED:
             raise InputError(
                 f"This needs the landscape of the score itself, and {self.name!r} is a priced one. "
-                "Map the table with 'lonscope run', and ask that study."
+                f"Map the table with {command('run')}, and ask that study."
             )
-        return record
-
-    def _results(self, edges: bool = True) -> Results:
-        return pull.results(connect(), self._record(), edges)
+        return contents
 
     def _restored(self, data: Any = None) -> "Problem":
         from lonscope.workflow.restore import restored
 
-        return restored(self._analysed(), data, self._problem)
+        return restored(self._analysed(), data, self._problem, self._own)
 
 
-def load(name: str) -> Study:
-    """A stored study.
+def _copy(table: pd.DataFrame) -> pd.DataFrame:
+    """One whose lists, too, can be changed without changing the study."""
+    lists = table.select_dtypes(object, exclude="str")
+    return table.assign(**{name: cells.map(deepcopy) for name, cells in lists.items()})
+
+
+def made(make: Callable[[], Contents], problem: "Problem") -> Study:
+    """The study of a problem. If no server would take it, the error carries it."""
+    from lonscope.workflow.storing import Unreachable
+
+    try:
+        return Study(make(), problem)
+    except Unreachable as cause:
+        error = DatabaseError(
+            f"{cause}\nThe study was made, but not stored. {command('rescue')} stores it."
+        )
+        error.study = Study(cause.contents, problem)
+        raise error from cause.__cause__
+
+
+def delete(name: str) -> None:
+    record = pull.record(graph := connect(), name)
+    with loader.claim(graph, name) as writer:
+        writer.delete(record)
+
+
+def is_file(name: File) -> bool:
+    """Whether it means the file of a study that is not stored."""
+    return isinstance(name, os.PathLike) or Path(str(name)).name == report.STUDY
+
+
+def load(name: File) -> Study:
+    """A stored study as it is now; or, given its ``study.json``, one that is not stored.
 
     >>> import lonscope
     >>> lonscope.load("diabetes")
     <lonscope.Study 'diabetes'>
     """
-    return Study(pull.record(connect(), name).name)
+    return Study(kept.read(name) if is_file(name) else pull.contents(connect(), str(name)))
 
 
 def studies() -> pd.DataFrame:

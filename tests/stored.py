@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from lonscope import loader
-from lonscope.database.record import FINISHED
 from lonscope.model import Batch
 from lonscope.queries import library
 from lonscope.queries.structure import Structure
+from lonscope.record import FINISHED
 
 #: Bits and level. The plateaus are {0001, 0011, 0101}, {1000, 1100} and three lone optima.
 OPTIMA = {"0001": 9, "0011": 9, "0101": 9, "1000": 7, "1100": 7, "0110": 5, "1110": 8, "1111": 9}

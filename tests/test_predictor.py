@@ -10,6 +10,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 from sklearn.svm import LinearSVC
 
+import lonscope
 from lonscope.errors import InputError
 from lonscope.workflow.fit import fit_model
 from lonscope.workflow.problem import Problem
@@ -103,8 +104,8 @@ def test_a_logarithm_of_a_target_with_zeros_is_turned_back(table):
 
 def test_without_features_it_is_a_constant(table):
     with pytest.warns(UserWarning, match="is a constant"):
-        model = made(table, [], model="additive", cv=2)[1]
-    assert model.predict_proba(table[:2])[:, 0].tolist() == [(table.ill == "ill").mean()] * 2
+        model = lonscope.select(table[["noise"]], table.ill, store=False).model()
+    assert model.predict_proba(table[:2])[:, 0] == pytest.approx((table.ill == "ill").mean())
 
 
 def doubled(frame):

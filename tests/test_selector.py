@@ -134,14 +134,16 @@ def test_weights_and_groups_are_routed_through_a_pipeline(line):
         pipeline = make_pipeline(selector, LinearRegression().set_fit_request(sample_weight=True))
         pipeline.fit(X, y, sample_weight=weights, groups=rows // 5)
     assert selector.support_.tolist() == [False, True, False, True]
-    dataset = selector._search[0].dataset
-    assert (dataset.weights.tolist(), dataset.groups.max()) == (weights[50:].tolist(), 19)
+    alone = LONSelector().fit(X[50:], y[50:], groups=rows[50:] // 5, sample_weight=weights[50:])
+    assert selector.expected_score_ == alone.expected_score_
+    assert selector.expected_score_ != LONSelector().fit(X[50:], y[50:]).expected_score_
 
 
 def test_reads_a_survival_target(line):
-    events, times = line[0][:, 0] > 0, np.exp(line[1])
-    dataset, _ = LONSelector()._read(line[0], Surv.from_arrays(events, times), None, None)
-    assert (dataset.events.tolist(), dataset.y.tolist()) == (events.tolist(), times.tolist())
+    target = Surv.from_arrays(np.arange(150) % 5 > 0, np.exp(line[1]))
+    selector = LONSelector().fit(line[0], target)
+    assert selector.support_.tolist() == [False, True, False, True]
+    assert "concordance" in selector.answer_[1]
 
 
 def test_groups_stop_repeated_rows_from_passing_for_signal():
@@ -164,10 +166,23 @@ def test_noise_leaves_one_feature_so_that_a_pipeline_fits():
 def test_saves_after_pickling_without_searching_again(line, monkeypatch, name):
     with pytest.raises(NotFittedError):
         LONSelector().save("early")
-    selector = pickle.loads(pickle.dumps(LONSelector().fit(*line)))
-    assert "lon_" not in vars(selector)
-    optima = selector.lon_.optima
+    fitted = LONSelector(random_state=None).fit(*line)
+    optima = fitted.lon_.optima
+    selector = pickle.loads(pickle.dumps(fitted))
     monkeypatch.delattr(samplers, "sample")
-    study = selector.save(name)
+    study = selector.save(name, *line)
     assert (study.name, study.summary()["sampler"]) == (name, "exhaustive")
     pd.testing.assert_frame_equal(study.lon().optima[optima.columns], optima, check_dtype=False)
+
+
+def test_an_unpickled_selector_asks_for_the_same_rows(line):
+    X, y = line
+    selector = pickle.loads(pickle.dumps(LONSelector().fit(X, y)))
+    assert not hasattr(selector, "lon_")
+    with pytest.raises(InputError, match="Read it before pickling"):
+        _ = selector.lon_
+    for rows, cause in (((), r"save\('x', X, y\)"), ((X, -y), "not the rows")):
+        with pytest.raises(InputError, match=cause):
+            selector.save("x", *rows)
+    with pytest.raises(InputError, match="max_features has changed"):
+        selector.set_params(max_features=1).save("x", X, y)

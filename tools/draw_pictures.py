@@ -43,7 +43,7 @@ def arrow(axes, start, end, colour=palette.GREY, bend=0.0):
 
 def tiny_network():
     study = lonscope.select(ROOT / "examples" / "penguins.csv", target="species", price=PRICE)
-    landscape = scorer(study._record(), study._restored)[0]
+    landscape = scorer(study._contents.record, study._restored)[0]
     columns, width = landscape.features.index, len(landscape.features)
     layers = [list(map(frozenset, itertools.combinations(SHOWN, size))) for size in range(4)]
     fitness = {

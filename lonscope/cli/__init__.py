@@ -6,10 +6,12 @@ import sys
 import warnings
 from collections.abc import Sequence
 
+from lonscope.cli.flags import Flags
 from lonscope.cli.parser import build_parser
 from lonscope.errors import LonscopeError
 from lonscope.runtime import progress
 from lonscope.runtime.terminal import printable
+from lonscope.spelling import spelled
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -18,7 +20,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = vars(build_parser().parse_args(arguments))
     command = options.pop("command")
     try:
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), spelled(Flags()):
             warnings.showwarning = _show_warning
             command(**options)
         sys.stdout.flush()

@@ -2,6 +2,8 @@
 
 import shlex
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,28 +16,31 @@ from lonscope.cli.answer import print_answer
 from lonscope.findings import Findings, Results
 from lonscope.runtime import progress
 from lonscope.runtime.counting import counted
+from lonscope.settings import Output
 from lonscope.tables.messages import whole_lists
 
 
-def select(data: str, name: str | None, out: str | None, **flags: Any) -> None:
-    from lonscope.making import selected
+def select(data: str, **flags: Any) -> None:
+    from lonscope.making import selected, shown
 
-    check = _check_folder(data, name, out, flags)
-    shown: list[list[str]] = []
+    where, keywords, check = _prepared(data, flags)
+    printed: list[list[str]] = []
 
     def show(findings: Findings) -> None:
-        if findings.answer not in shown:
-            shown.append(findings.answer)
+        if findings.answer not in printed:
+            printed.append(findings.answer)
             print_answer(findings)
 
-    _report(selected(data, None, name, _keywords(flags), show, check), out, flags, show)
+    make = partial(selected, data, None, where, keywords, show, check)
+    shown(make, lambda study: _report(study, where, keywords, show))
 
 
-def run(data: str, name: str | None, out: str | None, **flags: Any) -> None:
-    from lonscope.making import mapped
+def run(data: str, **flags: Any) -> None:
+    from lonscope.making import mapped, shown
 
-    check = _check_folder(data, name, out, flags)
-    _report(mapped(data, None, name, _keywords(flags), check), out, flags, print_answer)
+    where, keywords, check = _prepared(data, flags)
+    make = partial(mapped, data, None, where, keywords, check)
+    shown(make, lambda study: _report(study, where, keywords, print_answer))
 
 
 def score(data: str, subsets: str, **flags: Any) -> None:
@@ -59,7 +64,7 @@ def inspect(data: str, as_json: bool, **flags: Any) -> None:
     if as_json:
         output.print_json(described)
         return
-    print(f"{described['rows']:,} rows. The task is {dataset.task} of {dataset.target!r}.")
+    print(f"{described['rows']:,} rows. The task is {dataset.named_task} of {dataset.target!r}.")
     if "weight" in described:
         print(f"Rows are weighted by {described['weight']!r}.")
     if "event" in described:
@@ -79,55 +84,65 @@ def _keywords(flags: dict[str, Any]) -> dict[str, Any]:
     return given
 
 
-def _check_folder(
-    data: str, name: str | None, out: str | None, flags: dict[str, Any]
-) -> Callable[[str], None]:
-    """Check the report's folder now if it is known, and give the check for a study's name."""
+def _prepared(
+    data: str, flags: dict[str, Any]
+) -> tuple[Output, dict[str, Any], Callable[[str], None]]:
+    """Check the report's folder now if it is known, and give the check for a study's name too."""
     from lonscope.making import check_out
 
+    keywords = _keywords(flags)
+    where = Output(**{name: keywords.pop(name) for name in vars(Output()).keys() & keywords.keys()})
+
     def check(study: str) -> None:
-        if folder := _folder(study, out, flags):
-            check_out(folder, data, flags)
+        check_out(_folder(study, where, keywords), data, keywords, where.store)
 
-    if out or name:
-        check(name or "")
-    return check
+    if where.out or where.name:
+        check(where.name or "")
+    return where, keywords, check
 
 
-def _folder(study: str, out: str | None, flags: dict[str, Any]) -> str | Path | None:
-    """Without analyses there is no report, unless --out asks for one."""
-    return out or (None if flags["analyses"] is False else output.default_folder(study))
+def _folder(study: str, where: Output, keywords: dict[str, Any]) -> str | Path | None:
+    """A stored study without analyses has no report, unless --out asks for one."""
+    has_report = keywords.get("analyses", True) or not where.store
+    return where.out or (output.default_folder(study) if has_report else None)
 
 
 def _report(
     study: "lonscope.Study",
-    out: str | None,
-    flags: dict[str, Any],
+    where: Output,
+    keywords: dict[str, Any],
     show: Callable[[Findings], None],
 ) -> None:
-    from lonscope.database.connection import given_address
+    from lonscope.database.address import given_address
 
-    folder = _folder(study.name, out, flags)
-    results = study._results(edges=folder is not None)
+    results, name = study._read().results(), shlex.quote(study.name)
+    folder = _folder(study.name, replace(where, store=results.is_stored), keywords)
     show(results.findings)
     _print_network(results)
     if folder is None:
-        print(f"\nMeasure: lonscope measures {shlex.quote(study.name)}")
+        print(f"\nMeasure: lonscope measures {name}")
     else:
-        page = report.write(results, folder).resolve()
+        page = study.report(folder).resolve()
         print(f"\nReport:  {page}\nGraph:   {page.with_name('lon.html')}")
-    print(f"Query:   lonscope query best --study {shlex.quote(study.name)}")
+    if not results.is_stored:
+        print(f"Study:   {page.with_name(report.STUDY)}")
+        print("It is not stored. best, assess, predict and save take that file in place of a name.")
+        return
+    print(f"Query:   lonscope query best --study {name}")
     if given_address() is None:
-        print(f"Browser: lonscope db browser --study {shlex.quote(study.name)}")
+        print(f"Browser: lonscope db browser --study {name}")
         print("Neo4j stays up. To stop it: lonscope db stop")
 
 
 def _print_network(results: Results) -> None:
-    metrics: dict[str, Any] = dict(results.metrics or {})
+    lon = results.lon
     print(
         f"\nStudy {results.name!r} ({results.sampler}, {results.status}): "
         f"{counted(results.evaluations or 0, 'subset')} searched, "
-        f"best optimum's {results.config['metric']} {results.lon.best_score():g}."
+        f"best optimum's {results.config['metric']} {lon.best_score():g}."
     )
-    counts = ", ".join(f"{name} {metrics[name]:,}" for name in ("optima", "edges", "funnels"))
-    print(f"{counts}.", flush=True)
+    known: dict[str, Any] = dict(
+        results.metrics or {"optima": len(lon.optima), "edges": len(lon.edges)}
+    )
+    counts = (f"{name} {known[name]:,}" for name in ("optima", "edges", "funnels") if name in known)
+    print(f"{', '.join(counts)}.", flush=True)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from lonscope.cli import output
 from lonscope.database import backup, connect
-from lonscope.database.connection import given_address
+from lonscope.database.address import given_address
 from lonscope.database.server import Server
 from lonscope.errors import DatabaseError, InputError
 from lonscope.queries import pull

@@ -7,6 +7,8 @@ import pandas as pd
 
 import lonscope
 from lonscope.cli import output
+from lonscope.database import connect
+from lonscope.queries import pull
 from lonscope.runtime.plain import plain
 from lonscope.settings import confidence
 
@@ -24,9 +26,7 @@ def measures(names: list[str], format: str, walks: int, data: str | None) -> Non
 
 
 def _levels(names: pd.Series) -> str:
-    levels = {
-        name: confidence(lonscope.load(name)._record().document("analysis")) for name in names
-    }
+    levels = {name: confidence(pull.record(connect(), name).document("analysis")) for name in names}
     if len(distinct := set(levels.values())) == 1:
         return f"~ marks an estimate from walks, with its {distinct.pop()} interval."
     each = ", ".join(f"{level} in {name}" for name, level in levels.items())

@@ -7,16 +7,9 @@ from typing import Any
 import pandas as pd
 
 from lonscope.cli import output
-from lonscope.report.folder import check_folder
+from lonscope.report import check_folder
 from lonscope.report.sheets import write_csv
-from lonscope.runtime import writing
-
-_HEADERS = (
-    "figure,paper,ours",
-    "data,measure,paper,ours,agrees",
-    "data,rank,paper,paper_kappa,ours,our_kappa,agrees",
-)
-_is_own_table = partial(writing.starts_like, f"(?:{'|'.join(_HEADERS)})\n")
+from lonscope.stored import outputs
 
 
 def adair2024(out: str | None, **flags: Any) -> None:
@@ -24,7 +17,7 @@ def adair2024(out: str | None, **flags: Any) -> None:
 
     folder = Path(out or output.default_folder("adair2024")).expanduser()
     check_folder(folder)
-    writing.check(folder / "comparison.csv", _is_own_table)
+    outputs.check(folder / "comparison.csv")
     study = paper.run(**flags)
     page, table = study.report(folder), paper.compare(study)
     _write_table(table, folder / "comparison.csv")
@@ -47,7 +40,7 @@ def mostert2019(data: str, out: str | None, **flags: Any) -> None:
     folder = Path(out or output.default_folder("mostert2019")).expanduser()
     paper.check_pictures(folder)
     for number in NOTES:
-        writing.check(folder / f"table{number}.csv", _is_own_table)
+        outputs.check(folder / f"table{number}.csv")
     found = paper.run(Path(data), **flags)
     paper.write_pictures(found, folder)
     for number, table in paper.tables(found).items():
@@ -62,7 +55,7 @@ def mostert2019(data: str, out: str | None, **flags: Any) -> None:
 
 
 def _write_table(table: pd.DataFrame, file: Path) -> None:
-    writing.write({file: partial(write_csv, table)}, _is_own_table)
+    outputs.write({file: partial(write_csv, table)})
 
 
 def _wide(table: pd.DataFrame) -> pd.DataFrame:

@@ -6,7 +6,7 @@ from typing import Any
 
 from lonscope import __version__
 from lonscope.cli import flags
-from lonscope.settings import WALKS
+from lonscope.settings import MODEL, NOTATION, OPTIONS, TABLE, WALKS
 
 _FORMATS = ["trace", "ochoa", "graphml"]
 _ROWS = ["table", "csv", "json"]
@@ -41,40 +41,38 @@ def _command(commands: Any, name: str, function: str, purpose: str) -> ArgumentP
 
 
 def _add_table_commands(commands: Any) -> None:
-    for name, purpose, default in (
-        (
-            "select",
-            "choose a table's features, and map all good choices",
-            "the file's, and -select",
-        ),
-        ("run", "map the landscape of a model's score, as the papers do", "the file's"),
+    for name, purpose in (
+        ("select", "choose a table's features, and map all good choices"),
+        ("run", "map the landscape of a model's score, as the papers do"),
     ):
-        parser = _command(commands, name, f"data.{name}", purpose)
-        parser.add_argument("--name", help=f"the study's name ({default})")
-        for add in (flags.add_out, flags.add_table, flags.add_model, flags.add_search):
-            add(parser)
+        flags.add_table(parser := _command(commands, name, f"data.{name}", purpose))
+        flags.add(parser, *OPTIONS)
 
     score = _command(commands, "score", "data.score", "print the fitness of given subsets")
     score.add_argument(
         "--subsets", required=True, metavar="FILE", help="one a line, as names or as a bit string"
     )
-    for add in (flags.add_table, flags.add_model, flags.add_jobs):
-        add(score)
+    flags.add_table(score)
+    flags.add(score, TABLE, NOTATION, MODEL, "jobs")
 
     inspect = _command(commands, "inspect", "data.inspect", "show how a table is read")
     flags.add_json(inspect)
     flags.add_table(inspect)
+    flags.add(inspect, TABLE, NOTATION)
 
 
 def _add_study_commands(commands: Any) -> None:
     def about_a_study(name: str, purpose: str) -> ArgumentParser:
         parser = _command(commands, name, f"studies.{name}", purpose)
-        parser.add_argument("name", metavar="NAME", help="the study")
+        parser.add_argument("name", metavar="NAME", help="the study, or its study.json")
         return parser
 
     flags.add_json(_command(commands, "list", "studies.list_studies", "list the stored studies"))
     flags.add_json(about_a_study("metrics", "print a study's metrics"))
-    flags.add_out(about_a_study("report", "write a study's report again"))
+    flags.add(about_a_study("report", "write a study's report again"), "out")
+    save = _command(commands, "save", "studies.save", "store a study that was made with --no-store")
+    save.add_argument("file", metavar="FILE", help="the study.json in its report's folder")
+    save.add_argument("--name", help="in place of its own")
     delete = about_a_study("delete", "remove one study")
     delete.add_argument("--yes", action="store_true", help="do not ask")
     reduce = about_a_study("reduce", "remove an enumerated study's irrelevant features")
@@ -104,7 +102,7 @@ def _add_questions(commands: Any) -> tuple[ArgumentParser, ArgumentParser]:
     best = _command(commands, "best", "questions.best", "find the best subsets under a condition")
     assess = _command(commands, "assess", "questions.assess", "score a subset of your own")
     for parser in (best, assess):
-        parser.add_argument("name", metavar="NAME", help="the study")
+        parser.add_argument("name", metavar="NAME", help="the study, or its study.json")
         parser.add_argument("--format", choices=_ROWS, default="table", help="default: table")
     several: dict[str, Any] = {"action": "append", "default": [], "metavar": "COL"}
     best.add_argument("--include", **several, help="a feature that they have (repeatable)")
@@ -117,18 +115,18 @@ def _add_questions(commands: Any) -> tuple[ArgumentParser, ArgumentParser]:
 def _add_predict(commands: Any) -> ArgumentParser:
     parser = _command(commands, "predict", "predict.predict", "apply a study's model to a file")
     add = parser.add_argument
-    add("name", metavar="NAME", help="the study")
+    add("name", metavar="NAME", help="the study, or its study.json")
     add("file", metavar="FILE", help="the rows to predict; only the model's features are needed")
     add("--feature", action="append", metavar="COL", help="use these, not the recommended ones")
     add("--out", metavar="FILE", help="the file to write (standard output)")
     add("--format", choices=_ROWS, help="default: csv")
-    flags.add_notation(parser)
+    flags.add(parser, NOTATION)
     return parser
 
 
 def _add_exchange_commands(commands: Any) -> None:
     add = _command(commands, "export", "studies.export", "write a LON for other tools").add_argument
-    add("name", metavar="NAME", help="the study")
+    add("name", metavar="NAME", help="the study, or its study.json")
     add("--format", choices=_FORMATS, required=True, help="the layout to write")
     add("--out", required=True, metavar="FILE", help="the file to write")
 
@@ -145,12 +143,10 @@ def _add_paper_commands(commands: Any) -> None:
     reproduce = commands.add_parser("reproduce", help="print a paper's figures beside ours")
     papers = reproduce.add_subparsers(metavar="PAPER", required=True)
     adair = _command(papers, "adair2024", "papers.adair2024", "Adair et al. (2024), sampled")
-    flags.add_shap(adair)
     mostert = _command(papers, "mostert2019", "papers.mostert2019", "Mostert et al. (2019), exact")
     mostert.add_argument("--data", required=True, metavar="DIR", help="holds the ARFF files")
-    for parser in (adair, mostert):
-        for add in (flags.add_out, flags.add_seed, flags.add_jobs):
-            add(parser)
+    flags.add(adair, "out", "seed", "jobs", "shap")
+    flags.add(mostert, "out", "seed", "jobs")
 
 
 def _add_server_commands(commands: Any) -> None:

@@ -9,14 +9,13 @@ import pandas as pd
 import lonscope
 from lonscope.cli import output
 from lonscope.errors import InputError
-from lonscope.predictor import Classifier, Predictor
+from lonscope.prediction.predictor import Classifier, Predictor
 from lonscope.report.sheets import write_csv
 from lonscope.runtime import progress, writing
 from lonscope.runtime.counting import counted
-from lonscope.tables import editions
+from lonscope.stored import outputs
 from lonscope.tables.logarithm import own_name
 from lonscope.tables.new_rows import NewRows
-from lonscope.workflow import receipts
 from lonscope.workflow.reread import OF_FILES
 
 
@@ -30,7 +29,7 @@ def predict(
     **flags: Any,
 ) -> None:
     study = lonscope.load(name)
-    record = study._analysed()
+    record = study._analysed().record
     source, about = record.document("source"), record.document("data")
     own_file = data or source.get("data")
     if out:
@@ -44,8 +43,7 @@ def predict(
     is_own_file = bool(source) and writing.is_same(file, own_file)
     if is_own_file:
         given = {flag: source["keywords"].get(flag) for flag in OF_FILES} | given
-    with editions.chosen_by(lambda: record.edition if is_own_file else editions.CURRENT):
-        table = _predictions(model, model.inputs.read(file, **given), about)
+    table = _predictions(model, model.inputs.read(file, **given), about)
     if out:
         _write(table, Path(out).expanduser(), format)
     else:
@@ -67,5 +65,4 @@ def _write(table: pd.DataFrame, out: Path, format: str | None) -> None:
     content: writing.Content = partial(write_csv, table)
     if format == "json":
         content = f"{output.as_json(table.to_dict('records'))}\n".encode()
-    writing.write({out: content}, receipts.has)
-    receipts.keep(out)
+    outputs.write({out: content})

@@ -38,7 +38,7 @@ def _show(study: lonscope.Study, rows: pd.DataFrame, format: str) -> None:
         features=[names or "(none)" for names in rows.features],
     )
     output.print_table(shown[[*shown.columns.drop("features"), "features"]])
-    record = study._record()
+    record = study._contents.record
     metric = metric_words(record.document("config")["metric"]) or "score"
     print()
     return output.print_paragraphs(

@@ -1,17 +1,19 @@
 """The commands on stored studies."""
 
 import sys
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 import lonscope
 from lonscope import cypher
+from lonscope import study as stored
 from lonscope.cli import output
 from lonscope.database import connect
-from lonscope.database.record import FINISHED
 from lonscope.errors import InputError
-from lonscope.queries import library
+from lonscope.queries import library, pull
+from lonscope.record import FINISHED, Record
 from lonscope.runtime import progress
 
 
@@ -24,7 +26,7 @@ def list_studies(as_json: bool) -> None:
 
 
 def metrics(name: str, as_json: bool) -> None:
-    record = lonscope.Study(name)._record()
+    record = _record(name)
     values = record.metric_values()
     heading = f"Study {name!r} ({record.properties['sampler']}, {record.status})"
     if as_json:
@@ -35,19 +37,24 @@ def metrics(name: str, as_json: bool) -> None:
         output.print_pairs(values)
 
 
+def save(file: str, name: str | None) -> None:
+    metrics(lonscope.load(Path(file)).save(name).name, as_json=False)
+
+
 def report(name: str, out: str | None) -> None:
-    print(lonscope.load(name).report(out or output.default_folder(name)).resolve())
+    study = lonscope.load(name)
+    print(study.report(out or output.default_folder(study.name)).resolve())
 
 
 def delete(name: str, yes: bool) -> None:
-    study = lonscope.load(name)
+    _record(name)
     if not yes:
         if not sys.stdin.isatty():
             raise InputError(f"Pass --yes to delete the study {name!r}.")
         print(f"Delete the study {name!r}? [y/N] ", end="", file=sys.stderr, flush=True)
         if sys.stdin.readline().strip().lower() not in ("y", "yes"):
             raise InputError("Nothing was deleted.")
-    study.delete()
+    stored.delete(name)
     progress.say(f"Deleted the study {name!r}.")
 
 
@@ -98,7 +105,7 @@ def query(
         raise InputError("Give a query's name or Cypher. 'lonscope query --list' shows the names.")
     parameters = {name: library.parse_parameter(name, value) for name, value in param}
     if study is not None:
-        parameters["study"] = lonscope.Study(study)._record().name
+        parameters["study"] = _record(study).name
     return output.print_rows(library.run(connect(), query, parameters, write), format)
 
 
@@ -109,6 +116,15 @@ def export(name: str, format: str, out: str) -> None:
 
 def import_lon(file: str, **keywords: Any) -> None:
     metrics(lonscope.import_lon(file, **keywords).name, as_json=False)
+
+
+def _record(name: str) -> Record:
+    """Of a stored study, for a command that needs no more of it."""
+    if stored.is_file(name):
+        lonscope.load(name).metrics()  # says that it is not stored
+    record = pull.record(connect(), name)
+    record.warn_unless_finished()
+    return record
 
 
 def _describe_library(format: str) -> None:

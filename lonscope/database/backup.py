@@ -10,11 +10,14 @@ from lonscope.database.connection import connect
 from lonscope.database.home import Home
 from lonscope.database.server import Server
 from lonscope.errors import DatabaseError, InputError
+from lonscope.spelling import option
 
 
 def dump(server: Server, file: Path, overwrite: bool = False) -> None:
     if file.exists() and not overwrite:
-        raise InputError(f"{file} exists. Choose another name, or pass --overwrite.")
+        raise InputError(
+            f"{file} exists. Choose another name, or pass {option('overwrite', True)}."
+        )
     if not file.parent.is_dir():
         raise InputError(f"There is no folder {file.parent}. Create it, or choose another.")
     with _offline(server), tempfile.TemporaryDirectory(dir=file.parent.resolve()) as scratch:
@@ -41,7 +44,7 @@ def load(server: Server, file: Path, overwrite: bool = False) -> None:
         if exists and not overwrite and (nodes := connect(server).read("schema/nodes")[0]["nodes"]):
             raise InputError(
                 f"The database holds {nodes:,} nodes, which loading would replace. Pass "
-                "--overwrite, or set LONSCOPE_HOME to a new folder to keep both."
+                f"{option('overwrite', True)}, or set LONSCOPE_HOME to a new folder to keep both."
             )
         server = server.as_it_runs()
         was_running = _stop_if_idle(server, "load")

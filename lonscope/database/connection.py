@@ -3,11 +3,9 @@
 import asyncio
 import atexit
 import logging
-import os
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
@@ -16,6 +14,7 @@ from neo4j import exceptions
 
 from lonscope import cypher
 from lonscope.database import failures
+from lonscope.database.address import Address, given_address
 from lonscope.database.server import Server
 from lonscope.errors import DatabaseError
 
@@ -32,16 +31,6 @@ _NO_GDS = (
 
 # The driver logs each retry as a warning, which Python would print beside our own message.
 logging.getLogger("neo4j").addHandler(logging.NullHandler())
-
-
-@dataclass(frozen=True)
-class Address:
-    uri: str
-    username: str
-    password: str = field(repr=False)
-    database: str | None = "neo4j"
-    #: The server, if it is ours.
-    server: Server | None = field(default=None, compare=False)
 
 
 class Database:
@@ -125,20 +114,9 @@ class Database:
         try:
             yield
         except (exceptions.Neo4jError, exceptions.DriverError) as error:
-            raise DatabaseError(failures.explain(error, self)) from error
-
-
-def given_address() -> Address | None:
-    """The server that the environment names, if it names one."""
-    uri = os.environ.get("NEO4J_URI")
-    if not uri:
-        return None
-    return Address(
-        uri,
-        os.environ.get("NEO4J_USERNAME") or "neo4j",
-        os.environ.get("NEO4J_PASSWORD", ""),
-        os.environ.get("NEO4J_DATABASE") or None,
-    )
+            raise DatabaseError(
+                failures.explain(error, self.address, self.reached, self.works)
+            ) from error
 
 
 def prepare() -> None:

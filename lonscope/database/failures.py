@@ -1,19 +1,18 @@
 """What to tell a user when Neo4j or its driver fails."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
 
 from neo4j import exceptions
 
-if TYPE_CHECKING:
-    from lonscope.database.connection import Database
+from lonscope.database.address import Address
 
 
-def explain(error: Exception, database: "Database") -> str:
-    address = database.address
+def explain(error: Exception, address: Address, since: float, works: Callable[[], bool]) -> str:
+    """The command has used the server ``since`` then; ``works`` tries whether it takes work."""
     uri, server = address.uri, address.server
     code = getattr(error, "code", None) or ""
     message = getattr(error, "message", None) or str(error)
-    if server and (command := server.stopped_by(since=database.reached)):
+    if server and (command := server.stopped_by(since)):
         return (
             f"'lonscope db {command}' stopped Neo4j under this command. Nothing that was stored is "
             "lost.\nRun the command again: it restarts the server, and goes on."
@@ -43,7 +42,7 @@ def explain(error: Exception, database: "Database") -> str:
         )
         return f"Neo4j at {uri} does not answer. Nothing that was stored is lost.\n{fix}"
     is_grave = code.startswith(("Neo.DatabaseError", "Neo.TransientError.General"))
-    if server and is_grave and not database.works():
+    if server and is_grave and not works():
         # After a failed write, as on a full disk, Neo4j refuses all work until it restarts,
         # and cannot end cleanly. It recovers what was committed at the next start.
         server.kill()

@@ -11,10 +11,9 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
-from platformdirs import user_data_path
-
 from lonscope.database import browser, jars
 from lonscope.errors import DatabaseError
+from lonscope.runtime.home import home_folder
 
 _JVM_FLAGS = [
     "-XX:+UseG1GC",
@@ -39,8 +38,7 @@ class Home:
 
     @classmethod
     def current(cls) -> "Home":
-        root = os.environ.get("LONSCOPE_HOME") or user_data_path("lonscope", appauthor=False)
-        return cls(Path(root).expanduser().resolve())
+        return cls(home_folder())
 
     @property
     def neo4j(self) -> Path:

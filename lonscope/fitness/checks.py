@@ -8,8 +8,10 @@ import numpy as np
 from lonscope.errors import InputError
 from lonscope.fitness import formulas
 from lonscope.fitness.folds import strata_of
+from lonscope.fitness.metrics import is_for_counts
 from lonscope.fitness.validated import ValidatedObjective
 from lonscope.model import to_subset
+from lonscope.spelling import option
 
 _ROWS = 200
 _NEED_VARIETY = (formulas.ROC_AUC, formulas.KAPPA, formulas.D2_POISSON)
@@ -20,7 +22,7 @@ def passed(*candidates: ValidatedObjective) -> ValidatedObjective:
     first = candidates[0]
     _check_metric(first)
     # A Poisson metric fails on a model that predicts less than nothing.
-    if first.is_deterministic and not first.metric.is_poisson:
+    if first.is_deterministic and not is_for_counts(first.metric.name):
         return first
     rows, (large, *small) = _sample(first), _subsets(first)
     faults = []
@@ -36,17 +38,17 @@ def passed(*candidates: ValidatedObjective) -> ValidatedObjective:
             return candidate
     raise InputError(
         f"The model {first.name} cannot be scored by {first.metric.name} on this table. "
-        f"{faults[0]}\nCheck --model, --model-param and --metric."
+        f"{faults[0]}\nCheck {option('model')}, {option('model_params')} and {option('metric')}."
     )
 
 
 def _check_metric(objective: ValidatedObjective) -> None:
     """Refuse a metric that has no value on some fold even for perfect predictions."""
     dataset, metric = objective.dataset, objective.metric
-    if metric.formula == formulas.LOG_LOSS and not objective.has_probabilities:
+    if metric.formula == formulas.LOG_LOSS and not objective.abilities.has_probabilities:
         raise InputError(
-            f"The model {objective.name} gives no probabilities, which {metric.name} needs. "
-            "Pass another --metric."
+            f"The model {objective.name} gives no probabilities, which {metric.name} needs. Pass "
+            f"another {option('metric')}."
         )
     tests = [test for _, test in objective.folds]
     for number, test in enumerate([np.concatenate(tests)] if objective.is_pooled else tests, 1):
@@ -54,15 +56,16 @@ def _check_metric(objective: ValidatedObjective) -> None:
             if math.isnan(objective.measure(test, np.zeros(len(test)))):
                 raise InputError(
                     f"The metric concordance has no value on fold {number}, where no row is known "
-                    "to outlast another's event. Pass a smaller --cv, and check that the --event "
-                    "column is true where the event happened."
+                    f"to outlast another's event. Pass a smaller {option('cv')}, and check that "
+                    f"the {option('event')} column is true where the event happened."
                 )
         elif np.ptp(dataset.y[test]) == 0 and (
             metric.formula in _NEED_VARIETY or (metric.formula == formulas.R2 and len(test) == 1)
         ):
             raise InputError(
                 f"The metric {metric.name} has no value on fold {number}, whose rows all have one "
-                f"value of {dataset.target!r}. Pass a smaller --cv, or another --metric."
+                f"value of {dataset.target!r}. Pass a smaller {option('cv')}, or another "
+                f"{option('metric')}."
             )
 
 

@@ -16,6 +16,7 @@ from lonscope.dataset import Dataset
 from lonscope.errors import InputError
 from lonscope.fitness.objective import Folds
 from lonscope.settings import Settings
+from lonscope.spelling import option
 
 
 def draw(dataset: Dataset, settings: Settings) -> Folds:
@@ -32,7 +33,7 @@ def draw(dataset: Dataset, settings: Settings) -> Folds:
 
 
 def hold_out(dataset: Dataset, settings: Settings) -> tuple[np.ndarray, np.ndarray]:
-    """The positions of the rows to search on, and of those that ``--holdout`` keeps back.
+    """The positions of the rows to search on, and of those that ``holdout`` keeps back.
 
     These are the latest rows, whole groups, or else the same share of each stratum.
     """
@@ -40,7 +41,10 @@ def hold_out(dataset: Dataset, settings: Settings) -> tuple[np.ndarray, np.ndarr
     if not share:
         return rows, rows[:0]
     if not isinstance(settings.cv, Integral) and not hasattr(settings.cv, "split"):
-        raise InputError("--holdout renumbers the rows, so cv= must be a number or a splitter.")
+        raise InputError(
+            f"{option('holdout')} renumbers the rows, so {option('cv')} must be a number or a "
+            "splitter."
+        )
     random = np.random.default_rng([settings.seed, 2])
     if dataset.times is not None:
         parts = _forward(dataset, np.array([1 - share]))
@@ -57,8 +61,8 @@ def hold_out(dataset: Dataset, settings: Settings) -> tuple[np.ndarray, np.ndarr
         search, held = rows[~is_held], rows[is_held]
     if len(held) < 2:
         raise InputError(
-            f"--holdout {share:g} keeps back {len(held)} of {len(rows)} rows, too few to score. "
-            "Pass a larger share, or leave it out."
+            f"{option('holdout', share)} keeps back {len(held)} of {len(rows)} rows, too few to "
+            "score. Pass a larger share, or leave it out."
         )
     return search, held
 
@@ -97,35 +101,36 @@ def digest(folds: Folds) -> str:
 
 def _check_count(dataset: Dataset, count: int) -> None:
     if count < 2:
-        raise InputError(f"--cv must be 2 or more folds, not {count}.")
+        raise InputError(f"{option('cv')} must be 2 or more folds, not {count}.")
     supplies = {"The table has only {} rows": len(dataset.y)}
     if dataset.groups is not None:
-        supplies["The --group column has only {} groups"] = len(np.unique(dataset.groups))
+        supplies["The table has only {} groups"] = len(np.unique(dataset.groups))
     if dataset.times is not None:
-        supplies["The --time column has only {} times after its first"] = (
-            len(np.unique(dataset.times)) - 1
-        )
+        supplies["The table has only {} times after its first"] = len(np.unique(dataset.times)) - 1
     for shortage, supply in supplies.items():
         if supply < count:
-            fix = f"Pass --cv {supply}." if supply > 1 else "More are needed."
+            fix = f"Pass {option('cv', supply)}." if supply > 1 else "More are needed."
             raise InputError(f"{shortage.format(supply)}, too few for {count} folds. {fix}")
     if dataset.classes:
         sizes = np.bincount(dataset.y, minlength=len(dataset.classes))
         for label, size in zip(dataset.classes, sizes, strict=True):
             # Leaving one row out at a time needs only another row of its class.
             if 0 < size < (2 if count == len(dataset.y) else count):
-                fewer = f"Pass --cv {size}, or merge" if size > 1 else "Merge"
+                fewer = f"Pass {option('cv', size)}, or merge" if size > 1 else "Merge"
                 raise InputError(
                     f"Class '{label}' of {dataset.target!r} has only {size} "
                     f"{'rows' if size > 1 else 'row'} to search on, too few for {count} folds. "
                     f"{fewer} or remove the class. If the target is a quantity, pass "
-                    "--task regression."
+                    f"{option('task', 'regression')}."
                 )
 
 
 def _halves(dataset: Dataset) -> Folds:
     if dataset.groups is not None or dataset.times is not None:
-        raise InputError("--split halves cannot respect --group or --time. Pass --split shuffled.")
+        raise InputError(
+            f"{option('split', 'halves')} cannot respect {option('group')} or {option('time')}. "
+            f"Pass {option('split', 'shuffled')}."
+        )
     rows = np.arange(len(dataset.y))
     half = math.ceil(len(rows) / 2)
     return ((rows[:half], rows[half:]),)
@@ -160,7 +165,8 @@ def _forward(dataset: Dataset, shares: np.ndarray) -> Folds:
     if not folds:
         raise InputError(
             "No rows are left to train on: none is both earlier than the rows to predict and "
-            "outside their groups. Check the --time column, or pass only one of --time and --group."
+            f"outside their groups. Check the {option('time')} column, or pass only one of "
+            f"{option('time')} and {option('group')}."
         )
     return tuple(folds)
 
@@ -179,7 +185,9 @@ def _freeze(cv: Any, dataset: Dataset, seed: int) -> Folds:
             cv = splitter.split(dataset.frame, labels, dataset.groups)
         folds = tuple((rows[np.asarray(train)], rows[np.asarray(test)]) for train, test in cv)
     except (ValueError, TypeError, IndexError) as error:
-        raise InputError(f"cv= cannot split these {len(rows)} rows: {error}") from error
+        raise InputError(f"{option('cv')} cannot split these {len(rows)} rows: {error}") from error
     if not folds or not all(len(train) and len(test) for train, test in folds):
-        raise InputError("cv= gave no folds, or an empty one. A generator can be used only once.")
+        raise InputError(
+            f"{option('cv')} gave no folds, or an empty one. A generator can be used only once."
+        )
     return folds

@@ -4,6 +4,7 @@ import numpy as np
 from scipy.special import xlogy
 
 from lonscope.fitness.compiling import kernel
+from lonscope.spelling import option
 
 #: The first six need only the predicted classes, the next two need probabilities.
 ACCURACY, BALANCED_ACCURACY, F1, F1_MACRO, MCC, KAPPA, ROC_AUC, LOG_LOSS, R2, RMSE = range(10)
@@ -70,8 +71,8 @@ def of_values(
     if code in (POISSON, D2_POISSON):
         if predictions.min() <= 0:
             raise ValueError(
-                "A Poisson metric needs predictions above 0. Pass --model additive, or another "
-                "model with a Poisson loss."
+                f"A Poisson metric needs predictions above 0. Pass {option('model', 'additive')}, "
+                "or another model with a Poisson loss."
             )
         deviance = _deviance(truth, predictions, weights)
         if code == POISSON:

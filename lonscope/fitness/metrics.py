@@ -1,4 +1,4 @@
-"""What ``--metric`` names: a built-in measure, or a scikit-learn scorer."""
+"""What ``metric`` names: a built-in measure, or a scikit-learn scorer."""
 
 import math
 from dataclasses import dataclass
@@ -14,6 +14,7 @@ from lonscope.fitness import formulas
 from lonscope.fitness.concordance import concordance
 from lonscope.fitness.identity import identify
 from lonscope.fitness.weighting import takes_weights
+from lonscope.spelling import option
 
 _CODES = {
     "accuracy": formulas.ACCURACY,
@@ -70,6 +71,11 @@ def task_of(metric: Any) -> Task | None:
     return "regression" if any(word in name for word in _REGRESSION_WORDS) else "classification"
 
 
+def is_for_counts(metric: Any) -> bool:
+    """Whether it names a Poisson metric, which is defined only for predictions above 0."""
+    return _FORMULAS.get(_spelled(metric)) in (formulas.POISSON, formulas.D2_POISSON)
+
+
 def scikit_target(dataset: Dataset) -> np.ndarray:
     """The target as a user's estimator or scorer takes it: labels, or (event, time) records."""
     if dataset.events is None:
@@ -102,22 +108,17 @@ class Metric:
         if task != dataset.task:
             raise InputError(
                 f"The metric {metric!r} does not measure {dataset.task}, the task of "
-                f"{dataset.target!r}. Pass --metric {_DEFAULTS[dataset.task]}, or "
+                f"{dataset.target!r}. Pass {option('metric', _DEFAULTS[dataset.task])}, or "
                 f"{change_of_task(dataset.task, task)}."
             )
         return cls(name, _CODES.get(name))._checked(dataset)
 
     def _checked(self, dataset: Dataset) -> "Metric":
-        if self.is_poisson and dataset.y.min() < 0:
-            raise InputError(
-                f"The metric {self.name} is for counts, but {dataset.target!r} goes down to "
-                f"{dataset.y.min():g}. Pass --metric r2, or correct the negative values."
-            )
         is_weighted = dataset.weights is not None and self.formula is None
         if is_weighted and not takes_weights(_function_of(self.scorer or get_scorer(self.name))):
             raise InputError(
-                f"The metric {self.name} takes no row weights: it has no sample_weight. "
-                "Pass another --metric, or leave out --weight."
+                f"The metric {self.name} takes no row weights: it has no sample_weight. Pass "
+                f"another {option('metric')}, or leave out {option('weight')}."
             )
         return self
 
@@ -125,10 +126,6 @@ class Metric:
     def formula(self) -> int | None:
         """Its number in ``formulas``, if it is built in."""
         return _FORMULAS.get(self.name) if self.scorer is None else None
-
-    @property
-    def is_poisson(self) -> bool:
-        return self.formula in (formulas.POISSON, formulas.D2_POISSON)
 
     @property
     def counts_classes(self) -> bool:
@@ -182,8 +179,12 @@ class Metric:
 def change_of_task(task: Task, wanted: Task) -> str:
     """What a user can pass to turn one task into the other, to follow "Pass …, or"."""
     if task == "survival":
-        return "leave out --event"
-    return "--event with the column of events" if wanted == "survival" else f"--task {wanted}"
+        return f"leave out {option('event')}"
+    return (
+        f"{option('event')} with the column of events"
+        if wanted == "survival"
+        else option("task", wanted)
+    )
 
 
 def _spelled(metric: Any) -> str:

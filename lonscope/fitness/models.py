@@ -1,4 +1,4 @@
-"""What ``--model`` names, turned into an objective that is known to work on the table."""
+"""What ``model`` names, turned into an objective that is known to work on the table."""
 
 import pkgutil
 from dataclasses import replace
@@ -6,12 +6,13 @@ from numbers import Integral
 from typing import Any
 
 from lonscope.dataset import Dataset, Task
-from lonscope.fitness import DEFAULT_MODELS, MODELS, checks
+from lonscope.fitness import checks
 from lonscope.fitness.estimator import EstimatorObjective
 from lonscope.fitness.estimator.anatomy import task_of_estimator
 from lonscope.fitness.estimator.configuration import configured, imported, require_task
 from lonscope.fitness.estimator.narrowing import name_columns, references
 from lonscope.fitness.folds import draw
+from lonscope.fitness.names import DEFAULT_MODELS, MODELS
 from lonscope.fitness.objective import Folds, TableObjective
 from lonscope.fitness.validated import KernelObjective, ValidatedObjective
 from lonscope.settings import Settings

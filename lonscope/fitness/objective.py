@@ -5,13 +5,14 @@ import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from lonscope.dataset import Dataset
 from lonscope.errors import InputError
 from lonscope.model import to_bits
+from lonscope.spelling import option
 
 #: The level of a score that failed: below every other, and safe to subtract in 64 bits.
 FAILED = -(2**62)
@@ -83,8 +84,8 @@ class Objective(ABC):
         if not math.isfinite(fitness):
             return FAILED
         raise InputError(
-            f"A score of {fitness:g} has too many digits to compare at {self.decimals} "
-            "decimals. Lower --decimals (it may be negative), or rescale the score."
+            f"A score of {fitness:g} has too many digits to compare at {self.decimals} decimals. "
+            f"Lower {option('decimals')} (it may be negative), or rescale the score."
         )
 
     def levels(self, fitness: np.ndarray) -> np.ndarray:
@@ -115,18 +116,33 @@ class LinearFit:
     owners: np.ndarray
 
 
+class Abilities(NamedTuple):
+    """What a model can do. The defaults are those of an estimator that nothing is known of."""
+
+    #: Whether ``predictions`` are graded enough for log loss to be the loss of a row.
+    has_probabilities: bool = True
+    #: Whether the selection's sketch is of this very model's likelihood.
+    has_likelihood: bool = False
+    #: Whether it is linear, so that the sketch must have no curves or pairs.
+    is_linear: bool = False
+    #: Whether it grows the selection's terms itself, which the two then share.
+    grows_terms: bool = False
+    #: Whether it keeps what its fits start from, so that no other process can make them as well.
+    has_sketches: bool = False
+
+    @property
+    def learns_counts(self) -> bool:
+        """Whether counts get Poisson's likelihood in its sketch. Ridge stays least squares."""
+        return not (self.has_likelihood and self.is_linear)
+
+
 class TableObjective(Objective):
     """A model's cross-validated score on a table."""
 
     dataset: Dataset
     #: (train, test) row positions, drawn once.
     folds: Folds
-    #: Whether the selection's sketch is of this very model's likelihood.
-    has_likelihood = False
-    #: Whether the model is linear, so that the sketch must have no curves or pairs.
-    is_linear = False
-    #: Whether ``predictions`` are graded enough for log loss to be the loss of a row.
-    has_probabilities = True
+    abilities = Abilities()
 
     @property
     def is_pooled(self) -> bool:

@@ -8,6 +8,9 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
 
+#: The code of a missing category, which comes last.
+GAP = np.finfo(float).max
+
 
 def prepared(model: Any, categorical: Sequence[bool], scale: bool) -> Pipeline:
     """``model`` behind imputation, scaling and one-hot encoding, for columns of ``Dataset.matrix``.
@@ -48,7 +51,7 @@ class Encoder(TransformerMixin, BaseEstimator):
     def _split(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The numbers, and the codes of the categories, in which a gap is the last."""
         cells, is_category = np.asarray(X, dtype=float), np.array(self.categorical, dtype=bool)
-        return cells[:, ~is_category], np.nan_to_num(cells[:, is_category], nan=np.finfo(float).max)
+        return cells[:, ~is_category], np.nan_to_num(cells[:, is_category], nan=GAP)
 
     def _filled(self, numbers: np.ndarray) -> np.ndarray:
         return np.where(np.isnan(numbers), self.medians_, numbers)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 from sklearn.dummy import DummyClassifier, DummyRegressor
@@ -132,6 +132,22 @@ class ValidatedObjective(TableObjective):
         for fold in self.folds:
             model, inputs = self.model_on(columns) if columns else self._constant_model()
             yield self.fit_fold(model, inputs, *fold)
+
+    def fitted_on(self, subset: int, fold: int) -> tuple[Any, Any, Any]:
+        """One item of ``fitted``."""
+        return next(self._of_fold(subset, fold).fits(subset))
+
+    def answers_on(self, subset: int, fold: int) -> Answers:
+        """One item of ``answers``."""
+        return self._of_fold(subset, fold).answers(subset)[0]
+
+    def _of_fold(self, subset: int, fold: int) -> "ValidatedObjective":
+        single, is_everything = self._singles[fold], subset.bit_count() == len(self.features)
+        return cast(ValidatedObjective, single.lean()) if is_everything else single
+
+    @cached_property
+    def _singles(self) -> list[Self]:
+        return [self.on(self.dataset, (fold,)) for fold in self.folds]
 
     def fit_all(self, columns: list[int]) -> Any:
         """An estimator that has learnt from all rows of these columns."""

@@ -9,6 +9,7 @@ from sklearn import config_context
 from sklearn.pipeline import Pipeline
 
 from lonscope.errors import InputError
+from lonscope.spelling import option
 
 
 def fit_weighted(model: Any, inputs: Any, target: np.ndarray, weights: np.ndarray | None) -> Any:
@@ -28,7 +29,7 @@ def weight_keyword(model: Any) -> str:
     if not takes_weights(model.fit):
         raise InputError(
             f"The model {type(model).__name__} takes no row weights: its fit has no "
-            "sample_weight. Pass another --model, or leave out --weight."
+            f"sample_weight. Pass another {option('model')}, or leave out {option('weight')}."
         )
     inner = getattr(model, "estimator", getattr(model, "regressor", None))
     if inner is None or "sample_weight" in inspect.signature(model.fit).parameters:

@@ -9,8 +9,9 @@ from lonscope.formats import graphml, ochoa, trace
 from lonscope.formats.network import Network
 from lonscope.model import LON
 from lonscope.runtime import files
+from lonscope.spelling import option
 
-__all__ = ["FORMATS", "encode", "is_marked", "read"]
+__all__ = ["FORMATS", "encode", "read"]
 
 FORMATS = ("trace", "ochoa", "graphml")
 
@@ -46,11 +47,6 @@ def encode(lon: LON, format: str, paths: Sequence[Sequence[str]] = ()) -> bytes:
     return (trace if format == "trace" else ochoa).write(lon, paths)
 
 
-def is_marked(file: Path) -> bool:
-    """Whether the file shows that lonscope wrote it, which a trace cannot."""
-    return graphml.is_own(file) or ochoa.is_own(file)
-
-
 def _check_format(format: str) -> None:
     if format not in FORMATS:
         raise InputError(f"There is no format {format!r}. {suggest(str(format), FORMATS)}")
@@ -58,4 +54,6 @@ def _check_format(format: str) -> None:
 
 def _expect(format: str | None, possible: tuple[str, ...], reason: str) -> None:
     if format is not None and format not in possible:
-        raise InputError(f"{reason}, which does not fit --format {format}. Leave that flag out.")
+        raise InputError(
+            f"{reason}, which does not fit {option('format', format)}. Leave that out."
+        )

@@ -9,7 +9,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from html import escape
-from pathlib import Path
 from xml.parsers import expat
 
 import pandas as pd
@@ -17,7 +16,6 @@ import pandas as pd
 from lonscope.errors import InputError
 from lonscope.formats.network import Network, amount, number, spell
 from lonscope.model import LON
-from lonscope.runtime import writing
 
 #: The GraphML name and type of each column of ``LON.optima`` that is written, if it is there.
 _NODE_KEYS = {
@@ -43,10 +41,6 @@ _OPENING = (
 #: Gephi reports a key of the graph as a fault, so direction and features are in its description.
 _DESCRIPTION = re.compile(r"lonscope: fitness is (minimised|maximised); the features are (\[.*\])")
 #: Release 1 had them as keys of the graph.
-_OWN_START = re.escape(_OPENING) + (
-    r'\n(?:<key id="minimise" for="graph" .*\n<key id="features" for="graph" '
-    r"|(?:<key .*\n)+<graph .*\n<desc>lonscope: )"
-)
 
 
 @dataclass(slots=True)
@@ -183,10 +177,6 @@ def _feature_names(text: str) -> tuple[str, ...]:
 
 def write(lon: LON) -> bytes:
     return "\n".join(_lines(lon)).encode()
-
-
-def is_own(file: Path) -> bool:
-    return writing.starts_like(_OWN_START, file)
 
 
 def _lines(lon: LON) -> Iterator[str]:

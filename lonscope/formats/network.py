@@ -11,6 +11,7 @@ import pandas as pd
 from lonscope.errors import InputError
 from lonscope.model import LON
 from lonscope.runtime import progress
+from lonscope.spelling import option
 
 #: Fitness values this close are equal, as they are in lonkit.
 TIE = 1e-12
@@ -127,7 +128,8 @@ class Network:
             return
         taken, fix = ("minimised", "Leave out") if stated else ("maximised", "Pass")
         progress.say(
-            f"Warning: {reason}, but it was read as {taken}. {fix} --minimise if that is wrong."
+            f"Warning: {reason}, but it was read as {taken}. {fix} {option('minimise', True)} if "
+            "that is wrong."
         )
 
 

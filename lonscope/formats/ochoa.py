@@ -2,10 +2,9 @@
 
 import io
 import math
-import re
 import zipfile
 from collections.abc import Iterator, Sequence
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
 from lonscope.errors import InputError
 from lonscope.formats import trace
@@ -17,7 +16,6 @@ from lonscope.runtime import files, progress
 
 #: The layouts have no place for the direction, so ours is in the archive's comment.
 _COMMENTS = {True: b"fitness is minimised", False: b"fitness is maximised"}
-_OWN_MEMBER = re.compile(r"run\d+\.dat|lon\.nodes|lon\.edges")
 
 
 def read(raw: bytes, network: Network) -> None:
@@ -60,16 +58,6 @@ def write(lon: LON, paths: Sequence[Sequence[str]]) -> bytes:
             member.external_attr = 0o644 << 16
             archive.writestr(member, content, zipfile.ZIP_DEFLATED)
     return stream.getvalue()
-
-
-def is_own(file: Path) -> bool:
-    try:
-        with zipfile.ZipFile(file) as archive:
-            names, comment = archive.namelist(), archive.comment
-    except files.ZIP_ERRORS:
-        return False
-    # An archiver keeps the comment when a user adds a file.
-    return comment in _COMMENTS.values() and all(map(_OWN_MEMBER.fullmatch, names))
 
 
 def _members(archive: zipfile.ZipFile, suffix: str) -> list[str]:

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
-from pathlib import Path
 
 from lonscope.errors import InputError
 from lonscope.formats.lines import check_width, is_heading, read_rows, write_rows
-from lonscope.formats.network import Network, number, spell
+from lonscope.formats.network import Network, number
 from lonscope.formats.trajectories import as_runs, obstacle
 from lonscope.model import LON
 from lonscope.runtime import progress
+from lonscope.spelling import option
 
 COLUMNS = ("run", "fit1", "node1", "fit2", "node2")
 #: An id that a spreadsheet would run as a formula, after any apostrophes that guard it.
@@ -51,12 +51,19 @@ def read(text: str, name: str, network: Network) -> None:
 def write(lon: LON, paths: Sequence[Sequence[str]]) -> bytes:
     if reason := obstacle(lon):
         raise InputError(
-            f"A trace has a row for each move, and cannot hold this LON: {reason}. "
-            "Use --format graphml or --format ochoa."
+            f"A trace has a row for each move, and cannot hold this LON: {reason}. Use "
+            f"{option('format', 'graphml')} or {option('format', 'ochoa')}."
         )
     if lon.optima.basin.notna().any():
-        progress.say("A trace does not hold basins; --format graphml and --format ochoa do.")
-    advice = "import it with --minimise" if lon.minimise else "give lonkit minimize=False"
+        progress.say(
+            f"A trace does not hold basins; {option('format', 'graphml')} and "
+            f"{option('format', 'ochoa')} do."
+        )
+    advice = (
+        f"import it with {option('minimise', True)}"
+        if lon.minimise
+        else "give lonkit minimize=False"
+    )
     progress.say(f"A trace does not hold the direction: {advice}.")
     runs, others = as_runs(lon, paths)
     # Each other move is a run of its own, since lonkit warns of a run that jumps.
@@ -66,14 +73,6 @@ def write(lon: LON, paths: Sequence[Sequence[str]]) -> bytes:
         for fit1, node1, fit2, node2 in moves
     )
     return write_rows(chain([COLUMNS], rows), ",")
-
-
-def is_of(lon: LON, file: Path) -> bool:
-    """Whether the file is a trace as ``write`` spells it, with no optimum that the LON lacks."""
-    optima = set(zip(map(spell, lon.optima.fitness), lon.optima.bits, strict=True))
-    with file.open(encoding="utf-8", errors="replace", newline="\n") as lines:
-        rows = (tuple(line.removesuffix("\n").split(",")) for line in lines)
-        return next(rows) == COLUMNS and all({row[1:3], row[3:]} <= optima for row in rows)
 
 
 def _guarded(node: str) -> str:

@@ -1,11 +1,11 @@
 """Writing the analysis back, so that whatever a report shows can also be queried."""
 
-import json
 from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
 
+from lonscope.contents import Written, as_found
 from lonscope.findings import Findings
 from lonscope.loader.writer import Writer
 from lonscope.model import LON, bit_matrix
@@ -17,10 +17,12 @@ _ROWS_PER_STATEMENT = 20_000
 def write_findings(writer: Writer, findings: Findings, lon: LON) -> None:
     """In place of any earlier ones."""
     writer.write("load/clear_findings")
-    features = lon.features
+    features, written, findings = lon.features, Written.of(findings), as_found(findings)
     position = {name: index for index, name in enumerate(features)}
-    for name, table in findings.tables().items():
-        writer.write("load/table", name=name, json=json.dumps(plain(dict(table.items()))))
+    for name, table in written.tables.items():
+        writer.write("load/table", name=name, json=table)
+    if written.model:
+        writer.write("load/model", json=written.model)
     writer.write("load/features", rows=_feature_properties(findings, features))
     _write_rows(writer, "load/optima_properties", findings.members)
     _write_rows(writer, "load/optima_properties", findings.scores)
@@ -41,8 +43,7 @@ def write_findings(writer: Writer, findings: Findings, lon: LON) -> None:
         linked = () if explained is None else explained.bits
         unlinked = bit_matrix(lon.optima.bits[~lon.optima.bits.isin(linked)], len(features))
         writer.write("load/unlinked", counts=unlinked.sum(axis=0).tolist())
-    words = {name: getattr(findings, name) for name in ("answer", "warnings", "absent", "notes")}
-    writer.update(beta=findings.beta, findings=json.dumps(words))
+    writer.update(beta=findings.beta, findings=written.words)
 
 
 def write_baselines(writer: Writer, results: pd.DataFrame) -> None:

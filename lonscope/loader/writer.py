@@ -8,7 +8,6 @@ import random
 import shutil
 import time
 import uuid
-import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -17,14 +16,14 @@ from pathlib import Path
 from typing import Any
 
 import neo4j
-import numpy as np
 
 from lonscope import cypher
+from lonscope.contents import Fold
 from lonscope.database import Database
 from lonscope.database.connection import Rows, Statement
 from lonscope.database.home import Home
-from lonscope.database.record import DELETING, METRICS, SCHEMA_VERSION, UNFINISHED, Record
 from lonscope.errors import DatabaseError
+from lonscope.record import DELETING, METRICS, SCHEMA_VERSION, UNFINISHED, Record
 
 #: How long a claim waits, which is also the time that the server gets to notice a dead writer.
 _CLAIM_SECONDS = 3
@@ -75,14 +74,12 @@ class Writer:
         with self.database.explained():
             self._mark.run(cypher.text("load/ping")).consume()
 
-    def create(
-        self, properties: dict[str, Any], folds: Sequence[tuple[np.ndarray, np.ndarray]] = ()
-    ) -> None:
+    def create(self, properties: dict[str, Any], folds: Sequence[Fold] = ()) -> None:
         self.write(
             "load/study",
             properties={**properties, "schema_version": SCHEMA_VERSION, "status": UNFINISHED},
             folds=[
-                {"index": index, "train": _pack(train), "test": _pack(test)}
+                {"index": index, "train": train, "test": test}
                 for index, (train, test) in enumerate(folds)
             ],
         )
@@ -99,9 +96,11 @@ class Writer:
 
     def clear_network(self) -> None:
         """Remove all that a search found, from a study that has just been reopened."""
-        shutil.rmtree(self.scores().parent, ignore_errors=True)
         self.sweep("load/delete_escapes")
         self.sweep("load/delete_network")
+
+    def forget_scores(self) -> None:
+        shutil.rmtree(self.scores().parent, ignore_errors=True)
 
     def scores(self) -> Path:
         """The file that keeps the study's costly scores."""
@@ -179,8 +178,3 @@ def _create_indexes(database: Database) -> None:
                 database.write(f"schema/{name}")
             database.write(f"schema/{name}")
         database.read("schema/await")
-
-
-def _pack(rows: np.ndarray) -> bytes:
-    """Row positions as their deflated differences, which are mostly ones."""
-    return zlib.compress(np.diff(rows, prepend=0).astype("<i4").tobytes())

@@ -10,9 +10,10 @@ import pandas as pd
 import lonscope
 from lonscope import report
 from lonscope.papers import mostert2019_figures as paper
-from lonscope.report.folder import check_folder, is_own_page
-from lonscope.runtime import progress, writing
+from lonscope.report import check_folder
+from lonscope.runtime import progress
 from lonscope.samplers import baselines
+from lonscope.stored import outputs
 
 #: The paper prints four decimals, and cuts some figures off instead of rounding them.
 _TOLERANCE = 1e-4
@@ -98,7 +99,7 @@ def check_pictures(folder: Path) -> None:
         check_folder(folder / name)
         check_folder(folder / f"{name}-reduced")
         for number in _FIGURES:
-            writing.check(folder / f"figure{number}-{name}.html", is_own_page)
+            outputs.check(folder / f"figure{number}-{name}.html")
 
 
 def write_pictures(found: Reproduction, folder: Path) -> None:
@@ -107,10 +108,10 @@ def write_pictures(found: Reproduction, folder: Path) -> None:
         landscape.study.report(folder / name)
     for name, landscape in found.reduced.items():
         landscape.study.report(folder / f"{name}-reduced")
-        whole, reduced = found.whole[name].study._results(), landscape.study._results()
+        whole, reduced = (each.study._whole().results() for each in (found.whole[name], landscape))
         for number, (is_reduced, view) in _FIGURES.items():
             page = report.graph_page(reduced if is_reduced else whole, view)
-            writing.write({folder / f"figure{number}-{name}.html": page.encode()}, is_own_page)
+            outputs.write({folder / f"figure{number}-{name}.html": page.encode()})
 
 
 def _metrics(landscapes: Mapping[str, Mapped]) -> dict[str, list[Any]]:

@@ -12,11 +12,11 @@ from lonscope.database import Database
 from lonscope.errors import InputError, suggest
 from lonscope.queries import pull, side_effects
 from lonscope.runtime import progress
+from lonscope.spelling import option
 
 #: Parameters that hold feature names, and those that hold text however it looks.
 _FEATURE_LISTS = ("include", "exclude")
 _TEXT = ("study", "other", "bits")
-_READ_ONLY = ", and queries are read-only. Pass --write (write=True in Python) if you mean it."
 
 
 def run(
@@ -25,7 +25,7 @@ def run(
     """The rows of a query, which may be a library query's name."""
     if not re.fullmatch(r"[\w-]+", query):
         if not write and (action := side_effects.first(query)):
-            raise InputError(f"{action} may change something on the server{_READ_ONLY}")
+            raise _read_only(f"{action} may change something on the server")
         return _rows(database, query, parameters, write)
     rows = _rows(database, *_from_library(database, query, parameters), write)
     if "note" not in rows:
@@ -34,6 +34,11 @@ def run(
     for note in rows.note.dropna():
         progress.say(note)
     return rows[rows.note.isna()].drop(columns="note")
+
+
+def _read_only(cause: str) -> InputError:
+    fix = f"Pass {option('write', True)} if you mean it."
+    return InputError(f"{cause}, and queries are read-only. {fix}")
 
 
 def _rows(database: Database, query: str, parameters: dict[str, Any], write: bool) -> pd.DataFrame:
@@ -45,9 +50,9 @@ def _rows(database: Database, query: str, parameters: dict[str, Any], write: boo
         except exceptions.ClientError as error:
             code, message = error.code or "", error.message or ""
             if code.endswith("AccessMode") or (not write and code.endswith("Forbidden")):
-                raise InputError(f"This query changes the database{_READ_ONLY}") from None
+                raise _read_only("This query changes the database") from None
             if code.endswith("ParameterMissing"):
-                raise InputError(f"{message}. Pass --study NAME or --param NAME=VALUE.") from None
+                raise InputError(f"{message}. Pass {option('parameters')}.") from None
             if ".Security." in code or ".Database." in code:
                 raise
             raise InputError(f"Neo4j refused the query: {message}") from None
@@ -89,7 +94,7 @@ def _only_study(database: Database) -> str:
     records = pull.records(database)
     if len(records) != 1:
         names = [record.name for record in records]
-        raise InputError(f"Say which study with --study NAME. {suggest('', names)}")
+        raise InputError(f"Say which study with {option('study', 'NAME')}. {suggest('', names)}")
     records[0].require_readable()
     records[0].warn_unless_finished()
     return records[0].name

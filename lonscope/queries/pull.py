@@ -1,25 +1,25 @@
 """Studies and their parts, pulled from the graph as plain data."""
 
-import json
-import zlib
+import math
 from array import array
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
+from lonscope.contents import Contents, Written
 from lonscope.database import Database
-from lonscope.database.record import Record
 from lonscope.errors import InputError, suggest
-from lonscope.findings import PRICED, Findings, Results
-from lonscope.model import LON, Batch, Search, feature_names
+from lonscope.findings import PRICED
+from lonscope.model import LON, Batch, Search
+from lonscope.record import Record
 
 _OPTIMUM_COLUMNS = [
     *("bits", "fitness", "level", "size", "visits", "returns", "basin", "is_global"),
     *("plateau", "is_sink", "funnel", "pagerank", "community", "cluster", "score"),
 ]
-#: The tables whose subsets are also given by name.
-_OF_SUBSETS = {"subsets", "front", "costs"}
+#: So many take about a second to pull.
+_MANY_EDGES = 200_000
 _SOURCES_PER_QUERY = 20_000
 
 
@@ -91,48 +91,18 @@ def progress(database: Database, study: str) -> dict[int, bool]:
     return {row["index"]: row["complete"] for row in database.read("pull/progress", study=study)}
 
 
-def folds(database: Database, study: str) -> list[tuple[np.ndarray, np.ndarray]]:
-    def unpack(packed: bytes) -> np.ndarray:
-        return np.frombuffer(zlib.decompress(packed), "<i4").cumsum()
-
-    rows = database.read("pull/folds", study=study)
-    return [(unpack(row["train"]), unpack(row["test"])) for row in rows]
-
-
-def findings(database: Database, study: Record) -> Findings:
-    if not study.is_analysed:
-        return Findings()
-    rows = database.stream("pull/tables", study=study.name)
-    tables = {row["name"]: _table(row["json"]) for row in rows}
-    if "verdicts" in tables and "reason" not in tables["verdicts"]:
-        tables["verdicts"]["reason"] = None  # version 1 gave none
-    for name in tables.keys() & _OF_SUBSETS:
-        names = [feature_names(bits, study.features) for bits in tables[name].bits]
-        tables[name]["features"] = pd.Series(names, dtype=object)
-    return Findings(beta=study.properties.get("beta"), **study.document("findings"), **tables)
-
-
-def _table(text: str) -> pd.DataFrame:
-    table = pd.DataFrame(json.loads(text))
-    # JSON's null leaves a column that has no values without its type.
-    return table.astype({name: float for name, values in table.items() if values.isna().all()})
-
-
-def results(database: Database, study: Record, edges: bool = True) -> Results:
-    return Results(
-        name=study.name,
-        status=study.status,
-        sampler=study.properties["sampler"],
-        config=study.document("config") | study.document("analysis"),
-        data=study.document("data"),
-        provenance={
-            "fingerprint": study.properties["fingerprint"],
-            "created": study.properties["created"],
-            "versions": study.document("versions"),
-        },
-        evaluations=study.properties.get("evaluations"),
-        metrics=study.metrics,
-        lon=lon(database, study, edges=edges),
-        findings=findings(database, study),
-        landscape=study.landscape,
+def contents(database: Database, name: str, whole: bool = False) -> Contents:
+    """All of a study. Unless ``whole``, a very large network's escapes stay in the database."""
+    study = record(database, name)
+    has_edges = whole or study.properties.get("edges", math.inf) <= _MANY_EDGES
+    rows = database.stream("pull/tables", study=name) if study.is_analysed else ()
+    tables = {row["name"]: row["json"] for row in rows}
+    words, model = study.properties.get("findings", "{}"), tables.pop(None, None)
+    return Contents(
+        study,
+        Written(study.properties.get("beta"), words, tables, model).read(study.features),
+        lon(database, study, edges=has_edges),
+        [row["path"] for row in database.stream("pull/paths", study=name)],
+        [(row["train"], row["test"]) for row in database.stream("pull/folds", study=name)],
+        has_edges,
     )

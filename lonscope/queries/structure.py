@@ -13,9 +13,9 @@ from tqdm import TqdmWarning
 
 from lonscope import cypher
 from lonscope.database import Database
-from lonscope.database.record import METRICS
 from lonscope.errors import DatabaseError
 from lonscope.model import Metrics
+from lonscope.record import METRICS
 
 # Sums of floats depend on their order, and Leiden honours its seed on one thread only.
 _REPEATABLE: dict[str, Any] = {"concurrency": 1, "log_progress": False}

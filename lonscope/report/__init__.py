@@ -8,13 +8,25 @@ from pathlib import Path
 from lonscope.errors import InputError, suggest
 from lonscope.findings import PRICED, Results
 from lonscope.report.exports import features_table, optima_table, summary
-from lonscope.report.folder import is_own
 from lonscope.report.plots import CATALOGUE, plot
 from lonscope.report.sheets import write_csv
 from lonscope.runtime import writing
+from lonscope.stored import outputs
 
-__all__ = ["PLOTS", "VIEWS", "graph_page", "notebook", "page", "plot", "summary", "write"]
+__all__ = [
+    "PLOTS",
+    "VIEWS",
+    "check_folder",
+    "graph_page",
+    "notebook",
+    "page",
+    "plot",
+    "summary",
+    "write",
+]
 
+#: The file of a study that is not stored.
+STUDY = "study.json"
 PLOTS = tuple(CATALOGUE)
 VIEWS = ("subsets", "features", "lon", "monotonic", "compressed", "3d")
 
@@ -47,10 +59,24 @@ def notebook(results: Results) -> str:
     return document.card(results, graph_page(results))
 
 
-def write(results: Results, folder: writing.File, inputs: Collection[object] = ()) -> Path:
+def check_folder(
+    folder: writing.File, inputs: Collection[object] = (), is_stored: bool = True
+) -> None:
+    """Refuse a folder that cannot take a report without the loss of a file."""
+    for name in (*outputs.REPORT, *[STUDY] * (not is_stored)):
+        outputs.check(Path(folder, name), inputs)
+
+
+def write(
+    results: Results,
+    folder: writing.File,
+    inputs: Collection[object] = (),
+    study: bytes | None = None,
+) -> Path:
     """Write the two pages, the three CSV files and ``summary.json``; return the report's path.
 
-    Only an earlier report's files are replaced, and none of ``inputs``.
+    A ``study`` that is not stored goes with them. Only an earlier report's
+    files are replaced, and none of ``inputs``.
     """
     from lonscope.report import document
 
@@ -63,5 +89,8 @@ def write(results: Results, folder: writing.File, inputs: Collection[object] = (
         "edges.csv": partial(write_csv, results.lon.edges),
         "features.csv": partial(write_csv, features_table(results)),
     }
-    writing.write({folder / name: each for name, each in contents.items()}, is_own, inputs)
+    contents |= {STUDY: study} if study else {}
+    outputs.write({folder / name: each for name, each in contents.items()}, inputs)
+    if not study and (stale := folder / STUDY).is_file() and outputs.is_own(stale):
+        stale.unlink()  # It would pass for the study of this report.
     return folder / "report.html"

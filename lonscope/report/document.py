@@ -49,7 +49,7 @@ def card(results: Results, graph: str) -> str:
 
 
 def _exhibits(results: Results) -> dict[str, Exhibit]:
-    notes = dict(results.findings.notes)
+    notes = {name: str(note) for name, note in results.findings.notes.items()}
     # The note on tau is about its intervals.
     notes["tau_intervals"] = notes.pop("tau", "")
     # Older studies have a note here that advises a longer search, even after an enumeration.

@@ -136,7 +136,7 @@ def summary(results: Results) -> dict[str, Any]:
         "recommended": _recommended(results),
         "holdout": findings.holdout,
         "answer": findings.answer,
-        "warnings": findings.warnings,
+        "warnings": list(map(str, findings.warnings)),
         "landscape": results.landscape,
         "overview": overview(findings),
         "panels": {row["panel"]: row["verdict"] for row in plain(findings.panels) or ()},

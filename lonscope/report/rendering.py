@@ -6,6 +6,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from lonscope.report import wording
 from lonscope.runtime.counting import counted
+from lonscope.spelling import command, option
 
 
 def environment(**values: Any) -> Environment:
@@ -21,5 +22,5 @@ def environment(**values: Any) -> Environment:
     numbers = (wording.number, wording.fixed, wording.estimate, wording.percent)
     for write in (*numbers, counted, wording.setting):
         pages.filters[write.__name__] = write
-    pages.globals.update(values)
+    pages.globals.update(values, option=option, command=command)
     return pages

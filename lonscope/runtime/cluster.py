@@ -13,6 +13,7 @@ from typing import Any
 from lonscope.errors import InputError, LonscopeError
 from lonscope.runtime.progress import say
 from lonscope.runtime.stopping import is_abandoned
+from lonscope.spelling import option
 
 _CONNECT_SECONDS = 5
 #: After so long without a result, the scheduler is asked whether it has workers.
@@ -23,14 +24,16 @@ def connect(scheduler: str) -> Any:
     try:
         from distributed import Client
     except ImportError as error:
-        raise InputError("--scheduler needs the dask extra: pip install '.[dask]'.") from error
+        raise InputError(
+            f"{option('scheduler')} needs the dask extra: pip install '.[dask]'."
+        ) from error
     logging.getLogger("distributed.client").addFilter(_is_news)
     try:
         return Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(
-            f"No Dask scheduler answers at {scheduler!r} ({error}). Give the address that "
-            "`dask scheduler` prints, such as tcp://127.0.0.1:8786, or leave out --scheduler."
+            f"No Dask scheduler answers at {scheduler!r} ({error}). Give the address that `dask "
+            f"scheduler` prints, such as tcp://127.0.0.1:8786, or leave out {option('scheduler')}."
         ) from error
 
 

@@ -18,10 +18,12 @@ from multiprocessing import current_process
 from multiprocessing.pool import ThreadPool
 from typing import Any, Self, TypeVar
 
+from lonscope import spelling
 from lonscope.errors import InputError, LonscopeError
 from lonscope.runtime import cluster
 from lonscope.runtime.progress import say
 from lonscope.runtime.stopping import is_abandoned
+from lonscope.spelling import option
 
 Shared = TypeVar("Shared")
 Item = TypeVar("Item")
@@ -80,7 +82,8 @@ class Workers:
         ``threads`` says that the function releases the GIL, so that processes are not needed.
         Each process unpickles ``shared`` once. Closing the stream stops the work.
         """
-        task, todo, cores = partial(function, shared), list(items), self.cores()
+        task = partial(_spelled, spelling.current(), function, shared)
+        todo, cores = list(items), self.cores()
         if hasattr(signal, "siginterrupt"):
             # Importing polars makes a wait for the workers go on through Ctrl-C.
             signal.siginterrupt(signal.SIGINT, True)
@@ -116,7 +119,7 @@ class Workers:
             if isinstance(error, BrokenExecutor):
                 raise LonscopeError(
                     "A worker process died, most likely for lack of memory. Run the same command "
-                    "again with fewer --jobs; it goes on where it stopped."
+                    f"again with fewer {option('jobs')}; it goes on where it stopped."
                 ) from error
             raise
 
@@ -126,6 +129,12 @@ class Workers:
             # Killing drops the waiting work but not its ids, on which loky's thread then fails.
             pool._work_ids.queue.clear()
             pool.shutdown(kill_workers=True)
+
+
+def _spelled(how: spelling.Spelling, function: Callable[..., Any], *arguments: Any) -> Any:
+    """A worker's errors name options as its caller's do."""
+    with spelling.spelled(how):
+        return function(*arguments)
 
 
 def _in_threads(task: Task, items: list, count: int) -> Generator:

@@ -3,7 +3,6 @@
 import errno
 import filecmp
 import os
-import re
 import shutil
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
@@ -11,6 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from lonscope.errors import InputError
+from lonscope.spelling import option
 
 File = str | os.PathLike[str]
 #: Whether lonscope wrote the file that is there.
@@ -19,14 +19,6 @@ IsOwn = Callable[[Path], bool]
 Content = bytes | Callable[[Path], object]
 
 _SCRATCH = ".lonscope-"
-_START = 2**20
-
-
-def starts_like(pattern: str, file: Path) -> bool:
-    """Whether the file's first lines, after any byte-order mark, begin with the pattern."""
-    with file.open("rb") as stream:
-        start = stream.read(_START) + stream.readline(_START)
-    return re.match(pattern, start.decode("utf-8-sig", "replace")) is not None
 
 
 def is_same(file: File, other: object) -> bool:
@@ -45,7 +37,7 @@ def check(path: File, is_own: IsOwn, inputs: Collection[object] = ()) -> None:
     if any(is_same(file, each) for each in inputs):
         raise InputError(
             f"Writing {file} would replace a file that this command reads, or that the study was "
-            "made from. Choose another --out."
+            f"made from. Choose another {option('out')}."
         )
     with _explained(file):
         if _is_stream(file):
@@ -53,13 +45,21 @@ def check(path: File, is_own: IsOwn, inputs: Collection[object] = ()) -> None:
         _try_place(file)
         if file.exists() and file.stat().st_size and not is_own(file):
             raise InputError(
-                f"{file} exists, and lonscope did not write it, or it was changed since. "
-                "Choose another --out, or move the file away."
+                f"{file} exists, and lonscope did not write it, or it was changed since. Choose "
+                f"another {option('out')}, or move the file away."
             )
 
 
-def write(contents: Mapping[Path, Content], is_own: IsOwn, inputs: Collection[object] = ()) -> None:
-    """Write the files. None takes its place until all are whole on the disk."""
+def write(
+    contents: Mapping[Path, Content],
+    is_own: IsOwn,
+    inputs: Collection[object],
+    enter: Callable[[Path, Path], None],
+) -> None:
+    """Write the files. None takes its place until all are whole on the disk.
+
+    ``enter`` gets each file and its draft before that, so that no kill leaves a file unknown.
+    """
     with ExitStack() as stack:
         drafts = {}
         for path, content in contents.items():
@@ -74,6 +74,9 @@ def write(contents: Mapping[Path, Content], is_own: IsOwn, inputs: Collection[ob
             # To replace a file by the same bytes loses nothing, whoever wrote it.
             if not (file.exists() and filecmp.cmp(file, draft, shallow=False)):
                 check(file, is_own)
+        for file, draft in drafts.items():
+            with _explained(file):
+                enter(file.resolve(), draft)
         for file, draft in drafts.items():
             with _explained(file):
                 draft.replace(file.resolve())
@@ -128,5 +131,5 @@ def _explained(file: Path) -> Iterator[None]:
     except OSError as error:
         fix = "Free some space, or choose" if error.errno == errno.ENOSPC else "Choose"
         raise InputError(
-            f"Cannot write {file}: {error.strerror or error}. {fix} another --out."
+            f"Cannot write {file}: {error.strerror or error}. {fix} another {option('out')}."
         ) from None

@@ -1,6 +1,6 @@
 """From an objective to a stream of batches: the table of samplers, and the way to each.
 
-A sampler loads on use, as the command line reads ``SAMPLERS`` at every start.
+A sampler loads on use.
 """
 
 import pkgutil
@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from lonscope.errors import InputError, suggest
 from lonscope.settings import Settings
+from lonscope.spelling import option
 
 if TYPE_CHECKING:
     from lonscope.fitness.objective import Objective
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     from lonscope.runtime.parallel import Workers
     from lonscope.samplers.sampler import Sampler
 
-#: What ``--sampler`` can name, each with its ``Sampler``. Studies store these names.
+#: What ``sampler`` can name, each with its ``Sampler``. Studies store these names.
 SAMPLERS = {
     "ils": "lonscope.samplers.ils:IteratedLocalSearch",
     "exhaustive": "lonscope.samplers.exhaustive:Enumeration",
@@ -47,7 +48,7 @@ def plan(objective: "Objective", settings: Settings) -> Settings:
     for variant in _lacking(name, settings):
         owners = " or ".join(each for each in SAMPLERS if variant in named(each).variants)
         raise InputError(
-            f"--{variant} belongs to --sampler {owners}, and this search is {name}. "
+            f"{option(variant)} belongs to the sampler {owners}, and this search is {name}. "
             "Leave it out, or name that sampler."
         )
     settings = replace(settings, sampler=name, keep=space.kept_names(objective.features))

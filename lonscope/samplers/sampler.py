@@ -9,6 +9,7 @@ from lonscope.fitness.objective import Objective
 from lonscope.model import Batch
 from lonscope.runtime.parallel import Workers
 from lonscope.settings import Settings
+from lonscope.spelling import option
 
 
 class Sampler(ABC):
@@ -45,5 +46,6 @@ class Sampler(ABC):
 def nothing_scored() -> InputError:
     return InputError(
         "Every subset that was tried failed to score or scored NaN, so there is no optimum. "
-        "Check --model, --model-param and --metric, or the objective function, on one subset."
+        f"Check {option('model')}, {option('model_params')} and {option('metric')}, or the "
+        "objective function, on one subset."
     )

@@ -1,4 +1,4 @@
-"""The subsets that ``--keep`` and ``--max-features`` allow."""
+"""The subsets that ``keep`` and ``max_features`` allow."""
 
 import math
 from collections.abc import Sequence
@@ -8,6 +8,7 @@ from functools import cached_property
 from lonscope.errors import InputError, suggest
 from lonscope.model import feature_names, to_bits, to_subset
 from lonscope.settings import Settings
+from lonscope.spelling import option
 
 
 @dataclass(frozen=True)
@@ -27,8 +28,9 @@ class Space:
         max_features = min(settings.max_features or n_features, n_features)
         if keep.bit_count() > max_features:
             raise InputError(
-                f"--keep names {keep.bit_count()} features, but --max-features is {max_features}. "
-                "Kept features count: keep fewer, or raise --max-features."
+                f"{option('keep')} names {keep.bit_count()} features, but "
+                f"{option('max_features')} is {max_features}. Kept features count: keep fewer, or "
+                f"raise {option('max_features')}."
             )
         return cls(n_features, keep, max_features)
 
@@ -70,8 +72,10 @@ def _position(name: str, features: Sequence[str]) -> int:
         return near[0]
     if near:
         names = " and ".join(repr(features[column]) for column in near)
-        raise InputError(f"--keep {name!r} fits {names}. Spell it exactly.")
-    raise InputError(f"--keep {name!r} is not one of the features. {suggest(name, features)}")
+        raise InputError(f"{option('keep', name)} fits {names}. Spell it exactly.")
+    raise InputError(
+        f"{option('keep', name)} is not one of the features. {suggest(name, features)}"
+    )
 
 
 def _plain(name: str) -> str:

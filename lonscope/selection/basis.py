@@ -1,12 +1,13 @@
 """The columns that stand for one feature: its line, its gap or its levels, and its cosines."""
 
 from collections.abc import Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
+from cachetools import LRUCache, cachedmethod
 
 from lonscope.fitness.compiling import kernel
-from lonscope.runtime.remembering import Recent
 from lonscope.selection.constants import COSINES, KNOTS, LEVELS, ROWS_A_COSINE, SMOOTH
 
 #: In standard deviations: a new cell that lies further out would overflow.
@@ -91,8 +92,9 @@ class Encoding:
         self._training, self._bases = training, dict[int, Basis]()
         self.forget()
 
+    @cachedmethod(attrgetter("_recent"), key=lambda _, feature: feature)
     def __call__(self, feature: int) -> Columns:
-        return self._recent(feature)
+        return self.basis(feature).columns(self.cells(feature))
 
     def of(self, rows: np.ndarray) -> "Encoding":
         return Encoding(self.matrix, self.categorical, self.columns, rows, self)
@@ -131,9 +133,7 @@ class Encoding:
 
     def forget(self) -> None:
         """Free the columns that are kept."""
-        self._recent: Recent[int, Columns] = Recent(
-            lambda j: self.basis(j).columns(self.cells(j)), _bytes, _ROOM
-        )
+        self._recent: LRUCache[int, Columns] = LRUCache(_ROOM, _bytes)
 
 
 def _bytes(columns: Columns) -> int:

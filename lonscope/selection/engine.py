@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -70,7 +70,7 @@ class Selection:
             repeated = objective.on(objective.dataset, outer_folds(objective))
             self.outer = Scores(repeated, self.table, workers, settings.error_rate)
         #: Whether the sketch is of the user's own model: the additive or a built-in linear one.
-        self.is_own = objective.has_likelihood
+        self.is_own = objective.abilities.has_likelihood
         #: Subsets that cost less than the recommended one, or more, and were scored on the way.
         self.offers: list[Subset] = []
         #: Whether the price was chosen, and whether the network was mapped, within the time limit.
@@ -94,15 +94,15 @@ class Selection:
     @cached_property
     def model(self) -> Model:
         """Of all rows."""
-        if isinstance(self.objective, AdditiveObjective) and not self.objective.is_linear:
-            return self.objective.whole
+        if self.objective.abilities.grows_terms:
+            return cast(AdditiveObjective, self.objective).whole
         return self._grown(np.arange(len(self.objective.dataset.y)))
 
     @cached_property
     def fold_models(self) -> list[Model]:
         objective = self.outer.objective
-        if isinstance(objective, AdditiveObjective) and not objective.is_linear:
-            return objective.models
+        if objective.abilities.grows_terms:
+            return cast(AdditiveObjective, objective).models
         return [self._grown(train) for train, _ in objective.folds]
 
     @cached_property
@@ -252,7 +252,6 @@ class Selection:
         return replace(model.landscape(0), costs=self.costs, **bounds)  # type: ignore[arg-type]
 
     def _grown(self, rows: np.ndarray) -> Model:
-        # Ridge stays least squares, whatever measures it.
-        is_ridge = self.objective.has_likelihood and self.objective.is_linear
-        counts = self.objective.metric.is_poisson and not is_ridge
-        return grow(Training.of(self.table, rows, counts), self.objective.is_linear)
+        abilities = self.objective.abilities
+        counts = self.objective.dataset.is_counts and abilities.learns_counts
+        return grow(Training.of(self.table, rows, counts), abilities.is_linear)

@@ -4,9 +4,8 @@ A family holds the training rows' target. A model's *predictor* is outputs by ro
 values, logarithms of a rate or a hazard, or logits.
 """
 
-import copy
 from abc import ABC, abstractmethod
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy.special import xlogy
@@ -64,8 +63,13 @@ class Family(ABC):
 
     def without_rows(self) -> Self:
         """A copy that can only make ``predictions``, and knows nothing of any one row."""
-        bare = copy.copy(self)
-        bare.__dict__ = {name: vars(self)[name] for name in self._predicts_by}
+        return self.predicting_by({name: vars(self)[name] for name in self._predicts_by})
+
+    @classmethod
+    def predicting_by(cls, values: dict[str, Any]) -> Self:
+        """As ``without_rows`` gives it, from that one's attributes."""
+        bare = cls.__new__(cls)
+        vars(bare).update(values)
         return bare
 
     @abstractmethod

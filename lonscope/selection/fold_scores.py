@@ -5,8 +5,6 @@ import time
 import warnings
 from collections.abc import Callable, Sequence
 from contextlib import closing, nullcontext
-from functools import cached_property
-from typing import cast
 
 import numpy as np
 
@@ -18,7 +16,6 @@ from lonscope.runtime.parallel import Workers
 from lonscope.samplers.store import Store
 from lonscope.selection import influence
 from lonscope.selection.constants import BLOCKS
-from lonscope.selection.objective import AdditiveObjective
 
 #: Seconds of fits.
 _WORTH_THREADS = 0.5
@@ -100,17 +97,11 @@ class _Folds:
     ) -> tuple[Callable[[np.ndarray], float], np.ndarray | None]:
         """Fit, and return the metric of the test rows at any positions, and their predictions."""
         objective, test = self.objective, self.tests[fold]
-        dataset, metric, chosen = objective.dataset, objective.metric, None
+        dataset, metric = objective.dataset, objective.metric
         if metric.scorer is not None:
-            if isinstance(objective, AdditiveObjective):
-                model, _, inputs = objective.fitted_on(subset, fold)
-            else:
-                model, _, inputs = next(self._single(subset, fold).fits(subset))
+            model, _, inputs = objective.fitted_on(subset, fold)
             return lambda at: metric.of_model(model, inputs.take(at, 0), dataset, test[at]), None
-        if isinstance(objective, AdditiveObjective):
-            graded = objective.fold_predictions(subset, fold)
-        else:
-            ((graded, chosen),) = self._single(subset, fold).answers(subset)
+        graded, chosen = objective.answers_on(subset, fold)
 
         def measure(at: np.ndarray) -> float:
             return metric.measure(
@@ -118,15 +109,6 @@ class _Folds:
             )
 
         return measure, graded
-
-    def _single(self, subset: int, fold: int) -> ValidatedObjective:
-        single = self._singles[fold]
-        is_everything = subset.bit_count() == len(single.features)
-        return cast(ValidatedObjective, single.lean()) if is_everything else single
-
-    @cached_property
-    def _singles(self) -> list[ValidatedObjective]:
-        return [self.objective.on(self.objective.dataset, (fold,)) for fold in self.objective.folds]
 
 
 def _lenient(measure: Callable[[np.ndarray], float]) -> Callable[[np.ndarray], float]:
@@ -173,8 +155,8 @@ class FoldScores:
         threads = self.objective.releases_gil
         expected = self._seconds * (1 + len(tasks) / max(self._timed, 1))
         workers = budget.workers_for(expected, self.workers, threads and expected > _WORTH_THREADS)
-        if isinstance(self.objective, AdditiveObjective):
-            workers = Workers(jobs=1)  # its fits start from sketches that only this process has
+        if self.objective.abilities.has_sketches:
+            workers = Workers(jobs=1)
         started = time.perf_counter() - self._seconds
         with closing(workers.stream(_Folds.attempt, self._folds, tasks, threads=threads)) as stream:
             for cell, outcome in stream:

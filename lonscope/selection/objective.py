@@ -1,4 +1,4 @@
-"""The additive model and Cox's as objectives: what ``--model additive`` and ``cox`` score."""
+"""The additive model and Cox's as objectives: what the models ``additive`` and ``cox`` score."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -9,8 +9,8 @@ import numpy as np
 
 from lonscope.dataset import Dataset
 from lonscope.errors import InputError
-from lonscope.fitness.objective import Folds
-from lonscope.fitness.validated import KernelObjective, ValidatedObjective
+from lonscope.fitness.objective import Abilities, Folds
+from lonscope.fitness.validated import Answers, KernelObjective, ValidatedObjective
 from lonscope.model import to_columns
 from lonscope.selection.basis import Encoding
 from lonscope.selection.estimators import (
@@ -24,6 +24,7 @@ from lonscope.selection.model import Model, Training, fit_terms, learnt_rows, pe
 from lonscope.selection.table import Table
 from lonscope.selection.terms import Term, renumbered
 from lonscope.settings import Settings
+from lonscope.spelling import option
 
 _ESTIMATORS = {
     "classification": AdditiveClassifier,
@@ -38,7 +39,7 @@ class AdditiveObjective(KernelObjective):
     """Each fold grows terms for the whole table, and a subset's model has those that it holds."""
 
     name = "additive"
-    has_likelihood = True
+    abilities = Abilities(has_likelihood=True, grows_terms=True, has_sketches=True)
     # Python chooses the terms, between the kernels that weigh and fit them.
     releases_gil = is_cheap = False
     #: The L2 penalty of a linear model, which has no terms to grow.
@@ -50,8 +51,8 @@ class AdditiveObjective(KernelObjective):
     def of(cls, dataset: Dataset, folds: Folds, settings: Settings) -> ValidatedObjective:
         if settings.model_params:
             raise InputError(
-                f"The {cls.name} model takes no --model-param. Leave it out, or pass another "
-                "--model."
+                f"The {cls.name} model takes no {option('model_params')}. Leave it out, or pass "
+                f"another {option('model')}."
             )
         return cls(dataset, folds, settings)
 
@@ -62,7 +63,7 @@ class AdditiveObjective(KernelObjective):
     @cached_property
     def whole(self) -> Model:
         """The model of all rows."""
-        return grow(Training.of(self.table, np.arange(len(self.dataset.y)), self.metric.is_poisson))
+        return grow(Training.of(self.table, np.arange(len(self.dataset.y)), self.dataset.is_counts))
 
     @cached_property
     def models(self) -> list[Model]:
@@ -82,7 +83,7 @@ class AdditiveObjective(KernelObjective):
         return other
 
     def estimator(self) -> Any:
-        return _ESTIMATORS[self.dataset.task](penalty=self.penalty, counts=self.metric.is_poisson)
+        return _ESTIMATORS[self.dataset.task](penalty=self.penalty, counts=self.dataset.is_counts)
 
     def model_on(self, columns: list[int], fold: int | None = None) -> tuple[Any, Any]:
         """With the terms of a fold, or else of all rows."""
@@ -103,18 +104,17 @@ class AdditiveObjective(KernelObjective):
         return (self.fitted_on(subset, fold) for fold in range(len(self.folds)))
 
     def fitted_on(self, subset: int, fold: int) -> tuple[Any, Any, Any]:
-        """One item of ``fitted``."""
         columns = to_columns(subset, len(self.features))
         model, inputs = self.model_on(columns, fold) if columns else self._constant_model()
         return self.fit_fold(model, inputs, *self.folds[fold])
 
     def predictions(self, subset: int) -> list[np.ndarray]:
-        return [self.fold_predictions(subset, fold) for fold in range(len(self.folds))]
+        return [self.answers_on(subset, fold)[0] for fold in range(len(self.folds))]
 
-    def fold_predictions(self, subset: int, fold: int) -> np.ndarray:
+    def answers_on(self, subset: int, fold: int) -> Answers:
         fit = self._fit(fold, subset)
         parts = [fit.predictor(rows, len(rows.rows)) for rows in self._tests[fold]]
-        return self._trainings[fold].family.predictions(np.hstack(parts))
+        return self._trainings[fold].family.predictions(np.hstack(parts)), None
 
     def _fit(self, fold: int, subset: int) -> Fit:
         training, features = self._trainings[fold], sorted(self.table.subset(subset))
@@ -147,7 +147,7 @@ class AdditiveObjective(KernelObjective):
 
     @cached_property
     def _trainings(self) -> list[Training]:
-        return [Training.of(self.table, train, self.metric.is_poisson) for train, _ in self.folds]
+        return [Training.of(self.table, train, self.dataset.is_counts) for train, _ in self.folds]
 
     @cached_property
     def _tests(self) -> list[list[Encoding]]:
@@ -162,5 +162,5 @@ class CoxObjective(AdditiveObjective):
 
     name = "cox"
     task = "survival"
-    is_linear = True
+    abilities = Abilities(has_likelihood=True, is_linear=True, has_sketches=True)
     penalty = 1.0

@@ -1,1 +1,1 @@
-"""What earlier releases stored, and how it is read today."""
+"""What users keep: its formats, and how that of earlier releases is read today."""

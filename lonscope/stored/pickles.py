@@ -1,4 +1,4 @@
-"""The classes that the pickles of release 2 name, and that have since moved or gone.
+"""The classes that the pickles of releases 1 and 2 name, and that have since moved or gone.
 
 ``install`` makes their modules importable, so that ``pickle.load`` needs no help.
 """
@@ -14,6 +14,12 @@ _FAMILIES = ("Classes", "Counts", "Hazards", "Values")
 _ESTIMATORS = ("AdditiveClassifier", "AdditiveCox", "AdditiveRegressor")
 #: By old module, each old name's place today.
 _MOVED = {
+    "lonscope.problem": {"Problem": "lonscope.workflow.problem:Problem"},
+    "lonscope.fitness.knn_space": {"Rules": "lonscope.fitness.knn.points:Rules"},
+    "lonscope.predictor": {
+        "Inputs": "lonscope.prediction.inputs:Inputs",
+        **{name: f"lonscope:{name}" for name in ("Classifier", "Regressor", "RiskModel")},
+    },
     "lonscope.analysis.verdicts": {},
     "lonscope.analysis.verdicts.pilot": {"Pilot": "types:SimpleNamespace"},
     "lonscope.fitness.additive": {

@@ -1,12 +1,9 @@
-"""The state of release 2's fitted models and selectors, as today's classes hold it."""
+"""The state of release 2's fitted models, as today's classes hold it."""
 
-import math
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
-from lonscope.findings import Findings
 from lonscope.selection import estimators, terms
 from lonscope.selection.fitting import Fit
 
@@ -55,18 +52,3 @@ def _fit(old: list[Term], weights: np.ndarray) -> Fit:
         own = weights[:, done : (done := done + term.stop - term.start)]
         parts.append(np.pad(own, ((0, 0), (term.start, 0))))
     return Fit(tuple(new), np.hstack([*parts, weights[:, -1:]]))
-
-
-def findings_of(selector: Any, price: float) -> Findings:
-    """The answer that a ``LONSelector`` of release 2 holds."""
-    subsets = selector.subsets_.drop(columns="features").assign(cost=math.nan, cheapest=False)
-    known = {"score": subsets.score[0], "expected_score": selector.expected_score_, "price": price}
-    known["rows"] = len(selector._search[0].dataset.y)
-    return Findings(
-        answer=selector.answer_,
-        warnings=selector.warnings_,
-        verdicts=selector.verdicts_.reset_index(),
-        subsets=subsets,
-        scores=selector.lon_.ranked()[["bits", "score"]],
-        overview=pd.DataFrame([known | dict.fromkeys(["all_features", "chance", "tolerance"])]),
-    )

@@ -7,11 +7,13 @@ import numpy as np
 import pandas as pd
 
 from lonscope.dataset import Dataset
+from lonscope.notices import Notice
 from lonscope.tables.cells.numbers import is_whole
 from lonscope.tables.codes import code_warnings
-from lonscope.tables.messages import warned_of
+from lonscope.tables.messages import few
 from lonscope.tables.names import UNNAMED
 from lonscope.tables.screening import IDENTIFIER_NAME
+from lonscope.wording import reading
 
 _MANY_CATEGORIES = 50
 #: With fewer rows, a column may separate the classes by chance.
@@ -20,24 +22,9 @@ _ENOUGH_ROWS = 20
 _SAMPLE = 1000
 #: 1 January 2000 and 2040, as spreadsheets count days.
 _SERIALS = (36_526, 51_136)
-_MESSAGES = {
-    "reveals": "Kept {}, though alone enough to give the target away. "
-    "Pass --drop COL for one that is not known before the target is.",
-    "grouped": "All rows of the class {} lie in one group, so a model that is tested on that group "
-    "has never seen the class. Merge or remove it, or add groups.",
-    "constant": "Kept {}, though constant. Pass --drop COL to leave one out.",
-    "names": "Kept {}, though identifier-like or with many categories. "
-    "Pass --group COL if one names a patient or site, or --drop COL.",
-    "serial": "Kept {} as numbers, though they may be dates as a spreadsheet counts them. "
-    "If so, pass --time COL or --drop COL.",
-    "unnamed": "Kept {}, though without a name in the header. Name it, or pass --drop COL.",
-    "copies": "Kept duplicate columns, which can replace each other: {}. "
-    "Pass --drop COL to leave one out.",
-    "missing": "Missing cells are filled in within each fold, or form a category: {}.",
-}
 
 
-def cautions(dataset: Dataset) -> list[str]:
+def cautions(dataset: Dataset) -> list[Notice]:
     matrix, names = dataset.matrix, dataset.features
     low, high = np.fmin.reduce(matrix), np.fmax.reduce(matrix)
     gaps = np.zeros(len(names), int)
@@ -51,18 +38,21 @@ def cautions(dataset: Dataset) -> list[str]:
         return [repr(names[column]) for column in columns]
 
     found = {
-        "reveals": named(c for c in np.flatnonzero(suspect).tolist() if _reveals(c, dataset)),
-        "grouped": _in_one_group(dataset),
-        "constant": named(np.flatnonzero(constant)),
-        "names": named(c for c in range(len(names)) if _names_rows(c, dataset)),
-        "serial": named(c for c in np.flatnonzero(serial).tolist() if is_whole(matrix[:, c])),
-        "unnamed": [repr(name) for name in names if UNNAMED.fullmatch(name)],
-        "copies": _copies(dataset, gaps),
-        "missing": [f"{gaps[c]:,} in {names[c]!r}" for c in np.flatnonzero(gaps)],
+        reading.kept_revealing: named(
+            c for c in np.flatnonzero(suspect).tolist() if _reveals(c, dataset)
+        ),
+        reading.class_in_one_group: _in_one_group(dataset),
+        reading.kept_constant: named(np.flatnonzero(constant)),
+        reading.kept_identifiers: named(c for c in range(len(names)) if _names_rows(c, dataset)),
+        reading.kept_serial_dates: named(
+            c for c in np.flatnonzero(serial).tolist() if is_whole(matrix[:, c])
+        ),
+        reading.kept_unnamed: [repr(name) for name in names if UNNAMED.fullmatch(name)],
+        reading.kept_copies: _copies(dataset, gaps),
+        reading.missing_cells: [f"{gaps[c]:,} in {names[c]!r}" for c in np.flatnonzero(gaps)],
     }
-    return [
-        text.format(warned_of(found[topic])) for topic, text in _MESSAGES.items() if found[topic]
-    ] + code_warnings(dataset, low, high)
+    told = [kind(few(items)) for kind, items in found.items() if items]
+    return told + code_warnings(dataset, low, high)
 
 
 def _copies(dataset: Dataset, gaps: np.ndarray) -> list[str]:

@@ -5,7 +5,9 @@ from collections import defaultdict
 import numpy as np
 
 from lonscope.dataset import Dataset
-from lonscope.tables.messages import flag, warned_of
+from lonscope.notices import Notice
+from lonscope.tables.messages import few
+from lonscope.wording import reading
 
 _NINES = [
     float("9" * digits + decimals) for digits in range(2, 10) for decimals in ("", ".9", ".99")
@@ -18,7 +20,7 @@ _POSSIBLE = [9, -1, -7, -8, -9, -77, -88, -100, -200, -1000]
 _ENOUGH_ROWS = 10
 
 
-def code_warnings(dataset: Dataset, low: np.ndarray, high: np.ndarray) -> list[str]:
+def code_warnings(dataset: Dataset, low: np.ndarray, high: np.ndarray) -> list[Notice]:
     """``low`` and ``high`` are each feature's least and greatest value."""
     suspects = np.isin([low, high], _PLAIN + _POSSIBLE).any(axis=0) & ~np.array(dataset.categorical)
     columns = {dataset.features[c]: dataset.matrix[:, c] for c in np.flatnonzero(suspects).tolist()}
@@ -30,11 +32,7 @@ def code_warnings(dataset: Dataset, low: np.ndarray, high: np.ndarray) -> list[s
         for end in {known.min(), known.max()}:
             if _is_code(end, known):
                 found[f"{end:.12g}"].append(f"{name!r} ({(known == end).sum():,} of its cells)")
-    return [
-        f"Read {code} as a number, though it lies far from the other values in {warned_of(names)}. "
-        f"Pass {flag('missing-values', code)} if it means missing wherever it stands."
-        for code, names in found.items()
-    ]
+    return [reading.far_code(code, few(names)) for code, names in found.items()]
 
 
 def _is_code(end: float, values: np.ndarray) -> bool:

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from lonscope.errors import InputError
+from lonscope.spelling import option
 from lonscope.tables.cells import numbers
 from lonscope.tables.cells.labels import loosely
 from lonscope.tables.lists import Rows, read_rows
@@ -94,7 +95,7 @@ def read_panels(
                 raise InputError(
                     f"Row {number} of {name} gives the panel {label!r} a second cost. Give the "
                     "whole panel's cost, on one of its rows or on all; a feature's own cost, on "
-                    "top of that, goes to --costs."
+                    f"top of that, goes to {option('costs')}."
                 )
             panel["cost"] = amounts[number]
     for label, panel in panels.items():

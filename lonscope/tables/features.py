@@ -11,13 +11,14 @@ from pandas.api import types
 
 from lonscope.dataset import Dataset
 from lonscope.errors import InputError
-from lonscope.runtime.counting import counted
+from lonscope.notices import Notice
 from lonscope.tables.cells import dates, numbers
 from lonscope.tables.cells.columns import check_finite, check_mark, in_days, not_numbers
 from lonscope.tables.cells.labels import loosely
 from lonscope.tables.cells.missing import mask_missing
 from lonscope.tables.messages import first_cell
 from lonscope.tables.names import fold, spell
+from lonscope.wording import reading
 
 _TRUTHS = {"true": "1", "false": "0"}
 
@@ -100,7 +101,7 @@ class Category(Feature):
     def typical_value(self) -> float:
         return self.labels.get_indexer([self.typical])[0]
 
-    def read(self, cells: pd.Series, warnings: list[str]) -> np.ndarray:
+    def read(self, cells: pd.Series, warnings: list[Notice]) -> np.ndarray:
         positions, found = pd.factorize(cells)
         exact = {spell(label): code for code, label in enumerate(self.labels)}
         alike: dict[str, int] = {}
@@ -113,10 +114,7 @@ class Category(Feature):
         ]
         values = np.array([*codes, np.nan])[positions]
         if len(unseen := cells[values == len(self.labels)]):
-            warnings.append(
-                f"Column {cells.name!r} has {counted(len(unseen), 'cell')} of a category that the "
-                f"model has not seen ({first_cell(unseen)})."
-            )
+            warnings.append(reading.unseen_categories(self.name, len(unseen), first_cell(unseen)))
         return values
 
     def typed(self, values: np.ndarray, written: pd.Series) -> pd.Series:

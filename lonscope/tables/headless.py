@@ -9,7 +9,7 @@ import pandas as pd
 
 from lonscope.errors import InputError
 from lonscope.runtime.counting import counted
-from lonscope.tables import editions
+from lonscope.spelling import option
 from lonscope.tables.cells.missing import mask_missing
 from lonscope.tables.names import fold, spell
 from lonscope.tables.table import Table
@@ -39,12 +39,13 @@ def check_header(table: Table, target: str | None) -> None:
         return
     places = [place for place, name in enumerate(names) if fold(name) == fold(target)]
     values = [p for p in places if _is_value(names[p], table.frame.iloc[:, p].drop_duplicates())]
-    if values and editions.is_current():
+    if values:
         raise InputError(
             f"The file seems to have no header row: {target!r} is a value in row "
-            f"{table.header_row}, which holds data ({_shown(names)}). Pass --no-header, and as "
-            f"--target one of x0 to x{len(names) - 1}, such as x{values[-1]} for that column. "
-            "If the row is the header, give the target a name unlike its values."
+            f"{table.header_row}, which holds data ({_shown(names)}). Pass "
+            f"{option('no_header', True)}, and as {option('target')} one of x0 to "
+            f"x{len(names) - 1}, such as x{values[-1]} for that column. If the row is the header, "
+            "give the target a name unlike its values."
         )
 
 
@@ -53,8 +54,9 @@ def hint(table: Table) -> str:
     if not _looks_like_data(table):
         return ""
     return (
-        f" Row {table.header_row} looks like data ({_shown(table.frame.columns.tolist())}). "
-        "If the file has no header row, pass --no-header: its columns are then x0, x1 and so on."
+        f" Row {table.header_row} looks like data ({_shown(table.frame.columns.tolist())}). If "
+        f"the file has no header row, pass {option('no_header', True)}: its columns are then x0, "
+        "x1 and so on."
     )
 
 

@@ -13,6 +13,7 @@ from lonscope.errors import InputError
 from lonscope.model import to_subset
 from lonscope.runtime import files
 from lonscope.runtime.counting import counted
+from lonscope.spelling import option
 from lonscope.tables.names import find, fold, tidy
 from lonscope.tables.sources.delimited import find_separator
 
@@ -82,7 +83,7 @@ def _not_bits(bits: str, is_bits: bool, line: str, count: int) -> InputError:
     cause = ", and that no spreadsheet dropped leading zeros" * (len(bits) < count)
     return InputError(
         f"Line {line} has {counted(len(bits), 'bit')}, but the table has {count} features. Check "
-        f"them with `lonscope inspect` (--as-is keeps every column){cause}."
+        f"them with `lonscope inspect` ({option('as_is', True)} keeps every column){cause}."
     )
 
 

@@ -7,7 +7,10 @@ import numpy as np
 import pandas as pd
 
 from lonscope.errors import InputError
+from lonscope.notices import Notice
+from lonscope.spelling import option
 from lonscope.tables.messages import first_cell
+from lonscope.wording import reading
 
 #: In fewer rows, one large value makes any target look skewed.
 _ENOUGH_ROWS = 30
@@ -15,22 +18,19 @@ _CLEAR_SKEWNESS = 1.5
 
 
 def take_logarithm(
-    y: np.ndarray, cells: pd.Series, warnings: list[str]
+    y: np.ndarray, cells: pd.Series, warnings: list[Notice]
 ) -> tuple[np.ndarray, str, str]:
     """The logarithms, their name as a target, and the name of the NumPy function that gave them."""
     if len(bad := cells[y < 0]):
         raise InputError(
             f"The target {cells.name!r} has a negative value ({first_cell(bad)}), which has no "
-            "logarithm. Leave out --log-target, or pass --missing-values if it means unknown."
+            f"logarithm. Leave out {option('log_target', True)}, or pass "
+            f"{option('missing_values')} if it means unknown."
         )
     if y.all():
         return np.log(y), f"log({cells.name})", "log"
-    name = f"log(1 + {cells.name})"
-    warnings.append(
-        f"The target {cells.name!r} has zeros, so --log-target takes {name}. That changes values "
-        "below 1 very little: if most are, write them in a smaller unit."
-    )
-    return np.log1p(y), name, "log1p"
+    warnings.append(reading.zeros_under_logarithm(str(cells.name)))
+    return np.log1p(y), f"log(1 + {cells.name})", "log1p"
 
 
 def own_name(about: Mapping[str, Any]) -> str:
@@ -39,13 +39,9 @@ def own_name(about: Mapping[str, Any]) -> str:
     return about["target"][len(prefix) : -1] if prefix else about["target"]
 
 
-def suggest_logarithm(y: np.ndarray, target: str, warnings: list[str]) -> None:
+def suggest_logarithm(y: np.ndarray, target: str, warnings: list[Notice]) -> None:
     if len(y) < _ENOUGH_ROWS or y.min() <= 0:
         return
     skewness, of_logarithms = pd.Series(y / y.max()).skew(), pd.Series(np.log(y)).skew()
     if skewness > max(_CLEAR_SKEWNESS, 2 * abs(of_logarithms)):
-        warnings.append(
-            f"The target {target!r} is skewed (median {np.median(y):,.4g}, largest "
-            f"{y.max():,.4g}), so a few rows decide the score. Pass --log-target if an error "
-            "matters in proportion to the value."
-        )
+        warnings.append(reading.skewed_target(target, np.median(y), y.max()))

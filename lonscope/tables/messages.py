@@ -1,20 +1,15 @@
 """The parts that messages about a table are made of."""
 
-import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 
 import pandas as pd
 
+from lonscope.wording import reading
+
 _MOST_LISTED = 8
 _are_whole = ContextVar("are_whole", default=False)
-
-
-def flag(name: str, value: object) -> str:
-    """A flag with its value, ready to be pasted into a shell."""
-    text = str(value)
-    return f"--{name}{'=' if text.startswith('-') else ' '}{shlex.quote(text)}"
 
 
 def first_cell(cells: pd.Series) -> str:
@@ -23,16 +18,14 @@ def first_cell(cells: pd.Series) -> str:
     return f"row {cells.index[0]}: {text[:60] + '…' * (len(text) > 60)!r}"
 
 
+def few(items: Sequence[str]) -> reading.Few:
+    """As many of the items as a message names."""
+    first = items if _are_whole.get() else items[:_MOST_LISTED]
+    return {"first": list(first), "count": len(items)}
+
+
 def listed(items: Sequence[str]) -> str:
-    if _are_whole.get() or len(items) <= _MOST_LISTED:
-        return ", ".join(items)
-    return f"{', '.join(items[:_MOST_LISTED])} and {len(items) - _MOST_LISTED:,} more"
-
-
-def warned_of(items: Sequence[str]) -> str:
-    """``listed``, for a warning about a table, with the way to see the rest."""
-    is_cut = len(items) > _MOST_LISTED and not _are_whole.get()
-    return listed(items) + " (lonscope inspect lists all)" * is_cut
+    return reading.listed(few(items), hint="")
 
 
 @contextmanager

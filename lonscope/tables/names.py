@@ -5,7 +5,9 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 
 from lonscope.errors import InputError, suggest
-from lonscope.tables.messages import warned_of
+from lonscope.notices import Notice
+from lonscope.tables.messages import few
+from lonscope.wording import reading
 
 _INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\x00\x1a\u200b\ufeff]")
 #: Our name for a column that has none, and the one that pandas gives it.
@@ -50,7 +52,7 @@ def find_all(wanted: object, names: Sequence[str], role: str) -> tuple[str, ...]
     return tuple(name for name in names if name in found)
 
 
-def distinct(names: Sequence[str], warnings: list[str]) -> list[str]:
+def distinct(names: Sequence[str], warnings: list[Notice]) -> list[str]:
     """The names, with one made up for each column that has none or repeats another's."""
     reserved, renamed = set(names), []
     used: dict[str, int] = {}
@@ -64,5 +66,5 @@ def distinct(names: Sequence[str], warnings: list[str]) -> list[str]:
             renamed.append(f"column {position + 1} is now {unique!r}")
         used[unique] = position
     if renamed:
-        warnings.append(f"Some columns share a name, so {warned_of(renamed)}.")
+        warnings.append(reading.shared_names(few(renamed)))
     return list(used)

@@ -9,18 +9,21 @@ import pandas as pd
 from pandas.api import types
 
 from lonscope.errors import InputError, suggest
+from lonscope.notices import Notice
 from lonscope.runtime.counting import counted
+from lonscope.settings import Reading
 from lonscope.tables import headless, rows, sources
 from lonscope.tables.cells import numbers
 from lonscope.tables.cells.columns import table_mark
 from lonscope.tables.cells.missing import mask_missing
 from lonscope.tables.features import Category, Date, Feature, Number
 from lonscope.tables.headless import Layout
-from lonscope.tables.messages import listed
+from lonscope.tables.messages import few
 from lonscope.tables.names import fold
-from lonscope.tables.reader import check_notation, row_numbers
+from lonscope.tables.reader import row_numbers
 from lonscope.tables.roles import named_columns
 from lonscope.tables.table import Table
+from lonscope.wording import reading
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,32 +32,27 @@ class NewRows:
     written: pd.DataFrame
     #: As ``Dataset.matrix``.
     matrix: np.ndarray
-    warnings: list[str]
+    warnings: list[Notice]
 
 
 def read_new_rows(
     source: Any,
     features: Sequence[Feature],
-    missing_values: Sequence[str] = (),
-    sheet: str | None = None,
-    skip_rows: Any = (),
-    decimal: str | None = None,
-    date_order: str | None = None,
-    no_header: bool = False,
+    how: Reading,
     layout: Layout = ((), ""),
 ) -> NewRows:
     """From a path, a frame or an array. What a file shows of its notation overrules the study's."""
-    check_notation(decimal, date_order)
     names = [feature.name for feature in features]
     if isinstance(source, np.ndarray | list) and np.shape(source)[1:] == (len(names),):
         source = pd.DataFrame(source, columns=names)
-    table = sources.load(source, next(iter(names), None), sheet, row_numbers(skip_rows), no_header)
-    if no_header:
+    skipped = row_numbers(how.skip_rows)
+    table = sources.load(source, next(iter(names), None), how.sheet, skipped, how.no_header)
+    if how.no_header:
         table = headless.named_as(table, layout, names)
     warnings = list(table.warnings)
-    written = _columns(table, features, missing_values, warnings)
+    written = _columns(table, features, how.missing_values or (), warnings)
     texts = {
-        feature.name: numbers.readings(written[feature.name], decimal or numbers.MARKS)
+        feature.name: numbers.readings(written[feature.name], how.decimal or numbers.MARKS)
         for feature in features
         if isinstance(feature, Number) and _is_text(written[feature.name])
     }
@@ -65,11 +63,11 @@ def read_new_rows(
         if isinstance(feature, Number):
             matrix[:, column] = feature.read(cells, texts.get(feature.name, {}), mark)
         elif isinstance(feature, Date):
-            matrix[:, column] = feature.read(cells, date_order)
+            matrix[:, column] = feature.read(cells, how.date_order)
         elif isinstance(feature, Category):
             matrix[:, column] = feature.read(cells, warnings)
     if len(matrix) > 1 and len(empty := written.columns[np.isnan(matrix).all(axis=0)]):
-        warnings.append(f"No row has a value for {listed(list(map(repr, empty)))}.")
+        warnings.append(reading.no_values(few(list(map(repr, empty)))))
     return NewRows(written, matrix, warnings)
 
 
@@ -78,7 +76,7 @@ def _is_text(cells: pd.Series) -> bool:
 
 
 def _columns(
-    table: Table, features: Sequence[Feature], missing_values: Sequence[str], warnings: list[str]
+    table: Table, features: Sequence[Feature], missing_values: Sequence[str], warnings: list[Notice]
 ) -> pd.DataFrame:
     places = named_columns(table, warnings)
     columns = {}
@@ -113,7 +111,9 @@ def _names_in(columns: list[str], features: Sequence[Feature], table: Table) -> 
     return found
 
 
-def _samples(table: Table, places: dict[str, Any], needed: int, warnings: list[str]) -> np.ndarray:
+def _samples(
+    table: Table, places: dict[str, Any], needed: int, warnings: list[Notice]
+) -> np.ndarray:
     """Which of a file's rows are to be predicted."""
     columns = {
         name: mask_missing(table.frame.iloc[:, place], (), verbatim=True).rename(name)
@@ -124,7 +124,5 @@ def _samples(table: Table, places: dict[str, Any], needed: int, warnings: list[s
         # With no other column to show it, a row may be real though all its cells are missing.
         used[:] = True
     elif len(empty := table.frame.index[~used & np.maximum.accumulate(used[::-1])[::-1]]):
-        warnings.append(
-            f"Left out {counted(len(empty), 'empty row')} (the first is row {empty[0]})."
-        )
+        warnings.append(reading.empty_rows(len(empty), empty[0]))
     return rows.without_notes(columns, next(iter(columns)), used, warnings)

@@ -1,15 +1,16 @@
 """The steps from a source to a Dataset."""
 
-from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from lonscope.dataset import Dataset, Notation, Task
+from lonscope.dataset import Dataset, Notation
 from lonscope.errors import InputError
-from lonscope.runtime.counting import counted
+from lonscope.notices import Notice
+from lonscope.settings import Reading
+from lonscope.spelling import option
 from lonscope.tables import headless, names, rows, sources, survival, weights
 from lonscope.tables.cautions import cautions
 from lonscope.tables.cells import checkboxes, dates, numbers
@@ -20,93 +21,80 @@ from lonscope.tables.plain import PlainColumns
 from lonscope.tables.roles import Roles, assign_roles, one_target
 from lonscope.tables.screening import screen
 from lonscope.tables.target import read_groups, read_target, read_times
-
-Names = str | Iterable[Any] | None
+from lonscope.wording import reading
 
 
 def read(
-    source: Any,
-    y: Any = None,
-    *,
-    target: Names = None,
-    drop: Names = (),
-    keep: Names = (),
-    as_is: bool = False,
-    categorical: Names = (),
-    group: Any = None,
-    time: Any = None,
-    weight: Any = None,
-    event: Any = None,
-    log_target: bool = False,
-    task: str | None = None,
-    sheet: str | int | None = None,
-    no_header: bool = False,
-    skip_rows: int | Iterable[int] | None = (),
-    missing_values: Names = (),
-    decimal: str | None = None,
-    date_order: str | None = None,
-    is_quantity: bool = False,
+    source: Any, y: Any = None, *, keep: Any = (), measured: str | None = None, **options: Any
 ) -> Dataset:
-    """Read a path, ``"wdbc"``, a frame or an array. ``docs/tables.md`` has the rules.
+    """Read a path, ``"wdbc"``, a frame or an array, by the ``options`` of ``Reading``.
 
-    The target is ``y``, or the column ``target``; ``group``, ``time``, ``weight`` and ``event``
-    are names or arrays. Columns that cannot be features are left out, except those in ``keep``,
-    or all if ``as_is``. With ``is_quantity``, a target of numbers is not taken for classes.
+    The target is ``y``, or the column ``target``. Columns that cannot be features are left out,
+    except those in ``keep``. ``measured`` is the task that the metric is for: ``"regression"`` or
+    ``"counts"`` then holds for a target of numbers.
     """
-    check_notation(decimal, date_order)
-    if isinstance(y, str):
-        target, y = y, None
-    y, event = survival.unpacked(y, event)
-    task, target = _implied_task(task, event is not None, log_target), one_target(target)
-    skipped = row_numbers(skip_rows)
-    table = sources.load(source, target if y is None else None, sheet, skipped, no_header)
+    how = Reading(**options)
+    target, y = (y, None) if isinstance(y, str) else (one_target(how.target), y)
+    y, event = survival.unpacked(y, how.event)
+    task = _implied_task(how.task, event is not None, how.log_target)
+    skipped = row_numbers(how.skip_rows)
+    table = sources.load(source, target if y is None else None, how.sheet, skipped, how.no_header)
     warnings = list(table.warnings)
     headless.check_header(table, target if y is None else None)
-    if no_header and target is None and y is None:
-        warnings.append(f"Took the last column, {table.target}, as the target. --target names one.")
-    weight, drop = weights.with_own(table, weight, _texts(drop), warnings)
+    if how.no_header and target is None and y is None:
+        warnings.append(reading.last_column_as_target(str(table.target)))
+    weight, drop = weights.with_own(table, how.weight, _texts(how.drop), warnings)
     event, event_value = survival.split_value(event, table.frame.columns)
-    beside = {"group": group, "time": time, "weight": weight, "event": event}
+    beside = {"group": how.group, "time": how.time, "weight": weight, "event": event}
     roles = assign_roles(table, y, target, beside, drop, _texts(keep), warnings)
-    named = {names.find(name, roles.places, "--categorical") for name in _texts(categorical)}
+    named = {
+        names.find(name, roles.places, option("categorical")) for name in _texts(how.categorical)
+    }
 
-    missing = _texts(missing_values)
+    missing = _texts(how.missing_values)
     as_typed = roles.features.items() if table.own_types and not missing else ()
     plain = PlainColumns(table.frame, {name: at for name, at in as_typed if name not in named})
     written = {name: roles.cells(name) for name in roles.used if name not in plain.positions}
     own_text = {name for name, cells in written.items() if table.own_types and _is_text(cells)}
-    verbatim = named | (own_text if as_is else set())
+    verbatim = named | (own_text if how.as_is else set())
     cells = {name: mask_missing(c, missing, name in verbatim) for name, c in written.items()}
     used, weightless = _samples(cells, plain, roles, warnings)
     cells = cells if used.all() else {name: column[used] for name, column in cells.items()}
     labelled = verbatim | {name for role, name in roles.beside.items() if role == "group"}
-    columns = interpret(cells, table, labelled, decimal, warnings)
+    columns = interpret(cells, table, labelled, how.decimal, warnings)
     if not table.own_types:
         rows.check_totals(columns, roles.target)
-    about = _about_target(columns[roles.target], task, is_quantity, log_target, warnings)
+    is_quantity = measured in ("regression", "counts")
+    about = _about_target(columns[roles.target], task, is_quantity, how.log_target, warnings)
 
     candidates: dict[str, Column | np.ndarray] = {**columns, **plain.copy(used)}
-    kept = set(roles.features) if as_is else roles.kept | named | table.nominal
+    kept = set(roles.features) if how.as_is else roles.kept | named | table.nominal
     candidates = {name: candidates[name] for name in roles.features}
     # A selector's frame goes on to the next step of its pipeline as it is.
-    boxes = {} if table.own_types and as_is else checkboxes.fill_blanks(candidates, warnings)
-    features = screen(candidates | boxes, kept, date_order, warnings)
+    boxes = {} if table.own_types and how.as_is else checkboxes.fill_blanks(candidates, warnings)
+    features = screen(candidates | boxes, kept, how.date_order, warnings)
     is_category = {n for n, column in columns.items() if column.kind == "categorical"}
     read_features = {name: columns[name] for name in features if name in columns}
     dataset = Dataset(
         frame=_frame(features, plain, {n: written[n].dtype for n in own_text & is_category}),
         categorical=tuple(name in is_category for name in features),
+        is_counts=about["task"] == "regression" and "counts" in (how.task, measured),
         weightless=weightless,
         other_columns=tuple(name for name in roles.places if name not in features),
         positions=table.positions(skipped)[used],
         notation=replace(
-            _notation(read_features, cells, missing, verbatim, date_order),
+            _notation(read_features, cells, missing, verbatim, how.date_order),
             checkboxes=frozenset(boxes),
             layout=(roles.in_table, roles.target),
         ),
         **about,
-        **_about_rows(columns, roles, event_value, date_order, warnings),
+        **_about_rows(columns, roles, event_value, how.date_order, warnings),
     )
+    if dataset.is_counts and dataset.y.min() < 0:
+        raise InputError(
+            f"Counts cannot be negative, but {dataset.target!r} goes down to {dataset.y.min():g}. "
+            f"Correct that, or pass {option('task', 'regression')} with {option('metric', 'r2')}."
+        )
     # Set in place, because a second Dataset would build the matrix again.
     object.__setattr__(dataset, "warnings", (*warnings, *cautions(dataset)))
     return dataset
@@ -127,18 +115,8 @@ def describe(dataset: Dataset) -> dict[str, Any]:
         "columns": columns,
         "classes": dict(zip(map(str, dataset.classes), counts, strict=False)),
         **({} if dataset.events is None else {"events": int(dataset.events.sum())}),
-        "warnings": list(dataset.warnings),
+        "warnings": list(map(str, dataset.warnings)),
     }
-
-
-def check_notation(decimal: str | None, date_order: str | None) -> None:
-    _check_choice("decimal", decimal, tuple(numbers.MARKS))
-    _check_choice("date-order", date_order, tuple(dates.ORDERS))
-
-
-def _check_choice(name: str, value: str | None, choices: tuple[str, ...]) -> None:
-    if value is not None and value not in choices:
-        raise InputError(f"--{name} must be {' or '.join(map(repr, choices))}, not {value!r}.")
 
 
 def _texts(given: Any) -> list[str]:
@@ -152,24 +130,28 @@ def row_numbers(skip_rows: Any) -> set[int]:
     texts = [part.strip() for text in _texts(skip_rows) for part in text.split(",")]
     for text in texts:
         if not text.isdecimal() or len(text) > 9:
-            raise InputError(f"--skip-rows takes row numbers, such as 2, not {text!r}.")
+            raise InputError(f"{option('skip_rows')} takes row numbers, such as 2, not {text!r}.")
     return set(map(int, texts))
 
 
 def _implied_task(task: str | None, has_event: bool, log_target: bool) -> str | None:
-    _check_choice("task", task, get_args(Task))
+    task = "regression" if task == "counts" else task
     if task == "survival" and not has_event:
         raise InputError(
-            "Survival needs to know which times ended in the event. Pass --event COL, or as y "
-            "a structured array of events and times."
+            "Survival needs to know which times ended in the event. Pass "
+            f"{option('event', 'COL')}, or as y a structured array of events and times."
         )
     if has_event and log_target:
-        raise InputError("With --event only the order of the times counts. Leave out --log-target.")
+        raise InputError(
+            f"With {option('event')} only the order of the times counts. Leave out "
+            f"{option('log_target', True)}."
+        )
     implied = "survival" if has_event else "regression" if log_target else task
     if task not in (None, implied):
+        cause = option("event") if has_event else option("log_target", True)
         raise InputError(
-            f"{'--event' if has_event else '--log-target'} makes the task {implied}, not {task}. "
-            "Leave out one of it and --task."
+            f"{cause} makes the task {implied}, not {task}. Leave out one of it and "
+            f"{option('task')}."
         )
     return implied
 
@@ -179,26 +161,28 @@ def _is_text(cells: pd.Series) -> bool:
 
 
 def _samples(
-    cells: dict[str, pd.Series], plain: PlainColumns, roles: Roles, warnings: list[str]
+    cells: dict[str, pd.Series], plain: PlainColumns, roles: Roles, warnings: list[Notice]
 ) -> tuple[np.ndarray, np.ndarray | None]:
     """Which rows are samples, and ``Dataset.weightless``."""
     weight, target = roles.beside.get("weight"), roles.cells(roles.target)
     zero = weights.are_zero(cells[weight]) if weight else np.zeros(len(target), bool)
     used = rows.samples(cells, plain, target, zero, warnings)
     if zero.any():
-        warnings.append(f"Left out {counted(zero.sum(), 'row')} of weight 0.")
+        warnings.append(reading.weightless_rows(zero.sum()))
     if used.any():
         return used, zero[used | zero] if zero.any() else None
     if zero.any():
-        raise InputError(f"Every weight in {weight!r} is zero, so no row counts. Check --weight.")
+        raise InputError(
+            f"Every weight in {weight!r} is zero, so no row counts. Check {option('weight')}."
+        )
     raise InputError(
-        f"The table has no rows with a value for the target {roles.target!r}. "
-        "Check --target, and that the rows are below the header."
+        f"The table has no rows with a value for the target {roles.target!r}. Check "
+        f"{option('target')}, and that the rows are below the header."
     )
 
 
 def _about_target(
-    column: Column, task: str | None, is_quantity: bool, log_target: bool, warnings: list[str]
+    column: Column, task: str | None, is_quantity: bool, log_target: bool, warnings: list[Notice]
 ) -> dict[str, Any]:
     task, y, classes = read_target(column, task, is_quantity, warnings)
     name, function = str(column.values.name), None
@@ -214,7 +198,7 @@ def _about_rows(
     roles: Roles,
     event_value: str | None,
     date_order: str | None,
-    warnings: list[str],
+    warnings: list[Notice],
 ) -> dict[str, Any]:
     about: dict[str, Any] = {}
     if name := roles.beside.get("group"):

@@ -6,6 +6,8 @@ from typing import Any
 import pandas as pd
 
 from lonscope.errors import InputError, suggest
+from lonscope.notices import Notice
+from lonscope.spelling import option
 from lonscope.tables import headless, names
 from lonscope.tables.cells.missing import mask_missing
 from lonscope.tables.messages import listed
@@ -57,20 +59,20 @@ def assign_roles(
     beside: dict[str, Any],
     drop: list[str],
     keep: list[str],
-    warnings: list[str],
+    warnings: list[Notice],
 ) -> Roles:
     """``beside`` has a name, an array or None for each role but the target's."""
     places = named_columns(table, warnings)
     target = _target_name(table, places, target, y)
     beside = {r: _add(places, given, r, table) for r, given in beside.items() if given is not None}
-    dropped = {names.find(name, places, "--drop") for name in drop}
-    kept = {names.find(name, places, "--keep") for name in keep}
-    taken = dict.fromkeys(dropped, "--drop") | {name: f"--{r}" for r, name in beside.items()}
+    dropped = {names.find(name, places, option("drop")) for name in drop}
+    kept = {names.find(name, places, option("keep")) for name in keep}
+    taken = dict.fromkeys(dropped, "drop") | {name: role for role, name in beside.items()}
     if "weight" in beside and "event" in beside:
-        _check_free(beside["weight"], "--weight", {beside["event"]: "--event"})
-    _check_free(target, "--target", taken)
+        _check_free(beside["weight"], "weight", {beside["event"]: "event"})
+    _check_free(target, "target", taken)
     for name in sorted(kept):
-        _check_free(name, "--keep", taken | {target: "--target"})
+        _check_free(name, "keep", taken | {target: "target"})
     features = {
         name: place
         for name, place in places.items()
@@ -81,10 +83,11 @@ def assign_roles(
 
 def _check_free(name: str, role: str, taken: dict[str, str]) -> None:
     if name in taken:
-        raise InputError(f"Column {name!r} is given to both {role} and {taken[name]}. Choose one.")
+        both = f"{option(role)} and {option(taken[name])}"
+        raise InputError(f"Column {name!r} is given to both {both}. Choose one.")
 
 
-def named_columns(table: Table, warnings: list[str]) -> Places:
+def named_columns(table: Table, warnings: list[Notice]) -> Places:
     """The columns under distinct names, without those that trailing separators leave."""
     present = {
         position: name
@@ -103,13 +106,13 @@ def _target_name(table: Table, places: Places, target: str | None, y: Any) -> st
         return _add_array(places, y, "y" if name in (None, "") else str(name), table, True)
     if (target := table.target if target is None else target) is None:
         choices = suggest("", places) + headless.hint(table)
-        raise InputError(f"Name the column to predict with --target. {choices}")
+        raise InputError(f"Name the column to predict with {option('target')}. {choices}")
     if len(parts := str(target).split(",")) > 1:
         known = set(map(names.fold, places))
         if names.fold(target) not in known and known.issuperset(map(names.fold, parts)):
             raise _several_targets([part.strip() for part in parts])
     try:
-        target = names.find(target, places, "--target")
+        target = names.find(target, places, option("target"))
     except InputError as error:
         raise InputError(f"{error}{headless.hint(table)}") from None
     if table.frame.columns.tolist().count(target) > 1:
@@ -120,8 +123,9 @@ def _target_name(table: Table, places: Places, target: str | None, y: Any) -> st
 def _several_targets(given: Any) -> InputError:
     return InputError(
         f"Several targets were given ({listed([repr(name) for name in given])}), but lonscope "
-        "takes one target at a time, which must be one column. Run it once for each, and --drop "
-        "the others. For a time and its event, pass the time as --target, and --event COL."
+        "takes one target at a time, which must be one column. Run it once for each, and "
+        f"drop the others. For a time and its event, pass the time as "
+        f"{option('target')}, and {option('event', 'COL')}."
     )
 
 
@@ -129,7 +133,7 @@ def _add(places: Places, given: Any, role: str, table: Table) -> str:
     """The name of the column that ``given`` names, or that it becomes."""
     if pd.api.types.is_list_like(given):
         return _add_array(places, given, role, table)
-    return names.find(given, places, f"--{role}")
+    return names.find(given, places, option(role))
 
 
 def _add_array(places: Places, values: Any, name: str, table: Table, target: bool = False) -> str:

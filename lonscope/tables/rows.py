@@ -7,11 +7,13 @@ import numpy as np
 import pandas as pd
 
 from lonscope.errors import InputError
-from lonscope.runtime.counting import counted
+from lonscope.notices import Notice
+from lonscope.spelling import option
 from lonscope.tables.cells.columns import Column
 from lonscope.tables.cells.missing import is_text
-from lonscope.tables.messages import first_cell, flag
+from lonscope.tables.messages import first_cell
 from lonscope.tables.plain import PlainColumns
+from lonscope.wording import reading
 
 _SUMMARY = re.compile(r"(?:(?:grand |sub)?totals?|sum|summe|gesamt|average|mean):?", re.IGNORECASE)
 
@@ -21,7 +23,7 @@ def samples(
     plain: PlainColumns,
     written: pd.Series,
     absent: np.ndarray,
-    warnings: list[str],
+    warnings: list[Notice],
 ) -> np.ndarray:
     """Which rows are samples, of those that are not ``absent``.
 
@@ -40,7 +42,7 @@ def without_notes(
     columns: Mapping[str, pd.Series],
     key: str,
     used: np.ndarray,
-    warnings: list[str],
+    warnings: list[Notice],
     all_text: bool = True,
 ) -> np.ndarray:
     """The ``used`` rows, less totals and the repeated headers, which the column ``key`` shows."""
@@ -51,22 +53,19 @@ def without_notes(
         if header.any():
             header[header] = np.all([cells[header] == cells.name for cells in text[:2]], axis=0)
         if header.any():
-            warnings.append(f"Left out row {index[header][0]} and any other repeated header.")
+            warnings.append(reading.repeated_header(index[header][0]))
             used &= ~header
     while used.sum() > 2 and _is_summary(text, last := np.flatnonzero(used)[-1]):
-        warnings.append(f"Left out row {index[last]}, which sums up the table.")
+        warnings.append(reading.total_row(index[last]))
         used[last] = False
     return used
 
 
-def _without_target(lost: pd.Series) -> str:
-    message = f"Left out {counted(len(lost), 'row')} without a target"
+def _without_target(lost: pd.Series) -> Notice:
     words = lost[lost.map(lambda cell: isinstance(cell, str) and cell.strip() == "NA")]
-    if not len(words):
-        return f"{message} (the first is row {lost.index[0]})."
-    return (
-        f"{message} ({first_cell(words)}). Pass {flag('categorical', lost.name)} if NA is a class."
-    )
+    if len(words):
+        return reading.na_as_target(len(lost), first_cell(words), str(lost.name))
+    return reading.rows_without_target(len(lost), lost.index[0])
 
 
 def _is_summary(text: list[pd.Series], row: int) -> bool:
@@ -84,7 +83,9 @@ def check_totals(columns: Mapping[str, Column], target: str) -> None:
         return
     if sum(map(_ends_in_sum, numeric.values())) > max(1, len(numeric) / 2):
         row = numeric[target].index[-1]
-        raise InputError(f"Row {row} holds the totals of the rows above. Pass --skip-rows {row}.")
+        raise InputError(
+            f"Row {row} holds the totals of the rows above. Pass {option('skip_rows', row)}."
+        )
 
 
 def _ends_in_sum(cells: pd.Series) -> bool:

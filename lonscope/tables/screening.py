@@ -9,12 +9,15 @@ import numpy as np
 import pandas as pd
 
 from lonscope.errors import InputError
+from lonscope.notices import Notice
+from lonscope.spelling import option
 from lonscope.tables.cells import dates
 from lonscope.tables.cells.columns import Column
 from lonscope.tables.cells.numbers import is_whole
-from lonscope.tables.messages import flag, warned_of
+from lonscope.tables.messages import few
 from lonscope.tables.names import UNNAMED
 from lonscope.tables.table import MAX_CATEGORIES
+from lonscope.wording import reading
 
 #: In fewer rows than this, any column may be all different by chance.
 _ENOUGH_ROWS = 10
@@ -23,22 +26,13 @@ IDENTIFIER_NAME = re.compile(
     r"|[a-z]I[dD]$"
 )
 _DATE_NAME = re.compile(r"(?i:(?:^|[\W_])(?:date|datum)(?:$|[\W_]))|[a-z]Date$")
-_KEEP = "Pass --keep COL to put one in every subset, or --as-is to search them all."
-_REASONS = {
-    "empty": "without any value",
-    "constant": "as constant",
-    "index": "as an unnamed index",
-    "identifier": "as identifier-like (nearly every row has its own value)",
-    "date": "as dates (--time COL orders the folds by one)",
-    "crowded": f"for having over {MAX_CATEGORIES:,} categories",
-}
 
 
 def screen(
     columns: Mapping[str, Column | np.ndarray],
     kept: Collection[str],
     date_order: str | None,
-    warnings: list[str],
+    warnings: list[Notice],
 ) -> dict[str, Column | np.ndarray]:
     """The features: the ``kept`` columns, with dates as numbers, and those that can be of use.
 
@@ -53,30 +47,32 @@ def screen(
             dropped[reason].append(repr(name))
         else:
             features[name] = column
-    notes = [f"Left out {warned_of(names)} {_REASONS[why]}." for why, names in dropped.items()]
-    if not features:
-        fix = f"{' '.join(notes)} {_KEEP}" if notes else "Check --drop, and the file's separator."
-        raise InputError(f"The table has no feature column left. {fix}")
-    warnings += [
-        f"{note} {'Merge its rare ones to use it.' if why == 'crowded' else _KEEP}"
-        for why, note in zip(dropped, notes, strict=True)
+    notes = [
+        reading.too_many_categories(few(names), MAX_CATEGORIES)
+        if why == "crowded"
+        else reading.left_out(few(names), why)
+        for why, names in dropped.items()
     ]
+    if not features:
+        fix = " ".join(map(str, notes)) or f"Check {option('drop')}, and the file's separator."
+        raise InputError(f"The table has no feature column left. {fix}")
+    warnings += notes
     return features
 
 
 def _usable(
-    column: Column | np.ndarray, date_order: str | None, warnings: list[str]
+    column: Column | np.ndarray, date_order: str | None, warnings: list[Notice]
 ) -> Column | np.ndarray:
     if isinstance(column, np.ndarray):
         return column
     cells = column.values
     if column.kind == "date":
-        warnings.append(f"The dates in column {cells.name!r} were read as days since 1970.")
+        warnings.append(reading.dates_as_days(str(cells.name)))
         return Column(dates.to_days(cells, date_order), "numeric")
     if column.kind == "categorical" and (count := cells.nunique()) > MAX_CATEGORIES:
         raise InputError(
             f"Column {cells.name!r} has {count:,} categories, and the limit is "
-            f"{MAX_CATEGORIES:,}. Merge the rare ones, or pass {flag('drop', cells.name)}."
+            f"{MAX_CATEGORIES:,}. Merge the rare ones, or pass {option('drop', cells.name)}."
         )
     return column
 

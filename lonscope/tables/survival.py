@@ -9,10 +9,13 @@ import numpy as np
 import pandas as pd
 
 from lonscope.errors import InputError
+from lonscope.notices import Notice
+from lonscope.spelling import option
 from lonscope.tables.cells.columns import Column
-from lonscope.tables.messages import flag, listed
+from lonscope.tables.messages import listed
 from lonscope.tables.names import fold, spell
 from lonscope.tables.target import check_complete
+from lonscope.wording import reading
 
 _HAPPENED = {"1", "true", "t", "yes", "y", "event", "dead", "died", "death", "deceased", "failed"}
 _CENSORED = {"0", "false", "f", "no", "n", "no event", "alive", "living", "survived", "censored"}
@@ -43,7 +46,7 @@ def split_value(event: Any, columns: Collection[str]) -> tuple[Any, str | None]:
     return event[:cut], event[cut + 1 :]
 
 
-def read_events(column: Column, value: str | None, warnings: list[str]) -> np.ndarray:
+def read_events(column: Column, value: str | None, warnings: list[Notice]) -> np.ndarray:
     """Which rows had the event: those with ``value``, or else with a word that says so."""
     cells = column.values
     check_complete(cells, "event status")
@@ -56,21 +59,19 @@ def read_events(column: Column, value: str | None, warnings: list[str]) -> np.nd
         happened = _HAPPENED
         if _CONTRARY_NAME.search(str(cells.name)) and set(keys) in ({"0", "1"}, {"no", "yes"}):
             event, other = sorted(labels, key=lambda label: _key(label) in _CENSORED)
-            warnings.append(
-                f"In column {cells.name!r}, read {event} as the event and {other} as censored. "
-                f"Pass {flag('event', f'{cells.name}={other}')} if it is the other way round."
-            )
+            warnings.append(reading.guessed_event(str(cells.name), event, other))
     else:
         raise InputError(
             f"Column {cells.name!r} holds {listed(sorted(labels))}, which does not say what is "
-            f"the event. Name its value, as in {flag('event', f'{cells.name}={max(labels)}')}; "
+            f"the event. Name its value, as in {option('event', f'{cells.name}={max(labels)}')}; "
             "all others then count as censored."
         )
     events = np.array([key in happened for key in keys])[codes]
     if not events.any():
         raise InputError(
             f"No row of column {cells.name!r} has the event, so every time is censored and there "
-            "is nothing to predict. Check --event, or name the event's value: --event COL=VALUE."
+            f"is nothing to predict. Check {option('event')}, or name the event's value: "
+            f"{option('event', 'COL=VALUE')}."
         )
     return events
 
@@ -82,7 +83,7 @@ def _named(value: str, labels: list[str], name: object) -> set[str]:
     for part in parts:
         if _key(part) not in keys:
             raise InputError(
-                f"No row of column {name!r} has the value {part!r} that --event names. "
+                f"No row of column {name!r} has the value {part!r} that {option('event')} names. "
                 f"Choose from {listed(sorted(labels))}."
             )
     return set(map(_key, parts))

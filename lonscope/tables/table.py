@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from lonscope.errors import InputError
+from lonscope.notices import Notice
 
 MAX_ROWS = 5_000_000
 MAX_COLUMNS = 20_000
@@ -30,7 +31,7 @@ class Table:
     numeric: frozenset[str] = frozenset()
     #: Semicolons separate cells where 1.234 may well mean 1234.
     semicolons: bool = False
-    warnings: tuple[str, ...] = ()
+    warnings: tuple[Notice, ...] = ()
     #: The number of the row below the header.
     first_row: int = 0
     #: The number of the row that was taken for the header, where a file's rows are all alike.

@@ -7,11 +7,14 @@ import pandas as pd
 from pandas.api import types
 
 from lonscope.errors import InputError
+from lonscope.notices import Notice
+from lonscope.spelling import option
 from lonscope.tables.cells import numbers
 from lonscope.tables.cells.columns import Column
-from lonscope.tables.messages import first_cell, flag
+from lonscope.tables.messages import first_cell
 from lonscope.tables.table import Table
 from lonscope.tables.target import as_numbers, check_complete
+from lonscope.wording import reading
 
 
 def are_zero(cells: pd.Series) -> np.ndarray:
@@ -28,22 +31,19 @@ def read_weights(column: Column) -> np.ndarray:
     if len(bad := cells[~(np.isfinite(weights) & (weights > 0))]):
         raise InputError(
             f"Column {cells.name!r} has a weight that is not a number of 0 or more "
-            f"({first_cell(bad)}). Fix it, or check --weight."
+            f"({first_cell(bad)}). Fix it, or check {option('weight')}."
         )
     return weights
 
 
 def with_own(
-    table: Table, weight: Any, drop: list[str], warnings: list[str]
+    table: Table, weight: Any, drop: list[str], warnings: list[Notice]
 ) -> tuple[Any, list[str]]:
     """``weight`` and ``drop``, given the weights that a file may hold outside its columns."""
     if table.weight is None or table.weight in drop:
         return weight, drop
     if weight is None or (isinstance(weight, str) and weight == table.weight):
-        warnings.append(
-            f"Rows count by their weights in the file. Pass {flag('drop', table.weight)} to have "
-            "them count alike."
-        )
+        warnings.append(reading.weights_of_file(table.weight))
         return table.weight, drop
-    warnings.append("Rows count by --weight, and not by their weights in the file.")
+    warnings.append(reading.weights_overruled())
     return weight, [*drop, table.weight]

@@ -1,62 +1,108 @@
-"""What a user should know before trusting the answer."""
+"""What a user should know before trusting an answer or a network."""
 
-import math
-from collections.abc import Iterator
+from collections.abc import Sequence
 
+from lonscope.notices import notice
 from lonscope.runtime.counting import counted
-from lonscope.wording import reasons, words
-from lonscope.wording.phrases import Phrases
+from lonscope.spelling import option
+from lonscope.wording.words import GAPS_ONLY, in_periods, listed, number
 
 
-def warnings(say: Phrases) -> Iterator[str]:
-    answer, table = say.answer, say.answer.table
-    yield from _chance(say)
-    if answer.leaks:
-        yield (
-            f"Possible leak: {words.listed(table.names(answer.leaks), 'or')} alone predicts "
-            f"{table.dataset.target} almost perfectly. Pass --drop COL for a column that is not "
-            "known before the target is."
-        )
-    for name in table.names(answer.gaps):
-        yield (
-            f"The worth of {name} is {reasons.GAPS_ONLY}, not its value. That is often a leak: "
-            "check why the cell is left empty, and when."
-        )
-    for feature in (j for j in answer.rulings if j in answer.periods):
-        yield f"{say.names([feature])} {reasons.period_words(say, feature)}."
-    scores = answer.scores
-    if failed := sum(math.isnan(scores.score(subset)) for subset in scores.scored if subset):
-        yield (
-            f"The model could not be fitted or scored on {counted(failed, 'subset')}, so "
-            "a better one than the recommended may be among them. No verdict rests on those."
-        )
-    if not answer.is_complete:
-        yield "--time-limit cut the selection short. Allow more time for firmer verdicts."
-    settings = answer.selection.settings
-    panels = (panel["features"] for panel in (settings.panels or {}).values())
-    priced = set(settings.costs or ()).union(*panels)
-    if settings.has_costs and (free := [n for n in table.dataset.features if n not in priced]):
-        yield (
-            f"{'--panels' if settings.panels else '--costs'} leaves out {len(free):,} of the "
-            f"features; they count as free: {words.listed(free)}."
-        )
+@notice
+def only_noise() -> str:
+    return "No subset beats chance: this landscape is a map of noise."
 
 
-def _chance(say: Phrases) -> Iterator[str]:
-    answer, expected = say.answer, say.answer.expected
-    if not answer.subset:
-        yield "No subset beats chance: this landscape is a map of noise."
-        return
-    if not expected.lead.low <= 0:
-        return
-    warning = (
-        f"The score, {say.number(expected.score.value)}, is near chance, "
-        f"{say.number(expected.chance)}: the difference is {say.figure(expected.lead)}."
+@notice
+def near_chance(
+    score: float, chance: float, lead: Sequence[float], scale: float, is_coarse: bool
+) -> str:
+    """``lead`` is the difference with its interval; ``is_coarse``, that the metric hides a gain."""
+    own, base, gap, low, high = (number(each, scale) for each in (score, chance, *lead))
+    advice = "Do not rely on this selection."
+    if is_coarse:
+        advice = f"The features do tell the classes apart: try {option('metric', 'roc_auc')}."
+    return (
+        f"The score, {own}, is near chance, {base}: the difference is {gap} ({low} to {high}). "
+        f"{advice}"
     )
-    selection = answer.selection
-    sketch, metric = selection.model.sketch, selection.objective.metric
-    has_evidence = sketch.evidence(answer.subset) > selection.noise * len(answer.subset)
-    if metric.counts_classes and has_evidence:
-        yield f"{warning} The features do tell the classes apart: try --metric roc_auc."
-    else:
-        yield f"{warning} Do not rely on this selection."
+
+
+@notice
+def possible_leak(features: Sequence[str], target: str) -> str:
+    return (
+        f"Possible leak: {listed(features, 'or')} alone predicts {target} almost perfectly. "
+        f"Pass {option('drop', 'COL')} for a column that is not known before the target is."
+    )
+
+
+@notice
+def worth_in_gaps(feature: str) -> str:
+    return (
+        f"The worth of {feature} is {GAPS_ONLY}, not its value. That is often a leak: "
+        "check why the cell is left empty, and when."
+    )
+
+
+@notice
+def part_of_period(feature: str, helps: list[int], fails: list[int], count: int) -> str:
+    return f"{feature} {in_periods(helps, fails, count)}."
+
+
+@notice
+def failed_fits(count: int) -> str:
+    return (
+        f"The model could not be fitted or scored on {counted(count, 'subset')}, so "
+        "a better one than the recommended may be among them. No verdict rests on those."
+    )
+
+
+@notice
+def selection_cut_short() -> str:
+    return f"{option('time_limit')} cut the selection short. Allow more time for firmer verdicts."
+
+
+@notice
+def free_features(features: Sequence[str], has_panels: bool) -> str:
+    return (
+        f"{option('panels' if has_panels else 'costs')} leaves out {len(features):,} of the "
+        f"features; they count as free: {listed(features)}."
+    )
+
+
+@notice
+def runs_cut_short(runs: int) -> str:
+    return (
+        f"The time limit ended the search before all {runs} runs were done. "
+        "The same command goes on from here."
+    )
+
+
+@notice
+def still_climbing() -> str:
+    return (
+        "The time limit ended the first climb, so the network holds only the best subset so far, "
+        "which may be no optimum."
+    )
+
+
+@notice
+def failed_scores(count: int, scored: int) -> str:
+    return (
+        f"{count:,} of {scored:,} subsets could not be scored, and counted as worse than any other."
+    )
+
+
+@notice
+def beta_too_high(beta: float, best: float) -> str:
+    return f"No optimum is as fit as {option('beta', beta)}, so beta is the best fitness, {best:g}."
+
+
+@notice
+def failed_explanations(count: int, error: str) -> str:
+    return f"{count} of the models could not be explained. {error}"
+
+
+@notice
+def other_explainer(asked: str, used: str) -> str:
+    return f"{option('shap', asked)} does not fit this model, so the {used} explainer was used."

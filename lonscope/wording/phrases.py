@@ -15,7 +15,9 @@ class Phrases:
         objective = answer.selection.objective
         #: The user's model, and the one that searches in its place.
         self.user_model = objective.describe()["model"].rpartition(":")[2]
-        self.own_model = "the linear model" if objective.is_linear else "the additive model"
+        self.own_model = (
+            "the linear model" if objective.abilities.is_linear else "the additive model"
+        )
         self.level = f"{100 * (1 - answer.scores.error_rate):g}%"
 
     def names(self, subset: Iterable[int], most: int = 12) -> str:

@@ -8,26 +8,14 @@ from lonscope.wording import words
 from lonscope.wording.phrases import Phrases
 
 CUT_SHORT = "The time limit cut its test short."
-GAPS_ONLY = "only whether its cell is missing"
 
 
 def reason(say: Phrases, part: Subset, ruling: Ruling) -> str:
     """For a feature, or for all the features of a panel."""
     sentences = [_ground(say, part, ruling)]
     if len(part) == 1 and part <= say.answer.gaps:
-        sentences.append(f"Its worth is {GAPS_ONLY}, not the value.")
+        sentences.append(f"Its worth is {words.GAPS_ONLY}, not the value.")
     return " ".join(filter(None, sentences))
-
-
-def period_words(say: Phrases, feature: int) -> str:
-    def periods(numbers: list[int]) -> str:
-        return f"{'periods' if numbers[1:] else 'period'} {words.listed(list(map(str, numbers)))}"
-
-    helps, fails, count = say.answer.periods[feature]
-    return (
-        f"helps in only part of the period: in {periods(helps)} of the {count} that were "
-        f"predicted, but not in {periods(fails)}"
-    )
 
 
 def _ground(say: Phrases, part: Subset, ruling: Ruling) -> str:
@@ -56,7 +44,7 @@ def _ground(say: Phrases, part: Subset, ruling: Ruling) -> str:
         case Ground.OFFSET:
             return f"{without}. That is within the tolerance, but not thanks to a stand-in."
         case Ground.PERIODIC:
-            return f"It {period_words(say, min(part & answer.periods.keys()))}."
+            return f"It {words.in_periods(*answer.periods[min(part & answer.periods.keys())])}."
         case Ground.HARMFUL:
             return f"{adds}It fits the training rows, but did not help on the test rows."
         case Ground.BOOSTED:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 
 _MOST_NAMES = 12
+GAPS_ONLY = "only whether its cell is missing"
 
 
 def listed(words: Sequence[str], last: str = "and", most: int = _MOST_NAMES) -> str:
@@ -24,7 +25,13 @@ def number(value: float, beside: float | None = None) -> str:
     return f"{value:z,.{decimals}f}"
 
 
-def gap(difference: float, beside: float) -> str:
-    """A difference of scores as "0.012 less", "0.012 more" or "the same"."""
-    amount = number(abs(difference), beside)
-    return f"{amount} {'more' if difference > 0 else 'less'}" if amount.strip("0.") else "the same"
+def in_periods(helps: Sequence[int], fails: Sequence[int], count: int) -> str:
+    """What a feature does that helps in some of so many periods, and not in others."""
+
+    def periods(numbers: Sequence[int]) -> str:
+        return f"{'periods' if numbers[1:] else 'period'} {listed(list(map(str, numbers)))}"
+
+    return (
+        f"helps in only part of the period: in {periods(helps)} of the {count} that were "
+        f"predicted, but not in {periods(fails)}"
+    )

@@ -1,6 +1,6 @@
 """The jobs, wired together.
 
-``read`` turns keywords into a table and settings, and ``problem`` adds the objective. ``opening``
-finds or makes the study for that problem. ``select`` or ``run`` searches into it, and ``analyse``
-stores what follows. The other jobs ``restore`` the problem of a stored study.
+``read`` turns keywords into a table and settings, and ``problem`` adds the objective. ``select`` or
+``run`` makes a study of that problem. For one that goes into Neo4j at once, ``opening`` finds its
+place; ``storing`` takes one there later. The jobs that need rows again ``restore`` the problem.
 """

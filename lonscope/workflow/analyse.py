@@ -1,107 +1,90 @@
-"""All that follows from a study's optima and escapes: its structure, its findings, its status."""
+"""The findings that follow from a raw or an imported network, and their way into the graph."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
 from lonscope import analysis, loader
-from lonscope.database.record import SCHEMA_VERSION, TIME_LIMITED
 from lonscope.findings import TABLES, Findings
 from lonscope.model import LON, Search
+from lonscope.notices import Said
 from lonscope.queries import pull
-from lonscope.queries.structure import Structure
+from lonscope.record import SCHEMA_VERSION
 from lonscope.runtime import progress
 from lonscope.runtime.budget import Budget
 from lonscope.runtime.parallel import Workers
 from lonscope.settings import Settings
-from lonscope.workflow import describe
+from lonscope.wording import absences, cautions
+from lonscope.workflow import describe, storing
 from lonscope.workflow.problem import Problem
 
 
-def analyse(
+def first(
     writer: loader.Writer,
     problem: Problem | None,
     workers: Workers,
     status: str,
-    warnings: Sequence[str] = (),
+    warnings: Sequence[Said] = (),
 ) -> None:
-    """For a raw or an imported landscape."""
+    """Once a study's batches are stored: its structure, its findings and its status."""
     settings = problem.settings if problem else Settings()
-    lon, search, metrics = structure(writer, settings)
-    if status == TIME_LIMITED:
-        cut = (
-            f"The time limit ended the search before all {settings.runs} runs were done. "
-            "The same command goes on from here."
-        )
-        warnings = [*warnings, cut]
-    findings = _findings(lon, search, problem, workers, warnings)
-    evaluations = search.evaluations if problem else None
-    finish(writer, problem, findings, lon, status=status, evaluations=evaluations, **metrics)
+    metrics = storing.structure(writer, settings.seed, settings.analyses)
+    _store(writer, problem, workers, warnings, status=status, **metrics)
 
 
-def analyse_again(writer: loader.Writer, problem: Problem, workers: Workers) -> None:
-    """Replace the findings of a finished raw study, which stand until the new ones are whole."""
-    lon, search = _pulled(writer)
-    findings = _findings(lon, search, problem, workers)
-    properties = describe.of_problem(problem) | {"schema_version": SCHEMA_VERSION}
-    finish(writer, problem, findings, lon, **properties)
+def again(writer: loader.Writer, problem: Problem, workers: Workers) -> None:
+    """Replace the findings of a finished study, which stand until the new ones are whole."""
+    properties = describe.of_problem(problem)
+    _store(writer, problem, workers, (), schema_version=SCHEMA_VERSION, **properties)
 
 
-def _findings(
-    lon: LON,
-    search: Search,
+def _store(
+    writer: loader.Writer,
     problem: Problem | None,
     workers: Workers,
-    warnings: Sequence[str] = (),
+    warnings: Sequence[Said],
+    **properties: Any,
+) -> None:
+    graph = writer.database
+    lon = pull.lon(graph, pull.record(graph, writer.study), edges=False)
+    search = pull.search(graph, writer.study)
+    findings = findings_of(lon, search, problem, workers, warnings)
+    with writer.at_once() as together:
+        loader.write_findings(together, problem.told(findings) if problem else findings, lon)
+        together.update(evaluations=search.evaluations if problem else None, **properties)
+
+
+def findings_of(
+    lon: LON, search: Search, problem: Problem | None, workers: Workers, warnings: Sequence[Said]
 ) -> Findings:
     objective, settings = (problem.objective, problem.settings) if problem else (None, Settings())
     budget, holdout = (problem.budget(), problem.holdout) if problem else (Budget(), None)
     if settings.analyses:
         hurried = replace(settings, time_limit=budget.part(0.8).limit)
         verdicts = analysis.judge(lon, search, objective, hurried, workers, holdout)
+        verdicts = with_model(verdicts, problem) if problem and problem.dataset else verdicts
         hurried = replace(settings, time_limit=budget.part(1).limit)
         findings = analysis.explore(lon, search, objective, hurried, workers) | verdicts
     else:
         findings = left_out()
     findings.warnings += warnings
     if search.failures:
-        findings.warnings.append(
-            f"{search.failures:,} of {search.evaluations:,} subsets could not be scored, "
-            "and counted as worse than any other."
-        )
+        findings.warnings.append(cautions.failed_scores(search.failures, search.evaluations))
     warn(findings.warnings)
     return findings
 
 
+def with_model(findings: Findings, problem: Problem) -> Findings:
+    from lonscope.workflow.fit import model_to_store
+
+    return replace(findings, model=model_to_store(problem, findings.recommended()))
+
+
 def left_out(made: Collection[str] = ()) -> Findings:
     """Why a study has none of the tables but those that were ``made``."""
-    reason = "It was made with --no-analyses. The same command without that flag adds them."
-    return Findings(absent={name: reason for name in TABLES if name not in made})
+    return Findings(absent={name: absences.no_analyses() for name in TABLES if name not in made})
 
 
-def structure(writer: loader.Writer, settings: Settings) -> tuple[LON, Search, dict[str, Any]]:
-    """Compute it in the graph, and pull the optima, the search and the metrics."""
-    progress.say("Computing plateaus, funnels and metrics in Neo4j.")
-    metrics = Structure(writer).compute(settings.seed, settings.analyses)
-    return *_pulled(writer), dict(metrics)
-
-
-def _pulled(writer: loader.Writer) -> tuple[LON, Search]:
-    graph = writer.database
-    lon = pull.lon(graph, pull.record(graph, writer.study), edges=False)
-    return lon, pull.search(graph, writer.study)
-
-
-def warn(warnings: Sequence[str]) -> None:
+def warn(warnings: Sequence[Said]) -> None:
     for warning in warnings:
         progress.say(f"Warning: {warning}")
-
-
-def finish(
-    writer: loader.Writer, problem: Problem | None, findings: Findings, lon: LON, **properties: Any
-) -> None:
-    if problem and problem.dataset:
-        findings = replace(findings, warnings=[*problem.dataset.warnings, *findings.warnings])
-    with writer.at_once() as together:
-        loader.write_findings(together, findings, lon)
-        together.update(**properties)

@@ -6,14 +6,12 @@ from typing import Any
 
 import pandas as pd
 
-from lonscope import loader
 from lonscope.analysis.questions.comparison import compared
 from lonscope.analysis.questions.question import Question
-from lonscope.database import connect
-from lonscope.database.record import FINISHED, Record
+from lonscope.contents import Contents
 from lonscope.errors import InputError
 from lonscope.findings import PRICED, Findings
-from lonscope.queries import pull
+from lonscope.record import FINISHED, Record
 from lonscope.runtime import progress
 from lonscope.runtime.budget import Budget
 from lonscope.runtime.parallel import Workers
@@ -27,10 +25,14 @@ _MOST_ROWS = 10
 
 
 def best(
-    record: Record, restore: Callable[[], Problem], include: Any, exclude: Any, size: Any
-) -> pd.DataFrame:
-    """``restore`` reads the table, which a question that cannot be answered need not wait for."""
-    findings, config = _findings(record), record.document("config")
+    contents: Contents, restore: Callable[[], Problem], include: Any, exclude: Any, size: Any
+) -> tuple[str, pd.DataFrame]:
+    """The question in words, and the rows that answer it.
+
+    ``restore`` reads the table, which a question that cannot be answered need not wait for.
+    """
+    record = contents.record
+    findings, config = _findings(contents), record.document("config")
     question = Question.of(record.features, include, exclude, size)
     question.check(config.get("keep", ()), config.get("max_features"))
     problem, good = restore(), findings.table("subsets").features.tolist()
@@ -46,14 +48,12 @@ def best(
         rows = compared(selection, subsets, recommended)
     if failed := rows.score.isna().sum():
         progress.say(f"Warning: The model could not be fitted on {failed} of the subsets found.")
-    rows = rows.dropna(subset="score", ignore_index=True)
-    with loader.claim(connect(), record.name) as writer:
-        loader.write_asked(writer, str(question), rows)
-    return rows.drop(columns="bits")
+    return str(question), rows.dropna(subset="score", ignore_index=True)
 
 
-def assess(record: Record, restore: Callable[[], Problem], features: Any) -> pd.Series:
-    findings, names = _findings(record), find_all(features, record.features, "the subset to assess")
+def assess(contents: Contents, restore: Callable[[], Problem], features: Any) -> pd.Series:
+    findings = _findings(contents)
+    names = find_all(features, contents.record.features, "the subset to assess")
     problem = restore()
     with one_thread(), Workers(problem.settings.jobs) as workers:
         selection = Selection(problem.objective, problem.settings, Budget(), workers)
@@ -64,13 +64,13 @@ def assess(record: Record, restore: Callable[[], Problem], features: Any) -> pd.
     return row.rename(None)
 
 
-def _findings(record: Record) -> Findings:
-    if record.document("data")["rows"] is None:
+def _findings(contents: Contents) -> Findings:
+    if (record := contents.record).data["rows"] is None:
         raise InputError(
             f"This needs a table and a model, and the study {record.name!r} has neither. "
             "The query 'best-with' looks among its optima."
         )
-    return pull.findings(connect(), record)
+    return contents.findings
 
 
 def _searched(

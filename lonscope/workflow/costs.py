@@ -16,6 +16,7 @@ from lonscope.dataset import Dataset
 from lonscope.errors import InputError, suggest
 from lonscope.runtime import progress
 from lonscope.settings import Settings
+from lonscope.spelling import option
 from lonscope.tables.costs import Panels, has_panels
 
 
@@ -41,9 +42,11 @@ def _as_panels(file: str | os.PathLike[str], dataset: Dataset) -> Panels | None:
     try:
         panels = tables.read_panels(file, dataset.features, dataset.other_columns)
     except InputError as error:
-        progress.say(f"{told}, but each feature is paid for by itself. As --panels: {error}")
+        progress.say(
+            f"{told}, but each feature is paid for by itself. As {option('panels')}: {error}"
+        )
         return None
-    progress.say(f"{told}, so it is read as --panels: each panel is paid for once.")
+    progress.say(f"{told}, so it is read as {option('panels')}: each panel is paid for once.")
     return panels
 
 

@@ -11,10 +11,12 @@ from typing import Any
 
 import pandas as pd
 
+from lonscope.contents import Contents, Unsaved, Written
 from lonscope.database import Database
 from lonscope.dataset import Dataset
-from lonscope.findings import IMPORTED
-from lonscope.model import LON
+from lonscope.findings import IMPORTED, Findings
+from lonscope.model import LON, Batch
+from lonscope.record import SCHEMA_VERSION
 from lonscope.workflow.problem import Problem
 
 _LIBRARIES = (
@@ -35,7 +37,6 @@ def of_problem(problem: Problem) -> dict[str, Any]:
     return _properties(problem.fingerprint, features, problem.dataset, problem.config()) | {
         "analysis": json.dumps(analysis),
         "landscape": problem.landscape,
-        "edition": problem.edition,
         "source": problem.source and json.dumps(problem.source),
         "reading": problem.reading and json.dumps(problem.reading),
     }
@@ -50,10 +51,29 @@ def of_import(lon: LON) -> dict[str, Any]:
     return _properties(fingerprint, lon.features, None, config) | (runs if lon.run_ends else {})
 
 
-def provenance(graph: Database) -> dict[str, Any]:
-    versions = _installed() | graph.read("schema/versions")[0]
+def unsaved(
+    problem: Problem,
+    name: str | None,
+    batches: list[Batch],
+    findings: Findings,
+    ended: dict[str, Any],
+) -> Contents:
+    """A study that is not stored. ``ended`` are the properties that its search settled."""
+    properties: dict[str, Any] = {"study": name or problem.title, "schema_version": SCHEMA_VERSION}
+    properties |= of_problem(problem) | provenance() | ended
+    written = Written.of(problem.told(findings))
+    return Contents.of(properties, written, problem.folds(), Unsaved(batches, bool(name), {}))
+
+
+def provenance() -> dict[str, Any]:
     created = datetime.now(UTC).isoformat(timespec="milliseconds")
-    return {"versions": json.dumps(versions), "created": created}
+    return {"versions": json.dumps(_installed()), "created": created}
+
+
+def with_server(graph: Database, properties: dict[str, Any]) -> dict[str, Any]:
+    """With the versions of Neo4j and GDS among the others."""
+    versions = json.loads(properties["versions"]) | graph.read("schema/versions")[0]
+    return properties | {"versions": json.dumps(versions)}
 
 
 @cache

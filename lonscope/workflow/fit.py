@@ -1,42 +1,64 @@
-"""The job of ``Study.model``: fit a study's model to one subset, on all the rows it searched."""
+"""The job of ``Study.model``: a study's model of one subset, fitted to all the rows it searched."""
 
 import warnings
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from lonscope.database import connect
-from lonscope.database.record import Record
+from lonscope.contents import Contents
 from lonscope.errors import InputError
+from lonscope.fitness import MODELS
 from lonscope.fitness.estimator.anatomy import fresh
 from lonscope.fitness.validated import ValidatedObjective
-from lonscope.model import to_columns
-from lonscope.predictor import Classifier, Inputs, Predictor, Regressor, RiskModel, typical_rows
-from lonscope.queries import pull
+from lonscope.model import to_columns, to_subset
+from lonscope.prediction import document
+from lonscope.prediction.inputs import Inputs, typical_rows
+from lonscope.prediction.predictor import Classifier, Predictor, Regressor, RiskModel
 from lonscope.tables.features import Category, features_of
 from lonscope.tables.names import find_all
 from lonscope.workflow.problem import Problem
 from lonscope.workflow.restore import require_table
 
 
-def columns_of_model(record: Record, names: Any) -> list[int]:
-    """The positions of the features that are named, or else of the recommended ones."""
-    require_table(record)
-    features = record.features
+def model_of(
+    contents: Contents, names: Any, restore: Callable[[], Problem], has_data: bool
+) -> Predictor:
+    """Of the features that are named, or else of the recommended ones."""
+    require_table(contents.record)
+    features, findings = contents.record.features, contents.findings
     if names is None:
-        return to_columns(pull.findings(connect(), record).recommended(), len(features))
-    if not (found := find_all(names, features, "the model")):
-        raise InputError("Name at least one feature, or leave features= out for the recommended.")
-    return [column for column, name in enumerate(features) if name in found]
+        subset = findings.recommended()
+    elif found := find_all(names, features, "the model"):
+        subset = to_subset(map(features.index, found), len(features))
+    else:
+        raise InputError("Name at least one feature, or none at all for the recommended ones.")
+    if not subset:
+        warnings.warn("No subset beats chance, so the model is a constant.", stacklevel=3)
+    if not findings.model or subset != findings.recommended():
+        return fit_model(restore(), to_columns(subset, len(features)))
+    if has_data:
+        restore()  # Another table is refused, lest it seem to have been learnt from.
+    return document.from_json(findings.model)
+
+
+def model_to_store(problem: Problem, subset: int) -> str | None:
+    """As JSON; None for k-NN, which is its rows, and for the user's own, which is code."""
+    name = problem.objective.describe()["model"]
+    if name not in MODELS or name == "knn":
+        return None
+    try:
+        model = fit_model(problem, to_columns(subset, len(problem.objective.features)))
+    except InputError:
+        return None  # ``model_of`` tries again, and says why it fails.
+    return document.to_json(model)
 
 
 def fit_model(problem: Problem, columns: list[int]) -> Predictor:
     objective = problem.objective
     assert isinstance(objective, ValidatedObjective)
     dataset = objective.dataset
-    if not columns:
-        warnings.warn("No subset beats chance, so the model is a constant.", stacklevel=3)
     try:
         fitted = objective.fit_all(columns)
     except Exception as error:
@@ -53,7 +75,7 @@ def fit_model(problem: Problem, columns: list[int]) -> Predictor:
     else:
         is_survival = dataset.task == "survival"
         model = RiskModel(*parts) if is_survival else Regressor(*parts, dataset.log_target)
-    return model._holding(fitted)
+    return model.holding(fitted)
 
 
 def _with_refusals(inputs: Inputs, fitted: Any) -> Inputs:

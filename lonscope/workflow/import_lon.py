@@ -1,28 +1,23 @@
 """Storing another tool's LON as a study."""
 
-from lonscope import loader
-from lonscope.database import connect
-from lonscope.database.record import FINISHED
+from lonscope.contents import Contents
 from lonscope.model import LON
+from lonscope.queries import pull
+from lonscope.record import FINISHED
 from lonscope.runtime.parallel import Workers
 from lonscope.samplers.batches import split
-from lonscope.workflow import describe, resume
-from lonscope.workflow.analyse import analyse
+from lonscope.workflow import analyse, describe, resume, storing
 
 
-def store_lon(lon: LON, name: str | None, title: str) -> str:
-    """Store an imported LON as a study, and return its name."""
-    properties, graph = describe.of_import(lon), connect()
-    graph.require_gds()
+def store_lon(lon: LON, name: str | None, title: str) -> Contents:
+    properties, graph = describe.of_import(lon), storing.reach()
     opened = resume.open_study(graph, name, title, lambda old: resume.compare(old, properties))
     with opened as (writer, record), Workers() as workers:
         if record is None:
-            writer.create(properties | describe.provenance(graph))
-        elif record.status == FINISHED:
-            return writer.study
-        else:
+            writer.create(describe.with_server(graph, properties | describe.provenance()))
+        elif record.status != FINISHED:
             writer.reopen()
-        for batch in split(lon):
-            loader.write_batch(writer, batch, lon.features)
-        analyse(writer, None, workers, FINISHED)
-        return writer.study
+        if record is None or record.status != FINISHED:
+            storing.write_batches(writer, split(lon), lon.features)
+            analyse.first(writer, None, workers, FINISHED)
+        return pull.contents(graph, writer.study)

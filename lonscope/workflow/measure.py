@@ -7,14 +7,15 @@ from typing import Any
 from lonscope import samplers
 from lonscope.analysis.measures import correlations, estimates, exact, walks
 from lonscope.analysis.measures.values import NO_BASINS, OF_LANDSCAPES, Empty, Measures, as_row
-from lonscope.database import connect
+from lonscope.contents import Contents
+from lonscope.database import Database
 from lonscope.database.home import Home
-from lonscope.database.record import METRICS, STATUS_NOTES, Record
 from lonscope.errors import InputError
 from lonscope.findings import IMPORTED, PRICED
 from lonscope.fitness.objective import Objective
 from lonscope.model import LON
-from lonscope.queries import measures, pull
+from lonscope.queries import measures
+from lonscope.record import METRICS, STATUS_NOTES, Record
 from lonscope.runtime.budget import Budget
 from lonscope.runtime.parallel import Workers
 from lonscope.samplers.exhaustive.blocks import saved_levels, score_all
@@ -22,6 +23,7 @@ from lonscope.samplers.exhaustive.lattices import lattice_of
 from lonscope.samplers.ils.moves import WIDE
 from lonscope.samplers.space import Space
 from lonscope.settings import Settings
+from lonscope.spelling import option
 from lonscope.workflow.problem import Problem
 
 _WALKS = range(100, 1_000_001)
@@ -41,16 +43,20 @@ class _Unknown(Exception):
 
 def check_walks(count: Any) -> None:
     if not isinstance(count, Integral) or (count and count not in _WALKS):
-        raise InputError(f"--walks must be 0, or {_WALKS[0]} to {_WALKS[-1]:,}, not {count!r}.")
+        raise InputError(
+            f"{option('walks')} must be 0, or {_WALKS[0]} to {_WALKS[-1]:,}, not {count!r}."
+        )
 
 
-def measure(record: Record, restore: Callable[[], Problem], count: int) -> dict[str, Any]:
+def measure(
+    graph: Database, contents: Contents, restore: Callable[[], Problem], count: int
+) -> dict[str, Any]:
     """``restore`` builds the problem again, which is needed only to score subsets."""
+    record, lon = contents.record, contents.lon
     head = {"study": record.name, "sampler": record.properties["sampler"]}
     if not record.is_analysed:
         reason = Empty(f"The study {STATUS_NOTES[record.status]}")
         return head | as_row(dict.fromkeys(_OF_ALL, reason))
-    graph = connect()
     graph.require_gds()
     found: Measures = {
         name: Empty(_OF_METRICS[name]) if value is None else value
@@ -59,7 +65,6 @@ def measure(record: Record, restore: Callable[[], Problem], count: int) -> dict[
     for name in measures.OF_NETWORKS:
         value = measures.measure(graph, record.name, name)
         found[name] = Empty(measures.why_empty(name)) if value is None else value
-    lon = pull.lon(graph, record, edges=False)
     found |= correlations.of_basins(lon)
     try:
         found |= _of_landscape(record, lon, restore, count)
@@ -83,7 +88,7 @@ def _of_landscape(record: Record, lon: LON, restore: Callable[[], Problem], coun
                 levels = score_all(objective, lattice, workers, store, Budget())
         return exact.measure(lattice, levels)
     if not count:
-        raise _Unknown("It needs walks, and --walks is 0.")
+        raise _Unknown(f"It needs walks, and {option('walks', 0)} makes none.")
     if record.landscape == PRICED and space.room > WIDE:
         raise _Unknown("Random subsets of so many features take too long to fit.")
     objective, workers = scorer(record, restore)

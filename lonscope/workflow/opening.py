@@ -1,6 +1,5 @@
 """Taking hold of the study for a problem: a new one, one to go on with, or one that is done."""
 
-import shlex
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -8,14 +7,14 @@ from typing import Any, NamedTuple
 
 from lonscope import loader, samplers
 from lonscope.database import Database
-from lonscope.database.record import DELETING, FINISHED, Record
 from lonscope.errors import InputError
 from lonscope.findings import PRICED
-from lonscope.fitness.objective import TableObjective
 from lonscope.loader import drafts
 from lonscope.loader.writer import DRAFT, REPLACED
 from lonscope.queries import pull
+from lonscope.record import DELETING, FINISHED, Record
 from lonscope.runtime import progress
+from lonscope.spelling import command, option
 from lonscope.workflow import describe, resume
 from lonscope.workflow.problem import Problem
 
@@ -45,26 +44,28 @@ def opened(graph: Database, problem: Problem, name: str | None) -> Iterator[Open
         return resume.compare(record, properties) or _conflicts(graph, record, problem, score)
 
     with resume.open_study(graph, name, problem.title, differences) as (writer, record):
-        if problem.on_named:
-            problem.on_named(writer.name)
+        problem.named(writer.name)
         if record is None:
             with _created(writer, problem, properties):
                 yield Opened(writer, None)
             return
         writer.under(REPLACED).erase()  # what a kill may have left of the study before this one
-        has_network = record.status == FINISHED and _has_same("config", record, properties)
+        asked = Record(properties)
+        has_network = record.status == FINISHED and record.has_same("config", asked)
         has_structure = record.version > 1 and record.document("analysis").get("analyses", True)
-        is_analysed = not problem.settings.analyses or _has_same("analysis", record, properties)
+        is_analysed = not problem.settings.analyses or record.has_same("analysis", asked)
         if has_network and is_analysed:
             progress.say(f"The study {writer.name!r} is already finished.")
             if not record.is_current:
                 progress.say(
                     f"Release {record.version} of lonscope answered it, and it keeps that answer. "
-                    "To ask anew, pass another --name, or first run: "
-                    f"lonscope delete {shlex.quote(writer.name)}"
+                    f"To ask anew, pass another {option('name')}, or first run: "
+                    f"{command('delete', writer.name)}"
                 )
             if _has_averaged_scores(record, properties):
-                progress.say(f"Warning: {_AVERAGED} Another --name gives the corrected scores.")
+                progress.say(
+                    f"Warning: {_AVERAGED} Another {option('name')} gives the corrected scores."
+                )
             writer.update(source=properties["source"])
             yield Opened(writer, record, is_done=True)
         elif (
@@ -96,6 +97,7 @@ def _reopen(writer: loader.Writer, record: Record, properties: dict[str, Any]) -
         progress.say(f"{why} So {writer.name!r} is searched again from the start.")
         # The old settings stay until the old scores are gone, in case of a kill between the two.
         writer.reopen(schema_version=record.version)
+        writer.forget_scores()
         writer.clear_network()
     writer.reopen(**properties)
 
@@ -108,8 +110,7 @@ def _has_averaged_scores(record: Record, properties: dict[str, Any]) -> bool:
 @contextmanager
 def _created(writer: loader.Writer, problem: Problem, properties: dict[str, Any]) -> Iterator[None]:
     graph = writer.database
-    table = problem.objective if isinstance(problem.objective, TableObjective) else None
-    writer.create(properties | describe.provenance(graph), table.folds if table else ())
+    writer.create(describe.with_server(graph, properties | describe.provenance()), problem.folds())
     try:
         yield
     except InputError:
@@ -117,16 +118,6 @@ def _created(writer: loader.Writer, problem: Problem, properties: dict[str, Any]
         if not pull.progress(graph, writer.study):
             writer.delete(pull.record(graph, writer.study))
         raise
-
-
-def _has_same(settings: str, record: Record, properties: dict[str, Any]) -> bool:
-    """A setting that an earlier release did not store counts as one that was not given."""
-
-    def given(study: Record) -> dict[str, Any]:
-        stored = study.document(settings) | {"pooled": None}  # a correction, and no setting
-        return {key: value for key, value in stored.items() if value is not None}
-
-    return given(record) == given(Record(properties))
 
 
 def _conflicts(
@@ -138,7 +129,7 @@ def _conflicts(
         runs = max(pull.progress(graph, record.name), default=-1) + 1
         runs = record.document("config")["runs"] if is_priced else runs
         if runs > settings.runs:
-            return [f"it has {runs} runs, and --runs {settings.runs} would lose some"]
+            return [f"it has {runs} runs, and {option('runs', settings.runs)} would lose some"]
     if objective.is_deterministic or is_priced or record.has_former_model:
         return []
     # A user's code can change, or read other values, under one description.

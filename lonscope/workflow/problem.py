@@ -12,14 +12,14 @@ from typing import Any
 import numpy as np
 
 from lonscope import fitness, samplers
+from lonscope.contents import Fold, packed
 from lonscope.dataset import Dataset
 from lonscope.errors import InputError
-from lonscope.findings import PRICED, RAW
+from lonscope.findings import PRICED, RAW, Findings
 from lonscope.fitness.objective import Objective, TableObjective
 from lonscope.runtime import progress
 from lonscope.runtime.budget import Budget
 from lonscope.settings import Settings
-from lonscope.tables import editions
 from lonscope.workflow.read import read_table
 
 _SECONDS_TO_REPORT = 6
@@ -48,8 +48,6 @@ class Problem:
     started: float = field(default_factory=time.time)
     #: Without a ``source``: the keywords that read the table again, once it is handed back.
     reading: dict[str, Any] | None = None
-    #: Of the rules by which the table was read.
-    edition: int = editions.CURRENT
     #: Gets the study's name once that is chosen, and may refuse it before anything is stored.
     on_named: Callable[[str], None] | None = None
 
@@ -62,7 +60,7 @@ class Problem:
         dataset, settings = read_table(data, y, **given)
         for warning in dataset.warnings:
             progress.say(f"Warning: {warning}")
-        title, source = title_of(data, landscape), None
+        title, source = _title_of(data, landscape), None
         if isinstance(data, str | os.PathLike):
             file = Path(data).expanduser()
             lasting = {name: value for name, value in given.items() if name not in _OF_ONE_COMMAND}
@@ -82,7 +80,7 @@ class Problem:
         cls, title: str, dataset: Dataset, settings: Settings, landscape: str
     ) -> "Problem":
         if landscape == PRICED:
-            settings = settings.for_selection(dataset.task)
+            settings = settings.for_selection(dataset.named_task)
         holdout = None
         if settings.holdout:
             holdout = (dataset, *fitness.hold_out(dataset, settings))
@@ -111,6 +109,26 @@ class Problem:
             return self.dataset.fingerprint
         return hashlib.sha256(json.dumps(self.objective.features).encode()).hexdigest()
 
+    def named(self, name: str) -> None:
+        if self.on_named:
+            self.on_named(name)
+
+    def folds(self) -> list[Fold]:
+        return packed(self.objective.folds) if isinstance(self.objective, TableObjective) else []
+
+    def told(self, findings: Findings) -> Findings:
+        """With the reader's warnings before their own."""
+        read = self.dataset.warnings if self.dataset else ()
+        return replace(findings, warnings=[*read, *findings.warnings])
+
+    def own_objects(self) -> dict[str, Any]:
+        """The settings that are objects of the user's, which no study can store."""
+        given = {name: getattr(self.settings, name) for name in ("model", "model_params", "metric")}
+        from lonscope.fitness.estimator.anatomy import fresh
+
+        # An estimator may have been fitted before it was passed, and hold rows.
+        return {name: fresh(value) for name, value in given.items() if not _is_plain(value)}
+
     def budget(self) -> Budget:
         """What is left of the time limit, less the time to store the study and draw its report."""
         if (limit := self.settings.time_limit) is None:
@@ -137,9 +155,6 @@ class Problem:
         else:
             objective = _Restricted(self.objective, columns)
         holdout = self.holdout and (self.holdout[0].select(columns), *self.holdout[1:])
-        source = self.source and self.source | {
-            "removed": sorted({*self.source.get("removed", ()), *removed})
-        }
         costs = self.settings.costs and {
             name: cost for name, cost in self.settings.costs.items() if name not in removed
         }
@@ -149,11 +164,10 @@ class Problem:
             if (left := [feature for feature in panel["features"] if feature not in removed])
         }
         settings = replace(self.settings, costs=costs, panels=panels or None)
-        problem = Problem(self.title, objective, settings, holdout, source)
-        return replace(problem, reading=self.reading, edition=self.edition)
+        return Problem(self.title, objective, settings, holdout, self.source, reading=self.reading)
 
 
-def title_of(data: Any, landscape: str) -> str:
+def _title_of(data: Any, landscape: str) -> str:
     is_file = isinstance(data, str | os.PathLike)
     title = Path(Path(data).name.removesuffix(".gz")).stem if is_file else "table"
     return title + "-select" * (landscape == PRICED)

@@ -1,6 +1,5 @@
 """A run's keywords, shared out between the table reader and the settings."""
 
-import inspect
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
@@ -10,7 +9,8 @@ import numpy as np
 from lonscope import fitness, tables
 from lonscope.dataset import Dataset
 from lonscope.errors import InputError
-from lonscope.settings import Settings
+from lonscope.options import options_of
+from lonscope.settings import Reading, Settings
 from lonscope.workflow.costs import with_costs
 
 
@@ -19,14 +19,15 @@ def read_table(data: Any, y: Any = None, **keywords: Any) -> tuple[Dataset, Sett
         if "weight" in keywords:
             raise InputError("sample_weight= is another name for weight=. Pass only one.")
         keywords["weight"] = keywords.pop("sample_weight")
-    readers = inspect.signature(tables.read).parameters.keys() - {"keep", "is_quantity"}
+    readers = {each.name for each in options_of(Reading)}
     reading = {name: keywords.pop(name) for name in readers & keywords.keys()}
     costs, panels = keywords.pop("costs", None), keywords.pop("panels", None)
     settings = Settings.of(**keywords)
     # A paper's bit positions count every column.
     reading.setdefault("as_is", settings.protocol != "default")
     if keywords.get("metric") is not None:
-        reading["is_quantity"] = fitness.task_of_metric(settings.metric) == "regression"
+        is_counts = fitness.is_for_counts(settings.metric)
+        reading["measured"] = "counts" if is_counts else fitness.task_of_metric(settings.metric)
     dataset = tables.read(data, y, keep=settings.keep, **reading)
     if dataset.weightless is not None:
         settings = replace(settings, cv=_without_rows(settings.cv, dataset.weightless))

@@ -6,36 +6,35 @@ import numpy as np
 import pandas as pd
 
 from lonscope import samplers
-from lonscope.database import connect
-from lonscope.database.record import Record
+from lonscope.contents import Contents
 from lonscope.errors import InputError
 from lonscope.model import LON, bit_matrix
-from lonscope.queries import pull
 from lonscope.runtime import progress
+from lonscope.spelling import option
 from lonscope.workflow.problem import Problem
 from lonscope.workflow.run import map_problem
 
 
-def reduce(record: Record, problem: Problem) -> Iterator[tuple[str, Problem]]:
+def reduce(contents: Contents, problem: Problem) -> Iterator[tuple[Contents, Problem]]:
     """Remove irrelevant features and map again until none is left; yields each round's study."""
+    record = contents.record
     if not samplers.named(record.properties["sampler"]).is_exact:
         raise InputError(
             f"The study {record.name!r} is not enumerated, so its global plateau is not known. "
-            "Run it with --sampler exhaustive, or read its verdicts instead."
+            f"Run it with {option('sampler', 'exhaustive')}, or read its verdicts instead."
         )
-    first = record.name
     for number in range(1, len(record.features)):
-        removed = irrelevant_features(pull.lon(connect(), record, edges=False))
+        removed = irrelevant_features(contents.lon)
         if problem.settings.protocol != "mostert2019":
             # The others stay for now: one of two copies is irrelevant only beside the other.
             removed = removed[:1]
-        removed = removed[: len(record.features) - 1]
+        removed = removed[: len(contents.lon.features) - 1]
         if not removed:
             return
         progress.say(f"Round {number}: removing {', '.join(map(repr, removed))}.")
         problem = problem.without(removed)
-        record = pull.record(connect(), map_problem(problem, f"{first}-reduced-{number}"))
-        yield record.name, problem
+        contents = map_problem(problem, f"{record.name}-reduced-{number}")
+        yield contents, problem
 
 
 def irrelevant_features(lon: LON) -> list[str]:

@@ -1,15 +1,16 @@
-"""A stored study's table, read again and checked to be the same."""
+"""A study's table, read again and checked to be the same."""
 
 import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from lonscope.database.record import Record
 from lonscope.dataset import Dataset
 from lonscope.errors import InputError
+from lonscope.record import Record
 from lonscope.settings import Settings
-from lonscope.tables import editions, names, sources, survival
+from lonscope.spelling import option
+from lonscope.tables import names, sources, survival
 from lonscope.tables.logarithm import own_name
 from lonscope.tables.roles import named_columns
 from lonscope.workflow.read import read_table
@@ -23,11 +24,6 @@ def reread(record: Record, data: Any = None) -> tuple[Dataset, Settings]:
 
     The settings are those of its ``source``, and without one the defaults.
     """
-    with editions.chosen_by(lambda: record.edition):
-        return _reread(record, data)
-
-
-def _reread(record: Record, data: Any) -> tuple[Dataset, Settings]:
     source = record.document("source")
     table, y = data if isinstance(data, tuple) and len(data) == 2 else (data, None)
     table = _own_file(record) if table is None else table
@@ -44,10 +40,9 @@ def _reread(record: Record, data: Any) -> tuple[Dataset, Settings]:
         except InputError as error:
             fault = fault or f"{error}\n"
             continue
-        if removed := set(source.get("removed", ())) - features:
-            dataset = dataset.select(
-                [i for i, f in enumerate(dataset.features) if f not in removed]
-            )
+        # A reduction removes features, and release 1 left out some that are now read.
+        if features < set(dataset.features):
+            dataset = dataset.select([i for i, f in enumerate(dataset.features) if f in features])
         if dataset.fingerprint == record.properties["fingerprint"]:
             return dataset, settings
         fault = fault or _difference(record, dataset)
@@ -61,16 +56,16 @@ def _own_file(record: Record) -> str:
     if not (file := record.document("source").get("data")):
         raise InputError(
             f"This needs the table of {record.name!r}, which was made in Python and does not know "
-            "its file. Pass the table as data=frame or data=(X, y), or its file as --data."
+            f"its file. Pass the table or its file as {option('data')}."
         )
     if file != "wdbc" and not Path(file).is_file():
-        raise InputError(f"{file} is gone. Pass --data with the file of {record.name!r}.")
+        raise InputError(f"{file} is gone. Pass {option('data')} with the file of {record.name!r}.")
     return file
 
 
 def _inferred_keywords(record: Record, table: Any, y: Any) -> Iterator[dict[str, Any]]:
     """How a study without a ``source`` may have read its table."""
-    about, keywords = record.document("data"), record.document("reading")
+    about, keywords = record.data, record.document("reading")
     target = own_name(about)
     has_events = bool(getattr(getattr(y, "dtype", None), "names", None))
     keywords |= {
@@ -101,17 +96,17 @@ def _difference(record: Record, dataset: Dataset) -> str:
     if absent := [name for name in record.features if name not in dataset.features]:
         return f"It lacks the feature {absent[0]!r}. "
     if dataset.features != record.features:
-        return "It has more columns, or has them in another order. "
+        return "It has its columns in another order. "
     return "Its values differ. "
 
 
 def _fix(record: Record, is_file: bool) -> str:
     if not record.document("source"):
         return (
-            "Pass the original table. If it is, or if its groups, times or weights came as arrays, "
-            "make the call that made the study again (it does not search again), and use the "
-            "study that it returns."
+            "Pass the original table. If it is, or if its groups, times or weights came as "
+            "arrays, make the call that made the study again (a stored one is not searched "
+            "again), and use the study that it returns."
         )
     if is_file:
-        return "Pass --data with the original file."
+        return f"Pass {option('data')} with the original file."
     return "Pass the path of the original file: pandas may read a last digit otherwise."

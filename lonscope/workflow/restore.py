@@ -1,41 +1,46 @@
-"""A stored study's problem, built again and checked to be the same."""
+"""A study's problem, built again and checked to be the same."""
 
 import ast
 import os
 import re
 import time
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
 from lonscope import fitness
-from lonscope.database import connect
-from lonscope.database.record import Record
+from lonscope.contents import Contents
 from lonscope.errors import InputError
 from lonscope.findings import IMPORTED, PRICED
 from lonscope.fitness.objective import TableObjective
-from lonscope.queries import pull
+from lonscope.record import Record
 from lonscope.runtime import progress
 from lonscope.settings import Settings
+from lonscope.spelling import command, option
 from lonscope.workflow.problem import Problem
 from lonscope.workflow.reread import reread
 
 #: The settings that ``config`` only describes, and those of one command.
 _NOT_AS_STORED = ("model", "model_params", "metric", "scale", "decimals", "time_limit")
 _CALL_AGAIN = (
-    "In Python, make the call that made the study again (it does not search again), and use the "
-    "study that it returns."
+    "In Python, make the call that made the study again (a stored one is not searched again), "
+    "and use the study that it returns."
 )
 
 
-def restored(record: Record, data: Any = None, held: Problem | None = None) -> Problem:
+def restored(
+    contents: Contents, data: Any = None, held: Problem | None = None, own: Mapping[str, Any] = {}
+) -> Problem:
     """The problem, with the study's settings: the one that is ``held`` in memory, or a new one.
 
-    ``data`` is a path, a frame or ``(X, y)``, in place of the study's own file.
+    ``data`` is a path, a frame or ``(X, y)``, in place of the study's own file. ``own`` are
+    the settings that are objects of the user's, if they are at hand.
     """
+    record = contents.record
     if held is None or held.fingerprint != record.properties["fingerprint"]:
-        return _rebuilt(record, data)
+        return _rebuilt(contents, data, own)
     if data is not None and held.dataset is not None:
         reread(record, data)
     settings = replace(held.settings, **_stored_settings(record), time_limit=None)
@@ -46,23 +51,23 @@ def require_table(record: Record) -> None:
     if record.properties["sampler"] == IMPORTED:
         raise InputError(
             f"This needs a table and a model, and {record.name!r} is an imported LON, which has "
-            "neither. Make a study of the table with 'lonscope select'."
+            f"neither. Make a study of the table with {command('select')}."
         )
     if record.document("data")["rows"] is None:
         raise _not_stored(record, "is of a function")
 
 
-def _rebuilt(record: Record, data: Any) -> Problem:
-    require_table(record)
+def _rebuilt(contents: Contents, data: Any, own: Mapping[str, Any]) -> Problem:
+    require_table(record := contents.record)
     source, config = record.document("source"), record.document("config")
-    scoring = {} if source else _inferred_scoring(record)
+    scoring = {} if source else _inferred_scoring(contents, own)
     dataset, settings = reread(record, data)
     settings = replace(settings, **_stored_settings(record), **scoring)
     problem = Problem.of_dataset(record.name, dataset, settings, record.landscape)
     if source and isinstance(data, str | os.PathLike) and Path(data).is_file():
         source["data"] = str(Path(data).resolve())  # for the studies that are made from this one
     reading = record.document("reading") or None
-    problem = replace(problem, source=source or None, reading=reading, edition=record.edition)
+    problem = replace(problem, source=source or None, reading=reading)
     # An estimator's description grows with its library, so its score has to vouch for it.
     for key, value in problem.objective.describe().items():
         if key != "estimator" and config.get(key, value) != value:
@@ -70,7 +75,7 @@ def _rebuilt(record: Record, data: Any) -> Problem:
                 f"The model of {record.name!r} cannot be built again: its {key} was "
                 f"{config[key]}, and is now {value}. {_CALL_AGAIN}"
             )
-    _check_score(record, problem)
+    _check_score(contents, problem)
     return problem if source else _with_plain_folds(problem)
 
 
@@ -80,23 +85,25 @@ def _stored_settings(record: Record) -> dict[str, Any]:
     return {name: stored[name] for name in names} | {"keep": tuple(stored.get("keep", ()))}
 
 
-def _inferred_scoring(record: Record) -> dict[str, Any]:
-    """The model, metric and folds of a study without a ``source``, if they are plain values."""
+def _inferred_scoring(contents: Contents, own: Mapping[str, Any]) -> dict[str, Any]:
+    """The model, metric and folds of a study without a ``source``: ``own``, or plain values."""
     from sklearn.model_selection import check_cv
 
-    config = record.document("config")
-    model, metric = config["model"], config["metric"]
-    if model not in fitness.MODELS and not re.search("[:.]", model):
+    record, config = contents.record, contents.record.document("config")
+    model, metric, parameters = config["model"], config["metric"], own.get("model_params")
+    if "model" not in own and model not in fitness.MODELS and not re.search("[:.]", model):
         raise _not_stored(record, f"has your own {model} as its model")
-    if not (re.fullmatch(r"\w+", metric) and fitness.task_of_metric(metric)):
+    if "metric" not in own and not (
+        re.fullmatch(r"\w+", metric) and fitness.task_of_metric(metric)
+    ):
         raise _not_stored(record, "has your own scorer as its metric")
     try:
-        parameters = {key: ast.literal_eval(text) for key, text in config["model_params"].items()}
+        texts = config["model_params"].items()
+        parameters = parameters or {key: ast.literal_eval(text) for key, text in texts}
     except (ValueError, SyntaxError):
         raise _not_stored(record, "has an object among its model's parameters") from None
     described = {name: config[name] for name in ("model", "metric", "scale", "decimals")}
-    folds = check_cv(pull.folds(connect(), record.name))
-    return described | {"model_params": parameters, "cv": folds}
+    return {**described, "model_params": parameters, "cv": check_cv(contents.folds()), **own}
 
 
 def _with_plain_folds(problem: Problem) -> Problem:
@@ -112,8 +119,8 @@ def _with_plain_folds(problem: Problem) -> Problem:
     return problem
 
 
-def _check_score(record: Record, problem: Problem) -> None:
-    objective, graph = problem.objective, connect()
+def _check_score(contents: Contents, problem: Problem) -> None:
+    objective, record = problem.objective, contents.record
     if record.has_former_model:
         progress.say(
             f"Release {record.version} of lonscope made {record.name!r}. This release fits its "
@@ -121,16 +128,15 @@ def _check_score(record: Record, problem: Problem) -> None:
         )
         return
     if record.landscape == PRICED:
-        bits, stored = pull.findings(graph, record).table("subsets").iloc[0][["bits", "score"]]
+        bits, stored = contents.findings.table("subsets").iloc[0][["bits", "score"]]
         level = objective.level(stored)
     else:
-        best = graph.read("pull/sample", study=record.name)[0]
-        bits, level = best["bits"], best["level"]
+        bits, level = contents.lon.ranked().iloc[0][["bits", "level"]]
     if abs(objective.level(score := objective.score(int(bits, 2))) - level) > 1:
         raise InputError(
             f"The model of {record.name!r} has changed: a subset that scored "
             f"{objective.fitness(level):g} now scores {score:g}. Install the versions that the "
-            "study's report lists, or make a new study under another --name."
+            f"study's report lists, or make a new study under another {option('name')}."
         )
 
 

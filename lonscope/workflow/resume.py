@@ -2,31 +2,21 @@
 
 import json
 import re
-import shlex
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import count
 from typing import Any
 
 from lonscope.database import Database
-from lonscope.database.record import DELETING, Record
 from lonscope.errors import InputError
 from lonscope.loader import StudyBusy, Writer, claim
 from lonscope.queries import pull
-from lonscope.settings import DEFAULT_VARIANTS
-
-_LONGEST_NAME = 200
+from lonscope.record import DELETING, Record
+from lonscope.settings import DEFAULT_VARIANTS, LONGEST_NAME
+from lonscope.spelling import command, option
 
 #: How a stored study differs from the one that is asked for, a phrase for each difference.
 Differences = Callable[[Record], list[str]]
-
-
-def check_name(name: str) -> None:
-    valid = isinstance(name, str) and name.strip() and name.isprintable()
-    if not valid or len(name) > _LONGEST_NAME:
-        raise InputError(
-            f"A study's name must be 1 to {_LONGEST_NAME} printable characters, not {name!r}."
-        )
 
 
 @contextmanager
@@ -53,7 +43,7 @@ def open_study(
             raise InputError(
                 f"The study {chosen!r} exists, and differs: {'; '.join(found)}.\n"
                 "Give the new study another name, or first remove this one: "
-                f"lonscope delete {shlex.quote(chosen)}"
+                f"{command('delete', chosen)}"
             )
         yield writer, record
 
@@ -63,7 +53,7 @@ def compare(record: Record, properties: dict[str, Any]) -> list[str]:
     asked = Record(properties)
     if record.landscape != asked.landscape:
         return [f"its landscape is {record.landscape}, not {asked.landscape}"]
-    found = _changes(record.document("data"), asked.document("data"))
+    found = _changes(record.data, asked.data)
     if not found and record.properties["fingerprint"] != properties["fingerprint"]:
         found = ["its data has other values"]
     stored, config = (_with_variants(each.document("config")) for each in (record, asked))
@@ -71,7 +61,12 @@ def compare(record: Record, properties: dict[str, Any]) -> list[str]:
     found += _changes(stored, config)
     # Other data, another seed or another number of folds would explain other folds.
     if not found and digest and digest != config.get("folds_digest", digest):
-        return ["its folds hold other rows (see --cv, --split, --group and --time)"]
+        return [
+            (
+                f"its folds hold other rows (see {option('cv')}, {option('split')}, "
+                f"{option('group')} and {option('time')})"
+            )
+        ]
     return found
 
 
@@ -92,13 +87,13 @@ def _short(value: Any) -> str:
     return text if len(text) <= 100 else f"{text[:60]} … {text[-30:]}"
 
 
-def is_titled(name: str, title: str) -> bool:
+def _is_titled(name: str, title: str) -> bool:
     """Whether a command without a name may mean the study of this one."""
     return re.fullmatch(rf"{re.escape(_stem(title))}(-\d+)?", name) is not None
 
 
 def _stem(title: str) -> str:
-    return title[: _LONGEST_NAME - 20] or "study"
+    return title[: LONGEST_NAME - 20] or "study"
 
 
 def _choose(database: Database, title: str, differences: Differences) -> str:
@@ -106,7 +101,7 @@ def _choose(database: Database, title: str, differences: Differences) -> str:
     title = _stem(title)
     records = {record.name: record for record in pull.records(database)}
     for name, record in records.items():
-        if is_titled(name, title) and record.is_readable and not differences(record):
+        if _is_titled(name, title) and record.is_readable and not differences(record):
             return name
     names = (f"{title}-{number}" if number > 1 else title for number in count(1))
     return next(name for name in names if name not in records)

@@ -32,7 +32,7 @@ def test_an_answer_of_release_2_claims_only_what_was_measured(capsys):
 
 @pytest.mark.parametrize("rate", [0, 0.5, 5, -0.1, float("nan"), "0.05", True])
 def test_an_error_rate_is_a_small_chance(rate):
-    with pytest.raises(InputError, match="--error-rate must be above 0 and under"):
+    with pytest.raises(InputError, match="error_rate= must be above 0 and under"):
         Settings.of(error_rate=rate)
 
 

@@ -7,7 +7,7 @@ import pytest
 
 import lonscope
 from lonscope.cli import output
-from lonscope.report.folder import check_folder
+from lonscope.report import check_folder
 
 TRACE = "run,fit1,node1,fit2,node2\n1,0.5,001,0.75,011\n1,0.5,001,0.5,001\n"
 
@@ -60,8 +60,3 @@ def test_export_replaces_only_its_own_files(cli, name):
         with pytest.raises(lonscope.InputError, match="did not write it"):
             study.export("theirs.csv", "trace")
     assert Path("theirs.csv").read_text() == TRACE
-
-    # Release 1 kept no record of a trace that it wrote.
-    Path("old.csv").write_text("run,fit1,node1,fit2,node2\n7,2,11,2,11\n")
-    cli("export", name, "--format", "trace", "--out", "old.csv")
-    assert Path("old.csv").read_bytes() == Path("ours").read_bytes()

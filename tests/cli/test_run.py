@@ -32,7 +32,7 @@ def test_a_table_becomes_a_study_and_a_report(cli, patients, database, name, tmp
     assert "lonscope db stop" in printed.out
 
     written = read(tmp_path / "out")
-    assert set(written) == FILES
+    assert set(written) == {*FILES, ".lonscope-manifest"}
     summary = json.loads(written["summary.json"])
     assert summary["evaluations"] == 2**6
     # By luck, the three columns of noise together put two more rows right.

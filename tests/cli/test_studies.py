@@ -130,6 +130,6 @@ def test_reduce_and_baselines_read_the_table_again(cli, patients, name, tmp_path
 
 def test_a_refused_search_leaves_no_study(database, name):
     features = [f"bit {i}" for i in range(17)]
-    with pytest.raises(lonscope.InputError, match="--sampler ils"):
+    with pytest.raises(lonscope.InputError, match="sampler='ils'"):
         lonscope.run(objective=len, features=features, name=name, sampler="exhaustive")
     assert contents(database, name) == ([], [])

@@ -96,7 +96,7 @@ def check_repeated(penguins, capsys):
 
     before = contents(connect(), "priced")
     assert "Release 2 of lonscope answered it" in (err := said("priced"))
-    assert "lonscope delete priced" in err
+    assert "lonscope.load('priced').delete()" in err
     assert contents(connect(), "priced") == before
 
     unfinish = "MATCH (s:Study {study: $study}) SET s.status = 'unfinished'"

@@ -143,7 +143,7 @@ def test_the_trial_fit_respects_the_constraints():
         ({"model": "no_such_package:Model"}, "cannot be imported"),
         ({"model": "math:pi"}, "not a scikit-learn estimator"),
         ({"model": LogisticRegression}, "not a scikit-learn estimator"),
-        ({"model": "sklearn.pipeline:Pipeline"}, "needs a --model-param"),
+        ({"model": "sklearn.pipeline:Pipeline"}, "needs a model_params="),
         ({"model": "sklearn.preprocessing:StandardScaler"}, "predict"),
         ({"model": "ridge"}, "is for regression"),
         ({"model": "sklearn.svm:SVR"}, "is for regression"),
@@ -160,7 +160,7 @@ def test_a_model_that_cannot_work_is_refused(options, message):
 
 def test_too_many_weights_are_refused_with_a_fix_that_works(monkeypatch):
     monkeypatch.setattr(linear, "_MOST_WEIGHTS", 21)
-    with pytest.raises(InputError, match=r"22 weights.*solver=lbfgs"):
+    with pytest.raises(InputError, match=r"22 weights.*'solver': 'lbfgs'"):
         built(messy(3))
     assert built(messy(3), model_params={"solver": "lbfgs"}).score(AGE) == built(
         messy(3).select([0])

@@ -72,10 +72,10 @@ def test_hold_out_keeps_each_classs_share():
 @pytest.mark.parametrize(
     ("dataset", "options", "message"),
     [
-        (table({"x": range(13)}, ["a"] * 10 + ["rare"] * 3), {}, "'rare'.* 3 rows.*--cv 3"),
-        (messy(groups=GROUPS % 3), {}, "only 3 groups.*--cv 3"),
-        (messy(times=GROUPS % 3), {}, "--time.*--cv 2"),
-        (messy(groups=GROUPS % 5, times=np.arange(90)), {}, "only one of --time and --group"),
+        (table({"x": range(13)}, ["a"] * 10 + ["rare"] * 3), {}, "'rare'.* 3 rows.*cv=3"),
+        (messy(groups=GROUPS % 3), {}, "only 3 groups.*cv=3"),
+        (messy(times=GROUPS % 3), {}, "2 times.*cv=2"),
+        (messy(groups=GROUPS % 5, times=np.arange(90)), {}, "only one of time= and group="),
         (messy(groups=GROUPS), {"split": "halves"}, "cannot respect"),
         (messy(), {"cv": 1}, "2 or more"),
         (messy(), {"cv": 2.5}, "must be a number"),

@@ -30,5 +30,5 @@ def test_an_array_is_rounded_as_its_items_are(scores, decimals):
 
 def test_a_score_with_too_many_digits_is_refused():
     for round_off in (rounding_to(6).level, lambda score: rounding_to(6).levels(np.r_[0, score])):
-        with pytest.raises(InputError, match="Lower --decimals"):
+        with pytest.raises(InputError, match="Lower decimals="):
             round_off(-1e13)

@@ -71,11 +71,11 @@ def test_folds_and_the_holdout_share_out_the_events(cv):
 @pytest.mark.parametrize(
     ("changes", "options", "message"),
     [
-        ({}, {"model": Ridge()}, "is for regression.*--model cox"),
-        ({}, {"model": "knn"}, "is for classification.*leave out --event"),
-        ({}, {"model": COX, "metric": "r2"}, "--metric concordance"),
-        ({"events": np.arange(80) < 3}, {"model": COX}, "no value on fold.*smaller --cv"),
-        ({"events": None, "task": "regression"}, {"model": COX}, "is for survival.*--event"),
+        ({}, {"model": Ridge()}, "is for regression.*model='cox'"),
+        ({}, {"model": "knn"}, "is for classification.*leave out event="),
+        ({}, {"model": COX, "metric": "r2"}, "metric='concordance'"),
+        ({"events": np.arange(80) < 3}, {"model": COX}, "no value on fold.*smaller cv="),
+        ({"events": None, "task": "regression"}, {"model": COX}, "is for survival.*event="),
     ],
 )
 def test_what_does_not_fit_survival_is_refused(changes, options, message):

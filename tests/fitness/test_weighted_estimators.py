@@ -53,5 +53,5 @@ def test_the_constant_model_is_weighted():
     ],
 )
 def test_what_takes_no_weights_is_refused(options):
-    with pytest.raises(InputError, match=r"takes no row weights.*leave out --weight"):
+    with pytest.raises(InputError, match=r"takes no row weights.*leave out weight="):
         built(DATASET, **options)

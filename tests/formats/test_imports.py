@@ -105,8 +105,8 @@ def test_an_enumerated_lon_keeps_fractions_and_isolated_optima(read):
     ("content", "minimise", "warning"),
     [
         (TRACE, None, None),
-        (TRACE, True, "Leave out --minimise"),
-        (TRACE.replace("2.5", "0.5"), None, "Pass --minimise"),
+        (TRACE, True, "Leave out minimise=True"),
+        (TRACE.replace("2.5", "0.5"), None, "Pass minimise=True"),
         (TRACE.replace("2.5", "0.5"), True, None),
         (whole(), None, "usually minimised"),
         (whole(), False, None),
@@ -156,7 +156,7 @@ def test_a_bad_file_names_its_line(read, message):
 
 
 def test_a_wrong_format_is_refused(read):
-    with pytest.raises(InputError, match="is XML, which does not fit --format trace"):
+    with pytest.raises(InputError, match="is XML, which does not fit format='trace'"):
         read(GRAPHML, format="trace")
 
 

@@ -129,7 +129,7 @@ def test_graphml_keeps_the_features_and_opens_in_networkx(sampled, file):
 @pytest.mark.parametrize(("weight", "cause"), [(0.5, "fractions"), (10**9, "limit")])
 def test_a_trace_refuses_what_it_cannot_hold(weight, cause, tmp_path):
     lon = lon_of({"a": 1, "b": 2}, {("a", "b"): weight})
-    with pytest.raises(InputError, match=f"{cause}.*--format graphml"):
+    with pytest.raises(InputError, match=f"{cause}.*format='graphml'"):
         write(lon, tmp_path / "trace.csv", "trace")
     assert not (tmp_path / "trace.csv").exists()
 
@@ -138,7 +138,7 @@ def test_a_trace_says_what_it_loses_and_holds_no_formula(file, capsys):
     lon = lon_of({"=1+1": 1, "-0.5_2": 2}, {("=1+1", "-0.5_2"): 1}, basin=3, minimise=True)
     write(lon, file, "trace")
     said = capsys.readouterr().err
-    assert "basins" in said and "--minimise" in said
+    assert "basins" in said and "minimise=True" in said
     assert file.read_text().split()[1] == "1,1,'=1+1,2,-0.5_2"
 
 
@@ -159,15 +159,3 @@ def test_graphml_has_no_key_of_the_graph_and_release_1s_is_still_read(file):
     for content in (text, re.sub("<desc>.*", data, text).replace("<key", f"{keys}<key", 1)):
         file.write_bytes(content.encode())
         assert (formats.read(file).minimise, formats.read(file).features) == (True, ("a", "Δ"))
-        assert formats.is_marked(file)
-
-
-def test_a_file_that_another_tool_saved_again_is_not_ours(sampled, file):
-    write(sampled[0], file, "graphml")
-    nx.write_graphml(nx.read_graphml(file), file)
-    assert not formats.is_marked(file)
-    write(sampled[0], file, "ochoa")
-    assert formats.is_marked(file)
-    with zipfile.ZipFile(file, "a") as archive:
-        archive.writestr("notes.txt", "mine")
-    assert not formats.is_marked(file)

@@ -20,7 +20,7 @@ from sklearn.tree import DecisionTreeClassifier
 import lonscope
 from lonscope import LONSelector
 from lonscope.cli import main
-from lonscope.database.record import SCHEMA_VERSION
+from lonscope.record import SCHEMA_VERSION
 
 random = np.random.default_rng(0)
 X = pd.DataFrame(random.normal(size=(90, 3)), columns=["age", "weight", "pulse"]).round(3)

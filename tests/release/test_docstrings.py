@@ -7,8 +7,7 @@ import re
 import pytest
 
 import lonscope
-from lonscope import tables
-from lonscope.settings import VARIANTS, Settings
+from lonscope.settings import OPTIONS, VARIANTS
 
 #: Each leaves the study that some later examples use.
 FIRST = ["select", "Study"]
@@ -32,14 +31,12 @@ def test_every_public_name_has_an_example_that_runs(database, tmp_path, monkeypa
 
 
 @pytest.mark.parametrize("function", [lonscope.run, lonscope.select])
-def test_every_setting_is_a_typed_and_documented_argument(function):
+def test_every_declared_option_is_a_typed_and_documented_argument(function):
     arguments = inspect.signature(function).parameters
-    settings = {*vars(Settings()), *inspect.signature(tables.read).parameters}
-    absent = {"source", "is_quantity", *(VARIANTS if function is lonscope.select else ())}
-    assert settings - arguments.keys() == absent
+    assert OPTIONS.keys() - arguments.keys() == set(VARIANTS if function is lonscope.select else ())
     headings = re.findall(r"^\w.*", inspect.getdoc(function).split("----------")[1], re.MULTILINE)
     assert set(", ".join(headings).split(", ")) == arguments.keys()
     for name, argument in arguments.items():
         assert argument.annotation is not argument.empty
-        if name in vars(Settings()):
-            assert argument.default in (None, getattr(Settings(), name)), name
+        if name in OPTIONS:
+            assert argument.default in (None, OPTIONS[name].default), name

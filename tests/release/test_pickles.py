@@ -27,8 +27,9 @@ def held(request):
 @pytest.mark.parametrize("kind", ["additive", "knn", "estimator", "logarithm", "survival"])
 def test_a_pickled_model_predicts_as_it_did(kind):
     model, X, predicted = loaded(2)["models"][kind].values()
-    now = pd.Series(model.predict(pd.DataFrame(X)).tolist())
-    pd.testing.assert_series_equal(now, pd.Series(predicted), rtol=1e-4, atol=1e-5)
+    for each in (model, pickle.loads(pickle.dumps(model))):
+        now = pd.Series(each.predict(pd.DataFrame(X)).tolist())
+        pd.testing.assert_series_equal(now, pd.Series(predicted), rtol=1e-4, atol=1e-5)
 
 
 def test_a_pickled_pipeline_transforms_and_predicts_as_it_did(held):
@@ -40,13 +41,6 @@ def test_a_pickled_pipeline_transforms_and_predicts_as_it_did(held):
         assert pipeline.predict(X).tolist() == pytest.approx(held["predicted"])
         assert selector.lon_.optima.set_index("bits").fitness.to_dict() == held["optima"]
         assert selector.verdicts_.verdict["age"] == "essential"
-
-
-@pytest.mark.parametrize("held", SELECTORS[:-1], ids=str, indirect=True)
-def test_a_pickled_objective_scores_as_it_did(held):
-    objective, optima = held["pipeline"][0]._search[0], held["pipeline"][0].lon_.optima
-    scores = [objective.score(int(bits, 2)) for bits in optima.bits]
-    assert scores == pytest.approx(optima.get("score", optima.fitness).tolist(), abs=1e-6)
 
 
 @pytest.mark.parametrize("held", [*SELECTORS[:5], SELECTORS[-1]], ids=str, indirect=True)

@@ -13,6 +13,7 @@ import lonscope
 from lonscope import cypher, report
 from lonscope.cli.parser import build_parser
 from lonscope.findings import Findings
+from lonscope.notices import WORDINGS
 
 PINNED = json.loads(Path(__file__).with_name("surface.json").read_text())
 LON_MEMBERS = {*dir(lonscope.LON), *lonscope.LON.__annotations__}
@@ -112,6 +113,11 @@ def test_python_names_and_arguments():
             assert current[name][: len(in_order)] == in_order
 
 
+def test_every_notice_that_was_ever_stored_can_be_worded():
+    current = {kind: list(inspect.signature(words).parameters) for kind, words in WORDINGS.items()}
+    assert PINNED["notices"] == current
+
+
 def test_labels_properties_and_queries(database, patients):
     assert_only_grew(PINNED["graph"], graph(database, patients))
 
@@ -131,5 +137,5 @@ def test_the_references_name_everything(page, names):
 
 def test_every_keyword_of_a_run_is_a_flag():
     flags = {flag.lstrip("-").replace("-", "_") for flag in commands()["lonscope run"]}
-    others = {"model_params", "scale", "analyses", "sample_weight"}
+    others = {"model_params", "scale", "analyses", "store", "sample_weight"}
     assert set(python()["run keywords"]) - flags == others

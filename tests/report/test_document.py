@@ -176,8 +176,8 @@ def test_500_long_names_fit_on_a_laptop_and_a_phone(visit):
 def test_one_optimum_says_why_clusters_and_tau_are_absent(visit):
     results = explored(lon_of({"10": -54.2}, [], ("a", "b")))
     page = visit(report.page(results))
-    expect(page.locator("#landscape")).to_contain_text(results.findings.absent["clusters"])
-    expect(page.locator("#importance")).to_contain_text(results.findings.absent["tau"])
+    expect(page.locator("#landscape")).to_contain_text(str(results.findings.absent["clusters"]))
+    expect(page.locator("#importance")).to_contain_text(str(results.findings.absent["tau"]))
     expect(page.locator("#answer .big")).to_have_text("−54.20")
     expect(page.locator("#plot-presence")).to_contain_text("no threshold to raise")
     (axes,) = report.plot(results, "presence").axes

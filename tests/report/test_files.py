@@ -1,8 +1,10 @@
 import csv
 import io
 import json
+import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -10,7 +12,7 @@ from report.studies import AWKWARD, complete, lon_of, results_of
 
 from lonscope import report
 from lonscope.errors import InputError
-from lonscope.report.folder import check_folder
+from lonscope.report import check_folder
 from lonscope.report.sheets import write_csv
 
 FILES = {"report.html", "lon.html", "optima.csv", "edges.csv", "features.csv", "summary.json"}
@@ -43,7 +45,7 @@ def through_csv(frame):
 
 def test_the_same_results_give_the_same_six_files(results, folder, tmp_path):
     assert report.write(results, tmp_path) == tmp_path / "report.html"
-    assert {path.name for path in folder.iterdir()} == FILES
+    assert {path.name for path in folder.iterdir()} == {*FILES, ".lonscope-manifest"}
     for name in FILES:
         assert (folder / name).read_bytes() == (tmp_path / name).read_bytes(), name
 
@@ -89,9 +91,9 @@ def test_a_study_with_no_optima_writes_headers_and_nulls(tmp_path):
     assert [row["feature"] for row in rows_of(tmp_path / "features.csv")] == ["a", "b"]
 
 
-def test_a_folder_that_cannot_be_made_names_the_flag(tmp_path):
+def test_a_folder_that_cannot_be_made_says_so(tmp_path):
     (tmp_path / "taken").touch()
-    with pytest.raises(InputError, match="--out"):
+    with pytest.raises(InputError, match="another path"):
         report.write(results_of(lon_of({}, [])), tmp_path / "taken")
 
 
@@ -113,17 +115,20 @@ def test_a_users_file_is_told_from_the_reports_own(name, theirs, folder, tmp_pat
         check_folder(tmp_path)
 
 
-def test_a_report_replaces_release_1s_files_and_else_writes_nothing(tmp_path):
+@pytest.mark.parametrize("version", [1, 2])
+def test_an_earlier_releases_report_is_replaced_unless_it_was_changed_since(version, tmp_path):
+    kept = Path(__file__).parents[1] / "release" / f"version{version}.json"
+    for name in FILES:
+        (tmp_path / name).write_text(json.dumps(json.loads(kept.read_bytes())["sampled"]))
     empty, features = results_of(lon_of({}, [])), tmp_path / "features.csv"
-    header = "feature,presence,coefficient,shap,verdict,group,replaced_by,loss,loss_low,loss_high,"
-    header += "stability,weak,recommended"
-    features.write_text(f"{header},my notes\n")
-    with pytest.raises(InputError, match="did not write it"):
+    written = features.stat().st_mtime
+    os.utime(features, (written, written + 600))
+    with pytest.raises(InputError, match=r"features\.csv exists"):
         report.write(empty, tmp_path)
-    assert list(tmp_path.iterdir()) == [features]
-    features.write_text(f"{header}\n", encoding="utf-8-sig")
+    assert {file.name for file in tmp_path.iterdir()} == FILES
+    os.utime(features, (written, written))
     report.write(empty, tmp_path)
-    assert features.read_text().startswith(f"{header},reason\n")
+    assert features.read_text().startswith("feature,presence")
 
 
 @pytest.mark.parametrize("text", ["=1+1", "+a", "-2+3", "@SUM(A1)", "\t=1", " =1", "\n=1"])

@@ -147,7 +147,7 @@ def test_a_model_in_a_worker_takes_one_core():
 
 
 def test_a_worker_that_dies_is_explained():
-    with Workers(2) as workers, pytest.raises(LonscopeError, match="fewer --jobs"):
+    with Workers(2) as workers, pytest.raises(LonscopeError, match="fewer jobs="):
         list(workers.stream(lambda code, _: os._exit(code), 1, [1, 2], threads=False))
 
 

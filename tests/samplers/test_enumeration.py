@@ -101,7 +101,7 @@ def test_a_flat_landscape_is_refused_for_its_edges():
 
 def test_what_cannot_end_within_the_time_limit_is_refused_up_front():
     objective = rugged(12, delay=0.02)
-    with pytest.raises(InputError, match=r"time limit leaves the search 5 s.*--sampler ils"):
+    with pytest.raises(InputError, match=r"time limit leaves the search 5 s.*sampler='ils'"):
         sample(objective, sampler="exhaustive", time_limit=5)
     assert len(objective.calls) < 10
 
@@ -109,7 +109,7 @@ def test_what_cannot_end_within_the_time_limit_is_refused_up_front():
 @pytest.mark.parametrize("sampler", ["ils", "exhaustive"])
 @pytest.mark.parametrize(
     ("value", "message"),
-    [(math.nan, "failed to score"), (math.inf, "failed to score"), (-1e15, "--decimals")],
+    [(math.nan, "failed to score"), (math.inf, "failed to score"), (-1e15, "decimals=")],
 )
 def test_scores_that_cannot_be_used_are_explained(sampler, value, message):
     with pytest.raises(InputError, match=message):

@@ -62,10 +62,10 @@ def test_kept_names_are_spelt_and_ordered_as_in_the_table():
     ("n_features", "options", "message"),
     [
         (5, {"keep": "xx1"}, "Did you mean 'x1'"),
-        (5, {"keep": ["x0", "x1"], "max_features": 1}, "raise --max-features"),
-        (25, {"sampler": "exhaustive"}, "24 features.*--sampler ils"),
-        (20_000, {"sampler": "exhaustive"}, "24 features.*--sampler ils"),
-        (200, {"sampler": "exhaustive", "max_features": 5}, "4,194,304 subsets.*--sampler ils"),
+        (5, {"keep": ["x0", "x1"], "max_features": 1}, "raise max_features="),
+        (25, {"sampler": "exhaustive"}, "24 features.*sampler='ils'"),
+        (20_000, {"sampler": "exhaustive"}, "24 features.*sampler='ils'"),
+        (200, {"sampler": "exhaustive", "max_features": 5}, "4,194,304 subsets.*sampler='ils'"),
     ],
 )
 def test_refusals(n_features, options, message):

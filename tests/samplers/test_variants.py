@@ -39,7 +39,7 @@ def test_basin_edges_count_the_flips_between_basins(problem):
 
 def test_too_many_basin_edges_are_refused(monkeypatch):
     monkeypatch.setattr(basins, "MOST_EDGES", 50)
-    with pytest.raises(InputError, match="Leave out --edges basin"):
+    with pytest.raises(InputError, match="Leave out edges='basin'"):
         sample(rugged(8), edges="basin")
 
 
@@ -109,7 +109,7 @@ def test_a_variant_chooses_its_sampler(n_features, variant, sampler):
 
 
 def test_a_variant_that_would_do_nothing_is_refused():
-    with pytest.raises(InputError, match="--edges belongs to --sampler exhaustive"):
+    with pytest.raises(InputError, match="edges= belongs to the sampler exhaustive"):
         samplers.plan(rugged(4), Settings.of(sampler="ils", edges="basin"))
     for options in ({"sampler": "snowball"}, {"transitions": "all"}):
         with pytest.raises(InputError, match="select has a search of its own"):

@@ -126,7 +126,9 @@ def test_noise_has_the_chi_square_of_noise(kind):
     X, luck = random.normal(size=(1000, 200)), random.exponential(size=1000)
     y = luck / np.exp(X[:, 0])
     if kind == "counts":
-        dataset = table(X, random.poisson(9 * luck * np.exp(X[:, 0] / 2)), "regression")
+        dataset = table(
+            X, random.poisson(9 * luck * np.exp(X[:, 0] / 2)), "regression", is_counts=True
+        )
     elif kind == "weights":
         dataset = table(X, np.log(y), "regression", weights=50 * random.exponential(size=1000) ** 2)
     elif kind == "survival":

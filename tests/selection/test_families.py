@@ -65,8 +65,8 @@ def test_weighted_lines_equal_scikit_learns(kind):
     assert ours == pytest.approx(expected, rel=2e-3, abs=1e-4)
 
 
-def test_a_poisson_metric_makes_the_model_poissons():
+def test_the_task_of_counts_makes_the_model_poissons():
     X = np.random.default_rng(0).normal(size=(400, 2))
     y = np.random.default_rng(1).poisson(rates := np.exp(X[:, 0] - X[:, 1]))
-    objective = built(tables.read(X, y, task="regression"), model="additive", metric="poisson")
+    objective = built(tables.read(X, y, task="counts"), model="additive", metric="r2")
     assert objective.predictions(3)[0] == pytest.approx(rates[objective.folds[0][1]], rel=0.25)

@@ -117,5 +117,5 @@ def test_a_fold_that_never_saw_a_class_gives_it_no_chance():
 
 
 def test_takes_no_parameter():
-    with pytest.raises(InputError, match="takes no --model-param"):
+    with pytest.raises(InputError, match="takes no model_params="):
         built(messy(), model="additive", model_params={"C": 1})

@@ -3,6 +3,8 @@ import pandas as pd
 import pytest
 
 from lonscope import tables
+from lonscope.cli.flags import Flags
+from lonscope.spelling import spelled
 
 
 @pytest.fixture(scope="session")
@@ -46,3 +48,10 @@ def read_column(save):
         return tables.read(save("\n".join(map(separator.join, rows))), target="y", **options)
 
     return read_column
+
+
+@pytest.fixture(autouse=True)
+def flags():
+    """Files mostly come by the command line, so their messages are read as it spells them."""
+    with spelled(Flags()):
+        yield

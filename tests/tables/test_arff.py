@@ -46,7 +46,7 @@ def test_the_rows_weights_count(save):
     )
     dataset = tables.read(file)
     assert (dataset.weights.tolist(), dataset.features) == ([2, 1, 0.5, 3], ("größe in m", "kind"))
-    assert "--drop '{weight}'" in dataset.warnings[0]
+    assert "--drop '{weight}'" in str(dataset.warnings[0])
     assert tables.read(file, drop="{weight}").weights is None
     other = tables.read(file, weight="größe in m")
     assert (other.weights.tolist(), other.features) == ([1, 2, 5, 4, 9], ("kind",))

@@ -91,11 +91,11 @@ def test_another_column_settles_the_decimal_mark(save, other, expected):
 def test_labels(read_column, cells, options, labels, warning):
     dataset = read_column(cells, **options)
     assert dataset.frame.x.cat.categories.tolist() == labels
-    assert warning in " ".join(dataset.warnings) if warning else dataset.warnings == ()
+    assert warning in " ".join(map(str, dataset.warnings)) if warning else dataset.warnings == ()
 
 
 def test_leading_zeros_are_pointed_out(read_column):
-    assert "--categorical x" in read_column(["01067", "80331"]).warnings[0]
+    assert "--categorical x" in str(read_column(["01067", "80331"]).warnings[0])
 
 
 DATES = {
@@ -111,7 +111,7 @@ DATES = {
 @pytest.mark.parametrize("name", DATES)
 def test_dates_are_dropped_or_order_the_rows_or_become_days(read_column, name):
     dropped = read_column(DATES[name])
-    assert dropped.features == ("other",) and "'x' as dates (--time" in dropped.warnings[0]
+    assert dropped.features == ("other",) and "'x' as dates (--time" in str(dropped.warnings[0])
     assert read_column(DATES[name], time="x").times.tolist() == [2, 0, 1]
     assert read_column(DATES[name], keep="x").frame.x.tolist() == [19783, 19722, 19763]
 

@@ -110,7 +110,7 @@ def test_workbooks(patients, save):
     for content in (xlsx(frame), xlsx(notes, frame, startrow=2, startcol=1), xlsx(text)):
         assert tables.read(save(content), target="outcome").fingerprint == expected
     both = save(xlsx(frame, frame[:20]))
-    assert "--sheet 'Sheet 2'" in tables.read(both, target="outcome").warnings[0]
+    assert "--sheet 'Sheet 2'" in str(tables.read(both, target="outcome").warnings[0])
     for sheet in ("sheet 2", 2):
         assert len(tables.read(both, target="outcome", sheet=sheet).y) == 20
     with pytest.raises(InputError, match="Did you mean 'Sheet 2'"):

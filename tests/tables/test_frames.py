@@ -1,10 +1,8 @@
 """Frames and arrays, the task, and what is done with each kind of column."""
 
-import inspect
 import json
 import re
 from decimal import Decimal
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -45,7 +43,9 @@ def test_arrays(wrap):
     np.testing.assert_array_equal(dataset.matrix, values[1:])
     assert dataset.groups.tolist() == (ROWS[1:] // 10).tolist()
     assert dataset.times.tolist() == list(range(28, -1, -1))
-    assert dataset.warnings == ("Left out 1 row without a target (the first is row 0).",)
+    assert [*map(str, dataset.warnings)] == [
+        "Left out 1 row without a target (the first is row 0)."
+    ]
 
 
 @pytest.mark.parametrize(
@@ -89,7 +89,7 @@ def test_the_task(y, task, expected, warning):
     dataset = tables.read(np.random.default_rng(0).random((len(y), 1)), y, task=task)
     assert dataset.task == expected
     np.testing.assert_array_equal(dataset.labels, y)
-    assert warning in dataset.warnings[0] if warning else not dataset.warnings
+    assert warning in str(dataset.warnings[0]) if warning else not dataset.warnings
 
 
 @pytest.mark.parametrize(
@@ -110,7 +110,7 @@ def test_columns_that_are_left_out_unless_kept(patients, name, cells, reason):
     frame = patients.assign(**{name: cells})
     dataset = tables.read(frame, target="outcome")
     assert name not in dataset.features
-    assert re.match(f"Left out '{name}' .*{reason}.*--keep.*--as-is", dataset.warnings[0])
+    assert re.match(f"Left out '{name}' .*{reason}.*--keep.*--as-is", str(dataset.warnings[0]))
     for options in ({"as_is": True}, {"keep": [name.upper()]}):
         assert tables.read(frame, target="outcome", **options).matrix.shape == (30, 7)
 
@@ -137,13 +137,13 @@ def test_columns_that_are_left_out_unless_kept(patients, name, cells, reason):
 def test_columns_that_stay(patients, name, make, warning):
     dataset = tables.read(patients.assign(**{name: make}), target="outcome")
     assert name in dataset.features
-    kept = " ".join(text for text in dataset.warnings if text.startswith("Kept"))
+    kept = " ".join(text for text in map(str, dataset.warnings) if text.startswith("Kept"))
     assert warning in kept if warning else not kept
 
 
 def test_a_column_that_tracks_a_quantity_gives_it_away(patients):
     dataset = tables.read(patients.assign(log=np.log(patients.income)), target="income")
-    assert dataset.warnings[0].startswith("Kept 'log', though alone enough")
+    assert str(dataset.warnings[0]).startswith("Kept 'log', though alone enough")
 
 
 def test_as_is_takes_a_frames_text_as_written():
@@ -158,7 +158,7 @@ def test_names_stay_text_and_repeats_are_numbered(save):
     for source in (frame, save(frame.to_csv(index=False))):
         dataset = tables.read(source, target="y")
         assert dataset.features == (*names[:4], "größe (3)", "größe (2)")
-        assert "column 5 is now 'größe (3)'" in dataset.warnings[0]
+        assert "column 5 is now 'größe (3)'" in str(dataset.warnings[0])
 
 
 @pytest.mark.parametrize(
@@ -171,8 +171,8 @@ def test_names_stay_text_and_repeats_are_numbered(save):
         ({"group": [1, 2]}, "30 rows, so group must be one column"),
         ({"y": np.ones((30, 2))}, "must be one column"),
         ({"task": "regression"}, "needs numbers"),
-        ({"task": "ranking"}, "--task must be"),
-        ({"decimal": ";"}, "--decimal must be"),
+        ({"task": "ranking"}, "--task cannot be"),
+        ({"decimal": ";"}, "--decimal cannot be"),
         ({"skip_rows": "two"}, "takes row numbers"),
     ],
 )
@@ -184,7 +184,7 @@ def test_bad_options(patients, options, message):
 def test_limits_on_categories_and_classes():
     rows = np.arange(3003)
     frame = pd.DataFrame({"code": [f"c{row // 3}" for row in rows], "x": rows % 7, "y": rows % 2})
-    assert "over 1,000 categories" in tables.read(frame, target="y").warnings[0]
+    assert "over 1,000 categories" in str(tables.read(frame, target="y").warnings[0])
     with pytest.raises(InputError, match=r"1,001 categories.*--drop code"):
         tables.read(frame, target="y", as_is=True)
     with pytest.raises(InputError, match="1,001 classes"):
@@ -199,14 +199,7 @@ def test_describe_is_plain_json(patients):
     assert described["columns"]["city"] == {"kind": "categorical", "missing": 1, "categories": 3}
 
 
-def test_every_flag_that_a_message_names_is_a_keyword():
-    source = "".join(file.read_text("utf-8") for file in Path(tables.__file__).parent.rglob("*.py"))
-    flags = set(re.findall(r'(?:--|flag\([\'"])([a-z][a-z-]+)', source))
-    keywords = {name.replace("_", "-") for name in inspect.signature(tables.read).parameters}
-    assert flags - {"costs"} == keywords - {"source", "y", "is-quantity"}
-
-
 def test_a_class_that_lies_in_one_group_is_named():
     X, y = pd.DataFrame({"x": np.arange(12) % 5}), list("aabbaabbaacc")
-    (warning,) = tables.read(X, y, group=np.arange(12) // 4).warnings
+    (warning,) = map(str, tables.read(X, y, group=np.arange(12) // 4).warnings)
     assert warning.startswith("All rows of the class 'c' lie in one group")

@@ -7,6 +7,7 @@ import pytest
 
 from lonscope import tables
 from lonscope.errors import InputError
+from lonscope.settings import Reading
 from lonscope.tables.features import features_of
 from lonscope.tables.new_rows import read_new_rows
 
@@ -29,7 +30,7 @@ def workbook():
 def test_every_row_is_read_and_the_cause_is_named(content, save):
     file, expected = save(content), tables.read(FLOWERS, target="x2").fingerprint
     assert tables.read(file, target="x2", no_header=True).fingerprint == expected
-    assert "last column, x2" in tables.read(file, no_header=True).warnings[0]
+    assert "last column, x2" in str(tables.read(file, no_header=True).warnings[0])
     for target in ("a", "b", "5.1", "class", "x2", None):
         with pytest.raises(InputError, match=r"no header row.*--no-header"):
             tables.read(file, target=target)
@@ -65,12 +66,14 @@ def test_new_rows_may_lack_the_target(save):
     dataset = tables.read(save("a,1,5\nb,2,7\na,4,6\n"), no_header=True, target="x0")
     about = {"features": features_of(dataset, [1]), "layout": dataset.notation.layout}
     for content in ("a,1,5\nb,2,7\n", ",1,5\n,2,7\n", "1,5\n2,7\n", "5\n7\n"):
-        assert read_new_rows(save(content), no_header=True, **about).matrix.tolist() == [[5], [7]]
+        assert read_new_rows(
+            save(content), how=Reading(no_header=True), **about
+        ).matrix.tolist() == [[5], [7]]
     for content in ("a,1,5,9\n", "1,5,\n2,7,\n"):
         with pytest.raises(InputError, match="not clear which is which"):
-            read_new_rows(save(content), no_header=True, **about)
+            read_new_rows(save(content), how=Reading(no_header=True), **about)
     with pytest.raises(InputError, match="--no-header"):
-        read_new_rows(save("1,5\n2,7\n"), **about)
+        read_new_rows(save("1,5\n2,7\n"), how=Reading(), **about)
 
 
 CARS = '18.0   8   307.0\t"ford, torino"\n 9.5   4    97.0\t"vw  rabbit"\n15.0   6   ?\t"saab"\n'

@@ -8,7 +8,7 @@ import pytest
 
 from lonscope import tables
 from lonscope.errors import InputError
-from lonscope.tables import editions
+from lonscope.settings import Reading
 from lonscope.tables.features import features_of
 from lonscope.tables.new_rows import read_new_rows
 
@@ -34,8 +34,8 @@ def test_a_checkbox_equals_a_column_with_zeros(mark, options, save):
     for source in (ticked, ticked.astype({"box": "Int64"}), save(ticked.to_csv(index=False))):
         dataset = tables.read(source, target="y", **options)
         assert dataset.fingerprint == tables.read(clean, target="y").fingerprint
-        assert "blank cells of 'box' as 0" in dataset.warnings[0]
-        new = read_new_rows(ticked[1:3], features_of(dataset, [1]))
+        assert "blank cells of 'box' as 0" in str(dataset.warnings[0])
+        new = read_new_rows(ticked[1:3], features_of(dataset, [1]), Reading())
         assert new.matrix.tolist() == [[0], [mark]]
     assert ticked.box.hasnans
 
@@ -63,27 +63,29 @@ def test_another_constant_with_gaps_is_no_checkbox():
 def test_a_code_for_missing_draws_a_warning(values, code, is_code):
     table = TABLE[["y"]].assign(x=np.where(ROWS % 7 == 0, code, values))
     for options in ({"target": "y"}, {"target": "x", "task": "regression"}):
-        said = " ".join(tables.read(table, **options).warnings)
+        said = " ".join(map(str, tables.read(table, **options).warnings))
         assert (f"Read {code} as a number" in said and "'x' (4 of" in said) == is_code
-    assert "as a number" not in str(tables.read(table, target="y", missing_values=code).warnings)
+    assert "as a number" not in str(
+        [*map(str, tables.read(table, target="y", missing_values=code).warnings)]
+    )
 
 
 def test_a_visible_sheet_comes_first(save):
     file = save(workbook({"old": TABLE[:10], "new": TABLE}, hidden=["old"]))
     dataset = tables.read(file, target="y")
-    assert len(dataset.y) == 24 and "--sheet old to read that hidden one" in dataset.warnings[0]
+    assert len(dataset.y) == 24 and "--sheet old to read that hidden one" in str(
+        dataset.warnings[0]
+    )
     assert len(tables.read(file, target="y", sheet="old").y) == 10
-    with editions.chosen_by(lambda: editions.FIRST):
-        assert len(tables.read(file, target="y").y) == 10
     file = save(workbook({"notes": TABLE[["age"]], "data": TABLE}, hidden=["data"]))
-    assert "'data' is hidden" in tables.read(file, target="y").warnings[0]
+    assert "'data' is hidden" in str(tables.read(file, target="y").warnings[0])
 
 
 @pytest.mark.parametrize("cells", [["AT1048576"], ["XFD100", "C1048576"]])
 def test_stray_cells_are_passed_over(cells, save):
     dataset = tables.read(save(workbook({"data": TABLE}, cells=cells)), target="y")
     assert dataset.fingerprint == tables.read(TABLE, target="y").fingerprint
-    assert dataset.warnings[0].startswith(f"Passed over {', '.join(cells)} in")
+    assert str(dataset.warnings[0]).startswith(f"Passed over {', '.join(cells)} in")
 
 
 def test_a_sheet_that_is_nearly_all_empty_is_not_loaded(save):

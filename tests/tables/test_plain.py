@@ -27,7 +27,7 @@ def test_blocks_equal_single_columns(monkeypatch, as_is, classes):
     slow = tables.read(frame, y, as_is=as_is, missing_values="absent")
     pd.testing.assert_frame_equal(ours.frame, slow.frame)
     assert (ours.fingerprint, ours.warnings) == (slow.fingerprint, slow.warnings)
-    assert "Kept 'leak', though alone enough" in " ".join(ours.warnings)
+    assert "Kept 'leak', though alone enough" in " ".join(map(str, ours.warnings))
     numeric = ~np.array(ours.categorical)
     expected = frame.loc[rows % 29 > 0, list(ours.features)].loc[:, numeric]
     np.testing.assert_array_equal(ours.matrix[:, numeric], expected)

@@ -9,6 +9,7 @@ from sklearn.model_selection import PredefinedSplit
 from lonscope import tables
 from lonscope.errors import InputError
 from lonscope.tables.logarithm import own_name
+from lonscope.wording import reading
 from lonscope.workflow.read import read_table
 
 ROWS = np.arange(30)
@@ -43,7 +44,7 @@ def test_rows_of_weight_zero_are_as_if_absent(patients, save):
     for source in (frame, save(frame.to_csv(index=False))):
         dataset = tables.read(source, target="outcome", weight="w")
         assert (dataset.fingerprint, dataset.classes) == (expected.fingerprint, expected.classes)
-        assert dataset.warnings == ("Left out 10 rows of weight 0.", *expected.warnings)
+        assert dataset.warnings == (reading.weightless_rows(10), *expected.warnings)
 
 
 @pytest.mark.parametrize(
@@ -93,7 +94,7 @@ def test_events_as_an_array_or_in_a_structured_target():
 
 def test_a_name_that_suggests_the_opposite_of_the_event_is_pointed_out():
     dataset = tables.read(survival([0, 1], "censored"), target="days", event="censored")
-    assert "--event censored=0 if it is the other way round" in dataset.warnings[0]
+    assert "--event censored=0 if it is the other way round" in str(dataset.warnings[0])
 
 
 @pytest.mark.parametrize(("least", "name"), [(1, "log(n)"), (0, "log(1 + n)")])
@@ -108,7 +109,7 @@ def test_a_logarithm_can_be_turned_back(patients, least, name):
 
 def test_a_logarithm_is_suggested_where_it_helps():
     x, z = np.random.default_rng(0).normal(size=(2, 300, 1))
-    assert "--log-target" in tables.read(x, np.exp(z)).warnings[0]
+    assert "--log-target" in str(tables.read(x, np.exp(z)).warnings[0])
     assert not tables.read(x, np.exp(z), log_target=True).warnings
     for y in (z + 9, np.exp(z) - 1, np.exp(z) + 1000):
         assert not tables.read(x, y).warnings
@@ -118,7 +119,7 @@ def test_a_logarithm_is_suggested_where_it_helps():
 def test_a_metric_of_regression_settles_the_task_of_whole_numbers(patients, metric):
     dataset, _ = read_table(patients, ROWS % 3, metric=metric)
     assert dataset.task == "regression"
-    assert not any("--task" in warning for warning in dataset.warnings)
+    assert not any("--task" in warning for warning in map(str, dataset.warnings))
     assert read_table(patients, target="outcome", metric=metric)[0].task == "classification"
 
 

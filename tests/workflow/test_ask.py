@@ -13,6 +13,7 @@ from lonscope.runtime.budget import Budget
 from lonscope.runtime.parallel import Workers
 from lonscope.selection.engine import Selection
 from lonscope.selection.questions import of_size
+from lonscope.workflow.problem import Problem
 
 
 @pytest.fixture(scope="module")
@@ -60,15 +61,15 @@ def test_a_size_is_met_exactly(study):
     assert all(len(names) == 3 and "x, y" in names and "b" not in names for names in found.features)
 
 
-def test_the_fittest_comes_first_and_not_a_ban_with_features_to_spare(database, name):
+def test_the_fittest_comes_first_and_not_a_ban_with_features_to_spare():
     penguins = Path(__file__).parents[2] / "examples" / "penguins.csv"
-    study = lonscope.select(penguins, target="species", name=name, analyses=False)
+    study = lonscope.select(penguins, target="species", store=False, analyses=False)
     first = study.best(exclude="body_mass_g").features[0]
     assert first == ["island", "bill_length_mm", "bill_depth_mm"]
 
 
-def test_swaps_find_the_best_of_all_subsets_of_a_size(study):
-    problem = study._restored()
+def test_swaps_find_the_best_of_all_subsets_of_a_size(frame):
+    problem = Problem.of_table(frame, None, "priced", target="y")
     landscape = Selection(problem.objective, problem.settings, Budget(), Workers(1)).landscape
     for size in (1, 3, 7):
         every = map(frozenset, itertools.combinations(range(8), size))
@@ -96,7 +97,8 @@ def test_what_is_found_is_stored_once_and_changes_nothing_else(study, database, 
 
 
 def test_other_prices_make_another_study(study, cli):
-    file = study._record().document("source")["data"]
+    (source,) = study.query("MATCH (s:Study {study: $study}) RETURN s.source AS source").source
+    file = json.loads(source)["data"]
     command = "select", file, "--target", "y", "--name", "asked"
     panels = file.replace("table.csv", "panels.csv")
     assert "already finished" in cli(*command, "--panels", panels).err
@@ -127,7 +129,7 @@ def test_panels_and_fronts_are_stored_by_name(study):
 @pytest.mark.parametrize(
     ("asked", "message"),
     [
-        ({"exclude": ["twim"]}, "no column 'twim' for --exclude. Did you mean 'twin'"),
+        ({"exclude": ["twim"]}, "no column 'twim' for exclude=. Did you mean 'twin'"),
         ({"include": ["a"], "exclude": ["A"]}, "both include and exclude 'a'"),
         ({"include": ["a", "b"], "size": 1}, "2 features must be in it"),
         ({"exclude": ["a"], "size": 8}, "only 7 features"),
@@ -148,10 +150,10 @@ def test_a_raw_study_of_a_frame_is_asked_within_its_own_limits(database, frame, 
     assert study.assess(["b"], data=table).high < 0
     assert set(study.query("best-with").kind) >= {"minimal"}
     for asked, message in (
-        ({}, "data=frame"),
+        ({}, "as data="),
         ({"data": table[1:]}, "599 rows"),
-        ({"exclude": "a"}, "--keep 'a'"),
-        ({"size": 3}, "--max-features is 2"),
+        ({"exclude": "a"}, "to keep 'a'"),
+        ({"size": 3}, "max_features= is 2"),
     ):
         with pytest.raises(lonscope.InputError, match=message):
             study.best(**asked)

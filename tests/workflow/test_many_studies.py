@@ -12,6 +12,7 @@ from stored import contents
 import lonscope
 from lonscope.analysis.measures.values import OF_LANDSCAPES
 from lonscope.database.home import Home
+from lonscope.queries import pull
 
 
 @pytest.fixture(scope="module")
@@ -40,18 +41,18 @@ def test_a_row_for_each_study(studies, cli):
     assert second["clustering"] == rows.clustering[sampled]
 
 
-def test_lost_scores_are_computed_again(studies):
+def test_lost_scores_are_computed_again(studies, database):
     before = studies[0].measures()
-    shutil.rmtree(Home.current().scores(studies[0]._record().key).parent)
+    shutil.rmtree(Home.current().scores(pull.record(database, studies[0].name).key).parent)
     assert lonscope.load(studies[0].name).measures()["walsh_1"] is None
     assert studies[0].measures() == before
 
 
 def test_analyses_are_added_and_never_taken_away(database, name, tmp_path):
     study = slow_search.run(name, "ils", analyses=False)
-    with pytest.raises(lonscope.InputError, match="made with --no-analyses"):
+    with pytest.raises(lonscope.InputError, match="made with analyses=False"):
         study.table("presence")
-    assert "made with --no-analyses" in study.report(tmp_path).read_text()
+    assert "made with analyses=False" in study.report(tmp_path).read_text()
     whole = contents(database, slow_search.undisturbed("ils"))
     for analyses in (True, False):
         slow_search.run(name, "ils", analyses=analyses)

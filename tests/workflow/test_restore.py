@@ -1,10 +1,13 @@
+"""A study that has lost its rows takes them as an argument, and checks them."""
+
+import json
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import lonscope
-from lonscope.database.record import Record
-from lonscope.workflow.restore import restored
 
 
 @pytest.fixture(scope="module")
@@ -15,46 +18,46 @@ def frame(patients):
 
 
 @pytest.fixture(scope="module")
-def made(database, frame):
+def made(frame):
     """A study of a frame, which has no file to read again."""
     roles = {"target": "bill", "group": "site", "weight": "w", "drop": ["weight"]}
     settings = {"model": "ridge", "model_params": {"alpha": 2.5}, "cv": 3, "seed": 4}
     asked = {"holdout": 0.25, "tolerance": 0.01, "costs": {"age": 3}}
-    return lonscope.select(frame, name="restored", log_target=True, **roles, **settings, **asked)
+    return lonscope.select(frame, store=False, log_target=True, **roles, **settings, **asked)
 
 
-def changed(study, **properties):
-    return Record(study._record().properties | properties)
+@pytest.fixture
+def bare(made):
+    return pickle.loads(pickle.dumps(made))
 
 
-def test_a_study_of_a_frame_is_built_again_from_that_frame(made, frame, tmp_path):
+def test_a_study_of_a_frame_is_built_again_from_that_frame(made, bare, frame, tmp_path):
     frame.to_parquet(tmp_path / "frame.parquet")
-    first = made._restored()
     for data in (frame, (frame.drop(columns="bill"), frame.bill), tmp_path / "frame.parquet"):
-        again = lonscope.load(made.name)._restored(data)
-        assert again.config() == first.config()
-        assert again.objective.score(5) == first.objective.score(5)
-        assert (again.settings.cv, again.settings.costs) == (3, {"age": 3})
-        np.testing.assert_array_equal(again.holdout[2], first.holdout[2])
+        assert bare.assess(["pulse", "age"], data).equals(made.assess(["pulse", "age"]))
+        assert bare.best(exclude="age", data=data).equals(made.best(exclude="age"))
+        np.testing.assert_array_equal(bare.held_out(data), made.held_out())
 
 
-def test_another_table_is_refused(made, frame):
-    with pytest.raises(lonscope.InputError, match="data=frame"):
-        lonscope.load(made.name)._restored()
+def test_another_table_is_refused(made, bare, frame):
+    with pytest.raises(lonscope.InputError, match="Pass the table or its file as data="):
+        bare.assess(["age"])
     for other, cause in (
         (frame[1:], "119 rows"),
         (frame.assign(age=frame.age + 1), "values differ"),
         (frame.drop(columns="pulse"), "lacks the feature 'pulse'"),
         (frame.drop(columns="bill"), "no column 'bill'"),
     ):
-        for study in (made, lonscope.load(made.name)):
+        for study in (made, bare):
             with pytest.raises(lonscope.InputError, match=f"is not the table.*{cause}"):
-                study._restored(other)
+                study.model(data=other)
 
 
-def test_a_model_that_is_not_the_stored_one_is_refused(made, frame):
-    config = made._record().properties["config"]
-    with pytest.raises(lonscope.InputError, match="now scores"):
-        restored(changed(made, config=config.replace("2.5", "250.0")), frame)
-    with pytest.raises(lonscope.InputError, match="your own GaussianNB"):
-        restored(changed(made, config=config.replace("ridge", "GaussianNB")), frame)
+def test_a_model_that_is_not_the_stored_one_is_refused(made, frame, tmp_path):
+    file = made.report(tmp_path).with_name("study.json")
+    stored = json.loads(file.read_bytes())
+    for old, new, cause in (("2.5", "250.0", "now scores"), ("ridge", "Bayes", "your own Bayes")):
+        config = {"config": stored["properties"]["config"].replace(old, new)}
+        file.write_text(json.dumps(stored | {"properties": stored["properties"] | config}))
+        with pytest.raises(lonscope.InputError, match=cause):
+            lonscope.load(file).assess(["age"], frame)

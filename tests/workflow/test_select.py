@@ -13,6 +13,7 @@ import lonscope
 from benchmarks.checker import check_study
 from benchmarks.planted import planted
 from lonscope import cypher, loader, making
+from lonscope.settings import Output
 
 TABLE = planted("copies", 0, rows=400, columns=16)
 
@@ -57,7 +58,7 @@ def test_escapes_and_bans_say_what_they_change(whole):
 def test_the_librarys_queries_work_on_it(whole):
     empty = {name for name in cypher.library() if whole.query(name).empty}
     assert empty == {"asked", "baselines", "panels"}
-    with pytest.raises(lonscope.InputError, match="lonscope run"):
+    with pytest.raises(lonscope.InputError, match=r"lonscope\.run"):
         whole.baselines()
 
 
@@ -92,7 +93,7 @@ def test_an_additive_selector_saves_the_same_study(whole, database, name):
     assert selector.expected_score_ == whole.summary()["recommended"]["expected_score"]
     columns = ["bits", "fitness", "score"]
     pd.testing.assert_frame_equal(selector.lon_.optima[columns], whole.lon().optima[columns])
-    assert selector.save(name).verdicts().equals(whole.verdicts())
+    assert selector.save(name, TABLE.X, TABLE.y).verdicts().equals(whole.verdicts())
 
 
 def test_the_command_prints_the_answer_and_keeps_apart_from_run(cli, database, patients, tmp_path):
@@ -122,7 +123,7 @@ def test_the_answer_is_shown_while_the_server_still_starts(database, name, monke
     def show(findings):
         shown.append((findings.answer[0], contents(database, name)))
 
-    study = making.selected(TABLE.X, TABLE.y, name, {"sampler": "ils"}, show)
+    study = making.selected(TABLE.X, TABLE.y, Output(name), {"sampler": "ils"}, show)
     assert shown == [(study.summary()["answer"][0], ([], []))]
     assert study.metrics()["optima"] >= 6
 
@@ -149,10 +150,10 @@ class Slow(GaussianNB):
         return super().fit(X, y)
 
 
-def test_a_slow_model_stops_within_its_first_climb(database, name):
+def test_a_slow_model_stops_within_its_first_climb():
     """A whole climb would take some 300 fits."""
     options = {"model": Slow(), "time_limit": 1, "jobs": 1, "shap": "none"}
-    study = lonscope.run(TABLE.X, TABLE.y, name=name, **options)
+    study = lonscope.run(TABLE.X, TABLE.y, store=False, **options)
     assert Slow.fits < 80
     assert study.status == "time_limited"
     assert any("may be no optimum" in warning for warning in study.summary()["warnings"])

@@ -9,10 +9,12 @@ from lonscope.analysis.answer import interactions, raw_search
 from lonscope.findings import Findings
 from lonscope.fitness.objective import Objective, TableObjective
 from lonscope.model import LON, Search
+from lonscope.notices import Said
 from lonscope.runtime.budget import Budget
 from lonscope.runtime.parallel import Workers
 from lonscope.samplers.space import Space
 from lonscope.settings import Settings
+from lonscope.wording import absences, searches
 
 if TYPE_CHECKING:
     from lonscope.selection.answer import Holdout
@@ -31,9 +33,8 @@ def judge(
 ) -> Findings:
     """The answer that goes with a raw landscape, and what its own search brought."""
     if objective is None:
-        reason = "An imported LON comes without its data and its search."
-        absent = dict.fromkeys(_OF_TABLES + _OF_SEARCHES, reason)
-        return Findings(answer=raw_search.best_optimum(lon), absent=absent)
+        absent: dict[str, Said] = dict.fromkeys(_OF_TABLES + _OF_SEARCHES, absences.imported())
+        return Findings(answer=searches.best_optimum(lon), absent=absent)
     reached, known = None, {}
     if isinstance(objective, TableObjective):
         from lonscope.analysis.answer.conclusion import about_the_model, select
@@ -43,11 +44,10 @@ def judge(
         known = {answer.table.number(s): answer.scores.score(s) for s in answer.size_front()}
         good = findings.tables()["subsets"].bits
         reached = raw_search.first_reached(search, [int(bits, 2) for bits in good])
-        findings.answer += raw_search.optimism(lon)
+        findings.answer += searches.optimism(lon)
     else:
-        reason = "This needs the rows of a table, and the objective is a function."
         findings = Findings(
-            answer=raw_search.best_optimum(lon), absent=dict.fromkeys(_OF_TABLES, reason)
+            answer=searches.best_optimum(lon), absent=dict.fromkeys(_OF_TABLES, absences.no_table())
         )
         space = Space.of(objective.features, settings)
         budget = Budget.start(settings.time_limit)
@@ -57,11 +57,11 @@ def judge(
     findings.front = raw_search.pareto_front(search, objective, known)
     if search.paths:
         findings.runs = raw_search.run_table(lon, search, reached)
-        findings.answer += raw_search.sufficiency(findings.runs, reached)
+        findings.answer += searches.sufficiency(findings.runs, reached)
     elif search.is_exact:
-        findings.absent["runs"] = "Every subset was scored, so there were no runs."
-        findings.answer.append("Every allowed subset was scored, so the search missed nothing.")
+        findings.absent["runs"] = absences.enumerated()
+        findings.answer.append(searches.ENUMERATED)
     else:
-        findings.absent["runs"] = "This sampler's runs do not seek the best optimum."
-        findings.answer.append("The network is a random sample, and may lack the best optimum.")
+        findings.absent["runs"] = absences.random_runs()
+        findings.answer.append(searches.SAMPLED)
     return findings

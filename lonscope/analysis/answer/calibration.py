@@ -11,9 +11,10 @@ from lonscope.dataset import Dataset
 from lonscope.findings import Findings
 from lonscope.fitness.folds import independent_units
 from lonscope.fitness.objective import Folds, TableObjective
+from lonscope.notices import Notice
 from lonscope.runtime.budget import Budget
-from lonscope.runtime.counting import counted
 from lonscope.selection.answer import Holdout
+from lonscope.wording import absences, notes
 
 #: Where groups of like chances may end: closer near 0 and 1, where a good model puts most rows.
 _EDGES = (0.003, 0.01, 0.03, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.97, 0.99, 0.997)
@@ -45,30 +46,22 @@ def calibration(
         with warnings.catch_warnings(action="ignore"):
             chances = np.concatenate(split.predictions(subset))
     except Exception as error:
-        return Findings(absent={"calibration": f"The model could not be fitted for it: {error!r}"})
+        return Findings(absent={"calibration": absences.fit_failed(repr(error))})
     # Repeated folds test a row several times, which must not count as more rows.
     rows, first = np.unique(np.concatenate([test for _, test in split.folds]), return_index=True)
     table = calibration_table(split.dataset.select([]).take(rows), chances[first], error_rate)
-    if holdout:
-        which = f"These are the {len(rows):,} held-out rows, which took no part in the search."
-    else:
-        which = (
-            f"Each of these {len(rows):,} rows was predicted by a model fitted without it. They "
-            "helped to choose the features, so new rows may fare a little worse."
-        )
-    note = f"{_finding(table)} {which}"
+    note = notes.calibrated(len(rows), bool(holdout), len(table), table.is_off.sum(), _worst(table))
     return Findings(calibration=table.drop(columns="is_off"), notes={"calibration": note})
 
 
-def _why_not(objective: TableObjective, subset: int, budget: Budget) -> str | None:
+def _why_not(objective: TableObjective, subset: int, budget: Budget) -> Notice | None:
     if not objective.dataset.classes:
-        what = "a risk score" if objective.dataset.task == "survival" else "a quantity"
-        return f"The model predicts {what}, and not the chance of a class."
-    if not objective.has_probabilities:
-        return "The model gives no probabilities."
+        return absences.no_classes(objective.dataset.task == "survival")
+    if not objective.abilities.has_probabilities:
+        return absences.no_probabilities()
     if not subset:
-        return "No feature is recommended."
-    return "The time limit left no room for it." if budget.expired else None
+        return absences.none_recommended()
+    return absences.out_of_time() if budget.expired else None
 
 
 def calibration_table(dataset: Dataset, chances: np.ndarray, error_rate: float) -> pd.DataFrame:
@@ -114,12 +107,9 @@ def _wilson(table: pd.DataFrame, error_rate: float) -> tuple[pd.Series, pd.Serie
     return low.clip(0, share), high.clip(share, 1)
 
 
-def _finding(table: pd.DataFrame) -> str:
-    if not table.is_off.any():
-        return "The predicted chances agree with what happened, as far as these rows can tell."
-    off = table[table.is_off]
+def _worst(table: pd.DataFrame) -> tuple[str, float, float] | None:
+    """Of the groups that are off, the output, prediction and outcome of the one that is most."""
+    if (off := table[table.is_off]).empty:
+        return None
     worst = off.loc[(off.predicted - off.observed).abs().idxmax()]
-    return (
-        f"The predicted chances are clearly off in {len(off)} of {counted(len(table), 'group')}: "
-        f"where the {worst.output} was put at {worst.predicted:.0%}, it was {worst.observed:.0%}."
-    )
+    return worst.output, worst.predicted, worst.observed

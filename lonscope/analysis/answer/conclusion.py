@@ -7,6 +7,7 @@ from lonscope import samplers
 from lonscope.analysis.answer import interactions, tables
 from lonscope.analysis.answer.calibration import calibration
 from lonscope.analysis.answer.curves import curves
+from lonscope.analysis.answer.doubts import doubts
 from lonscope.errors import InputError
 from lonscope.findings import Findings
 from lonscope.fitness.objective import Objective
@@ -17,21 +18,22 @@ from lonscope.samplers.space import Space
 from lonscope.selection.answer import Answer, Holdout
 from lonscope.selection.engine import Selection, one_thread
 from lonscope.settings import Settings
+from lonscope.spelling import command, option
+from lonscope.wording import absences, notes
 from lonscope.wording.answer import sentences
-from lonscope.wording.cautions import warnings
 from lonscope.wording.phrases import Phrases
 
 
 def plan(objective: Objective, settings: Settings) -> Settings:
     """As ``samplers.plan``, for the priced landscape, which is enumerated only on request."""
     is_exact = settings.sampler != "auto" and samplers.named(settings.sampler).is_exact
-    foreign = [f"--{name}" for name in settings.variants]
+    foreign = list(map(option, settings.variants))
     if not is_exact and settings.sampler not in ("auto", "ils"):
-        foreign.append(f"--sampler {settings.sampler}")
+        foreign.append(option("sampler", settings.sampler))
     if foreign:
         raise InputError(
             f"select has a search of its own, which takes no {foreign[0]}. "
-            "Leave it out, or use 'lonscope run'."
+            f"Leave it out, or use {command('run')}."
         )
     if is_exact:
         return samplers.plan(objective, settings)
@@ -58,35 +60,29 @@ def select(
 def findings_of(answer: Answer) -> Findings:
     """The verdicts, the list, the scores, and the sentences."""
     say = Phrases(answer)
-    findings = Findings(answer=sentences(say), warnings=list(warnings(say)))
+    findings = Findings(answer=sentences(say), warnings=list(doubts(answer)))
     findings.subsets, findings.verdicts = tables.subsets(answer), tables.verdicts(say)
     findings.overview = tables.overview(answer)
-    findings.notes["verdicts"] = (
-        "For a recommended feature, this is what the subset loses without it and with nothing in "
-        "its place. For any other, it is what that would add."
-    )
+    findings.notes["verdicts"] = notes.meaning_of_loss()
     if answer.selection.settings.has_costs:
         findings.costs = tables.costs(answer)
     else:
-        findings.absent["costs"] = "It takes --costs or --panels."
+        findings.absent["costs"] = absences.no_costs()
     if answer.panels:
         findings.panels = tables.panels(say)
     else:
-        findings.absent["panels"] = "It takes --panels."
+        findings.absent["panels"] = absences.no_panels()
     if answer.holdout:
         findings.holdout = tables.holdout(answer)
     else:
-        findings.absent["holdout"] = (
-            "No rows were kept out of the search; the expected score comes from outer folds. "
-            "--holdout 0.25 keeps some out."
-        )
+        findings.absent["holdout"] = absences.no_holdout()
     return findings
 
 
 def about_the_network(answer: Answer) -> Findings:
     """The tables that only a stored priced landscape has."""
     findings = Findings(front=tables.front(answer))
-    findings.absent["runs"] = "The priced search stops by itself when it finds nothing new."
+    findings.absent["runs"] = absences.priced_runs()
     findings.scores, findings.bans = tables.scores(answer), tables.bans(answer)
     return findings | about_the_model(answer)
 

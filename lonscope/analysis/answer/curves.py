@@ -11,6 +11,7 @@ from lonscope.findings import Findings
 from lonscope.fitness.objective import TableObjective
 from lonscope.model import to_columns
 from lonscope.runtime.budget import Budget
+from lonscope.wording import absences
 
 #: A curve's points, which leave out the rare ends; and the categories and classes that are shown.
 _QUANTILES, _MOST_CATEGORIES, _MOST_CLASSES = np.linspace(0.01, 0.99, 25), 12, 8
@@ -21,7 +22,7 @@ _BACKGROUND, _MOST_CELLS = 100, 5_000_000
 def curves(objective: TableObjective, subset: int, budget: Budget) -> Findings:
     """From one fit on all rows, which any model can make."""
     if not subset or budget.expired:
-        why = "The time limit left no room for them." if subset else "No feature is recommended."
+        why = absences.out_of_time() if subset else absences.none_recommended()
         return Findings(absent={"curves": why})
     objective = objective.narrowed(to_columns(subset, len(objective.features)))
     dataset = objective.dataset
@@ -30,7 +31,7 @@ def curves(objective: TableObjective, subset: int, budget: Budget) -> Findings:
         with warnings.catch_warnings(action="ignore"):
             means = _mean_predictions(objective, dataset, np.array(points))
     except Exception as error:
-        return Findings(absent={"curves": f"The model could not be fitted for them: {error!r}"})
+        return Findings(absent={"curves": absences.fit_failed(repr(error))})
     rows = [
         (dataset.features[j], *_place(dataset, j, row), name, float(mean[output]))
         for (j, row), mean in zip(points, means, strict=True)

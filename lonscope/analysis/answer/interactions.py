@@ -21,6 +21,7 @@ from lonscope.runtime.budget import Budget, OutOfTime, probe
 from lonscope.runtime.parallel import Workers
 from lonscope.samplers.scores import score_each
 from lonscope.samplers.space import Space
+from lonscope.wording import absences
 
 if TYPE_CHECKING:
     from lonscope.selection.answer import Answer
@@ -95,9 +96,7 @@ def _corners(subset: int, pair: Pair) -> dict[int, int]:
 
 def _findings(strengths: dict[Pair, float], features: Sequence[str]) -> Findings:
     if not strengths:
-        return Findings(
-            absent={"interactions": "No pair that was tested clearly helps or overlaps."}
-        )
+        return Findings(absent={"interactions": absences.no_pairs()})
     strongest = sorted(strengths.items(), key=lambda item: -abs(item[1]))[:_MOST_PAIRS]
     rows = [
         (*(features[-f.bit_length()] for f in pair), "synergy" if v > 0 else "overlap", abs(v))

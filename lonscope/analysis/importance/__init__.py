@@ -10,6 +10,7 @@ from lonscope.findings import Findings
 from lonscope.model import LON, Search
 from lonscope.runtime.parallel import Workers
 from lonscope.settings import Settings, confidence
+from lonscope.wording import absences, cautions, notes
 
 if TYPE_CHECKING:
     from lonscope.fitness.objective import Objective
@@ -33,9 +34,7 @@ def explore(
     findings.distribution = thresholds.distribution(lon, beta)
     if not lon.features:
         names = ("presence", "importance", "tau", *_CLUSTER_TABLES, *MODEL_TABLES)
-        findings.absent |= dict.fromkeys(
-            names, "This LON has no features: its node ids are not bit strings."
-        )
+        findings.absent |= dict.fromkeys(names, absences.no_features())
         return findings
     ranked = lon.ranked()
     high = ranked[lon.is_high(beta)[ranked.index]].reset_index(drop=True)
@@ -43,7 +42,7 @@ def explore(
     high = _add_clusters(findings, high, lon, settings.seed)
     if objective is None:
         explanations = Explanations({})
-        findings.absent |= dict.fromkeys(MODEL_TABLES, "This LON comes with no model to explain.")
+        findings.absent |= dict.fromkeys(MODEL_TABLES, absences.no_model())
     else:
         # This loads the fitness package, and with it numba and scikit-learn.
         from lonscope.analysis.importance.model_findings import add_models
@@ -60,9 +59,7 @@ def _beta(findings: Findings, lon: LON, settings: Settings) -> float:
     if lon.is_high(settings.beta).any():
         return float(settings.beta)
     best = float(lon.ranked().fitness.iloc[0])
-    findings.warnings.append(
-        f"No optimum is as fit as --beta {settings.beta:g}, so beta is the best fitness, {best:g}."
-    )
+    findings.warnings.append(cautions.beta_too_high(settings.beta, best))
     return best
 
 
@@ -70,9 +67,8 @@ def _add_clusters(findings: Findings, high: pd.DataFrame, lon: LON, seed: int) -
     """Fill the tables of clusters, and return the high optima with their ``cluster``, if any."""
     high = high.drop(columns="cluster", errors="ignore")
     if len(high) < 3:
-        reason = f"Clustering needs three high optima, and there {_are(len(high))}."
-        advice = " A looser --beta takes in more." if len(lon.optima) >= 3 else ""
-        findings.absent |= dict.fromkeys(_CLUSTER_TABLES, reason + advice)
+        reason = absences.too_few_to_cluster(len(high), len(lon.optima) >= 3)
+        findings.absent |= dict.fromkeys(_CLUSTER_TABLES, reason)
         return high
     clustering = clusters.cluster(high, len(lon.features), seed)
     high = high.assign(cluster=clustering.labels)
@@ -80,17 +76,10 @@ def _add_clusters(findings: Findings, high: pd.DataFrame, lon: LON, seed: int) -
     findings.members = high[["bits", "cluster"]].sort_values("bits", ignore_index=True)
     findings.dendrogram = clustering.dendrogram
     if len(high) > clusters.MOST_LEAVES:
-        findings.notes["clusters"] = (
-            f"The tree is built on a sample of {clusters.MOST_LEAVES:,} of the {len(high):,} high "
-            "optima; each of the others joins the cluster with the nearest centroid."
-        )
+        findings.notes["clusters"] = notes.clustered_sample(clusters.MOST_LEAVES, len(high))
     if len(high) > len(clustering.dendrogram) + 1:
-        findings.notes["dendrogram"] = f"The top {len(clustering.dendrogram)} links are drawn."
+        findings.notes["dendrogram"] = notes.top_links(len(clustering.dendrogram))
     return high
-
-
-def _are(count: int) -> str:
-    return "is only one" if count == 1 else f"are only {count}"
 
 
 def _add_tau(
@@ -101,18 +90,16 @@ def _add_tau(
     settings: Settings,
 ) -> None:
     if len(high) == 1:
-        findings.absent["tau"] = "There is only one high optimum, so presence ranks no features."
+        findings.absent["tau"] = absences.one_high_optimum()
         return
     # An optimum that was only ever rejected is on no path, and would be in no resample.
     has_runs = len(paths) > 1 and set(high) <= set().union(*paths)
     resampled = tau.resample_runs(paths, high, explanations, settings.seed) if has_runs else {}
     table = tau.tau_table(findings.importance, resampled, settings.error_rate)
     if table.empty:
-        findings.absent["tau"] = "Tau needs two rankings that do not tie all of the features."
+        findings.absent["tau"] = absences.tied_rankings()
         return
     findings.tau = table
     if table.low.notna().any():
         level = confidence(settings.recorded_rate)
-        findings.notes["tau"] = (
-            f"The intervals hold {level} of {tau.RESAMPLES} resamples of the {len(paths):,} runs."
-        )
+        findings.notes["tau"] = notes.resampled_runs(level, tau.RESAMPLES, len(paths))

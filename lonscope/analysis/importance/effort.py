@@ -1,7 +1,7 @@
 """How much model fitting the analysis may do.
 
 The limits are counts that follow from the table and the settings, so one seed gives one result.
-Only ``--time-limit`` brings in the clock.
+Only ``time_limit`` brings in the clock.
 """
 
 import math

@@ -55,7 +55,7 @@ def _attempt(
 def explain(
     objective: TableObjective, subset: int, settings: Settings, budget: Budget
 ) -> Explanation:
-    """Explain a subset's model with the explainer that ``--shap`` names, or the next that fits."""
+    """Explain a subset's model with the explainer that ``shap`` names, or the next that fits."""
     n_features, method = len(objective.features), settings.shap
     columns = np.array(to_columns(subset, n_features), dtype=int)
     coefficient, shap = np.zeros((2, n_features))

@@ -1,4 +1,4 @@
-"""The findings that need fitted models, and the sentences that say how far they go."""
+"""The findings that need fitted models, and how far they go."""
 
 import numpy as np
 import pandas as pd
@@ -13,12 +13,7 @@ from lonscope.fitness.objective import Objective, TableObjective
 from lonscope.model import LON, Search
 from lonscope.runtime.parallel import Workers
 from lonscope.settings import Settings
-
-_EXPLAINERS = {
-    "linear": "the linear explainer, on every validation row",
-    "tree": f"the tree explainer, on up to {explainers.TREE_ROWS} validation rows a fold",
-    "permutation": "the permutation explainer",
-}
+from lonscope.wording import absences, cautions, notes
 
 
 def add_models(
@@ -32,8 +27,7 @@ def add_models(
 ) -> Explanations:
     """Explain the best optima, and fill ``explained`` and ``prefilter``."""
     if not isinstance(objective, TableObjective):
-        reason = "The objective is a function, so there is no model to explain."
-        findings.absent |= dict.fromkeys(MODEL_TABLES, reason)
+        findings.absent |= dict.fromkeys(MODEL_TABLES, absences.function_has_no_model())
         return Explanations({})
     ranked = lon.ranked()
     effort = Effort.of(
@@ -61,61 +55,31 @@ def _add_explained(
     settings: Settings,
     effort: Effort,
 ) -> None:
-    if explanations.errors:
-        findings.warnings.append(
-            f"{len(explanations.errors)} of the models could not be explained. "
-            f"{explanations.errors[0]}"
-        )
+    if errors := explanations.errors:
+        findings.warnings.append(cautions.failed_explanations(len(errors), errors[0]))
     if settings.shap == "none":
-        findings.absent.setdefault("shap", "SHAP was turned off by --shap none.")
+        findings.absent.setdefault("shap", absences.shap_off())
     if not explanations.optima:
-        cause = "it failed" if explanations.errors else "the time limit was reached"
-        findings.absent |= dict.fromkeys(
-            MODEL_TABLES, f"No optimum's model was explained, as {cause}."
-        )
+        findings.absent |= dict.fromkeys(MODEL_TABLES, absences.none_explained(bool(errors)))
         return
     findings.explained = explained_table(explanations, lon.features)
-    if not explanations.has("coefficient"):
-        reason = "The model has no coefficients that belong to single features."
-        findings.absent.setdefault("coefficient", reason)
+    if not (has_coefficients := explanations.has("coefficient")):
+        findings.absent.setdefault("coefficient", absences.no_coefficients())
     if not explanations.has("shap"):
-        reason = "No feature changes the model's answers."
-        if not may_permute(settings):
-            reason = "The time limit is too short for this model's SHAP; pass --shap permutation."
+        reason = absences.no_effects() if may_permute(settings) else absences.shap_too_slow()
         findings.absent.setdefault("shap", reason)
     used = sorted({name for model in explanations.models() for name in model.explainers})
     if used and settings.shap not in ("auto", *used):
-        findings.warnings.append(
-            f"--shap {settings.shap} does not fit this model, so the {used[0]} explainer was used."
-        )
-    findings.notes["importance"] = _limits(explanations, used, len(lon.optima), objective, effort)
-
-
-def _limits(
-    explanations: Explanations,
-    used: list[str],
-    n_optima: int,
-    objective: TableObjective,
-    effort: Effort,
-) -> str:
-    """What was explained, how, and on which rows."""
-    count, rows = len(explanations.optima), len(objective.dataset.y)
-    sentences = ["Every optimum was explained."]
-    if count < n_optima:
-        cause = (
-            "the time limit" if count < effort.optima and effort.budget.expired else "see --explain"
-        )
-        sentences = [
-            f"The best {count:,} of {n_optima:,} optima were explained ({cause}); coefficients and "
-            "SHAP are means over these alone."
-        ]
-    if effort.rows < rows:
-        sentences.append(f"Their models saw about {effort.rows:,} of the {rows:,} rows.")
-    if used:
-        sentences.append(f"SHAP values come from {' and '.join(_EXPLAINERS[n] for n in used)}.")
-    if "permutation" in used and not explanations.has("coefficient"):
-        sentences.append(f"Permutations made about {explainers.PREDICTIONS:,} predictions a fold.")
-    return " ".join(sentences)
+        findings.warnings.append(cautions.other_explainer(settings.shap, used[0]))
+    count, is_sampled = len(explanations.optima), "permutation" in used and not has_coefficients
+    findings.notes["importance"] = notes.explained(
+        optima=(count, len(lon.optima)),
+        is_cut=count < effort.optima and effort.budget.expired,
+        rows=(effort.rows, len(objective.dataset.y)),
+        explainers=used,
+        tree_rows=explainers.TREE_ROWS,
+        predictions=explainers.PREDICTIONS if is_sampled else None,
+    )
 
 
 def _full_rankings(findings: Findings, explanations: Explanations) -> dict[str, np.ndarray]:
@@ -124,6 +88,5 @@ def _full_rankings(findings: Findings, explanations: Explanations) -> dict[str, 
     rankings = {name: getattr(full, name) for name in ("shap", "coefficient")} if full else {}
     rankings = {name: values for name, values in rankings.items() if values.max() > 0}
     if not rankings:
-        reason = "The model with all features gave no coefficients or SHAP values to filter by."
-        findings.absent.setdefault("prefilter", reason)
+        findings.absent.setdefault("prefilter", absences.no_ranking())
     return rankings

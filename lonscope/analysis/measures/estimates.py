@@ -26,7 +26,7 @@ from lonscope.settings import Settings
 
 _GROUPS = 20
 _WALKS_A_FEATURE = 5
-_TOO_FEW = Empty("Too few walks show it. Raise --walks.")
+_TOO_FEW = Empty("Too few walks show it. More may.")
 
 
 @dataclass(frozen=True)

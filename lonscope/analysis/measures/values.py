@@ -34,7 +34,7 @@ Measures = dict[str, float | Estimate | Empty]
 FLAT = Empty("The fitness does not vary.")
 HAS_FAILURES = Empty("Some subsets could not be scored.")
 NO_BASINS = Empty("Only an enumeration knows the sizes of the basins.")
-IS_CAPPED = Empty("It is defined on all subsets, and --max-features leaves some out.")
+IS_CAPPED = Empty("It is defined on all subsets, and the cap on their size leaves some out.")
 
 
 def as_row(measures: Measures) -> dict[str, Any]:

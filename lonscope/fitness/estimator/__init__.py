@@ -14,7 +14,7 @@ from lonscope.fitness.estimator.anatomy import final_step, fresh, predicts_time
 from lonscope.fitness.estimator.boosters import Relabelled
 from lonscope.fitness.estimator.variants import Variants
 from lonscope.fitness.identity import identify
-from lonscope.fitness.objective import Folds
+from lonscope.fitness.objective import Abilities, Folds
 from lonscope.fitness.pipeline import prepared
 from lonscope.fitness.validated import Answers, ValidatedObjective
 from lonscope.fitness.weighting import weight_keyword
@@ -34,9 +34,12 @@ class EstimatorObjective(ValidatedObjective):
         self.model = model
         self.encode = encode
         self.name = settings.model if isinstance(settings.model, str) else type(model).__name__
-        self.has_probabilities = hasattr(model, "predict_proba")
-        # A search by the additive model would choose features for curves that this one ignores.
-        self.is_linear = type(model).__module__.startswith("sklearn.linear_model")
+
+    @cached_property
+    def abilities(self) -> Abilities:  # type: ignore[override]
+        # A search by the additive model would choose features for curves that a linear one ignores.
+        is_linear = type(self.model).__module__.startswith("sklearn.linear_model")
+        return Abilities(hasattr(self.model, "predict_proba"), is_linear=is_linear)
 
     @cached_property
     def _variants(self) -> Variants:
@@ -47,6 +50,7 @@ class EstimatorObjective(ValidatedObjective):
 
     def on(self, dataset: Dataset, folds: Folds) -> Self:
         other = copy.copy(self)
+        vars(other).pop("_singles", None)
         # The model refers to the columns of the first table.
         other._variants = self._variants
         other.dataset, other.folds, other.features = dataset, folds, dataset.features
@@ -100,7 +104,7 @@ class EstimatorObjective(ValidatedObjective):
         return [self._answers(model, inputs) for model, _, inputs in self.fits(subset)]
 
     def predictions(self, subset: int) -> list[np.ndarray]:
-        respond = self._probabilities if self.has_probabilities else self._choices
+        respond = self._probabilities if self.abilities.has_probabilities else self._choices
         return [respond(model, inputs) for model, _, inputs in self.fits(subset)]
 
     def _answers(self, model: Any, inputs: Any) -> Answers:

@@ -7,10 +7,11 @@ from typing import Any
 
 from lonscope.dataset import Dataset, Task
 from lonscope.errors import InputError, suggest
-from lonscope.fitness import DEFAULT_MODELS, MODELS
 from lonscope.fitness.estimator.anatomy import fresh, task_of_estimator
 from lonscope.fitness.metrics import change_of_task
+from lonscope.fitness.names import DEFAULT_MODELS, MODELS
 from lonscope.settings import Settings
+from lonscope.spelling import option
 
 _EXAMPLE = "sklearn.ensemble:RandomForestClassifier"
 
@@ -39,7 +40,7 @@ def imported(name: str, parameters: Mapping[str, Any]) -> Any:
     try:
         return found(**{key: value for key, value in parameters.items() if key in accepted})
     except TypeError as error:
-        raise InputError(f"The model {name} needs a --model-param: {error}.") from error
+        raise InputError(f"The model {name} needs {option('model_params')}: {error}.") from error
 
 
 def configured(model: Any, dataset: Dataset, settings: Settings) -> Any:
@@ -48,7 +49,7 @@ def configured(model: Any, dataset: Dataset, settings: Settings) -> Any:
     if inspect.isclass(model) or not all(hasattr(model, method) for method in methods):
         raise InputError(
             f"The model {settings.model!r} is not a scikit-learn estimator. Pass one such as "
-            f"RandomForestClassifier() in Python, or --model {_EXAMPLE}."
+            f"RandomForestClassifier() in Python, or {option('model', _EXAMPLE)}."
         )
     name = type(model).__name__
     try:
@@ -65,7 +66,7 @@ def configured(model: Any, dataset: Dataset, settings: Settings) -> Any:
             model.set_params(**{key: value})
         except ValueError as error:
             hint = suggest(key, model.get_params())
-            raise InputError(f"The model {name} has no --model-param {key!r}. {hint}") from error
+            raise InputError(f"The model {name} has no parameter {key!r}. {hint}") from error
     for key, value in model.get_params().items():
         if value is None and key.rpartition("__")[2] == "random_state":
             model.set_params(**{key: settings.seed})
@@ -77,9 +78,10 @@ def configured(model: Any, dataset: Dataset, settings: Settings) -> Any:
 
 def require_task(name: str, task: Task, dataset: Dataset) -> None:
     if task != dataset.task:
-        is_survival = dataset.task == "survival"
-        fitting = "cox or a scikit-survival model" if is_survival else DEFAULT_MODELS[dataset.task]
+        fitting = option("model", DEFAULT_MODELS[dataset.task])
+        fitting += " or a scikit-survival model" * (dataset.task == "survival")
         raise InputError(
             f"The model {name} is for {task}, but the task of {dataset.target!r} is "
-            f"{dataset.task}. Pass --model {fitting}, or {change_of_task(dataset.task, task)}."
+            f"{dataset.task}. Pass {fitting}, or "
+            f"{change_of_task(dataset.task, task)}."
         )

@@ -68,9 +68,20 @@ class Variants:
         """The model behind a step that renames and widens its input, if it needs one."""
         if not widen and renamed.keys().isdisjoint(present):
             return model
-        keywords = {"renamed": renamed, "blank": self._blank if widen else None}
-        step = FunctionTransformer(_reframed, kw_args=keywords)
-        return Pipeline([("columns", step), ("model", model)])
+        return behind_reframing(model, renamed, self._blank if widen else None)
+
+
+def behind_reframing(
+    model: Any, renamed: Mapping[str, str], blank: pd.DataFrame | None
+) -> Pipeline:
+    step = FunctionTransformer(_reframed, kw_args={"renamed": renamed, "blank": blank})
+    return Pipeline([("columns", step), ("model", model)])
+
+
+def reframing_of(model: Any) -> dict[str, Any] | None:
+    """The arguments beside the model, if ``behind_reframing`` made this."""
+    is_ours = isinstance(model, Pipeline) and getattr(model[0], "func", None) is _reframed
+    return model[0].kw_args if is_ours else None
 
 
 def _reframed(

@@ -18,6 +18,7 @@ from lonscope.fitness.objective import Folds
 from lonscope.fitness.validated import KernelObjective
 from lonscope.model import to_columns
 from lonscope.settings import Settings
+from lonscope.spelling import option
 
 #: The most subsets, and the most numbers in their tallies, of one call of the block kernel.
 _MOST_SUBSETS = 1024
@@ -37,7 +38,8 @@ class KnnObjective(KernelObjective):
         if dataset.weights is not None:
             raise InputError(
                 "The model knn takes no row weights: its neighbours are counted, not weighed. "
-                "Pass another --model, such as additive, or leave out --weight."
+                f"Pass another {option('model')}, such as additive, or leave out "
+                f"{option('weight')}."
             )
         weka = settings.protocol == "mostert2019"
         k = _neighbours(settings, 3 if weka else 5, dataset, folds)
@@ -62,8 +64,7 @@ class KnnObjective(KernelObjective):
     def model_on(self, columns: list[int]) -> tuple[Any, Any]:
         # scikit-learn's estimator drops tied neighbours, so it is not the model that was scored.
         categorical = np.array(self.dataset.categorical, dtype=bool)[columns]
-        model = (_Classifier if self.dataset.classes else _Regressor)(self.rules, categorical)
-        return model, self.dataset.matrix[:, columns]
+        return neighbours(self.rules, categorical), self.dataset.matrix[:, columns]
 
     def predictions(self, subset: int) -> list[np.ndarray]:
         columns = self._columns(subset)
@@ -112,13 +113,14 @@ def _neighbours(settings: Settings, default: int, dataset: Dataset, folds: Folds
             peer = "KNeighborsClassifier" if dataset.classes else "KNeighborsRegressor"
             raise InputError(
                 f"The model knn takes only n_neighbors, not {name!r}. "
-                f"For other parameters, pass --model sklearn.neighbors:{peer}."
+                f"For other parameters, pass {option('model', f'sklearn.neighbors:{peer}')}."
             )
     k, most = settings.model_params.get("n_neighbors", default), min(len(t) for t, _ in folds)
     if not isinstance(k, Integral) or not 1 <= int(k) <= most:
         raise InputError(
             f"The model knn needs a whole number of neighbours from 1 to {most}, the rows of the "
-            f"smallest training fold, not {k!r}. Pass --model-param n_neighbors={min(most, 3)}."
+            f"smallest training fold, not {k!r}. Pass "
+            f"{option('model_params', {'n_neighbors': min(most, 3)})}."
         )
     return int(k)
 
@@ -132,8 +134,12 @@ def _weka_kappas(confusions: np.ndarray) -> np.ndarray:
     return np.divide(agreement - chance, 1 - chance, out=np.ones(len(chance)), where=chance < 1)
 
 
-class _Model(BaseEstimator):
-    """The kernel as an estimator, for scorers and for SHAP."""
+def neighbours(rules: Rules, categorical: np.ndarray) -> "Neighbours":
+    return (_Classifier if rules.n_classes else _Regressor)(rules, categorical)
+
+
+class Neighbours(BaseEstimator):
+    """The kernel as an estimator, for scorers, for SHAP and to take away."""
 
     def __init__(self, rules: Rules, categorical: np.ndarray) -> None:
         self.rules = rules
@@ -149,12 +155,12 @@ class _Model(BaseEstimator):
         return rules.predictions(vote(points, np.arange(len(self.categorical))))
 
 
-class _Regressor(RegressorMixin, _Model):
+class _Regressor(RegressorMixin, Neighbours):
     def predict(self, inputs: np.ndarray) -> np.ndarray:
         return self._predictions(inputs, 0)
 
 
-class _Classifier(ClassifierMixin, _Model):
+class _Classifier(ClassifierMixin, Neighbours):
     def fit(self, inputs: np.ndarray, y: np.ndarray) -> Self:
         self.classes_, codes = np.unique(y, return_inverse=True)
         return super().fit(inputs, codes)

@@ -12,9 +12,10 @@ from lonscope.errors import InputError
 from lonscope.fitness.estimator import EstimatorObjective
 from lonscope.fitness.estimator.configuration import configured
 from lonscope.fitness.linear.encoding import Encoding, columns_of, design, fold_rows
-from lonscope.fitness.objective import Folds, LinearFit
+from lonscope.fitness.objective import Abilities, Folds, LinearFit
 from lonscope.fitness.validated import KernelObjective, ValidatedObjective
 from lonscope.settings import Settings
+from lonscope.spelling import option
 
 #: The Hessian of so many weights takes 800 MB.
 _MOST_WEIGHTS = 10_000
@@ -25,7 +26,7 @@ _QUICK_WEIGHTS = 1000
 class LinearObjective(KernelObjective):
     """An L2-penalised linear model on encoded columns."""
 
-    has_likelihood = is_linear = True
+    abilities = Abilities(has_likelihood=True, is_linear=True)
     #: The one model parameter that the kernel takes: the name of the penalty in scikit-learn.
     parameter: str
     #: scikit-learn's solver for more weights than a square matrix of them has room for.
@@ -42,7 +43,7 @@ class LinearObjective(KernelObjective):
         strength = settings.model_params.get(cls.parameter, 1)
         if not (isinstance(strength, Real) and 0 < float(strength) < math.inf):
             raise InputError(
-                f"--model-param {cls.parameter} must be a finite number above 0, not {strength!r}."
+                f"The model's {cls.parameter} must be a finite number above 0, not {strength!r}."
             )
         objective = cls(dataset, folds, settings)
         if set(settings.model_params) <= {cls.parameter}:
@@ -96,5 +97,6 @@ def _check_size(objective: LinearObjective) -> None:
         raise InputError(
             f"The model {objective.name} would have {weights:,} weights, one for each number "
             f"column or category and each class after the first; its limit is {_MOST_WEIGHTS:,}. "
-            f"Pass --drop for some columns, or --model-param solver={objective.lean_solver}."
+            f"Pass {option('drop')} for some columns, or "
+            f"{option('model_params', {'solver': objective.lean_solver})}."
         )

@@ -68,9 +68,9 @@ def why_absent(results: Results, name: str) -> str | None:
     if rows is not None and not rows.empty:
         return _why_too_little(results, name)
     if reason := findings.absent.get(table):
-        return reason
+        return str(reason)
     if rows is not None:
-        return findings.notes.get(table, "The analysis found nothing to draw.")
+        return str(findings.notes.get(table, "The analysis found nothing to draw."))
     if results.status == "unfinished":
         return "The study is unfinished, and has not been analysed yet."
     return "This was not computed for this study."
@@ -83,7 +83,7 @@ def _why_too_little(results: Results, name: str) -> str | None:
     if name == "verdicts" and findings.tables()["verdicts"].loss.isna().all():
         return "No feature's loss was measured."
     if name.startswith("cluster") and (findings.clusters is None or len(findings.clusters) < 2):
-        return findings.absent.get("clusters", "The high optima form a single cluster.")
+        return str(findings.absent.get("clusters", "The high optima form a single cluster."))
     if name.endswith("importance") and importance(findings, scope).empty:
         return "No optimum is as fit as beta."
     if name.endswith("importance") and not importance(findings, scope).presence.any():

@@ -19,6 +19,7 @@ from lonscope.samplers.exhaustive.lattices import Lattice, lattice_of
 from lonscope.samplers.sampler import Sampler, nothing_scored
 from lonscope.samplers.space import Space
 from lonscope.settings import Settings
+from lonscope.spelling import option
 
 MOST_FEATURES = 24
 #: A capped space lists its neighbours, which takes more memory per subset.
@@ -80,13 +81,15 @@ def _check_size(space: Space) -> None:
     if space.is_capped and space.count > MOST_CAPPED_SUBSETS:
         raise InputError(
             f"Up to {space.max_features} of {space.n_features} features make more than the "
-            f"{MOST_CAPPED_SUBSETS:,} subsets that can be enumerated under --max-features. "
-            "Use --sampler ils, or lower --max-features."
+            f"{MOST_CAPPED_SUBSETS:,} subsets that can be enumerated under "
+            f"{option('max_features')}. Use {option('sampler', 'ils')}, or lower "
+            f"{option('max_features')}."
         )
     if not space.is_capped and len(space.free) > MOST_FEATURES:
         raise InputError(
             f"{len(space.free)} features make 2^{len(space.free)} subsets, and enumeration stops "
-            f"at {MOST_FEATURES} features. Use --sampler ils, or --drop some columns."
+            f"at {MOST_FEATURES} features. Use {option('sampler', 'ils')}, or drop "
+            "some columns."
         )
 
 

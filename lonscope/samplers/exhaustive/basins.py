@@ -6,6 +6,7 @@ from scipy import sparse
 from lonscope.errors import InputError
 from lonscope.fitness.objective import FAILED
 from lonscope.samplers.exhaustive.lattices import Escapes, Lattice
+from lonscope.spelling import option
 
 MOST_EDGES = 10_000_000
 
@@ -41,8 +42,9 @@ def find_escapes(
             raise InputError(
                 f"This landscape has {len(optima):,} optima and about "
                 f"{count / (source[-1] + 1) * len(optima) / 1e6:,.0f} million edges, and "
-                f"enumeration stops at {MOST_EDGES:,} edges. Use --sampler ils, lower "
-                "--escape-radius, or --drop the columns that never change the score."
+                f"enumeration stops at {MOST_EDGES:,} edges. Use {option('sampler', 'ils')}, "
+                f"lower {option('escape_radius')}, or drop the columns that never "
+                "change the score."
             )
         for row, values in zip(edges, (source, target, weight), strict=True):
             row[start:count] = values[is_edge]
@@ -61,8 +63,9 @@ def find_borders(
         if flips.nnz - len(optima) > MOST_EDGES:
             raise InputError(
                 f"The basins of this landscape's {len(optima):,} optima are joined by more than "
-                f"the {MOST_EDGES:,} edges at which enumeration stops. Leave out --edges basin, "
-                "or --drop the columns that never change the score."
+                f"the {MOST_EDGES:,} edges at which enumeration stops. Leave out "
+                f"{option('edges', 'basin')}, or drop the columns that never change "
+                "the score."
             )
     counted = flips[:-1, :-1].sorted_indices().tocoo()
     source, target = counted.coords

@@ -13,6 +13,7 @@ from lonscope.runtime.parallel import Workers
 from lonscope.runtime.progress import bar
 from lonscope.samplers.exhaustive.lattices import Lattice
 from lonscope.samplers.store import Store, prepare
+from lonscope.spelling import option
 
 _UNKNOWN = FAILED - 1
 _BLOCK_SECONDS = 0.25
@@ -115,8 +116,9 @@ def _cost(levels: np.ndarray, length: int, score: Callable[[Block], object]) -> 
 def _check_time(left: int, seconds: float, budget: Budget) -> None:
     if seconds > budget.seconds:
         raise InputError(
-            f"Scoring {left:,} subsets would take about {duration(seconds)}, and the "
-            f"time limit leaves the search {duration(budget.seconds)}. Part of an enumeration is "
-            "no network. Use --sampler ils, which can stop at any time, or raise --time-limit."
+            f"Scoring {left:,} subsets would take about {duration(seconds)}, and the time limit "
+            f"leaves the search {duration(budget.seconds)}. Part of an enumeration is no network. "
+            f"Use {option('sampler', 'ils')}, which can stop at any time, or raise "
+            f"{option('time_limit')}."
         )
     budget.announce(f"{left:,} subsets", seconds)

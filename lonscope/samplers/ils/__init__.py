@@ -18,6 +18,7 @@ from lonscope.samplers.scores import Scores
 from lonscope.samplers.space import Space
 from lonscope.samplers.store import prepare
 from lonscope.settings import Settings
+from lonscope.spelling import option
 
 #: Seconds per score past which saving it costs little beside computing it. Threads must take
 #: turns to save, so a score that is computed in one has to be dearer.
@@ -111,7 +112,7 @@ def _capped(settings: Settings, space: Space) -> Settings:
     cap = space.keep.bit_count() + SPARSE
     say(
         f"The table is wide, so subsets hold at most {cap} of its {space.n_features:,} features. "
-        "--max-features sets another cap."
+        f"{option('max_features')} sets another cap."
     )
     return replace(settings, max_features=cap)
 

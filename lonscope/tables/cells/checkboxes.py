@@ -4,17 +4,18 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from lonscope.tables import editions
+from lonscope.notices import Notice
 from lonscope.tables.cells.columns import Column
-from lonscope.tables.messages import warned_of
+from lonscope.tables.messages import few
 from lonscope.tables.names import UNNAMED
+from lonscope.wording import reading
 
 #: A survey marks each option with its own number, and Access a tick with -1.
 _MARKS = frozenset({-1, *range(1, 100)})
 
 
 def fill_blanks(
-    columns: Mapping[str, Column | np.ndarray], warnings: list[str]
+    columns: Mapping[str, Column | np.ndarray], warnings: list[Notice]
 ) -> dict[str, Column | np.ndarray]:
     """The checkboxes among the columns, with 0 in their blank cells.
 
@@ -23,12 +24,8 @@ def fill_blanks(
     names = [
         n for n, column in columns.items() if _is_checkbox(column) and not UNNAMED.fullmatch(n)
     ]
-    if not names or not editions.is_current():
-        return {}
-    warnings.append(
-        f"Read the blank cells of {warned_of(list(map(repr, names)))} as 0, since all others hold "
-        "one mark, like a checkbox. Pass --drop COL if blank means unknown."
-    )
+    if names:
+        warnings.append(reading.checkboxes(few(list(map(repr, names)))))
     return {name: _filled(columns[name]) for name in names}
 
 

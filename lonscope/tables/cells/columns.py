@@ -9,11 +9,14 @@ import pandas as pd
 from pandas.api import types
 
 from lonscope.errors import InputError
+from lonscope.notices import Notice
 from lonscope.runtime.counting import counted
+from lonscope.spelling import option
 from lonscope.tables.cells import dates, numbers
 from lonscope.tables.cells.labels import to_labels, with_booleans
-from lonscope.tables.messages import first_cell, flag
+from lonscope.tables.messages import first_cell
 from lonscope.tables.table import Table
+from lonscope.wording import reading
 
 #: Up to this many values, a mix such as 1, 2, 3, "more" is taken for labels.
 _FEW = 10
@@ -33,7 +36,7 @@ def interpret(
     table: Table,
     categorical: Collection[str],
     decimal: str | None,
-    warnings: list[str],
+    warnings: list[Notice],
 ) -> dict[str, Column]:
     """Read every column. They go together, as one may show the decimal mark of another."""
     dated = {n for n, cells in columns.items() if n not in categorical and dates.holds_dates(cells)}
@@ -72,7 +75,7 @@ def table_mark(
     columns: Mapping[str, pd.Series],
     found: Mapping[str, dict[str, pd.Series]],
     table: Table,
-    warnings: list[str],
+    warnings: list[Notice],
 ) -> str | None:
     """The decimal mark that the unambiguous columns agree on. Empty if only habit suggests one."""
     shown = {
@@ -82,10 +85,7 @@ def table_mark(
         if mark and len(read) == 1 and values.count() == columns[name].count()
     }
     if len(shown) == 2:
-        warnings.append(
-            f"Column {shown[',']!r} was read with a decimal comma, and {shown['.']!r} with a "
-            f"point. Pass {flag('categorical', shown[','])} if its cells are not numbers."
-        )
+        warnings.append(reading.two_decimal_marks(shown[","], shown["."]))
         return None
     return next(iter(shown), None if table.semicolons else "")
 
@@ -96,7 +96,7 @@ def _numbers_if_any(
     mark: str | None,
     verbatim: bool,
     table: Table,
-    warnings: list[str],
+    warnings: list[Notice],
 ) -> pd.Series:
     """The column's numbers, or the cells as they are if they are labels."""
     values = read.get(mark or ".", next(iter(read.values()))).rename(cells.name)
@@ -109,10 +109,7 @@ def _numbers_if_any(
         return values if len(read) == 1 and values.nunique() == cells.nunique() else cells
     check_mark(cells, read, mark)
     if "" in read and len(padded := _zero_padded(cells)):
-        warnings.append(
-            f"Column {cells.name!r} was read as numbers, though some have leading zeros "
-            f"({first_cell(padded)}). Pass {flag('categorical', cells.name)} if they are codes."
-        )
+        warnings.append(reading.leading_zeros(str(cells.name), first_cell(padded)))
     return values
 
 
@@ -123,7 +120,8 @@ def check_mark(cells: pd.Series, read: Mapping[str, pd.Series], mark: str | None
         if mark is None or unclear.astype("str").str.contains(",").any():
             raise InputError(
                 f"Column {cells.name!r} may have decimals or thousands ({first_cell(unclear)}). "
-                "Pass --decimal . or --decimal , to say which mark starts the decimals."
+                f"Pass {option('decimal', '.')} or {option('decimal', ',')} to say which mark "
+                "starts the decimals."
             )
 
 
@@ -132,7 +130,9 @@ def _zero_padded(cells: pd.Series) -> pd.Series:
     return first[first.str.match(r"0\d")]
 
 
-def _check_labels(cells: pd.Series, values: pd.Series, declared: bool, warnings: list[str]) -> None:
+def _check_labels(
+    cells: pd.Series, values: pd.Series, declared: bool, warnings: list[Notice]
+) -> None:
     """Refuse to take for labels what is mostly numbers, or is declared to be."""
     bad = cells[cells.notna() & values.isna()]
     first = bad.iloc[:100]
@@ -144,8 +144,7 @@ def _check_labels(cells: pd.Series, values: pd.Series, declared: bool, warnings:
         raise not_numbers(bad)
     if share >= 0.5:
         warnings.append(
-            f"Column {cells.name!r} mixes numbers and text ({first_cell(bad)}), so it was read as "
-            f"categories. Pass {flag('missing-values', bad.iloc[0])} if that means missing."
+            reading.numbers_and_text(str(cells.name), first_cell(bad), str(bad.iloc[0]))
         )
 
 
@@ -153,13 +152,13 @@ def not_numbers(bad: pd.Series, may_be_labels: bool = True) -> InputError:
     """The error for these cells of a column of numbers."""
     text, row = str(bad.iloc[0]), bad.index[0]
     fixes = [
-        f"{flag('missing-values', text[:60])} if that means missing",
-        f"--skip-rows {row} if the row holds units or a note",
-        *[f"{flag('categorical', bad.name)} if the column holds labels"] * may_be_labels,
+        f"{option('missing_values', text[:60])} if that means missing",
+        f"{option('skip_rows', row)} if the row holds units or a note",
+        *[f"{option('categorical', bad.name)} if the column holds labels"] * may_be_labels,
     ]
     for mark, read in numbers.readings(pd.Series([text]), numbers.MARKS).items():
         if mark and read.count():
-            fixes[:2] = [f"--decimal {mark} if that is the decimal mark"]
+            fixes[:2] = [f"{option('decimal', mark)} if that is the decimal mark"]
     verb = "is not a number" if len(bad) == 1 else "are not numbers"
     return InputError(
         f"Column {bad.name!r} has {counted(len(bad), 'cell')} that {verb} ({first_cell(bad)}). "
@@ -181,7 +180,7 @@ def _typed(cells: pd.Series, categorical: bool, table: Table) -> Column:
     if types.is_complex_dtype(cells):
         raise InputError(
             f"Column {cells.name!r} holds complex numbers. Split it into its two parts, "
-            f"or pass {flag('drop', cells.name)}."
+            f"or pass {option('drop', cells.name)}."
         )
     if not table.own_types and cells.dtype == float and _fits_integers(cells.to_numpy()):
         cells = cells.astype(np.int64)  # A workbook holds the class 1 as 1.0.
@@ -195,5 +194,6 @@ def check_finite(cells: pd.Series) -> None:
     if (infinite := np.isinf(cells.to_numpy(float, na_value=np.nan))).any():
         raise InputError(
             f"Column {cells.name!r} has {counted(infinite.sum(), 'infinite value')} "
-            f"({first_cell(cells[infinite])}). Fix that, or pass --missing-values inf."
+            f"({first_cell(cells[infinite])}). Fix that, or pass "
+            f"{option('missing_values', 'inf')}."
         )

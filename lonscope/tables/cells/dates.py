@@ -6,7 +6,8 @@ import pandas as pd
 from pandas.api import types
 
 from lonscope.errors import InputError
-from lonscope.tables.messages import first_cell, flag
+from lonscope.spelling import option
+from lonscope.tables.messages import first_cell
 
 ORDERS = {"dmy": r"\3-\2-\1\4", "mdy": r"\3-\1-\2\4"}
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\\.?"
@@ -49,13 +50,14 @@ def to_days(cells: pd.Series, order: str | None) -> pd.Series:
     if len(bad := text[days.isna() & text.notna()]):
         raise InputError(
             f"Column {cells.name!r} has a cell that is not a date ({first_cell(bad)}). "
-            f"Write it as 2024-01-31, or pass {flag('skip-rows', bad.index[0])}."
+            f"Write it as 2024-01-31, or pass {option('skip_rows', bad.index[0])}."
         )
     if others and not days.equals(others[0]):
         unclear = text[days.notna() & (days != others[0])]
         raise InputError(
             f"The dates in column {cells.name!r} may have the day or the month first "
-            f"({first_cell(unclear)}). Pass --date-order dmy or --date-order mdy."
+            f"({first_cell(unclear)}). Pass {option('date_order', 'dmy')} or "
+            f"{option('date_order', 'mdy')}."
         )
     return days
 

@@ -4,11 +4,13 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from lonscope.tables.messages import flag, warned_of
+from lonscope.notices import Notice
+from lonscope.tables.messages import few
 from lonscope.tables.names import fold, spell, tidy
+from lonscope.wording import reading
 
 
-def to_labels(cells: pd.Series, verbatim: bool, warnings: list[str]) -> pd.Series:
+def to_labels(cells: pd.Series, verbatim: bool, warnings: list[Notice]) -> pd.Series:
     """A categorical with sorted labels, each in its commonest spelling.
 
     Unless ``verbatim``, spellings that differ only by case or a final full stop are one label.
@@ -27,10 +29,7 @@ def to_labels(cells: pd.Series, verbatim: bool, warnings: list[str]) -> pd.Serie
     labels = [chosen[key] for key in keys]
     merged = [f"{a!r} as {b!r}" for a, b in zip(spellings, labels, strict=True) if a != b]
     if merged:
-        warnings.append(
-            f"In column {cells.name!r}, read {warned_of(merged)}. "
-            f"Pass {flag('categorical', cells.name)} to keep them apart."
-        )
+        warnings.append(reading.merged_labels(str(cells.name), few(merged)))
     ordered = pd.Categorical(labels)
     values = pd.Categorical.from_codes(np.append(ordered.codes, -1)[codes], dtype=ordered.dtype)
     return pd.Series(values, cells.index, name=cells.name)

@@ -13,6 +13,7 @@ import pyarrow as pa
 
 from lonscope.errors import InputError
 from lonscope.runtime import files
+from lonscope.spelling import option
 from lonscope.tables import headless
 from lonscope.tables.names import tidy
 from lonscope.tables.sources import arff, workbook
@@ -39,8 +40,8 @@ def load(
     table = _load(source, None if no_header else target, sheet, skip_rows, no_header)
     if no_header and table.header_row is None:
         raise InputError(
-            "--no-header is for text files and workbooks, and this table's columns have names. "
-            "Leave it out."
+            f"{option('no_header', True)} is for text files and workbooks, and this table's "
+            "columns have names. Leave it out."
         )
     return headless.numbered(table) if no_header else table
 
@@ -56,7 +57,9 @@ def _load(
     if raw.startswith(workbook.SIGNATURES):
         return workbook.read_workbook(raw, name, target, sheet, skip_rows, no_header)
     if sheet is not None:
-        raise InputError(f"{name} is not a workbook, so it has no sheets. Leave out --sheet.")
+        raise InputError(
+            f"{name} is not a workbook, so it has no sheets. Leave out {option('sheet')}."
+        )
     # A CSV file may begin with the gene PAR1.
     if raw.startswith(b"PAR1") and (raw.endswith(b"PAR1") or raw[4:5] == b"\x15"):
         return _typed(_parquet(raw, name), skip_rows, first_row=1)

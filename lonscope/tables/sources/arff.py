@@ -8,6 +8,7 @@ import pandas as pd
 
 from lonscope.errors import InputError
 from lonscope.runtime.counting import counted
+from lonscope.spelling import option
 from lonscope.tables.messages import first_cell
 from lonscope.tables.sources.delimited import split_cells
 from lonscope.tables.table import Table, check_shape
@@ -46,7 +47,7 @@ def read_arff(text: str, skip_rows: Collection[int]) -> Table:
     for number in odd:
         raise InputError(
             f"Line {number} does not have one value for each of the "
-            f"{counted(len(names), 'attribute')}. Mend it, or pass --skip-rows {number}."
+            f"{counted(len(names), 'attribute')}. Mend it, or pass {option('skip_rows', number)}."
         )
     for position, (name, labels, _) in enumerate(declared):
         if labels is not None:
@@ -120,7 +121,8 @@ def _fill_sparse(line: str, number: int, declared: list[_Attribute]) -> list[str
         if not match or int(match[1]) >= len(cells):
             raise InputError(
                 f"Line {number} has {entry.strip()[:60]!r} where an attribute's number (0 to "
-                f"{len(cells) - 1}) and its value belong. Mend it, or pass --skip-rows {number}."
+                f"{len(cells) - 1}) and its value belong. Mend it, or pass "
+                f"{option('skip_rows', number)}."
             )
         cells[int(match[1])] = _unquote(match[2])
     return cells

@@ -14,7 +14,7 @@ from pyarrow import csv as arrow_csv
 
 from lonscope.errors import InputError
 from lonscope.runtime.counting import counted
-from lonscope.tables import editions
+from lonscope.spelling import option
 from lonscope.tables.messages import first_cell
 from lonscope.tables.names import tidy
 from lonscope.tables.sources import aligned
@@ -67,7 +67,7 @@ def _separated(text: str, target: object) -> tuple[str, str]:
         plain = text.replace(f'{separator} "', f'{separator}"')
     rows = _first_rows(plain, separator)[0]
     for gap in aligned.GAPS:
-        if _is_aligned(text, gap, rows, separator, target) and editions.is_current():
+        if _is_aligned(text, gap, rows, separator, target):
             return aligned.with_tabs(text, gap), "\t"
     return plain, separator
 
@@ -189,7 +189,7 @@ def _fit(
             raise InputError(
                 f"Row {number} has {counted(len(row), 'cell')}, but the {standard} has "
                 f"{len(names)}. {cause if len(row) > needed else 'Complete it'}, or pass "
-                f"--skip-rows {number}."
+                f"{option('skip_rows', number)}."
             )
         return (row + [""] * len(names))[: len(names)]
 
@@ -228,7 +228,8 @@ def _check_quotes(frame: pd.DataFrame, separator: str) -> None:
         if len(swallowed):
             raise InputError(
                 f'Column {name!r} has a quote (") that is not closed on its line '
-                f"({first_cell(swallowed)}). Remove it, or pass --skip-rows {swallowed.index[0]}."
+                f"({first_cell(swallowed)}). Remove it, or pass "
+                f"{option('skip_rows', swallowed.index[0])}."
             )
 
 

@@ -7,10 +7,11 @@ from collections import Counter
 from itertools import pairwise
 
 from lonscope.errors import InputError
+from lonscope.notices import Notice
 from lonscope.runtime import files
-from lonscope.tables import editions
-from lonscope.tables.messages import listed
+from lonscope.tables.messages import few
 from lonscope.tables.table import MAX_CELLS
+from lonscope.wording import reading
 
 _OPENING = rb'<(?:\w+:)?c (?:[^>]*? )?r="([A-Z]{1,3})(\d+)"[^>/]*>(?!\s*</)'
 _FILLED_CELL = re.compile(_OPENING)
@@ -21,7 +22,7 @@ _SMALL = 10**6
 _FEW, _FAR_ROWS, _FAR_COLUMNS = 100, 1000, 50
 
 
-def without_strays(raw: bytes, name: str) -> tuple[bytes, list[str]]:
+def without_strays(raw: bytes, name: str) -> tuple[bytes, list[Notice]]:
     """An xlsx file without such cells, and a warning if it had any."""
     archive, cleaned, strays = files.open_zip(raw, name), {}, []
     for member in archive.namelist():
@@ -35,10 +36,7 @@ def without_strays(raw: bytes, name: str) -> tuple[bytes, list[str]]:
     with zipfile.ZipFile(stream := io.BytesIO(), "w") as copy:
         for member in dict.fromkeys(archive.namelist()):
             copy.writestr(member, cleaned.get(member) or archive.read(member))
-    return stream.getvalue(), [
-        f"Passed over {listed(strays)} in {name}, far from all other cells of the sheet. "
-        "Move a cell to the table if it belongs there."
-    ]
+    return stream.getvalue(), [reading.stray_cells(few(strays), name)]
 
 
 def _cleaned(sheet: bytes, name: str) -> tuple[bytes, list[str]]:
@@ -53,7 +51,7 @@ def _cleaned(sheet: bytes, name: str) -> tuple[bytes, list[str]]:
             removed.append((cell[1] + cell[2]).decode())
             return b""
 
-        if (height, width) != (max(rows), max(columns)) and editions.is_current():
+        if (height, width) != (max(rows), max(columns)):
             sheet = _WHOLE_CELL.sub(unless_stray, sheet)
             rows, columns = _counts(sheet)
     _check_extent(max(rows), max(columns), rows.total(), name)
@@ -89,7 +87,7 @@ def _check_extent(height: int, width: int, filled: int, name: str) -> None:
     # A cell costs calamine and Python together about ten times what a number does.
     if height * width > MAX_CELLS // 10:
         cause = f"the limit for a sheet is {MAX_CELLS // 10:,} cells"
-    elif height * width > max(5 * _SMALL, 100 * filled) and editions.is_current():
+    elif height * width > max(5 * _SMALL, 100 * filled):
         cause = "nearly all before them are empty"
     else:
         return

@@ -7,13 +7,14 @@ import pandas as pd
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from lonscope.errors import InputError, suggest
+from lonscope.notices import Notice
 from lonscope.runtime import files
-from lonscope.tables import editions
-from lonscope.tables.messages import flag
+from lonscope.spelling import option
 from lonscope.tables.names import fold, spell
 from lonscope.tables.sources.header import FIRST_ROWS, find_header, names_target
 from lonscope.tables.sources.strays import without_strays
 from lonscope.tables.table import Table, check_shape, without_rows
+from lonscope.wording import reading
 
 SIGNATURES = (files.ZIP_SIGNATURE, b"\xd0\xcf\x11\xe0")
 
@@ -39,16 +40,12 @@ def read_workbook(
         raise InputError(f"{name} has no table on {', '.join(map(repr, sheets))}.")
 
     ranked = matches or sorted(headers, key=lambda title: -sheets[title].height)
-    if ranked[0] in hidden and not hidden.issuperset(ranked) and editions.is_current():
+    if ranked[0] in hidden:
         ranked.sort(key=hidden.__contains__)
     title, others = ranked[0], ranked[1:2] if matches or no_header else []
-    warnings += [
-        f"Read sheet {title!r}. Pass {flag('sheet', other)} to read that "
-        f"{'hidden ' * (other in hidden)}one instead."
-        for other in others
-    ]
+    warnings += [reading.other_sheet(title, other, other in hidden) for other in others]
     if title in hidden and sheet is None:
-        warnings.append(f"Sheet {title!r} is hidden. Pass --sheet NAME if you meant another.")
+        warnings.append(reading.hidden_sheet(title))
 
     position, names = headers[title]
     check_shape(sheets[title].height, len(names))
@@ -63,7 +60,7 @@ def read_workbook(
 
 def _open(
     raw: bytes, name: str, sheet: object
-) -> tuple[dict[str, CalamineSheet], set[str], list[str]]:
+) -> tuple[dict[str, CalamineSheet], set[str], list[Notice]]:
     """The named sheet or else all, by title; the titles of the hidden ones; and any warning."""
     try:
         raw, warnings = (
@@ -87,5 +84,7 @@ def _find_sheet(sheet: object, titles: list[str]) -> str:
     by_number = {str(number): title for number, title in enumerate(titles, 1)}
     known = by_number | {fold(title): title for title in titles}
     if fold(sheet) not in known:
-        raise InputError(f"There is no sheet {sheet!r} for --sheet. {suggest(str(sheet), titles)}")
+        raise InputError(
+            f"There is no sheet {sheet!r} for {option('sheet')}. {suggest(str(sheet), titles)}"
+        )
     return known[fold(sheet)]

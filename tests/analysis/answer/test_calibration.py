@@ -24,20 +24,22 @@ def found(table, **keywords):
 
 
 def test_a_true_model_agrees_and_a_timid_one_is_off(table):
-    assert "agree with what happened" in found(table).notes["calibration"]
-    assert "clearly off" in found(table, model_params={"C": 0.001}).notes["calibration"]
+    assert "agree with what happened" in str(found(table).notes["calibration"])
+    assert "clearly off" in str(found(table, model_params={"C": 0.001}).notes["calibration"])
 
 
 def test_it_says_which_rows_it_uses(table):
     for holdout, rows, words in ((0, 1000, "helped to choose"), (0.2, 200, "took no part")):
         findings = found(table, holdout=holdout)
         assert findings.calibration.rows.sum() == rows
-        assert words in findings.notes["calibration"]
+        assert words in str(findings.notes["calibration"])
 
 
 def test_it_is_absent_without_probabilities(table):
-    assert "a quantity" in found(table, target="x").absent["calibration"]
-    assert "no probabilities" in found(table, model="sklearn.svm:LinearSVC").absent["calibration"]
+    assert "a quantity" in str(found(table, target="x").absent["calibration"])
+    assert "no probabilities" in str(
+        found(table, model="sklearn.svm:LinearSVC").absent["calibration"]
+    )
 
 
 def test_copies_of_a_group_count_once_and_weights_count():

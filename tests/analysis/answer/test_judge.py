@@ -10,9 +10,9 @@ from sklearn.preprocessing import StandardScaler
 
 from lonscope import fitness, tables
 from lonscope.analysis.answer import judge
-from lonscope.analysis.answer.raw_search import sufficiency
 from lonscope.model import LON
 from lonscope.settings import Settings
+from lonscope.wording.searches import sufficiency
 
 
 @pytest.fixture(scope="module")
@@ -65,7 +65,7 @@ def test_costs_pick_the_cheapest_good_subset(judged, table, dear, cheapest):
 
 
 def test_features_without_a_cost_are_counted_in_a_warning(judged, table):
-    assert "leaves out 3 of the features" in judged(*table, costs={"a": 1, "b": 2}).warnings[0]
+    assert "leaves out 3 of the features" in str(judged(*table, costs={"a": 1, "b": 2}).warnings[0])
 
 
 @pytest.mark.filterwarnings("ignore:The subset")
@@ -123,7 +123,7 @@ def test_workers_change_nothing(judged, table):
 
 def test_the_time_limit_is_named_where_it_cut_the_work(judged, table):
     findings = judged(*table, time_limit=1e-6)
-    assert "--time-limit" in findings.warnings[0]
+    assert "time_limit=" in str(findings.warnings[0])
     assert set(findings.verdicts.verdict) == {"undecided"}
     assert findings.subsets.bits[0].startswith("1")
 
@@ -149,7 +149,7 @@ def test_a_function_gets_its_exact_interactions_and_front(judged_function):
     assert findings.front.to_numpy().tolist() == [[0, 0, "0000"], [1, 1, "0100"], [2, 5, "1100"]]
     assert findings.answer[0].startswith("The best subset holds p and q, with fitness 5.")
     assert findings.verdicts is None
-    assert "function" in findings.absent["verdicts"]
+    assert "function" in str(findings.absent["verdicts"])
 
 
 def test_a_function_is_never_asked_about_a_forbidden_subset(judged_function):

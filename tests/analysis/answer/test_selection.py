@@ -118,7 +118,7 @@ def test_a_time_limit_leaves_untested_features_undecided(selected):
     answer, findings = selected(table.X, table.y, time_limit=1e-6)
     assert set(findings.verdicts.reason) == {CUT_SHORT}
     assert not answer.is_complete
-    assert "--time-limit" in findings.warnings[0]
+    assert "time_limit=" in str(findings.warnings[0])
     assert findings.subsets.score[0] > 0.8
 
 
@@ -129,13 +129,13 @@ def test_the_expected_score_does_not_flatter_a_selection_among_noise(selected):
     assert overview.score > 0.6
     assert overview.expected_low < 0.5
     assert (overview.chance, overview.rows) == (0.5, 80)
-    assert "near chance" in findings.warnings[0]
+    assert "near chance" in str(findings.warnings[0])
 
 
 def test_a_metric_at_chance_gets_a_warning_that_names_a_better_one(judged):
     X, noise = normal(3000, "an")
     findings = judged(X, 0.5 * X.a + noise > 2)
-    assert "near chance" in findings.warnings[0] and "roc_auc" in findings.warnings[0]
+    assert "near chance" in str(findings.warnings[0]) and "roc_auc" in str(findings.warnings[0])
     assert verdicts(findings)["a"] == "optional"
 
 
@@ -145,7 +145,7 @@ def test_a_column_that_stops_working_is_left_out_and_named(selected, how):
     findings = selected(X, 2 * X.early * (X.index < 900) + X.steady + noise, **how)[1]
     assert recommended(findings) == ["steady"]
     assert verdicts(findings) == {"early": "undecided", "steady": "essential", "n": "unneeded"}
-    assert findings.warnings[-1].startswith(
+    assert str(findings.warnings[-1]).startswith(
         "early helps in only part of the period: in periods 1 and 2"
     )
 
@@ -166,7 +166,7 @@ def test_a_patients_age_counts_though_every_visit_has_the_same(selected):
     left, died, patient = X.pop("futime") - X.pop("day"), X.pop("status") == 2, X.pop("id")
     findings = selected(X, left, event=died, group=patient)[1]
     assert {"age", "bili"} < set(recommended(findings))
-    assert any("worth of alk.phos is only whether" in each for each in findings.warnings)
+    assert any("worth of alk.phos is only whether" in each for each in map(str, findings.warnings))
 
 
 def test_an_unshuffled_splitter_stays_unshuffled(selected):
@@ -181,7 +181,7 @@ def test_a_column_that_nearly_gives_the_target_away_is_named(selected):
     y = X.a + noise > 0
     assert not selected(X, y)[1].warnings
     findings = selected(X.assign(refund=y ^ (X.index % 100 == 0)), y)[1]
-    assert findings.warnings[0].startswith("Possible leak: refund alone predicts")
+    assert str(findings.warnings[0]).startswith("Possible leak: refund alone predicts")
 
 
 def test_a_feature_that_is_offered_as_a_stand_in_is_not_unneeded(selected):
@@ -214,7 +214,9 @@ def test_a_feature_whose_worth_is_its_gaps_is_named(selected):
     X = X.assign(lab=X.lab.mask(y > 1.5), gapped=X.gapped.mask(X.index % 5 == 0))
     findings = selected(X, y)[1]
     assert reasons(findings).str.contains("whether its cell is missing").tolist() == [0, 1, 0]
-    assert findings.warnings[0].startswith("The worth of lab is only whether its cell is missing")
+    assert str(findings.warnings[0]).startswith(
+        "The worth of lab is only whether its cell is missing"
+    )
 
 
 def test_the_error_rate_sets_every_interval(selected):

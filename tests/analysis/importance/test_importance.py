@@ -152,7 +152,7 @@ def test_optima_that_were_not_explained_are_not_zeros(objective):
     for cluster, members in findings.members.groupby("cluster").bits:
         values = findings.importance[findings.importance.scope == f"cluster {cluster}"].shap
         assert values.isna().all() == (not members.isin(best).any())
-    assert f"best 2 of {len(lon.optima)}" in findings.notes["importance"]
+    assert f"best 2 of {len(lon.optima)}" in str(findings.notes["importance"])
 
 
 def test_tau_is_scipys_with_an_interval_for_the_high_optima(mapped):
@@ -192,8 +192,8 @@ def test_a_forest_has_no_coefficients_and_says_so():
     forest = RandomForestClassifier(5)
     objective = fitness.build(planted(2).select([0, 2]), Settings.of(model=forest, cv=2))
     _, findings = study(objective, sampler="exhaustive", shap="linear")
-    assert "no coefficients" in findings.absent["coefficient"]
-    assert "tree explainer was used" in findings.warnings[0]
+    assert "no coefficients" in str(findings.absent["coefficient"])
+    assert "tree explainer was used" in str(findings.warnings[0])
     assert findings.importance.coefficient.isna().all()
     assert set(findings.prefilter.ranking) == {"shap"}
 
@@ -202,14 +202,16 @@ def test_one_optimum_has_importance_but_no_clusters_or_tau():
     lon, findings = study(fitness.build(planted().select([0, 2]), Settings.of()))
     assert lon.optima.bits.tolist() == ["11"]
     assert findings.importance.query("scope == 'high'").shap.is_monotonic_increasing
-    assert "only one" in findings.absent["clusters"] and "only one" in findings.absent["tau"]
+    assert "only one" in str(findings.absent["clusters"]) and "only one" in str(
+        findings.absent["tau"]
+    )
 
 
 def test_a_function_has_presence_but_no_model():
     objective = fitness.FunctionObjective(lambda bits: bits[0] ^ bits[1], "abc")
     _, findings = study(objective, sampler="exhaustive")
     assert findings.importance.query("scope == 'high'").presence.tolist() == [0.5] * 3
-    assert "function" in findings.absent["shap"]
+    assert "function" in str(findings.absent["shap"])
 
 
 def test_a_model_that_fails_on_all_features_costs_only_that_ranking():
@@ -221,8 +223,8 @@ def test_a_model_that_fails_on_all_features_costs_only_that_ranking():
 
     dataset = planted(noise=1).select([0, 2, 4])
     _, findings = study(fitness.build(dataset, Settings.of(model=Narrow())), sampler="exhaustive")
-    assert "too wide" in findings.warnings[0]
-    assert findings.explained is not None and "all features" in findings.absent["prefilter"]
+    assert "too wide" in str(findings.warnings[0])
+    assert findings.explained is not None and "all features" in str(findings.absent["prefilter"])
 
 
 def test_the_time_limit_stops_explaining(mapped):
@@ -230,7 +232,7 @@ def test_the_time_limit_stops_explaining(mapped):
     objective = fitness.build(planted(noise=6), settings)
     findings = analysis.explore(mapped[0], None, objective, settings, Workers(1))
     assert findings.explained is None or findings.explained.bits.nunique() == 1
-    assert "time limit" in findings.absent["shap"]
+    assert "time limit" in str(findings.absent["shap"])
 
 
 def test_a_wide_model_gives_the_same_values_by_its_lean_solver(monkeypatch, objective):

@@ -62,14 +62,14 @@ def test_the_default_beta_takes_the_better_half_of_many_and_all_of_few():
 def test_a_beta_above_the_best_falls_to_the_best():
     findings = explore(numbered([1, 2, 3]), beta=7)
     assert findings.beta == 3
-    assert "--beta 7" in findings.warnings[0]
-    assert "--beta" in findings.absent["clusters"]
+    assert "beta=7" in str(findings.warnings[0])
+    assert "beta=" in str(findings.absent["clusters"])
 
 
 def test_a_lon_without_features_has_a_distribution_and_reasons():
     findings = explore(lon_of({"x": 1, "y": 2}, features=()))
     assert list(findings.tables()) == ["distribution"]
-    assert "no features" in findings.absent["presence"]
+    assert "no features" in str(findings.absent["presence"])
 
 
 @given(

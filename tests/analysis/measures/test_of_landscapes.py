@@ -107,7 +107,7 @@ def test_what_no_walk_met_is_not_ruled_out():
 def test_an_estimate_that_cannot_be_had_says_why():
     wide = estimated(Function(int.bit_count, 300), 100, best=[2**300 - 1])
     assert wide["fitness_distance_correlation"] == pytest.approx(-1)
-    assert "Raise --walks" in wide["reasons"]["roughness_to_slope"]
+    assert "Too few walks" in wide["reasons"]["roughness_to_slope"]
     flat = estimated(Function(lambda _: 1.0, 4), 100)
     assert flat["estimated"] == ["neutrality"]
     failing = estimated(Function(lambda subset: subset if subset % 8 else np.nan, 6), 100, [63])

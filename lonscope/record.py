@@ -1,8 +1,9 @@
-"""What a ``:Study`` node says of its study: the stored format.
+"""What a ``:Study`` node says of its study, or will say once it is stored.
 
 Version 2 adds the priced landscape, and the verdict ``undecided`` with every verdict's reason.
 Version 3 adds the verdict ``optional`` and an interval for every figure. Its priced landscape is
-that of the sketch, and its additive model grows its terms for the whole table.
+that of the sketch, and its additive model grows its terms for the whole table. It holds the fitted
+model, and its warnings, notes and reasons are notices in place of sentences.
 
 Each version is that of the release with its number. An older study is migrated as it is read, and
 stays as it is in the database until it is extended or analysed again.
@@ -28,8 +29,9 @@ DELETING = "deleting"
 STATUS_NOTES = {
     UNFINISHED: "is unfinished. The command that began it goes on where it stopped.",
     TIME_LIMITED: "is incomplete, as its time limit ended the search.",
-    DELETING: "is partly deleted. 'lonscope delete' removes the rest.",
+    DELETING: "is partly deleted. Deleting it again removes the rest.",
 }
+_OF_COUNTS = ("neg_mean_poisson_deviance", "d2_poisson")
 
 
 @dataclass(frozen=True)
@@ -52,11 +54,6 @@ class Record:
     @property
     def landscape(self) -> str:
         return self.properties.get("landscape", RAW)
-
-    @property
-    def edition(self) -> int:
-        """Of the rules by which its table is read."""
-        return self.properties.get("edition", 1)
 
     @property
     def is_analysed(self) -> bool:
@@ -99,6 +96,21 @@ class Record:
     def document(self, name: str) -> dict[str, Any]:
         """A property that holds a JSON object, as Neo4j stores no nested values."""
         return json.loads(self.properties.get(name) or "{}")
+
+    @property
+    def data(self) -> dict[str, Any]:
+        """As ``Dataset.summary`` gives it. Before version 3, only the metric told of counts."""
+        is_counts = not self.is_current and self.document("config").get("metric") in _OF_COUNTS
+        return self.document("data") | ({"task": "counts"} if is_counts else {})
+
+    def has_same(self, settings: str, other: "Record") -> bool:
+        """A setting that an earlier release did not store counts as one that was not given."""
+
+        def given(study: Record) -> dict[str, Any]:
+            stored = study.document(settings) | {"pooled": None}  # a correction, and no setting
+            return {key: value for key, value in stored.items() if value is not None}
+
+        return given(self) == given(other)
 
     def warn_unless_finished(self) -> None:
         if self.status != FINISHED:

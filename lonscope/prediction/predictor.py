@@ -1,11 +1,9 @@
 """A study's model as a scikit-learn estimator that reads the user's own columns.
 
-Users' pickles name these classes, and those of ``tables.features``.
+A pickle names one of the three public classes, and holds the rest as data.
 """
 
-import warnings
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -18,49 +16,17 @@ from sklearn.utils.validation import check_is_fitted
 from lonscope.errors import InputError
 from lonscope.fitness.estimator.anatomy import fresh, predicts_time
 from lonscope.fitness.weighting import fit_weighted
-from lonscope.tables.features import Category, Feature
-from lonscope.tables.headless import Layout
-from lonscope.tables.new_rows import NewRows, read_new_rows
+from lonscope.prediction import estimators
+from lonscope.prediction.inputs import Inputs, typical_rows
+from lonscope.public import public
+from lonscope.tables.new_rows import NewRows
 
 #: So many rows are predicted at a time.
 _BATCH = 20_000
+#: Of a model as data, in a pickle or as JSON.
+VERSION = 1
+_ESTIMATORS = ("estimator", "estimator_")
 _INVERSES = {"log": np.exp, "log1p": np.expm1}
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Inputs:
-    """How new rows become what an estimator takes."""
-
-    features: Sequence[Feature]
-    missing_values: tuple[str, ...]
-    #: Whether it takes numbers and codes, and deals with gaps itself. Else it takes a frame.
-    is_encoded: bool
-    #: The features whose gaps, and whose unseen categories, it refuses. They get a typical value.
-    refuses_gaps: frozenset[str] = frozenset()
-    refuses_unseen: bool = False
-    layout: Layout = ((), "")
-
-    def read(self, X: Any, missing_values: Sequence[str] = (), **notation: Any) -> NewRows:
-        missing = (*self.missing_values, *missing_values)
-        rows = read_new_rows(X, self.features, missing, layout=self.layout, **notation)
-        for warning in rows.warnings:
-            warnings.warn(warning, stacklevel=4)
-        return rows
-
-    def of(self, rows: NewRows) -> Any:
-        if self.is_encoded:
-            return rows.matrix
-        columns = {}
-        for feature, values in zip(self.features, rows.matrix.T, strict=True):
-            if self.refuses_unseen and isinstance(feature, Category):
-                values = np.where(values == len(feature.labels), np.nan, values)
-            if feature.name in self.refuses_gaps:
-                values = np.where(np.isnan(values), feature.typical_value, values)
-            columns[feature.name] = feature.typed(values, rows.written[feature.name])
-        return pd.DataFrame(columns)
-
-    def __repr__(self) -> str:
-        return repr([feature.name for feature in self.features])
 
 
 class Predictor(BaseEstimator):
@@ -74,12 +40,13 @@ class Predictor(BaseEstimator):
         """Learn again from other rows, with the same features and settings."""
         weights = None if sample_weight is None else np.asarray(sample_weight, float)
         inputs = self.inputs.of(self.inputs.read(X))
-        return self._holding(fit_weighted(fresh(self.estimator), inputs, self._target(y), weights))
+        return self.holding(fit_weighted(fresh(self.estimator), inputs, self._target(y), weights))
 
     def predict(self, X: Any) -> np.ndarray:
         return self._answers("predict", X).ravel()
 
-    def _holding(self, fitted: Any) -> Self:
+    def holding(self, fitted: Any) -> Self:
+        """Itself, fitted with this estimator."""
         self.estimator_ = fitted
         self.feature_names_in_ = np.array([each.name for each in self.inputs.features], object)
         self.n_features_in_ = len(self.feature_names_in_)
@@ -97,25 +64,50 @@ class Predictor(BaseEstimator):
         starts = range(0, len(inputs), _BATCH)
         return np.concatenate([answer(inputs[start : start + _BATCH]) for start in starts])
 
+    def __getstate__(self) -> dict[str, Any]:
+        parts = {
+            name: estimators.as_data(vars(self)[name]) for name in _ESTIMATORS if name in vars(self)
+        }
+        return vars(self) | parts | {"inputs": self.inputs.as_data(), "version": VERSION}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        if version := self.__dict__.pop(
+            "version", None
+        ):  # Release 2 pickled the objects themselves.
+            require_version(version)
+            self.inputs = Inputs.from_data(state["inputs"])
+            for name in state.keys() & _ESTIMATORS:
+                setattr(self, name, estimators.from_data(state[name]))
+
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.string = True
         return tags
 
 
-def typical_rows(features: Sequence[Feature]) -> NewRows:
-    """One row, with each feature's typical value."""
-    values = [each.typical_value for each in features]
-    written = pd.DataFrame({each.name: [each.typical] for each in features}, [0])
-    return NewRows(written, np.array([values], float), [])
+def require_version(version: int) -> None:
+    if version > VERSION:
+        raise InputError(
+            f"This model has the format version {version}, and this lonscope knows versions up to "
+            f"{VERSION}. Upgrade lonscope to use it."
+        )
 
 
 def _has(method: str) -> Callable[[Predictor], bool]:
     return lambda model: hasattr(getattr(model, "estimator_", model.estimator), method)
 
 
+@public
 class Classifier(ClassifierMixin, Predictor):
-    """With ``labels``, the estimator knows each class by its position among them."""
+    """What ``Study.model`` gives for classes.
+
+    With ``labels``, the estimator knows each class by its position among them.
+
+    >>> import lonscope
+    >>> lonscope.select("wdbc", store=False).model().classes_.tolist()
+    ['benign', 'malignant']
+    """
 
     def __init__(self, estimator: Any, inputs: Inputs, labels: Sequence[Any] = ()) -> None:
         super().__init__(estimator, inputs)
@@ -137,10 +129,10 @@ class Classifier(ClassifierMixin, Predictor):
         # Some models give a margin for each pair of classes.
         return margins[:, self._order] if margins.shape[1] == len(self._order) else margins
 
-    def _holding(self, fitted: Any) -> Self:
+    def holding(self, fitted: Any) -> Self:
         # scikit-learn's metrics take the columns of probabilities to be in sorted order.
         self.classes_, self._order = np.unique(self._labelled(fitted.classes_), return_index=True)
-        return super()._holding(fitted)
+        return super().holding(fitted)
 
     def _labelled(self, classes: np.ndarray) -> np.ndarray:
         return np.asarray(self.labels)[np.asarray(classes, int)] if self.labels else classes
@@ -157,8 +149,18 @@ class Classifier(ClassifierMixin, Predictor):
         return codes
 
 
+@public
 class Regressor(RegressorMixin, Predictor):
-    """With a ``logarithm``, ``log`` or ``log1p``, the estimator learns that of the target."""
+    """What ``Study.model`` gives for a quantity.
+
+    With a ``logarithm``, ``log`` or ``log1p``, the estimator learns that of the target.
+
+    >>> import lonscope
+    >>> from sklearn.datasets import load_diabetes
+    >>> X, y = load_diabetes(return_X_y=True, as_frame=True)
+    >>> round(lonscope.select(X, y, store=False).model().score(X, y), 1)
+    0.5
+    """
 
     def __init__(self, estimator: Any, inputs: Inputs, logarithm: str | None = None) -> None:
         super().__init__(estimator, inputs)
@@ -173,8 +175,18 @@ class Regressor(RegressorMixin, Predictor):
         return getattr(np, self.logarithm)(values) if self.logarithm else values
 
 
+@public
 class RiskModel(Predictor):
-    """For times to an event. ``y`` has records of an event and a time, as in scikit-survival."""
+    """What ``Study.model`` gives for times to an event.
+
+    Its ``y`` has records of an event and a time, as in scikit-survival.
+
+    >>> import lonscope, pandas as pd
+    >>> ages = pd.DataFrame({"age": range(40, 90), "days": range(900, 400, -10), "died": True})
+    >>> model = lonscope.select(ages, "days", event="died", store=False).model()
+    >>> print(model.predict(ages).argmax())
+    49
+    """
 
     def predict(self, X: Any) -> np.ndarray:
         """A score that is higher for an earlier event."""

@@ -1,0 +1,2 @@
+MERGE (m:Model:Lonscope {study: $study})
+SET m.json = $json

@@ -1,0 +1,1 @@
+"""A study's fitted model: a scikit-learn estimator of the user's columns, which is data too."""

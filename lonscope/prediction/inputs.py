@@ -1,0 +1,104 @@
+"""How new rows become what an estimator takes, and the same as plain data."""
+
+import math
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lonscope.runtime.plain import plain
+from lonscope.settings import Reading
+from lonscope.tables.features import Category, Date, Feature, Number
+from lonscope.tables.headless import Layout
+from lonscope.tables.names import spell
+from lonscope.tables.new_rows import NewRows, read_new_rows
+
+_FEATURES = {"number": Number, "date": Date, "category": Category}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Inputs:
+    """How new rows become what an estimator takes."""
+
+    features: Sequence[Feature]
+    missing_values: tuple[str, ...]
+    #: Whether it takes numbers and codes, and deals with gaps itself. Else it takes a frame.
+    is_encoded: bool
+    #: The features whose gaps, and whose unseen categories, it refuses. They get a typical value.
+    refuses_gaps: frozenset[str] = frozenset()
+    refuses_unseen: bool = False
+    layout: Layout = ((), "")
+
+    def read(self, X: Any, missing_values: Sequence[str] = (), **notation: Any) -> NewRows:
+        how = Reading(missing_values=(*self.missing_values, *missing_values), **notation)
+        rows = read_new_rows(X, self.features, how, self.layout)
+        for warning in rows.warnings:
+            warnings.warn(str(warning), stacklevel=4)
+        return rows
+
+    def of(self, rows: NewRows) -> Any:
+        if self.is_encoded:
+            return rows.matrix
+        columns = {}
+        for feature, values in zip(self.features, rows.matrix.T, strict=True):
+            if self.refuses_unseen and isinstance(feature, Category):
+                values = np.where(values == len(feature.labels), np.nan, values)
+            if feature.name in self.refuses_gaps:
+                values = np.where(np.isnan(values), feature.typical_value, values)
+            columns[feature.name] = feature.typed(values, rows.written[feature.name])
+        return pd.DataFrame(columns)
+
+    def as_data(self) -> dict[str, Any]:
+        """Plain values; but an estimator that takes a frame needs its columns' own types too."""
+        features = [
+            {"kind": next(name for name, kind in _FEATURES.items() if isinstance(each, kind))}
+            | (_plain_fields(each) if self.is_encoded else vars(each))
+            for each in self.features
+        ]
+        return plain(vars(self) | {"refuses_gaps": sorted(self.refuses_gaps)}) | {
+            "features": features
+        }
+
+    @classmethod
+    def from_data(cls, data: dict[str, Any]) -> "Inputs":
+        columns, target = data["layout"]
+        return cls(
+            [_feature(**each) for each in data["features"]],
+            tuple(data["missing_values"]),
+            data["is_encoded"],
+            frozenset(data["refuses_gaps"]),
+            data["refuses_unseen"],
+            (tuple(columns), target),
+        )
+
+    def __repr__(self) -> str:
+        return repr([feature.name for feature in self.features])
+
+
+def typical_rows(features: Sequence[Feature]) -> NewRows:
+    """One row, with each feature's typical value."""
+    values = [each.typical_value for each in features]
+    written = pd.DataFrame({each.name: [each.typical] for each in features}, [0])
+    return NewRows(written, np.array([values], float), [])
+
+
+def _plain_fields(feature: Feature) -> dict[str, Any]:
+    fields = {name: value for name, value in vars(feature).items() if name != "dtype"}
+    fields["typical"] = None if pd.isna(feature.typical) else _label(feature.typical)
+    if isinstance(feature, Category):
+        fields["labels"] = list(map(_label, feature.labels))
+    return fields
+
+
+def _label(cell: Any) -> str | float:
+    """One that JSON lacks, such as an interval, is as a file would have it."""
+    return value if isinstance(value := plain(cell), str | int | float) else spell(cell)
+
+
+def _feature(kind: str, typical: Any, dtype: Any = None, **fields: Any) -> Feature:
+    if isinstance(fields.get("labels"), list):
+        fields["labels"] = pd.Index(fields["labels"])
+    return _FEATURES[kind](typical=math.nan if typical is None else typical, dtype=dtype, **fields)

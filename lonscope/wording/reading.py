@@ -1,0 +1,297 @@
+"""What the reader tells of a table: what it left out, what it guessed, and what looks wrong.
+
+A ``cell`` is the place and content of the first one that a warning is about.
+"""
+
+from typing import TypedDict
+
+from lonscope.notices import notice
+from lonscope.runtime.counting import counted
+from lonscope.spelling import option
+
+
+class Few(TypedDict):
+    """The first items of a list that has ``count``."""
+
+    first: list[str]
+    count: int
+
+
+def listed(few: Few, hint: str = " (lonscope inspect lists all)") -> str:
+    rest = few["count"] - len(few["first"])
+    return ", ".join(few["first"]) + f" and {rest:,} more{hint}" * (rest > 0)
+
+
+# Where the table is
+
+
+@notice
+def other_sheet(title: str, other: str, is_hidden: bool) -> str:
+    hidden = "hidden " * is_hidden
+    return f"Read sheet {title!r}. Pass {option('sheet', other)} to read that {hidden}one instead."
+
+
+@notice
+def hidden_sheet(title: str) -> str:
+    return f"Sheet {title!r} is hidden. Pass {option('sheet', 'NAME')} if you meant another."
+
+
+@notice
+def stray_cells(cells: Few, file: str) -> str:
+    return (
+        f"Passed over {listed(cells)} in {file}, far from all other cells of the sheet. "
+        "Move a cell to the table if it belongs there."
+    )
+
+
+@notice
+def shared_names(renamed: Few) -> str:
+    return f"Some columns share a name, so {listed(renamed)}."
+
+
+# Rows
+
+
+@notice
+def rows_without_target(count: int, row: int) -> str:
+    return f"Left out {counted(count, 'row')} without a target (the first is row {row})."
+
+
+@notice
+def na_as_target(count: int, cell: str, target: str) -> str:
+    return (
+        f"Left out {counted(count, 'row')} without a target ({cell}). "
+        f"Pass {option('categorical', target)} if NA is a class."
+    )
+
+
+@notice
+def repeated_header(row: int) -> str:
+    return f"Left out row {row} and any other repeated header."
+
+
+@notice
+def total_row(row: int) -> str:
+    return f"Left out row {row}, which sums up the table."
+
+
+@notice
+def empty_rows(count: int, row: int) -> str:
+    return f"Left out {counted(count, 'empty row')} (the first is row {row})."
+
+
+@notice
+def weightless_rows(count: int) -> str:
+    return f"Left out {counted(count, 'row')} of weight 0."
+
+
+@notice
+def weights_of_file(column: str) -> str:
+    return (
+        f"Rows count by their weights in the file. Pass {option('drop', column)} to have them "
+        "count alike."
+    )
+
+
+@notice
+def weights_overruled() -> str:
+    return f"Rows count by {option('weight')}, and not by their weights in the file."
+
+
+# The target
+
+
+@notice
+def last_column_as_target(target: str) -> str:
+    return f"Took the last column, {target}, as the target. {option('target')} names one."
+
+
+@notice
+def guessed_task(target: str, count: int, is_classes: bool) -> str:
+    taken, other = ("classes", "a quantity") if is_classes else ("a quantity", "classes")
+    task = "regression" if is_classes else "classification"
+    return (
+        f"The target {target!r} has {count} different whole numbers, which were read as {taken}. "
+        f"Pass {option('task', task)} if they are {other}."
+    )
+
+
+@notice
+def guessed_event(column: str, event: str, other: str) -> str:
+    return (
+        f"In column {column!r}, read {event} as the event and {other} as censored. "
+        f"Pass {option('event', f'{column}={other}')} if it is the other way round."
+    )
+
+
+@notice
+def zeros_under_logarithm(target: str) -> str:
+    return (
+        f"The target {target!r} has zeros, so {option('log_target', True)} takes "
+        f"log(1 + {target}). That changes values below 1 very little: if most are, write them in "
+        "a smaller unit."
+    )
+
+
+@notice
+def skewed_target(target: str, median: float, largest: float) -> str:
+    return (
+        f"The target {target!r} is skewed (median {median:,.4g}, largest {largest:,.4g}), so a few "
+        f"rows decide the score. Pass {option('log_target', True)} if an error matters in "
+        "proportion to the value."
+    )
+
+
+# Cells
+
+
+@notice
+def two_decimal_marks(comma: str, point: str) -> str:
+    return (
+        f"Column {comma!r} was read with a decimal comma, and {point!r} with a point. "
+        f"Pass {option('categorical', comma)} if its cells are not numbers."
+    )
+
+
+@notice
+def leading_zeros(column: str, cell: str) -> str:
+    return (
+        f"Column {column!r} was read as numbers, though some have leading zeros ({cell}). "
+        f"Pass {option('categorical', column)} if they are codes."
+    )
+
+
+@notice
+def numbers_and_text(column: str, cell: str, text: str) -> str:
+    return (
+        f"Column {column!r} mixes numbers and text ({cell}), so it was read as categories. "
+        f"Pass {option('missing_values', text)} if that means missing."
+    )
+
+
+@notice
+def merged_labels(column: str, merged: Few) -> str:
+    return (
+        f"In column {column!r}, read {listed(merged)}. "
+        f"Pass {option('categorical', column)} to keep them apart."
+    )
+
+
+@notice
+def checkboxes(columns: Few) -> str:
+    return (
+        f"Read the blank cells of {listed(columns)} as 0, since all others hold one mark, like a "
+        f"checkbox. Pass {option('drop', 'COL')} if blank means unknown."
+    )
+
+
+@notice
+def dates_as_days(column: str) -> str:
+    return f"The dates in column {column!r} were read as days since 1970."
+
+
+@notice
+def far_code(code: str, columns: Few) -> str:
+    return (
+        f"Read {code} as a number, though it lies far from the other values in {listed(columns)}. "
+        f"Pass {option('missing_values', code)} if it means missing wherever it stands."
+    )
+
+
+@notice
+def unseen_categories(column: str, count: int, cell: str) -> str:
+    return (
+        f"Column {column!r} has {counted(count, 'cell')} of a category that the model has not "
+        f"seen ({cell})."
+    )
+
+
+@notice
+def no_values(columns: Few) -> str:
+    return f"No row has a value for {listed(columns, hint='')}."
+
+
+# Columns
+
+
+@notice
+def left_out(columns: Few, why: str) -> str:
+    reason = {
+        "empty": "without any value",
+        "constant": "as constant",
+        "index": "as an unnamed index",
+        "identifier": "as identifier-like (nearly every row has its own value)",
+        "date": f"as dates ({option('time', 'COL')} orders the folds by one)",
+    }[why]
+    return (
+        f"Left out {listed(columns)} {reason}. Pass {option('keep', 'COL')} to put one in every "
+        f"subset, or {option('as_is', True)} to search them all."
+    )
+
+
+@notice
+def too_many_categories(columns: Few, most: int) -> str:
+    return (
+        f"Left out {listed(columns)} for having over {most:,} categories. "
+        "Merge its rare ones to use it."
+    )
+
+
+@notice
+def kept_revealing(columns: Few) -> str:
+    return (
+        f"Kept {listed(columns)}, though alone enough to give the target away. "
+        f"Pass {option('drop', 'COL')} for one that is not known before the target is."
+    )
+
+
+@notice
+def class_in_one_group(classes: Few) -> str:
+    return (
+        f"All rows of the class {listed(classes)} lie in one group, so a model that is tested on "
+        "that group has never seen the class. Merge or remove it, or add groups."
+    )
+
+
+@notice
+def kept_constant(columns: Few) -> str:
+    return (
+        f"Kept {listed(columns)}, though constant. Pass {option('drop', 'COL')} to leave one out."
+    )
+
+
+@notice
+def kept_identifiers(columns: Few) -> str:
+    return (
+        f"Kept {listed(columns)}, though identifier-like or with many categories. Pass "
+        f"{option('group', 'COL')} if one names a patient or site, or {option('drop', 'COL')}."
+    )
+
+
+@notice
+def kept_serial_dates(columns: Few) -> str:
+    return (
+        f"Kept {listed(columns)} as numbers, though they may be dates as a spreadsheet counts "
+        f"them. If so, pass {option('time', 'COL')} or {option('drop', 'COL')}."
+    )
+
+
+@notice
+def kept_unnamed(columns: Few) -> str:
+    return (
+        f"Kept {listed(columns)}, though without a name in the header. "
+        f"Name it, or pass {option('drop', 'COL')}."
+    )
+
+
+@notice
+def kept_copies(copies: Few) -> str:
+    return (
+        f"Kept duplicate columns, which can replace each other: {listed(copies)}. "
+        f"Pass {option('drop', 'COL')} to leave one out."
+    )
+
+
+@notice
+def missing_cells(counts: Few) -> str:
+    return f"Missing cells are filled in within each fold, or form a category: {listed(counts)}."
