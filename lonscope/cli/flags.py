@@ -62,6 +62,7 @@ def _argument(option: Option) -> dict[str, Any]:
         return {"action": "store_const", "const": not option.default, "help": words}
     read = {"TIME": _duration, "K=V": _model_parameter}.get(values.metavar, values.type)
     words += " 20m and 2h will do too." * (read is _duration) + " Repeatable." * values.is_repeated
+    words += f" The flag alone means {values.bare}." * (values.bare is not None)
     argument = {"metavar": values.metavar, "type": read, "help": words}
     argument |= {"action": "append"} if values.is_repeated else {}
     return argument | ({} if values.bare is None else {"nargs": "?", "const": values.bare})

@@ -143,7 +143,7 @@ def test_the_trial_fit_respects_the_constraints():
         ({"model": "no_such_package:Model"}, "cannot be imported"),
         ({"model": "math:pi"}, "not a scikit-learn estimator"),
         ({"model": LogisticRegression}, "not a scikit-learn estimator"),
-        ({"model": "sklearn.pipeline:Pipeline"}, "needs a model_params="),
+        ({"model": "sklearn.pipeline:Pipeline"}, "needs model_params="),
         ({"model": "sklearn.preprocessing:StandardScaler"}, "predict"),
         ({"model": "ridge"}, "is for regression"),
         ({"model": "sklearn.svm:SVR"}, "is for regression"),
