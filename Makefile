@@ -1,6 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := $(BIN)/python -m pytest --numprocesses 2 --dist loadgroup
+# uv takes a sixth of pip's time, but only pip knows a mirror that is set in pip's own way.
+INSTALL = $(BIN)/uv pip install --quiet --python $(BIN)/python --editable $(1) || \
+	$(BIN)/pip install --quiet --editable $(1)
 
 .PHONY: demo test test-all lint bench
 
@@ -25,14 +28,15 @@ lint: .venv/installed-dev
 bench: .venv/installed-bench
 	$(BIN)/python -m benchmarks $(ARGS)
 
-$(BIN)/pip:
+$(BIN)/uv:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "lonscope needs Python 3.11 or later: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet uv
 
-.venv/installed: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --editable .
+.venv/installed: pyproject.toml | $(BIN)/uv
+	$(call INSTALL,.)
 	@touch $@
 
-.venv/installed-%: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --editable '.[$*]'
+.venv/installed-%: pyproject.toml | $(BIN)/uv
+	$(call INSTALL,'.[$*]')
 	@touch $@

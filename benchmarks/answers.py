@@ -7,7 +7,8 @@ from lonscope.analysis.questions.comparison import compared
 from lonscope.runtime import progress
 from lonscope.runtime.budget import Budget
 from lonscope.runtime.parallel import Workers
-from lonscope.selection.engine import Selection, one_thread
+from lonscope.selection.engine import Selection
+from lonscope.selection.threads import one_thread
 from lonscope.workflow.read import read_table
 
 

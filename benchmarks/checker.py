@@ -67,23 +67,34 @@ def check_study(study: Any, printed: str | None = None, data: Any = None) -> lis
     ``printed`` is what its command wrote to the terminal, and ``data`` its table if that has moved.
     The answers of releases 1 and 2 had other definitions, so only their figures are compared.
     """
+    if (given := _given(study, data)) is None:
+        return []
+    findings, features = given[:2]
+    violations = check_answer(*given) if _Answer(*given).has_differences else []
+    with tempfile.TemporaryDirectory() as folder:
+        study.report(folder)
+        violations += check_files(findings, features, Path(folder))
+    violations += check_graph(study)
+    return violations + ([] if printed is None else check_terminal(findings, features, printed))
+
+
+def check_graph(study: Any) -> list[str]:
+    """Whether the nodes and relationships of a study with an answer show its figures."""
+    return list(_in_graph(_Answer(*_given(study, None)), study))
+
+
+def _given(study: Any, data: Any) -> tuple | None:
+    """The arguments of ``check_answer``, if the study has an answer."""
     summary = study.summary()
     findings = SimpleNamespace(answer=summary["answer"], **dict.fromkeys(_TABLES))
     for name in _TABLES:
         with suppress(InputError):
             setattr(findings, name, study.table(name))
     if findings.verdicts is None or findings.subsets is None:
-        return []
+        return None
     config = study.query("MATCH (s:Study {study: $study}) RETURN s.config AS config").config[0]
     keep, features = json.loads(config).get("keep", ()), summary["data"]["features"]
-    given = findings, features, lambda names: study.assess(names, data), keep
-    answer = _Answer(*given)
-    violations = check_answer(*given) if answer.has_differences else []
-    with tempfile.TemporaryDirectory() as folder:
-        study.report(folder)
-        violations += check_files(findings, features, Path(folder))
-    violations += _in_graph(answer, study)
-    return violations + ([] if printed is None else check_terminal(findings, features, printed))
+    return findings, features, lambda names: study.assess(names, data), keep
 
 
 def check_files(findings: Any, features: Sequence[str], folder: Path) -> list[str]:

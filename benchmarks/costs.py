@@ -13,7 +13,7 @@ from joblib import Parallel, delayed
 
 from benchmarks import answers, planted, real
 from benchmarks.timing import compare, cpu_seconds
-from lonscope.selection.engine import one_thread
+from lonscope.selection.threads import one_thread
 
 #: Lower seeds were used to develop the method.
 FIRST_SEED = 2000

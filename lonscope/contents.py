@@ -69,9 +69,11 @@ def as_found(findings: Findings) -> Findings:
 
 
 def _table(text: str) -> pd.DataFrame:
-    table = pd.DataFrame(json.loads(text))
-    # JSON's null leaves a column that has no values without its type.
-    return table.astype({name: float for name, values in table.items() if values.isna().all()})
+    def typed(cells: list[Any]) -> Any:
+        """JSON's null leaves a column that has no values without its type."""
+        return np.full(len(cells), np.nan) if cells.count(None) == len(cells) else cells
+
+    return pd.DataFrame({name: typed(cells) for name, cells in json.loads(text).items()})
 
 
 def _said(stored: str | dict[str, Any]) -> Said:

@@ -68,7 +68,7 @@ class Study:
     def save(self, name: str | None = None) -> "Study":
         """Store a study that was made with ``store=False``, under its own name or this one.
 
-        >>> lonscope.select(X, y, store=False).save("later").metrics()["global_optima"]
+        >>> lonscope.select(X, y, store=False).save("diabetes, later").metrics()["global_optima"]
         1
         """
         from lonscope.workflow import storing

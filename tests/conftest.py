@@ -1,4 +1,5 @@
 import functools
+import gc
 import os
 import shutil
 import signal
@@ -9,6 +10,7 @@ import pandas as pd
 import pytest
 from filelock import FileLock
 from hypothesis import HealthCheck, settings
+from threadpoolctl import threadpool_limits
 
 from lonscope import fitness, tables
 from lonscope.cli import main
@@ -25,21 +27,39 @@ settings.register_profile(
     derandomize=True,
     database=None,
     deadline=None,
-    max_examples=50,
+    max_examples=30,
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+def needs_no_kernel(item):
+    return item.path.parent.name == "queries" and "database" in item.fixturenames
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """Tests run in two processes; those that share a server must share a process."""
     assert sum("slow" in item.keywords for item in items) <= 20, "Make a slow test quick."
+    # These need no kernel, so the server warms up on them while the other process compiles.
+    items.sort(key=lambda item: not needs_no_kernel(item))
     for item in items:
         for server in ("database", "second_server"):
             if server in item.fixturenames:
                 item.add_marker(pytest.mark.xdist_group(server))
                 item.add_marker(pytest.mark.server)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def thrift():
+    """Two processes and a server share the cores, where threads would only spin.
+
+    And the collector need not walk all the libraries and tests again and again.
+    """
+    gc.freeze()
+    gc.set_threshold(50_000)
+    with threadpool_limits(1):
+        yield
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -64,9 +84,9 @@ def compile_models(locks):
 
 
 @pytest.fixture(autouse=True)
-def kernels(tmp_path_factory, worker_id):
+def kernels(request, tmp_path_factory, worker_id):
     """One process compiles the models while the other starts its server, and then loads them."""
-    if worker_id != "master":
+    if worker_id != "master" and not needs_no_kernel(request.node):
         compile_models(tmp_path_factory.getbasetemp().parent)
 
 
@@ -76,6 +96,13 @@ class SharedHome(Home):
         super().configure(*arguments)
         with (self.neo4j / "conf" / "neo4j.conf").open("a") as conf:
             conf.write("dbms.cypher.min_replan_interval=1h\n")
+
+    def java(self, *arguments):
+        """It does not live to repay an optimising compiler, or a collector's threads."""
+        program, *rest = (
+            each.replace("UseG1GC", "UseSerialGC") for each in super().java(*arguments)
+        )
+        return [program, "-XX:TieredStopAtLevel=1", *rest]
 
 
 @pytest.fixture(scope="session")

@@ -9,7 +9,7 @@ from answers import FEATURES, Planted
 from report.studies import AWKWARD
 
 import lonscope
-from benchmarks.checker import check_answer, check_files, check_study, check_terminal
+from benchmarks.checker import check_answer, check_files, check_graph, check_study, check_terminal
 from lonscope import report
 from lonscope.cli.answer import print_answer
 
@@ -182,4 +182,4 @@ def test_a_stored_study_passes_until_its_graph_is_changed(cli, name, patients):
         ("(:Feature {study: $study})-[r:REPLACED_BY]->() DELETE r", "joins other features"),
     ):
         study.query(f"MATCH {change}", write=True)
-        assert fault in "\n".join(check_study(study))
+        assert fault in "\n".join(check_graph(study))

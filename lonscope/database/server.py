@@ -1,6 +1,6 @@
 """Starting and stopping the Neo4j server that lonscope manages.
 
-The server is recognised by its owner and command line. No process id is kept, so none goes stale.
+The server is recognised by its owner and command line. No process id is stored, so none goes stale.
 """
 
 import os
@@ -11,6 +11,7 @@ import subprocess
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 import psutil
@@ -29,6 +30,8 @@ _LEAST_FREE_MB = 10
 
 #: The servers whose start this process has told its user of.
 _announced: set[int] = set()
+#: By home: the server that was last seen to answer. Looking for it anew takes longer than a query.
+_answering: dict[Path, psutil.Process] = {}
 
 
 class Server:
@@ -38,6 +41,8 @@ class Server:
         self._marker = f"--home-dir={self.home.neo4j}"
 
     def process(self) -> psutil.Process | None:
+        if (known := _answering.get(self.home.root)) and _is_alive(known):
+            return known
         user = psutil.Process().username()
         for pid in psutil.pids():
             with suppress(psutil.Error):
@@ -171,7 +176,8 @@ class Server:
         """Wait until the server owns both of its ports; False if it ends first."""
         deadline = time.monotonic() + _START_SECONDS
         while _is_alive(process):
-            if self._listens(process):
+            if process is _answering.get(self.home.root) or self._listens(process):
+                _answering[self.home.root] = process
                 return True
             self._require_room()
             if process.pid not in _announced:

@@ -105,8 +105,10 @@ class Classifier(ClassifierMixin, Predictor):
     With ``labels``, the estimator knows each class by its position among them.
 
     >>> import lonscope
-    >>> lonscope.select("wdbc", store=False).model().classes_.tolist()
-    ['benign', 'malignant']
+    >>> ages, is_old = [[age] for age in range(40, 80)], ["no"] * 20 + ["yes"] * 20
+    >>> study = lonscope.select(ages, is_old, store=False)
+    >>> study.model().predict([[43], [75]]).tolist()
+    ['no', 'yes']
     """
 
     def __init__(self, estimator: Any, inputs: Inputs, labels: Sequence[Any] = ()) -> None:

@@ -2,17 +2,35 @@
 
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import BytecodeCache, Environment, PackageLoader, StrictUndefined
+from jinja2.bccache import Bucket
 
 from lonscope.report import wording
 from lonscope.runtime.counting import counted
 from lonscope.spelling import command, option
 
 
+class _Compiled(BytecodeCache):
+    """Each page has an environment of its own, which would else compile every template again."""
+
+    def __init__(self) -> None:
+        self._code: dict[str, Any] = {}
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        bucket.code = self._code.get(bucket.key + bucket.checksum)
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        self._code[bucket.key + bucket.checksum] = bucket.code
+
+
+_COMPILED = _Compiled()
+
+
 def environment(**values: Any) -> Environment:
     """An environment that escapes all text, and whose templates see ``values``."""
     pages = Environment(
         loader=PackageLoader("lonscope.report"),
+        bytecode_cache=_COMPILED,
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,

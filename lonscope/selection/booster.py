@@ -5,12 +5,12 @@ import math
 import numpy as np
 from scipy.special import ndtri
 from sklearn.ensemble import HistGradientBoostingRegressor
-from threadpoolctl import threadpool_limits
 
 from lonscope.runtime.budget import Budget
 from lonscope.selection.constants import BOOSTED_FITS, BOOSTED_ROWS, NEGLIGIBLE, SCREENED, TREES
 from lonscope.selection.model import Model
 from lonscope.selection.table import EMPTY, Subset
+from lonscope.selection.threads import one_thread
 
 #: Stands for a gap, as the booster refuses a column that has nothing else.
 _GAP = -1e300
@@ -40,7 +40,7 @@ def overlooked(model: Model, subset: Subset, error_rate: float, budget: Budget) 
     )
     least, found = NEGLIGIBLE / 2 * (whole**2 - residuals**2).mean(), set()
     outputs = np.argsort(-residuals.var(axis=1), kind="stable")[:BOOSTED_FITS]
-    with threadpool_limits(1):
+    with one_thread(user_api=None):
         for output in outputs if np.ptp(folds) else ():
             booster = _Booster(cells, residuals[output], folds, budget)
             agreement = booster.agreement()

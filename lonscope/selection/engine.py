@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any, cast
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from lonscope import samplers
 from lonscope.fitness.objective import Folds, Objective
@@ -31,11 +30,6 @@ from lonscope.selection.path import Path as PricePath
 from lonscope.selection.scoring import Scores
 from lonscope.selection.table import EMPTY, Subset, Table
 from lonscope.settings import Settings
-
-
-def one_thread() -> threadpool_limits:
-    """The engine's matrices are so small that BLAS's threads would only wait for each other."""
-    return threadpool_limits(1, user_api="blas")
 
 
 def outer_folds(objective: ValidatedObjective) -> Folds:

@@ -15,9 +15,10 @@ from lonscope.record import FINISHED, Record
 from lonscope.runtime import progress
 from lonscope.runtime.budget import Budget
 from lonscope.runtime.parallel import Workers
-from lonscope.selection.engine import Selection, one_thread
+from lonscope.selection.engine import Selection
 from lonscope.selection.questions import best_subsets
 from lonscope.selection.table import Subset
+from lonscope.selection.threads import one_thread
 from lonscope.tables.names import find_all
 from lonscope.workflow.problem import Problem
 

@@ -22,7 +22,8 @@ from lonscope.runtime import progress
 from lonscope.runtime.parallel import Workers
 from lonscope.samplers.store import Store, prepare
 from lonscope.selection.answer import Answer
-from lonscope.selection.engine import Selection, one_thread
+from lonscope.selection.engine import Selection
+from lonscope.selection.threads import one_thread
 from lonscope.wording import absences
 from lonscope.workflow import analyse, describe, storing
 from lonscope.workflow.opening import Opened, opened

@@ -53,7 +53,7 @@ def test_long_names_get_folders_of_their_own(tmp_path):
 def test_export_replaces_only_its_own_files(cli, name):
     Path("theirs.csv").write_text(TRACE)
     imported = lonscope.import_lon("theirs.csv", name=f"{name}!")
-    searched = lonscope.run(objective=sum, features=["a", "b"], name=name)
+    searched = lonscope.run(objective=sum, features=["a", "b"], name=name, analyses=False)
     for study in (imported, searched):
         for format in ("graphml", "ochoa", "trace"):
             study.export("ours", format)

@@ -62,7 +62,7 @@ def test_a_table_becomes_a_study_and_a_report(cli, patients, database, name, tmp
 
 
 def test_more_runs_give_the_graph_of_one_longer_search(cli, patients, database, name):
-    cli("run", patients, *ILS, "--name", name, "--runs", 2, "--jobs", 1)
+    cli("run", patients, *ILS, "--name", name, "--runs", 2, "--jobs", 1, "--no-analyses")
     cli("run", patients, *ILS, "--name", name)
     lonscope.run(
         patients, name=name + "!", target="outcome", sampler="ils", runs=4, patience=10, shap="none"
@@ -71,7 +71,7 @@ def test_more_runs_give_the_graph_of_one_longer_search(cli, patients, database, 
 
 
 def test_a_name_that_is_taken_is_refused_with_what_differs(cli, patients, database, name):
-    cli("run", patients, *ILS, "--name", name)
+    cli("run", patients, *ILS, "--name", name, "--no-analyses")
     before = contents(database, name)
     pd.read_csv(patients).eval("age = age + 1").to_csv("older.csv", index=False)
     for data, flags, message in [
@@ -110,7 +110,7 @@ def test_unnamed_studies_get_a_suffix_only_when_they_differ(database):
         return sum(weights[i] for i in np.flatnonzero(bits))
 
     def run():
-        return lonscope.run(objective=count, features=list("abc"))
+        return lonscope.run(objective=count, features=list("abc"), analyses=False)
 
     weights = [1, -1, 1]
     assert [run().name, run().name] == ["count", "count"]
@@ -127,7 +127,9 @@ def test_provenance_is_enough_to_repeat_a_score(patients, name):
         DecisionTreeClassifier(max_depth=2, random_state=0),
         StratifiedKFold(2, shuffle=True),
     )
-    lonscope.run(X[["age", "weight", "pulse"]], y, name=name, model=model, cv=unseeded, shap="none")
+    lonscope.run(
+        X[["age", "weight", "pulse"]], y, name=name, model=model, cv=unseeded, analyses=False
+    )
     study = lonscope.load(name)
     best = study.summary()["best"]
     scores = cross_val_score(
@@ -187,7 +189,7 @@ def test_names_stay_text(cli, patients, database, tmp_path):
 
 
 def test_quick_commands_leave_the_heavy_libraries_alone(database, patients, name):
-    lonscope.run(objective=sum, features=["a"], name=name)
+    lonscope.run(objective=sum, features=["a"], name=name, analyses=False)
     script = (
         "import sys; from lonscope.cli import main, parser; parser.build_parser().format_help();"
         "assert main(['list']) == main(['metrics', sys.argv[1]]) == 0;"

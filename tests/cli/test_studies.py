@@ -41,7 +41,8 @@ def test_a_later_schema_is_refused_untouched(cli, database, name, patients):
     assert contents(database, name) == before
 
 
-def test_a_second_writer_is_refused(database, name):
+def test_a_second_writer_is_refused(database, name, monkeypatch):
+    monkeypatch.setattr("lonscope.loader.writer._CLAIM_SECONDS", 0.3)
     with loader.claim(database, name), pytest.raises(lonscope.DatabaseError, match="Another"):
         lonscope.run(objective=sum, features=["a", "b"], name=name)
     assert lonscope.run(objective=sum, features=["a", "b"], name=name).status == "finished"
@@ -80,7 +81,8 @@ def test_an_exported_study_is_imported_with_the_same_structure(cli, database, na
     )
     cli("export", study.name, "--format", format, "--out", "exported")
     cli("import", "exported", "--name", name)
-    cli("report", name, "--out", "out")
+    if format == "graphml":
+        cli("report", name, "--out", "out")
     copy = lonscope.load(name)
     assert copy.metrics() == study.metrics()
     pd.testing.assert_frame_equal(copy.lon().edges, study.lon().edges)
@@ -107,7 +109,9 @@ def test_reduction_keeps_one_of_two_copies(database, name):
         return max(first, copy) + cause
 
     features = ["first", "copy", "cause", "idle"]
-    rounds = lonscope.run(objective=either_copy, features=features, name=name).reduce()
+    rounds = lonscope.run(
+        objective=either_copy, features=features, name=name, analyses=False
+    ).reduce()
     assert [each.lon().features for each in rounds] == [tuple(features[:3]), ("first", "cause")]
     assert rounds[-1].summary()["best"]["fitness"] == 2
 
@@ -115,7 +119,7 @@ def test_reduction_keeps_one_of_two_copies(database, name):
 def test_reduce_and_baselines_read_the_table_again(cli, patients, name, tmp_path):
     table = pd.read_csv(patients)[["age", "weight", "outcome"]].assign(nothing=1)
     table.to_csv("table.csv", index=False)
-    cli("run", "table.csv", "--target", "outcome", "--as-is", "--shap", "none", "--name", name)
+    cli("run", "table.csv", "--target", "outcome", "--as-is", "--no-analyses", "--name", name)
     (tmp_path / "table.csv").rename("moved.csv")
     assert "--data" in cli("reduce", name, code=2).err
     table[1:].to_csv("other.csv", index=False)

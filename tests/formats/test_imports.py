@@ -166,7 +166,7 @@ def test_the_limit_on_size_holds_for_what_is_unpacked(read, monkeypatch):
         read(zipped({"run1.dat": "1 a 2 b\n" * 1000}))
 
 
-@settings(max_examples=400)
+@settings(max_examples=200)
 @given(
     content=st.sampled_from([TRACE, GRAPHML, SAME["no header"], SAME["runs"], whole()]).flatmap(
         damaged

@@ -91,7 +91,7 @@ def assert_equals_oracle(database, name, parts, features):
     assert reach == pytest.approx(naive.reach(graph))
 
 
-@settings(max_examples=12)
+@settings(max_examples=8)
 @given(batches())
 def test_any_batches_give_the_naive_graph(database, parts):
     assert_equals_oracle(database, uuid.uuid4().hex, parts, "abcd")

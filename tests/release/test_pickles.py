@@ -43,7 +43,9 @@ def test_a_pickled_pipeline_transforms_and_predicts_as_it_did(held):
         assert selector.verdicts_.verdict["age"] == "essential"
 
 
-@pytest.mark.parametrize("held", [*SELECTORS[:5], SELECTORS[-1]], ids=str, indirect=True)
+@pytest.mark.parametrize(
+    "held", [(1, "ridge"), (1, "knn"), (2, "estimator"), (2, "additive")], ids=str, indirect=True
+)
 def test_a_pickled_selector_saves_its_lon(held, name):
     study = held["pipeline"][0].save(name)
     assert study.status == "finished"

@@ -1,10 +1,14 @@
 import pytest
 
 
+@pytest.fixture(scope="module")
+def context(chromium):
+    return chromium.new_context(viewport={"width": 1280, "height": 760})
+
+
 @pytest.fixture
-def visit(chromium, tmp_path):
+def visit(context, tmp_path):
     """Opens HTML from a file. The test fails on any console error, or any request beyond it."""
-    context = chromium.new_context(viewport={"width": 1280, "height": 760})
     faults = []
 
     def open_page(html):
@@ -18,5 +22,6 @@ def visit(chromium, tmp_path):
         return page
 
     yield open_page
-    context.close()
+    for page in context.pages:
+        page.close()
     assert faults == []

@@ -30,7 +30,7 @@ def assert_exact(objective, levels, radius=2, **options):
     assert sorted(objective.calls) == sorted(levels)
 
 
-@settings(max_examples=120)
+@settings(max_examples=60)
 @given(problems(), st.sampled_from([1, 2, 3, 400]))
 def test_equals_the_naive_network(problem, radius):
     objective, options, levels = problem

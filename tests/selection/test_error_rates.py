@@ -14,12 +14,12 @@ from lonscope.runtime.budget import Budget
 from lonscope.runtime.parallel import Workers
 from lonscope.selection import booster, signs
 from lonscope.selection.bounds import Bounds
-from lonscope.selection.engine import one_thread
 from lonscope.selection.growth import grow
 from lonscope.selection.landscape import noise_price
 from lonscope.selection.model import Training
 from lonscope.selection.scoring import Scores
 from lonscope.selection.table import EMPTY, Table
+from lonscope.selection.threads import one_thread
 from tests.fitness.samples import built, table
 
 RATE = 0.2

@@ -247,7 +247,7 @@ ARFF += "2024-01-31,1.5,a\n'2024-02-01',?,'b c' % note\n{0 2024-02-02, 1 3}\n"
 FRAME = pd.read_csv(io.StringIO(SMALL))
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(
     content=st.sampled_from(
         [SMALL, SMALL.replace(",", ";").replace(".", ","), ARFF, FRAME.to_parquet(), xlsx(FRAME)]

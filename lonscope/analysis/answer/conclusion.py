@@ -16,7 +16,8 @@ from lonscope.runtime.budget import Budget
 from lonscope.runtime.parallel import Workers
 from lonscope.samplers.space import Space
 from lonscope.selection.answer import Answer, Holdout
-from lonscope.selection.engine import Selection, one_thread
+from lonscope.selection.engine import Selection
+from lonscope.selection.threads import one_thread
 from lonscope.settings import Settings
 from lonscope.spelling import command, option
 from lonscope.wording import absences, notes

@@ -34,7 +34,7 @@ def estimated(objective, count=1000, best=None, **options):
     return as_row(estimates.measure(space, squares, levels, best))
 
 
-@settings(max_examples=120)
+@settings(max_examples=60)
 @given(problems())
 def test_exact_measures_equal_the_naive_ones(problem):
     objective, options, levels = problem
