@@ -4,6 +4,8 @@ PYTEST := $(BIN)/python -m pytest --numprocesses 2 --dist loadgroup
 # uv takes a sixth of pip's time, but only pip knows a mirror that is set in pip's own way.
 INSTALL = $(BIN)/uv pip install --quiet --python $(BIN)/python --editable $(1) || \
 	$(BIN)/pip install --quiet --editable $(1)
+# uv leaves compiling to the first import, which every later process would else repeat.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test test-all lint bench
 

@@ -3,18 +3,23 @@
 import hashlib
 import os
 import shutil
-import tempfile
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from platformdirs import user_cache_path
 
 from lonscope.errors import DatabaseError
 from lonscope.runtime import progress, waiting
 
+if TYPE_CHECKING:
+    from requests import Session
+
 LOCK = Path(__file__).with_name("jars.lock")
+REPOSITORY = "https://repo.maven.apache.org/maven2"
+_TIMEOUT_SECONDS = 30
 
 
 @dataclass(frozen=True)
@@ -33,6 +38,12 @@ class Jar:
         subfolder = "plugins" if self.group == "org.neo4j.gds" else self.part
         name = "-".join(filter(None, [self.group, self.artifact, self.version, self.classifier]))
         return folder() / subfolder / f"{name}.jar"
+
+    @property
+    def url(self) -> str:
+        name = "-".join(filter(None, [self.artifact, self.version, self.classifier]))
+        group = self.group.replace(".", "/")
+        return f"{REPOSITORY}/{group}/{self.artifact}/{self.version}/{name}.jar"
 
     def is_intact(self) -> bool:
         if not self.path.is_file():
@@ -76,31 +87,35 @@ def fetch() -> None:
         )
         with (
             progress.bar("Fetching Neo4j", size, "B", unit_scale=True) as bar,
-            tempfile.TemporaryDirectory(dir=folder()) as scratch,
+            _session() as session,
             ThreadPoolExecutor(8) as pool,
         ):
-            for jar in pool.map(lambda jar: _download(jar, Path(scratch)), wanted):
+            for jar in pool.map(lambda jar: _download(jar, session), wanted):
                 bar.update(jar.size)
 
 
-def _download(jar: Jar, scratch: Path) -> Jar:
-    from jgo.maven import MavenContext
+def _session() -> "Session":
+    """It keeps its connections, as making one takes longer than most jars do."""
+    from requests import Session
+    from requests.adapters import HTTPAdapter, Retry
 
-    project = MavenContext(repo_cache=scratch).project(jar.group, jar.artifact)
-    artifact = project.at_version(jar.version).artifact(classifier=jar.classifier)
-    jar.path.parent.mkdir(exist_ok=True)
+    session = Session()
+    session.mount(REPOSITORY, HTTPAdapter(max_retries=Retry(3, connect=0, status_forcelist=[429])))
+    return session
+
+
+def _download(jar: Jar, session: "Session") -> Jar:
     for _ in range(2):
         try:
-            artifact.resolve().replace(jar.path)
-        except (OSError, RuntimeError) as error:
-            cause = str(error)
-        else:
-            if jar.is_intact():
+            response = session.get(jar.url, timeout=_TIMEOUT_SECONDS)
+            response.raise_for_status()
+            if hashlib.sha256(response.content).hexdigest() == jar.sha256:
+                jar.path.parent.mkdir(exist_ok=True)
+                jar.path.write_bytes(response.content)
                 return jar
             cause = "its SHA-256 is not the locked one"
-        # jgo would take what a broken download left under the final name for the jar.
-        if artifact.cached_path:
-            artifact.cached_path.unlink(missing_ok=True)
+        except OSError as error:
+            cause = str(error)
     raise DatabaseError(
         f"Could not download {jar.path.name}: {cause}\n"
         "The first start needs the network and 160 MB of disk. Check both, and HTTPS_PROXY, and "

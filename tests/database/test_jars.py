@@ -1,9 +1,7 @@
-import functools
 import hashlib
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-import jgo.maven
 import pytest
 
 import lonscope
@@ -19,7 +17,11 @@ def repository(tmp_path, monkeypatch):
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
-            body = answers.pop(0) if self.path.endswith(".jar") and answers else None
+            body = (
+                answers.pop(0)
+                if self.path == "/some/group/one/1.0/one-1.0.jar" and answers
+                else None
+            )
             self.send_response(404 if body is None else 200)
             self.send_header("Content-Length", "0" if body is None else str(len(CONTENT)))
             self.end_headers()
@@ -32,9 +34,7 @@ def repository(tmp_path, monkeypatch):
     monkeypatch.setattr(jars, "LOCK", lock)
     monkeypatch.setenv("LONSCOPE_CACHE", str(tmp_path / "cache"))
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        remote = {"local": f"http://127.0.0.1:{server.server_port}"}
-        context = functools.partial(jgo.maven.MavenContext, remote_repos=remote)
-        monkeypatch.setattr(jgo.maven, "MavenContext", context)
+        monkeypatch.setattr(jars, "REPOSITORY", f"http://127.0.0.1:{server.server_port}")
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         yield answers, server
         server.shutdown()
