@@ -98,11 +98,11 @@ class SharedHome(Home):
             conf.write("dbms.cypher.min_replan_interval=1h\n")
 
     def java(self, *arguments):
-        """It does not live to repay an optimising compiler, or a collector's threads."""
+        """It does not live to repay an optimising compiler, a verifier or a collector's threads."""
         program, *rest = (
             each.replace("UseG1GC", "UseSerialGC") for each in super().java(*arguments)
         )
-        return [program, "-XX:TieredStopAtLevel=1", *rest]
+        return [program, "-XX:TieredStopAtLevel=1", "-XX:-BytecodeVerificationRemote", *rest]
 
 
 @pytest.fixture(scope="session")

@@ -90,6 +90,7 @@ def test_it_answers_and_reports(study, X, table, tmp_path):
     page = study.report(tmp_path / "out").read_text(encoding="utf-8")
     assert {file.name for file in (tmp_path / "out").iterdir()} >= FILES
     assert "this study is not stored" in page and "study.save()" in page
+    assert "need Neo4j: <code>study.save()" in (tmp_path / "out" / "lon.html").read_text("utf-8")
     study.export(tmp_path / "lon.graphml", "graphml")
     assert (tmp_path / "lon.graphml").read_text().count("<node ") == len(study.lon().optima)
 

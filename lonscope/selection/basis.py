@@ -1,11 +1,11 @@
 """The columns that stand for one feature: its line, its gap or its levels, and its cosines."""
 
 from collections.abc import Sequence
-from operator import attrgetter
+from threading import Lock
 from typing import NamedTuple
 
 import numpy as np
-from cachetools import LRUCache, cachedmethod
+from cachetools import LRUCache
 
 from lonscope.fitness.compiling import kernel
 from lonscope.selection.constants import COSINES, KNOTS, LEVELS, ROWS_A_COSINE, SMOOTH
@@ -14,6 +14,7 @@ from lonscope.selection.constants import COSINES, KNOTS, LEVELS, ROWS_A_COSINE, 
 _FARTHEST = 1e9
 #: The bytes of encoded columns that one set of rows keeps.
 _ROOM = 1e8
+_KEEPING = Lock()
 
 
 class Columns(NamedTuple):
@@ -92,9 +93,15 @@ class Encoding:
         self._training, self._bases = training, dict[int, Basis]()
         self.forget()
 
-    @cachedmethod(attrgetter("_recent"), key=lambda _, feature: feature)
     def __call__(self, feature: int) -> Columns:
-        return self.basis(feature).columns(self.cells(feature))
+        # Not ``cachedmethod``, which builds a wrapper at each call of a special method.
+        with _KEEPING:
+            columns = self._recent.get(feature)
+        if columns is None:
+            columns = self.basis(feature).columns(self.cells(feature))
+            with _KEEPING:
+                self._recent[feature] = columns
+        return columns
 
     def of(self, rows: np.ndarray) -> "Encoding":
         return Encoding(self.matrix, self.categorical, self.columns, rows, self)
@@ -136,8 +143,9 @@ class Encoding:
         self._recent: LRUCache[int, Columns] = LRUCache(_ROOM, _bytes)
 
 
-def _bytes(columns: Columns) -> int:
-    return columns.line.nbytes + columns.levels.nbytes + columns.cosines.nbytes
+def _bytes(columns: Columns) -> float:
+    """At most half the room, so that the two features of a product are both kept."""
+    return min(sum(part.nbytes for part in columns), _ROOM / 2)
 
 
 @kernel

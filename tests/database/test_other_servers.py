@@ -65,7 +65,7 @@ class HomeWithoutGds(Home):
 
 @pytest.mark.server
 @pytest.mark.slow
-def test_a_server_without_gds_is_refused_before_the_search(cli, point_at, patients, tmp_path):
+def test_a_server_without_gds_is_refused_and_stays_empty(cli, point_at, patients, tmp_path):
     server = Server(HomeWithoutGds(tmp_path.resolve() / "plain"), heap="512m")
     try:
         point_at(server.start(), server.home.password())

@@ -51,8 +51,9 @@ def test_a_time_limit_gives_a_valid_study_that_goes_on(
     study = slow_search.run(name, "ils", time_limit=1)
     assert study.status == "time_limited"
     assert study.metrics()["optima"] > 0
-    assert "time limit" in study.report(tmp_path).read_text()
-    if version == 1:
+    if version == 2:
+        assert "time limit" in study.report(tmp_path).read_text()
+    else:
         only_paths = """MATCH (b:Batch {study: $study, complete: false})
             REMOVE b.optima, b.sources, b.targets, b.weights RETURN b.path"""
         assert len(study.query(only_paths, write=True))

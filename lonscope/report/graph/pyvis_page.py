@@ -39,6 +39,7 @@ def render(results: Results, view: str) -> str:
         study=_study(results, drawing, view),
         sampler=wording.origin(results),
         status=results.status,
+        is_stored=results.is_stored,
         findings=results.findings,
     )
     return network.generate_html()
