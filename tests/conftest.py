@@ -102,7 +102,8 @@ class SharedHome(Home):
         program, *rest = (
             each.replace("UseG1GC", "UseSerialGC") for each in super().java(*arguments)
         )
-        return [program, "-XX:TieredStopAtLevel=1", "-XX:-BytecodeVerificationRemote", *rest]
+        unverified = ["-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote"]
+        return [program, "-XX:TieredStopAtLevel=1", *unverified, *rest]
 
 
 @pytest.fixture(scope="session")
