@@ -5,7 +5,7 @@ import warnings
 from dataclasses import replace
 from functools import cached_property
 from numbers import Integral
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 from joblib import effective_n_jobs
@@ -137,6 +137,8 @@ class LONSelector(SelectorMixin, BaseEstimator):
         rows, so ask before pickling.
     """
 
+    #: With metadata routing on, groups arrive unasked: without them, folds would split a group.
+    __metadata_request__fit: ClassVar = {"groups": True}
     #: The objective and its settings, until the selector is pickled.
     _rows: tuple[TableObjective, Settings] | None
     #: The network, once it is searched.

@@ -9,7 +9,7 @@ from scipy import sparse
 from sklearn import config_context
 from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import LinearRegression, LogisticRegression
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, GroupKFold
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 from sksurv.util import Surv
@@ -54,6 +54,15 @@ def test_works_in_a_grid_search(line):
     grid = GridSearchCV(pipeline, {"lonselector__max_features": [1, 3]}, cv=2).fit(*line)
     assert grid.best_params_ == {"lonselector__max_features": 3}
     assert grid.best_estimator_[0].get_feature_names_out().tolist() == ["x1", "x3"]
+
+
+@pytest.mark.parametrize("cv", [3, GroupKFold(3)])
+def test_groups_arrive_by_metadata_routing(line, cv):
+    groups = np.arange(150) // 6
+    pipeline = make_pipeline(LONSelector("additive", cv=cv), LinearRegression())
+    with config_context(enable_metadata_routing=True):
+        routed = pipeline.fit(*line, groups=groups)[0].expected_score_
+    assert routed == LONSelector("additive", cv=cv).fit(*line, groups).expected_score_
 
 
 def test_the_estimator_decides_the_task(line):

@@ -11,7 +11,8 @@ def explain(error: Exception, address: Address, since: float, works: Callable[[]
     """The command has used the server ``since`` then; ``works`` tries whether it takes work."""
     uri, server = address.uri, address.server
     code = getattr(error, "code", None) or ""
-    message = getattr(error, "message", None) or str(error)
+    # The driver's own errors all have one ``message``, which says nothing.
+    message = (isinstance(error, exceptions.Neo4jError) and error.message) or str(error)
     if server and (command := server.stopped_by(since)):
         return (
             f"'lonscope db {command}' stopped Neo4j under this command. Nothing that was stored is "
@@ -34,13 +35,19 @@ def explain(error: Exception, address: Address, since: float, works: Callable[[]
             f"Neo4j ran out of memory: {message}\nGive it a larger heap (for lonscope's own "
             "server: 'lonscope db stop', then 'lonscope db start --heap 8g'), and try again."
         )
+    if isinstance(error, exceptions.ConfigurationError):
+        # The driver raises it where the server lacks something that a connection asks for.
+        return (
+            f"Neo4j at {uri} is too old: {message}\n"
+            "Upgrade it to 5.26 or later, or unset NEO4J_URI, and lonscope starts its own."
+        )
     if isinstance(error, exceptions.DriverError):
         fix = (
             f"Run the command again: it restarts the server. Its log is {server.home.log}."
             if server
             else "Start it or correct NEO4J_URI, and run the command again."
         )
-        return f"Neo4j at {uri} does not answer. Nothing that was stored is lost.\n{fix}"
+        return f"Neo4j at {uri} does not answer: {message}\nNothing that was stored is lost. {fix}"
     is_grave = code.startswith(("Neo.DatabaseError", "Neo.TransientError.General"))
     if server and is_grave and not works():
         # After a failed write, as on a full disk, Neo4j refuses all work until it restarts,

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from platformdirs import user_cache_path
 
+from lonscope.database import maven
 from lonscope.errors import DatabaseError
 from lonscope.runtime import progress, waiting
 
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
     from requests import Session
 
 LOCK = Path(__file__).with_name("jars.lock")
-REPOSITORY = "https://repo.maven.apache.org/maven2"
 _TIMEOUT_SECONDS = 30
 
 
@@ -40,10 +40,10 @@ class Jar:
         return folder() / subfolder / f"{name}.jar"
 
     @property
-    def url(self) -> str:
+    def in_repository(self) -> str:
         name = "-".join(filter(None, [self.artifact, self.version, self.classifier]))
         group = self.group.replace(".", "/")
-        return f"{REPOSITORY}/{group}/{self.artifact}/{self.version}/{name}.jar"
+        return f"{group}/{self.artifact}/{self.version}/{name}.jar"
 
     def is_intact(self) -> bool:
         if not self.path.is_file():
@@ -80,34 +80,35 @@ def fetch() -> None:
         wanted = [jar for jar in jars if not jar.is_intact()]
         if not wanted:
             return
-        size = sum(jar.size for jar in wanted)
+        size, source = sum(jar.size for jar in wanted), maven.repository()
         progress.say(
             f"Fetching {len(wanted)} of the {len(jars)} jars of Neo4j Community, GDS "
             f"and Browser into {folder()}.\nThey are GPLv3 software and run as a separate process."
         )
         with (
             progress.bar("Fetching Neo4j", size, "B", unit_scale=True) as bar,
-            _session() as session,
+            _session(source) as session,
             ThreadPoolExecutor(8) as pool,
         ):
-            for jar in pool.map(lambda jar: _download(jar, session), wanted):
+            for jar in pool.map(lambda jar: _download(jar, source.url, session), wanted):
                 bar.update(jar.size)
 
 
-def _session() -> "Session":
+def _session(source: maven.Repository) -> "Session":
     """It keeps its connections, as making one takes longer than most jars do."""
     from requests import Session
     from requests.adapters import HTTPAdapter, Retry
 
     session = Session()
-    session.mount(REPOSITORY, HTTPAdapter(max_retries=Retry(3, connect=0, status_forcelist=[429])))
+    session.auth = source.login
+    session.mount(source.url, HTTPAdapter(max_retries=Retry(3, connect=0, status_forcelist=[429])))
     return session
 
 
-def _download(jar: Jar, session: "Session") -> Jar:
+def _download(jar: Jar, url: str, session: "Session") -> Jar:
     for _ in range(2):
         try:
-            response = session.get(jar.url, timeout=_TIMEOUT_SECONDS)
+            response = session.get(f"{url}/{jar.in_repository}", timeout=_TIMEOUT_SECONDS)
             response.raise_for_status()
             if hashlib.sha256(response.content).hexdigest() == jar.sha256:
                 jar.path.parent.mkdir(exist_ok=True)
@@ -118,8 +119,9 @@ def _download(jar: Jar, session: "Session") -> Jar:
             cause = str(error)
     raise DatabaseError(
         f"Could not download {jar.path.name}: {cause}\n"
-        "The first start needs the network and 160 MB of disk. Check both, and HTTPS_PROXY, and "
-        "run the command again; or set NEO4J_URI to use a server that you have."
+        "The first start needs the network and 160 MB of disk. Check both, HTTPS_PROXY, and any "
+        f"mirror in {maven.settings_file()}, and run the command again; or set NEO4J_URI to use "
+        "a server that you have."
     )
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,11 @@ def _compiler(**options: Any) -> Callable[[Callable[..., Any]], Any]:
         # watches only the kernel's own file. It names its cache files after the function, so
         # this name makes a change anywhere in this package a miss.
         function.__qualname__ += f"_{_DIGEST}"
-        return njit(cache=True, nogil=True, error_model="numpy", **options)(function)
+        compiled = njit(nogil=True, error_model="numpy", **options)(function)
+        # It fails where no folder can be written, or under NUMBA_DISABLE_JIT.
+        with suppress(RuntimeError, AttributeError):
+            compiled.enable_caching()
+        return compiled
 
     return decorate
 

@@ -4,6 +4,7 @@ A pickle names one of the three public classes, and holds the rest as data.
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -37,9 +38,13 @@ class Predictor(BaseEstimator):
         self.inputs = inputs
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Learn again from other rows, with the same features and settings."""
-        weights = None if sample_weight is None else np.asarray(sample_weight, float)
-        inputs = self.inputs.of(self.inputs.read(X))
+        """Learn again from other rows, with the same features and settings.
+
+        As in a study, rows of weight 0 and rows without a target are left out.
+        """
+        rows = self.inputs.read(X)
+        used, y, weights = _usable(len(rows.matrix), y, sample_weight)
+        inputs = self.inputs.of(replace(rows, written=rows.written[used], matrix=rows.matrix[used]))
         return self.holding(fit_weighted(fresh(self.estimator), inputs, self._target(y), weights))
 
     def predict(self, X: Any) -> np.ndarray:
@@ -84,6 +89,19 @@ class Predictor(BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.string = True
         return tags
+
+
+def _usable(rows: int, y: Any, weights: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
+    """Which rows to learn from, and their targets and weights."""
+    y, each = np.asarray(y), np.ones(rows) if weights is None else np.asarray(weights, float)
+    if y.size != rows or each.shape != (rows,):
+        raise InputError(f"X has {rows:,} rows, so y and any sample_weight need as many values.")
+    if not (np.isfinite(each) & (each >= 0)).all():
+        raise InputError("Each sample_weight must be a number of 0 or more. Correct the others.")
+    used = (each > 0) & pd.DataFrame(y := y.ravel()).notna().all(axis=1).to_numpy()
+    if not used.any():
+        raise InputError("No row has both a target and a weight above 0. Pass other rows.")
+    return used, y[used], None if weights is None else each[used]
 
 
 def require_version(version: int) -> None:
@@ -174,7 +192,12 @@ class Regressor(RegressorMixin, Predictor):
 
     def _target(self, y: Any) -> np.ndarray:
         values = np.asarray(y, float)
-        return getattr(np, self.logarithm)(values) if self.logarithm else values
+        with np.errstate(all="ignore"):
+            learnt = getattr(np, self.logarithm)(values) if self.logarithm else values
+        if len(bad := values[~np.isfinite(learnt)]):
+            whose = "logarithm" if self.logarithm else "value"
+            raise InputError(f"y holds {bad[0]:g}, whose {whose} is not finite. Leave out its row.")
+        return learnt
 
 
 @public

@@ -208,7 +208,7 @@ def _about_rows(
     if name := roles.beside.get("weight"):
         about |= {"weights": weights.read_weights(columns[name]), "weight_column": name}
     if name := roles.beside.get("event"):
-        about["events"] = survival.read_events(columns[name], event_value, warnings)
+        about["events"] = survival.read_events(columns[name], event_value)
         about["event_column"] = name if event_value is None else f"{name}={event_value}"
     return about
 

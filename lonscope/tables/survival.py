@@ -9,18 +9,20 @@ import numpy as np
 import pandas as pd
 
 from lonscope.errors import InputError
-from lonscope.notices import Notice
 from lonscope.spelling import option
 from lonscope.tables.cells.columns import Column
 from lonscope.tables.messages import listed
 from lonscope.tables.names import fold, spell
 from lonscope.tables.target import check_complete
-from lonscope.wording import reading
 
-_HAPPENED = {"1", "true", "t", "yes", "y", "event", "dead", "died", "death", "deceased", "failed"}
-_CENSORED = {"0", "false", "f", "no", "n", "no event", "alive", "living", "survived", "censored"}
-#: Tables disagree on what a 1 means under such a name.
-_CONTRARY_NAME = re.compile(r"cens|cnsr|alive|survived", re.IGNORECASE)
+_YES = ("1", "true", "yes", "t", "y")
+_NO = ("0", "false", "no", "f", "n")
+_HAPPENED = {*_YES, "event", "dead", "died", "death", "deceased", "failed"}
+_CENSORED = {*_NO, "no event", "alive", "living", "survived", "censored"}
+#: Tables disagree on what a yes means under such a name.
+_CONTRARY_NAME = re.compile(
+    r"censor|cens(?![a-z])|cnsr|alive|living|surviv(ed|or|ing)|no.?event|event.?free", re.IGNORECASE
+)
 
 
 def unpacked(y: Any, event: Any) -> tuple[Any, Any]:
@@ -46,7 +48,13 @@ def split_value(event: Any, columns: Collection[str]) -> tuple[Any, str | None]:
     return event[:cut], event[cut + 1 :]
 
 
-def read_events(column: Column, value: str | None, warnings: list[Notice]) -> np.ndarray:
+def as_once_read(event: Any) -> list[Any]:
+    """The ways to name the events that release 2 found: it took a yes for one under any name."""
+    is_open = isinstance(event, str) and "=" not in event and _CONTRARY_NAME.search(event)
+    return [event, *(f"{event}={yes}" for yes in _YES if is_open)]
+
+
+def read_events(column: Column, value: str | None) -> np.ndarray:
     """Which rows had the event: those with ``value``, or else with a word that says so."""
     cells = column.values
     check_complete(cells, "event status")
@@ -55,11 +63,14 @@ def read_events(column: Column, value: str | None, warnings: list[Notice]) -> np
     keys = list(map(_key, labels))
     if value is not None:
         happened = _named(value, labels, cells.name)
+    elif _CONTRARY_NAME.search(name := str(cells.name)) and set(keys) & {*_YES, *_NO}:
+        choices = " or ".join(option("event", f"{name}={label}") for label in sorted(labels)[:2])
+        raise InputError(
+            f"Column {name!r} holds {listed(sorted(labels))}, and under that name tables differ on "
+            f"which is the event. Name the value of the rows that had the event: {choices}."
+        )
     elif set(keys) <= _HAPPENED | _CENSORED:
         happened = _HAPPENED
-        if _CONTRARY_NAME.search(str(cells.name)) and set(keys) in ({"0", "1"}, {"no", "yes"}):
-            event, other = sorted(labels, key=lambda label: _key(label) in _CENSORED)
-            warnings.append(reading.guessed_event(str(cells.name), event, other))
     else:
         raise InputError(
             f"Column {cells.name!r} holds {listed(sorted(labels))}, which does not say what is "

@@ -117,14 +117,6 @@ def guessed_task(target: str, count: int, is_classes: bool) -> str:
 
 
 @notice
-def guessed_event(column: str, event: str, other: str) -> str:
-    return (
-        f"In column {column!r}, read {event} as the event and {other} as censored. "
-        f"Pass {option('event', f'{column}={other}')} if it is the other way round."
-    )
-
-
-@notice
 def zeros_under_logarithm(target: str) -> str:
     return (
         f"The target {target!r} has zeros, so {option('log_target', True)} takes "

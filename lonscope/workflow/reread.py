@@ -33,6 +33,11 @@ def reread(record: Record, data: Any = None) -> tuple[Dataset, Settings]:
         attempts: Any = [{key: value for key, value in given if is_file or key not in OF_FILES}]
     else:
         attempts = _inferred_keywords(record, table, y)
+    attempts = (
+        keywords | {"event": event}
+        for keywords in attempts
+        for event in survival.as_once_read(keywords.get("event"))
+    )
     features, fault = set(record.features), ""
     for keywords in attempts:
         try:

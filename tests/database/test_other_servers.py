@@ -1,6 +1,8 @@
 import os
 import re
 import socket
+import socketserver
+import threading
 
 import pytest
 
@@ -40,12 +42,27 @@ def test_a_wrong_password_or_database(cli, database, point_at, monkeypatch):
     assert "NEO4J_DATABASE" in cli("list", code=2).err
 
 
+def test_a_server_that_is_too_old_is_called_so(cli, point_at):
+    class Handshake(socketserver.BaseRequestHandler):
+        def handle(self):
+            self.request.recv(20)
+            self.request.sendall(bytes([0, 0, 4, 4]))  # Neo4j 4.4 speaks no later protocol
+            self.request.recv(1000)
+
+    with socketserver.TCPServer(("127.0.0.1", 0), Handshake) as old:
+        threading.Thread(target=old.handle_request, daemon=True).start()
+        point_at(f"bolt://127.0.0.1:{old.server_address[1]}", "password")
+        said = cli("list", code=2).err
+    assert "is too old" in said and "Protocol 4.4" in said and "5.26" in said
+
+
 def test_a_server_that_is_down_or_misspelt(cli, point_at, patients):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{closed.getsockname()[1]}"
         point_at(f"bolt://{address}", "password")
-        assert "does not answer" in cli("run", patients, "--target", "outcome", code=2).err
+        said = cli("run", patients, "--target", "outcome", code=2).err
+        assert "does not answer" in said and "Connection refused" in said
         point_at(f"http://{address}", "password")
         assert "such as bolt://" in cli("list", code=2).err
 

@@ -92,9 +92,21 @@ def test_events_as_an_array_or_in_a_structured_target():
     assert tables.read(frame[["x"]], y.days, event=y.status).fingerprint == expected
 
 
-def test_a_name_that_suggests_the_opposite_of_the_event_is_pointed_out():
-    dataset = tables.read(survival([0, 1], "censored"), target="days", event="censored")
-    assert "--event censored=0 if it is the other way round" in str(dataset.warnings[0])
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [("censored", [False, True]), ("CNSR", [0, 1]), ("isAlive", ["N", "Y"]), ("cens", ["F", "T"])],
+)
+def test_a_name_that_suggests_the_opposite_of_the_event_needs_the_value(name, cells):
+    frame, no = survival(cells, name), f"{name}={cells[0]}"
+    with pytest.raises(InputError, match=f"--event {no} or --event {name}={cells[1]}"):
+        tables.read(frame, target="days", event=name)
+    assert tables.read(frame, target="days", event=no).events.tolist() == [True, False] * 15
+
+
+@pytest.mark.parametrize(("name", "cells"), [("alive", ["dead", "alive"]), ("licensed", [1, 0])])
+def test_a_value_or_a_name_that_is_clear_is_taken(name, cells):
+    dataset = tables.read(survival(cells, name), target="days", event=name)
+    assert dataset.events.tolist() == [True, False] * 15
 
 
 @pytest.mark.parametrize(("least", "name"), [(1, "log(n)"), (0, "log(1 + n)")])
