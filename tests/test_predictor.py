@@ -126,7 +126,6 @@ OLD = "dose;day;code;y\n" + "".join(
 )
 
 
-@pytest.mark.filterwarnings("ignore:Left out 1 empty row")
 @pytest.mark.parametrize(
     "new",
     [
@@ -154,6 +153,44 @@ def test_rows_that_cannot_be_read_are_refused(tmp_path, change, message):
     row = {name: [cell] for name, cell in ({"code": 1} | change).items() if cell is not None}
     with pytest.raises(InputError, match=message):
         from_file(tmp_path, OLD).predict(pd.DataFrame(row))
+
+
+def column(*cells, separator=","):
+    return f"x{separator}y\n" + "".join(f"{c}{separator}{n}\n" for n, c in enumerate(cells * 6))
+
+
+POINTS, COMMAS = column("1.5", "8.25"), column("1,5", "8,25", separator=";")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        (POINTS, "x;other\n6,096;1,08\n", 6.096),
+        (COMMAS, "x,other\n6.096,1.08\n", 6.096),
+        (POINTS, "x;other\n6.096;1\n", 6.096),
+        (POINTS, "x;other\n6,096;1\n", "decimals or thousands"),
+        (COMMAS, "x,other\n6.096,1\n", "decimals or thousands"),
+        (column("20%", "90%"), "x,other\n87%,1\n", 0.87),
+        (column("20%", "90%"), "x,other\n87,1\n", "without a unit .* learnt it in %"),
+        (column("20", "90"), "x,other\n87%,1\n", "in % .* learnt it without"),
+        (column("20", "90"), "x,other\n110 lb,1\n", "in lb .* learnt it without"),
+        *[(column("yes", "no"), f"x,other\n{yes},1\n", 1) for yes in ("TRUE", "Y", "1")],
+        *[(column("TRUE", "FALSE"), f"x,other\n{no},1\n", 0) for no in ("No", "n", "0")],
+    ],
+)
+def test_another_notation_gives_the_same_value_or_is_refused(tmp_path, old, new, expected):
+    inputs = from_file(tmp_path, old).inputs
+    (file := tmp_path / "new.csv").write_text(new)
+    if isinstance(expected, str):
+        with pytest.raises(InputError, match=expected):
+            inputs.read(file)
+    else:
+        assert inputs.read(file).matrix.tolist() == [[expected]]
+
+
+def test_f_is_no_only_among_yes_and_no(tmp_path):
+    with pytest.warns(UserWarning, match="not seen"):
+        from_file(tmp_path, column("F", "M")).predict(pd.DataFrame({"x": ["no"]}))
 
 
 def test_a_column_without_any_value_gets_a_warning(tmp_path):

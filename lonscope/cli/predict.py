@@ -15,7 +15,7 @@ from lonscope.runtime import progress, writing
 from lonscope.runtime.counting import counted
 from lonscope.stored import outputs
 from lonscope.tables.logarithm import own_name
-from lonscope.tables.new_rows import NewRows
+from lonscope.tables.new_rows import NewRows, doubts
 from lonscope.workflow.reread import OF_FILES
 
 
@@ -42,14 +42,14 @@ def predict(
     given = {flag: value for flag, value in flags.items() if value is not None}
     is_own_file = bool(source) and writing.is_same(file, own_file)
     if is_own_file:
-        given = {flag: source["keywords"].get(flag) for flag in OF_FILES} | given
-    table = _predictions(model, model.inputs.read(file, **given), about)
+        given = {flag: source["keywords"].get(flag) for flag in (*OF_FILES, "decimal")} | given
+    table = _predictions(model, rows := model.inputs.read(file, **given), about)
     if out:
         _write(table, Path(out).expanduser(), format)
     else:
         output.print_rows(table, format or "csv")
     used = ", ".join(map(repr, model.feature_names_in_)) or "no feature"
-    progress.say(f"Predicted {counted(len(table), 'row')} from {used}.")
+    progress.say(f"Predicted {counted(len(rows.matrix), 'row')} from {used}.")
 
 
 def _predictions(model: Predictor, rows: NewRows, about: dict[str, Any]) -> pd.DataFrame:
@@ -58,7 +58,13 @@ def _predictions(model: Predictor, rows: NewRows, about: dict[str, Any]) -> pd.D
     if isinstance(model, Classifier) and hasattr(model, "predict_proba"):
         chances = zip(model.classes_, model.predict_proba(rows).T, strict=True)
         columns |= {f"probability_{label}": column for label, column in chances}
-    return pd.DataFrame(columns)
+    table = pd.DataFrame(columns, rows.written.index)
+    if len(table) < len(rows.rows):
+        # As objects, since a gap would make the class 1 a 1.0.
+        table = table.astype(object).reindex(rows.rows)
+    if (said := doubts(rows, model.inputs.features)).any():
+        table["doubt"] = said
+    return table
 
 
 def _write(table: pd.DataFrame, out: Path, format: str | None) -> None:

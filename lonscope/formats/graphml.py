@@ -40,7 +40,6 @@ _OPENING = (
 )
 #: Gephi reports a key of the graph as a fault, so direction and features are in its description.
 _DESCRIPTION = re.compile(r"lonscope: fitness is (minimised|maximised); the features are (\[.*\])")
-#: Release 1 had them as keys of the graph.
 
 
 @dataclass(slots=True)
@@ -100,7 +99,7 @@ class _Reader:
             self.open[-1].data[name] = "".join(self.text).strip()
         elif tag == "default":
             self.open[-1].data["default"] = "".join(self.text).strip()
-        elif tag == "desc" and (own := _DESCRIPTION.fullmatch("".join(self.text).strip())):
+        elif tag == "desc" and (own := _DESCRIPTION.fullmatch(_plainly("".join(self.text)))):
             self.network.minimise = own[1] == "minimised"
             self.network.features = _feature_names(own[2])
         elif tag == "key":
@@ -149,7 +148,7 @@ class _Reader:
     def finish(self, graph: _Element) -> None:
         for edge in self.early_edges:
             self.add_edge(edge)
-        if "minimise" in graph.data:
+        if "minimise" in graph.data:  # Release 1 had these as keys of the graph.
             self.network.minimise = graph.data["minimise"].lower() in ("true", "1")
         if "features" in graph.data:
             self.network.features = _feature_names(graph.data["features"])
@@ -163,6 +162,11 @@ def read(text: str, network: Network) -> None:
             f"Line {error.lineno} of {network.name} is not valid XML "
             f"({expat.ErrorString(error.code)}). Mend it, or export the file again."
         ) from None
+
+
+def _plainly(text: str) -> str:
+    """Our JSON escapes all white space but the plain one, so any other is an editor's for it."""
+    return re.sub(r"\s", " ", text).strip()
 
 
 def _feature_names(text: str) -> tuple[str, ...]:

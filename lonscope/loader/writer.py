@@ -89,7 +89,8 @@ class Writer:
 
     def reopen(self, **properties: Any) -> None:
         """Mark the study unfinished, and remove all that was computed from its optima."""
-        computed = dict.fromkeys([*METRICS, "beta", "findings", "evaluations"])
+        # Only version 2 has an edition.
+        computed = dict.fromkeys([*METRICS, "beta", "findings", "evaluations", "edition"])
         self.update(**{"schema_version": SCHEMA_VERSION} | computed | properties, status=UNFINISHED)
         self.sweep("load/clear_links")
         self.sweep("load/clear_analysis")

@@ -1,5 +1,6 @@
 """What a table's feature has to be in new rows: a number, a date, or one of its categories."""
 
+import math
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -11,14 +12,12 @@ from pandas.api import types
 
 from lonscope.dataset import Dataset
 from lonscope.errors import InputError
-from lonscope.notices import Notice
 from lonscope.tables.cells import dates, numbers
 from lonscope.tables.cells.columns import check_finite, check_mark, in_days, not_numbers
-from lonscope.tables.cells.labels import loosely
+from lonscope.tables.cells.labels import NO, YES, loosely
 from lonscope.tables.cells.missing import mask_missing
 from lonscope.tables.messages import first_cell
 from lonscope.tables.names import fold, spell
-from lonscope.wording import reading
 
 _TRUTHS = {"true": "1", "false": "0"}
 
@@ -38,6 +37,10 @@ class Feature:
         """As ``Dataset.matrix`` has it."""
         return self.typical
 
+    def are_unseen(self, values: np.ndarray) -> np.ndarray:
+        """Which values are unlike any that the model learnt from."""
+        return np.zeros(len(values), bool)
+
     def typed(self, values: np.ndarray, written: pd.Series) -> pd.Series:
         """Values of ``Dataset.matrix`` as a column of ``Dataset.frame``."""
         cells = pd.Series(values, written.index)
@@ -55,29 +58,46 @@ class Number(Feature):
     mark: str
     unit: str
     is_checkbox: bool = False
+    #: Beyond these, a value is far outside those that were seen.
+    span: Sequence[float] | None = None
+
+    def are_unseen(self, values: np.ndarray) -> np.ndarray:
+        low, high = self.span or (-np.inf, np.inf)
+        return (values < low) | (values > high)
 
     def read(self, cells: pd.Series, found: dict[str, pd.Series], mark: str | None) -> np.ndarray:
-        """``found`` are the readings of cells of text, and ``mark`` is that of their table."""
+        """``found`` are the readings of cells of text, and ``mark`` is ``table_mark``'s."""
         if found:
-            mark = mark or self.mark or mark
+            mark = mark or self._former_mark(cells, mark)
             values = found.get(mark or ".", next(iter(found.values()))).rename(cells.name)
             if len(bad := cells[cells.notna() & values.isna()]):
                 raise not_numbers(bad, may_be_labels=False)
             check_mark(cells, found, mark)
-            self._check_unit(cells.dropna())
         elif types.is_numeric_dtype(values := in_days(cells)) or not cells.count():
             values = values.astype(float) if cells.count() else pd.Series(np.nan, cells.index)
         else:
             raise not_numbers(cells.dropna(), may_be_labels=False)
         check_finite(values)
+        self._check_unit(cells.dropna())
         return values.to_numpy(float, na_value=0 if self.is_checkbox else np.nan)
 
+    def _former_mark(self, cells: pd.Series, habit: str | None) -> str | None:
+        """The study's, unless it would find thousands where this kind of file has its decimals."""
+        usual = "," if habit is None else "."
+        if self.mark in ("", usual):
+            return self.mark or habit
+        return None if cells.astype("str").str.contains(usual, regex=False).any() else self.mark
+
     def _check_unit(self, cells: pd.Series) -> None:
-        if self.unit and (unit := numbers.unit_of(cells)) not in ("", self.unit):
-            raise InputError(
-                f"Column {cells.name!r} is in {unit} ({first_cell(cells)}), but the model learnt "
-                f"it in {self.unit}. Convert it."
-            )
+        """A bare number is in the study's unit; but 87 and 0.87 could both be 87%."""
+        unit = numbers.unit_of(cells)
+        if cells.empty or unit == self.unit or (not unit and self.unit != "%"):
+            return
+        now, then = (f"in {each}" if each else "without a unit" for each in (unit, self.unit))
+        raise InputError(
+            f"Column {cells.name!r} is {now} ({first_cell(cells)}), but the model learnt it "
+            f"{then}. Write it as the study's table did."
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,7 +121,10 @@ class Category(Feature):
     def typical_value(self) -> float:
         return self.labels.get_indexer([self.typical])[0]
 
-    def read(self, cells: pd.Series, warnings: list[Notice]) -> np.ndarray:
+    def are_unseen(self, values: np.ndarray) -> np.ndarray:
+        return values == len(self.labels)
+
+    def read(self, cells: pd.Series) -> np.ndarray:
         positions, found = pd.factorize(cells)
         exact = {spell(label): code for code, label in enumerate(self.labels)}
         alike: dict[str, int] = {}
@@ -112,13 +135,10 @@ class Category(Feature):
             exact.get(spell(cell), np.nan if gap else self._alike(cell, alike))
             for cell, gap in zip(found, is_gap, strict=True)
         ]
-        values = np.array([*codes, np.nan])[positions]
-        if len(unseen := cells[values == len(self.labels)]):
-            warnings.append(reading.unseen_categories(self.name, len(unseen), first_cell(unseen)))
-        return values
+        return np.array([*codes, np.nan])[positions]
 
     def typed(self, values: np.ndarray, written: pd.Series) -> pd.Series:
-        is_unseen = values == len(self.labels)
+        is_unseen = self.are_unseen(values)
         codes = np.where(np.isnan(values) | is_unseen, -1, values).astype(int)
         cells = pd.Series(pd.Categorical.from_codes(codes, self.labels), written.index)
         if isinstance(self.dtype, pd.CategoricalDtype):
@@ -138,6 +158,8 @@ class Category(Feature):
     def _key(self, label: Any) -> str:
         """One for 1, 1.0, TRUE and 01, which another program may have made of one label."""
         text = loosely(spell(label))
+        if text in YES + NO and all(loosely(spell(each)) in YES + NO for each in self.labels):
+            return str(int(text in YES))
         if not text.isdecimal():  # A long code would lose its last digits as a float.
             with suppress(ValueError):
                 return spell(float(text.replace(",", ".")))
@@ -160,5 +182,15 @@ def features_of(dataset: Dataset, columns: Sequence[int]) -> list[Feature]:
             features.append(Date(*about, notation.dates[name]))
         else:
             mark, unit = notation.numbers.get(name, ("", ""))
-            features.append(Number(*about, mark, unit, name in notation.checkboxes))
+            features.append(Number(*about, mark, unit, name in notation.checkboxes, _span(cells)))
     return features
+
+
+def _span(cells: pd.Series) -> tuple[float, float] | None:
+    """The range and as much again on each side, rounded so that it gives no row's value away."""
+    numeric = cells.astype(float)
+    low, high = float(numeric.min()), float(numeric.max())
+    if not 1e-300 < (width := high - low) < 1e300:
+        return None
+    step = 10.0 ** math.floor(math.log10(width))
+    return (low - width) // step * step, -((-high - width) // step) * step

@@ -18,7 +18,7 @@ from lonscope.tables.cells.columns import table_mark
 from lonscope.tables.cells.missing import mask_missing
 from lonscope.tables.features import Category, Date, Feature, Number
 from lonscope.tables.headless import Layout
-from lonscope.tables.messages import few
+from lonscope.tables.messages import few, first_cell
 from lonscope.tables.names import fold
 from lonscope.tables.reader import row_numbers
 from lonscope.tables.roles import named_columns
@@ -33,6 +33,8 @@ class NewRows:
     #: As ``Dataset.matrix``.
     matrix: np.ndarray
     warnings: list[Notice]
+    #: The numbers of all the rows, also of those that hold nothing to predict from.
+    rows: Sequence[int] = ()
 
 
 def read_new_rows(
@@ -57,6 +59,8 @@ def read_new_rows(
         if isinstance(feature, Number) and _is_text(written[feature.name])
     }
     mark = table_mark(dict(written.items()), texts, table, warnings)
+    if not mark and any(len(found) == 2 for found in texts.values()):
+        mark = _mark_of_all(table, warnings)
     matrix = np.empty(written.shape)
     for column, feature in enumerate(features):
         cells = written[feature.name]
@@ -65,10 +69,43 @@ def read_new_rows(
         elif isinstance(feature, Date):
             matrix[:, column] = feature.read(cells, how.date_order)
         elif isinstance(feature, Category):
-            matrix[:, column] = feature.read(cells, warnings)
+            matrix[:, column] = feature.read(cells)
+        if len(unseen := cells[feature.are_unseen(matrix[:, column])]):
+            kind = reading.far_values if isinstance(feature, Number) else reading.unseen_categories
+            warnings.append(kind(feature.name, len(unseen), first_cell(unseen)))
     if len(matrix) > 1 and len(empty := written.columns[np.isnan(matrix).all(axis=0)]):
         warnings.append(reading.no_values(few(list(map(repr, empty)))))
-    return NewRows(written, matrix, warnings)
+    return NewRows(written, matrix, warnings, range(table.first_row, _last_row(table, written) + 1))
+
+
+def _last_row(table: Table, written: pd.DataFrame) -> int:
+    """Empty rows at the end of a file are none of its rows, but a total is."""
+    last = written.index.max() if len(written) else table.first_row - 1
+    below = table.frame[table.frame.index > last].itertuples(name=None)
+    filled = (row for row, *cells in below if any(pd.notna(c) and str(c).strip() for c in cells))
+    return max(filled, default=last)
+
+
+def doubts(new: NewRows, features: Sequence[Feature]) -> pd.Series:
+    """For each of ``new.rows``: why it has no prediction, or a doubtful one; or else nothing."""
+    found = pd.Series("", new.written.index, dtype=object)
+    for feature, values in zip(features, new.matrix.T, strict=True):
+        found[feature.are_unseen(values)] += reading.doubt(
+            feature.name, isinstance(feature, Number)
+        )
+    if features:
+        found[np.isnan(new.matrix).all(axis=1)] = reading.NO_VALUE
+    return found.str.rstrip().reindex(new.rows, fill_value=reading.NO_SAMPLE)
+
+
+def _mark_of_all(table: Table, warnings: list[Notice]) -> str | None:
+    """Columns that the model does not use may show the decimal mark."""
+    columns = {
+        name: mask_missing(table.frame.iloc[:, place], (), verbatim=False)
+        for name, place in named_columns(table, []).items()
+    }
+    found = {n: numbers.readings(c, numbers.MARKS) for n, c in columns.items() if _is_text(c)}
+    return table_mark(columns, found, table, warnings)
 
 
 def _is_text(cells: pd.Series) -> bool:
@@ -79,14 +116,14 @@ def _columns(
     table: Table, features: Sequence[Feature], missing_values: Sequence[str], warnings: list[Notice]
 ) -> pd.DataFrame:
     places = named_columns(table, warnings)
-    columns = {}
-    for feature, name in zip(features, _names_in(list(places), features, table), strict=True):
+    columns, names = {}, dict(zip(_names_in(list(places), features, table), features, strict=True))
+    for name, feature in names.items():
         cells, is_category = table.frame.iloc[:, places[name]], isinstance(feature, Category)
         if isinstance(cells.dtype, pd.CategoricalDtype):
             cells = cells.astype(object)
         columns[feature.name] = mask_missing(cells, missing_values, verbatim=is_category)
     frame = pd.DataFrame(columns, table.frame.index)
-    return frame if table.own_types else frame[_samples(table, places, len(features), warnings)]
+    return frame if table.own_types else frame[_samples(table, places, names, warnings)]
 
 
 def _names_in(columns: list[str], features: Sequence[Feature], table: Table) -> list[str]:
@@ -112,7 +149,7 @@ def _names_in(columns: list[str], features: Sequence[Feature], table: Table) -> 
 
 
 def _samples(
-    table: Table, places: dict[str, Any], needed: int, warnings: list[Notice]
+    table: Table, places: dict[str, Any], needed: dict[str, Feature], warnings: list[Notice]
 ) -> np.ndarray:
     """Which of a file's rows are to be predicted."""
     columns = {
@@ -120,9 +157,8 @@ def _samples(
         for name, place in places.items()
     }
     used = np.any([cells.notna() for cells in columns.values()], axis=0)
-    if len(columns) == needed:
+    if len(columns) == len(needed):
         # With no other column to show it, a row may be real though all its cells are missing.
         used[:] = True
-    elif len(empty := table.frame.index[~used & np.maximum.accumulate(used[::-1])[::-1]]):
-        warnings.append(reading.empty_rows(len(empty), empty[0]))
-    return rows.without_notes(columns, next(iter(columns)), used, warnings)
+    labelled = {name for name in columns if not isinstance(needed.get(name), Number | Date)}
+    return rows.without_notes(columns, next(iter(columns)), used, warnings, labelled=labelled)

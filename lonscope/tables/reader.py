@@ -64,6 +64,10 @@ def read(
     columns = interpret(cells, table, labelled, how.decimal, warnings)
     if not table.own_types:
         rows.check_totals(columns, roles.target)
+    for each in warnings:
+        # A feature loses little by a label that is split in two, but a target gains a class.
+        if each.is_a(reading.case_kept) and each.facts["column"] == roles.target:
+            raise InputError(f"The target's classes are unclear. {each}")
     is_quantity = measured in ("regression", "counts")
     about = _about_target(columns[roles.target], task, is_quantity, how.log_target, warnings)
 

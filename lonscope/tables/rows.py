@@ -1,7 +1,7 @@
 """Rows that are not samples: empty ones, repeated headers, totals, and those without a target."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 import numpy as np
 import pandas as pd
@@ -44,8 +44,12 @@ def without_notes(
     used: np.ndarray,
     warnings: list[Notice],
     all_text: bool = True,
+    labelled: Collection[str] = (),
 ) -> np.ndarray:
-    """The ``used`` rows, less totals and the repeated headers, which the column ``key`` shows."""
+    """The ``used`` rows, less totals and the repeated headers, which the column ``key`` shows.
+
+    In the ``labelled`` columns, a word such as "average" marks no total.
+    """
     text = [cells for cells in columns.values() if is_text(cells) or cells.dtype == object]
     index, used = columns[key].index, used.copy()
     if all_text and len(text) == len(columns) > 1:
@@ -55,6 +59,7 @@ def without_notes(
         if header.any():
             warnings.append(reading.repeated_header(index[header][0]))
             used &= ~header
+    text = [cells for cells in text if cells.name not in labelled]
     while used.sum() > 2 and _is_summary(text, last := np.flatnonzero(used)[-1]):
         warnings.append(reading.total_row(index[last]))
         used[last] = False

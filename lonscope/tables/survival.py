@@ -11,14 +11,13 @@ import pandas as pd
 from lonscope.errors import InputError
 from lonscope.spelling import option
 from lonscope.tables.cells.columns import Column
+from lonscope.tables.cells.labels import NO, YES
 from lonscope.tables.messages import listed
 from lonscope.tables.names import fold, spell
 from lonscope.tables.target import check_complete
 
-_YES = ("1", "true", "yes", "t", "y")
-_NO = ("0", "false", "no", "f", "n")
-_HAPPENED = {*_YES, "event", "dead", "died", "death", "deceased", "failed"}
-_CENSORED = {*_NO, "no event", "alive", "living", "survived", "censored"}
+_HAPPENED = {*YES, "event", "dead", "died", "death", "deceased", "failed"}
+_CENSORED = {*NO, "no event", "alive", "living", "survived", "censored"}
 #: Tables disagree on what a yes means under such a name.
 _CONTRARY_NAME = re.compile(
     r"censor|cens(?![a-z])|cnsr|alive|living|surviv(ed|or|ing)|no.?event|event.?free", re.IGNORECASE
@@ -51,7 +50,7 @@ def split_value(event: Any, columns: Collection[str]) -> tuple[Any, str | None]:
 def as_once_read(event: Any) -> list[Any]:
     """The ways to name the events that release 2 found: it took a yes for one under any name."""
     is_open = isinstance(event, str) and "=" not in event and _CONTRARY_NAME.search(event)
-    return [event, *(f"{event}={yes}" for yes in _YES if is_open)]
+    return [event, *(f"{event}={yes}" for yes in YES if is_open)]
 
 
 def read_events(column: Column, value: str | None) -> np.ndarray:
@@ -63,7 +62,7 @@ def read_events(column: Column, value: str | None) -> np.ndarray:
     keys = list(map(_key, labels))
     if value is not None:
         happened = _named(value, labels, cells.name)
-    elif _CONTRARY_NAME.search(name := str(cells.name)) and set(keys) & {*_YES, *_NO}:
+    elif _CONTRARY_NAME.search(name := str(cells.name)) and set(keys) & {*YES, *NO}:
         choices = " or ".join(option("event", f"{name}={label}") for label in sorted(labels)[:2])
         raise InputError(
             f"Column {name!r} holds {listed(sorted(labels))}, and under that name tables differ on "

@@ -76,11 +76,6 @@ def total_row(row: int) -> str:
 
 
 @notice
-def empty_rows(count: int, row: int) -> str:
-    return f"Left out {counted(count, 'empty row')} (the first is row {row})."
-
-
-@notice
 def weightless_rows(count: int) -> str:
     return f"Left out {counted(count, 'row')} of weight 0."
 
@@ -170,6 +165,14 @@ def merged_labels(column: str, merged: Few) -> str:
 
 
 @notice
+def case_kept(column: str, codes: Few) -> str:
+    return (
+        f"In column {column!r}, {listed(codes, hint='')} count as different codes. Write them in "
+        f"one case if they are not, or pass {option('categorical', column)} if they are."
+    )
+
+
+@notice
 def checkboxes(columns: Few) -> str:
     return (
         f"Read the blank cells of {listed(columns)} as 0, since all others hold one mark, like a "
@@ -196,6 +199,24 @@ def unseen_categories(column: str, count: int, cell: str) -> str:
         f"Column {column!r} has {counted(count, 'cell')} of a category that the model has not "
         f"seen ({cell})."
     )
+
+
+@notice
+def far_values(column: str, count: int, cell: str) -> str:
+    return (
+        f"Column {column!r} has {counted(count, 'value')} far outside those that the model has "
+        f"seen ({cell})."
+    )
+
+
+NO_VALUE = "All that the model uses is missing."
+NO_SAMPLE = "The row is empty, skipped, a header or a total."
+
+
+def doubt(column: str, is_number: bool) -> str:
+    """To stand beside a row's prediction, before any others."""
+    what = "is far outside what" if is_number else "has a category other than those that"
+    return f"Its {column!r} {what} the model has seen. "
 
 
 @notice

@@ -42,6 +42,23 @@ def test_predict_gives_a_row_for_each_row(cli, study, file, patients):
     assert "lack 1 column" in cli("predict", file, "new.csv", code=2).err
 
 
+def test_every_row_keeps_its_place_and_has_its_doubt_beside_it(cli, tmp_path):
+    random = np.random.default_rng(0)
+    X = pd.DataFrame({"rating": ["poor", "average", "good"] * 30, "dose": random.uniform(1, 9, 90)})
+    y = (X.dose + X.rating.map({"poor": 0, "average": 3, "good": 6}) > 8).astype(int)
+    lonscope.select(X, y.rename("y"), store=False, analyses=False, out=".")
+    lines = ["good,8,a", "", ",,", "good,1e9,b", "superb,-999,c", ",,d", "poor,2,e", "average,1,f"]
+    (tmp_path / "new.csv").write_text("\n".join(["rating,dose,name", *lines, ""]))
+    printed = cli("predict", "study.json", "new.csv").out
+    rows = pd.read_csv(io.StringIO(printed), dtype=str, keep_default_na=False)
+    assert rows.predicted_y[[0, 1, 2, 6, 7]].tolist() == ["1", "", "", "0", "0"]
+    assert (rows.doubt == "").tolist() == [True, *[False] * 5, True, True]
+    assert rows.doubt[3] == "Its 'dose' is far outside what the model has seen."
+    assert "'rating' has a category" in rows.doubt[4] and "'dose' is far" in rows.doubt[4]
+    cli("predict", "study.json", "new.csv", "--out", "out.json")
+    assert json.loads((tmp_path / "out.json").read_text())[1]["predicted_y"] is None
+
+
 def test_predict_replaces_only_its_own_files(cli, file, patients, tmp_path):
     for out in ("out.csv", "out.csv", "out.json", "out.json"):
         cli("predict", file, patients, "--out", out)

@@ -159,3 +159,13 @@ def test_graphml_has_no_key_of_the_graph_and_release_1s_is_still_read(file):
     for content in (text, re.sub("<desc>.*", data, text).replace("<key", f"{keys}<key", 1)):
         file.write_bytes(content.encode())
         assert (formats.read(file).minimise, formats.read(file).features) == (True, ("a", "Δ"))
+
+
+def test_a_no_break_space_in_a_name_or_around_it_loses_no_name(tmp_path):
+    nodes = '<node id="01"><data key="f">1</data></node>'
+    own = 'lonscope: fitness is minimised; the features are ["a\\u00a0b", "c d"]'
+    for description in (own, own.replace(" ", "\u00a0")):
+        graph = f'<key id="f" attr.name="fitness"/><graph><desc>{description}</desc>{nodes}</graph>'
+        (file := tmp_path / "lon.graphml").write_text(f"<graphml>{graph}</graphml>", "utf-8")
+        lon = formats.read(file)
+        assert lon.minimise and lon.features == ("a\u00a0b", "c d")

@@ -140,6 +140,8 @@ def _check_labels(
         raise not_numbers(bad)  # They are numbers, but with another decimal mark or unit.
     many, share = values.nunique() > _FEW, values.count() / cells.count()
     mostly = share >= 0.5 or values.nunique() > bad.astype("str").nunique()
+    # SAS and Stata write their reasons for a gap as .a to .z.
+    declared |= share > 0 and bool(first.astype("str").str.fullmatch(r"\.[A-Za-z_]").all())
     if declared or share >= 0.9 or (many and mostly):
         raise not_numbers(bad)
     if share >= 0.5:
@@ -172,7 +174,10 @@ def _fits_integers(values: np.ndarray) -> bool:
 
 def in_days(cells: pd.Series) -> pd.Series:
     """Durations as numbers, and any other cells as they are."""
-    return cells / pd.Timedelta(days=1) if types.is_timedelta64_dtype(cells) else cells
+    if cells.dtype.kind != "m":
+        return cells
+    days = (cells / pd.Timedelta(days=1)).to_numpy(float, na_value=np.nan)
+    return pd.Series(days, cells.index, name=cells.name)
 
 
 def _typed(cells: pd.Series, categorical: bool, table: Table) -> Column:

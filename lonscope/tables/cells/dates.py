@@ -12,13 +12,16 @@ from lonscope.tables.messages import first_cell
 ORDERS = {"dmy": r"\3-\2-\1\4", "mdy": r"\3-\1-\2\4"}
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\\.?"
 _YEAR_LAST = r"(\d\d?)[-/.](\d\d?)[-/.](\d{4}|\d\d)($|[ T,].*)"
+#: SAS's, as in 05MAR20:08:30:00.
+_UNSPACED = rf"(\d\d?)({_MONTH})(\d{{4}}|\d\d)(?::(\d\d?:.*))?"
 _DATE = "|".join(
     (
         r"\d{4}[-/.]\d\d?[-/.]\d\d?(?:$|[ T,].*)",
         r"(?:19|20)\d\d(?:-0[1-9]|-1[0-2]|-?Q[1-4])",
         _YEAR_LAST,
         rf"(?:[a-z]+,? )?(?:\d\d?(?:st|nd|rd|th|\.)?[- ]?)?{_MONTH}[- ]?(?:\d\d?\w*,? )?\d{{4}}.*",
-        rf"\d\d?[- ]{_MONTH}[- ]\d\d",
+        rf"\d\d?[- ]{_MONTH}[- ]\d\d(?: \d\d?:.*)?",
+        _UNSPACED,
     )
 )
 _IS_DATE = re.compile(_DATE, re.IGNORECASE).fullmatch
@@ -41,9 +44,10 @@ def to_days(cells: pd.Series, order: str | None) -> pd.Series:
     if types.is_datetime64_any_dtype(cells):
         return _days(pd.to_datetime(cells, utc=True))
     text = cells.astype("str")
+    spaced = text.str.replace(f"(?i)^{_UNSPACED}$", r"\1-\2-\3 \4", regex=True).str.rstrip()
     year_last = text.str.fullmatch(_YEAR_LAST).any()
     found = [
-        _parse(text, each) for each in ([order or "dmy"] if order or not year_last else ORDERS)
+        _parse(spaced, each) for each in ([order or "dmy"] if order or not year_last else ORDERS)
     ]
     most = max(days.count() for days in found)
     days, *others = (days for days in found if days.count() == most)

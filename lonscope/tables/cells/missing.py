@@ -13,6 +13,7 @@ from pandas.api import types
 #: "None" and "-" are not among them, since they often mean zero or are a label.
 _WORDS = (
     *("NA", "na", "N/A", "n/a", "NaN", "nan", "NAN", "NaT", "NULL", "null", "Null", "<NA>", "?"),
+    ".",  # of SAS, Stata and SPSS
     *("#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?", "#NULL!"),
 )
 

@@ -43,6 +43,8 @@ def read_delimited(text: str, target: object, skip_rows: Collection[int], no_hea
     if no_header:
         position, names = -1, _stand_in_names(rows)
     body = text if no_header else text[ends[position] :]
+    if not no_header and _has_row_names(names, rows[position + 1 :], body):
+        names = ["", *names]
     lines = body.count("\n") + (not body.endswith("\n"))
     check_shape(lines, len(names))
     width = _usual_width(rows[position + 1 :])[0]
@@ -52,6 +54,21 @@ def read_delimited(text: str, target: object, skip_rows: Collection[int], no_hea
         _check_quotes(frame, separator)
     return Table(
         frame, semicolons=separator == ";", first_row=position + 2, header_row=position + 1
+    )
+
+
+def _has_row_names(names: list[str], rows: Sequence[Sequence[str]], body: str) -> bool:
+    """R's ``write.table`` starts each row with its name in quotes, and gives that no heading."""
+    rows = [row for row in rows[: FIRST_ROWS // 2] if row]
+    if len(rows) < 2 or any(len(row) != len(names) + 1 for row in rows):
+        return False
+    if not any(row[-1].strip() for row in rows):
+        return False
+    if body.startswith('"') and len({row[0] for row in rows}) == len(rows):
+        return True
+    raise InputError(
+        f"The rows have {len(names) + 1} cells, but the header has {len(names)}. Name every "
+        "column, that of any row names too, and quote cells that hold the separator."
     )
 
 
