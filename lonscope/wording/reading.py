@@ -203,10 +203,7 @@ def unseen_categories(column: str, count: int, cell: str) -> str:
 
 @notice
 def far_values(column: str, count: int, cell: str) -> str:
-    return (
-        f"Column {column!r} has {counted(count, 'value')} far outside those that the model has "
-        f"seen ({cell})."
-    )
+    return f"Column {column!r} has {counted(count, 'value')} far outside the study's ({cell})."
 
 
 NO_VALUE = "All that the model uses is missing."
@@ -215,8 +212,8 @@ NO_SAMPLE = "The row is empty, skipped, a header or a total."
 
 def doubt(column: str, is_number: bool) -> str:
     """To stand beside a row's prediction, before any others."""
-    what = "is far outside what" if is_number else "has a category other than those that"
-    return f"Its {column!r} {what} the model has seen. "
+    what = "far outside the study's values" if is_number else "none of the study's categories"
+    return f"Its {column!r} is {what}. "
 
 
 @notice

@@ -53,8 +53,8 @@ def test_every_row_keeps_its_place_and_has_its_doubt_beside_it(cli, tmp_path):
     rows = pd.read_csv(io.StringIO(printed), dtype=str, keep_default_na=False)
     assert rows.predicted_y[[0, 1, 2, 6, 7]].tolist() == ["1", "", "", "0", "0"]
     assert (rows.doubt == "").tolist() == [True, *[False] * 5, True, True]
-    assert rows.doubt[3] == "Its 'dose' is far outside what the model has seen."
-    assert "'rating' has a category" in rows.doubt[4] and "'dose' is far" in rows.doubt[4]
+    assert rows.doubt[3] == "Its 'dose' is far outside the study's values."
+    assert "'rating' is none" in rows.doubt[4] and "'dose' is far" in rows.doubt[4]
     cli("predict", "study.json", "new.csv", "--out", "out.json")
     assert json.loads((tmp_path / "out.json").read_text())[1]["predicted_y"] is None
 
