@@ -399,7 +399,10 @@ def delete(name: str) -> None:
 
 def is_file(name: File) -> bool:
     """Whether it means the file of a study that is not stored."""
-    return isinstance(name, os.PathLike) or Path(str(name)).name == report.STUDY
+    path = Path(str(name))
+    # Path.is_file raises for a name that is too long for a file.
+    is_renamed = path.suffix.lower() == ".json" and os.path.isfile(path)  # noqa: PTH113
+    return isinstance(name, os.PathLike) or path.name == report.STUDY or is_renamed
 
 
 def load(name: File) -> Study:

@@ -4,6 +4,7 @@ import io
 import json
 import pickle
 import shutil
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -183,7 +184,8 @@ def fitted(table, columns=(0, 1, 3), **options):
 
 def answers(model, X):
     new = X.assign(site=X.site.mask(X.index % 7 == 0, "moon"), age=X.age.mask(X.index % 5 == 0) * 3)
-    return getattr(model, "predict_proba", model.predict)(new).tolist()
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        return getattr(model, "predict_proba", model.predict)(new).tolist()
 
 
 @pytest.mark.filterwarnings("ignore:Column 'site' has")
@@ -261,6 +263,7 @@ def test_the_check_of_pickles_would_see_rows(X, study):
         passed_on((study, X.to_numpy()[:, 0].tolist()), X)
 
 
+@pytest.mark.filterwarnings("ignore:.*far outside")
 def test_the_task_says_that_a_target_is_counts(X, table):
     study = lonscope.select(X, table.visits, task="counts", store=False)
     assert "Poisson D²" in study.summary()["answer"][1]
@@ -272,3 +275,12 @@ def test_the_task_says_that_a_target_is_counts(X, table):
     assert plain.model(["age"]).predict(pd.DataFrame({"age": [-30]})) < 0
     with pytest.raises(InputError, match="Counts cannot be negative"):
         lonscope.select(X, -table.visits, task="counts")
+
+
+def test_the_file_may_be_renamed_and_indented_but_not_changed(study, tmp_path):
+    text = study.report(tmp_path).with_name("study.json").read_text()
+    (file := tmp_path / "Ward 3.JSON").write_text(json.dumps(json.loads(text), indent=2))
+    assert lonscope.load(str(file)).summary() == study.summary()
+    file.write_text(text.replace("rows", "swor"))
+    with pytest.raises(InputError, match="it is damaged"):
+        lonscope.load(str(file))

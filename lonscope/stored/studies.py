@@ -3,6 +3,7 @@
 Both have the database's schema version. The file is JSON, and reading it runs nothing.
 """
 
+import hashlib
 import json
 from base64 import b64decode, b64encode
 from typing import Any
@@ -45,13 +46,23 @@ def from_data(data: dict[str, Any]) -> Contents:
 
 
 def to_json(contents: Contents) -> bytes:
-    return json.dumps(as_data(contents)).encode()
+    data = json.loads(json.dumps(as_data(contents)))
+    return json.dumps(data | {"sha256": _digest(data)}).encode()
+
+
+def _digest(data: dict[str, Any]) -> str:
+    """Many parts are read only on use, too late to blame the file for damage in them."""
+    return hashlib.sha256(json.dumps(data, sort_keys=True).encode()).hexdigest()
 
 
 def read(file: File) -> Contents:
     raw = files.read_bytes(file)
     try:
-        return from_data(json.loads(raw))
+        data = json.loads(raw)
+        Record(data["properties"]).require_readable()
+        if data.pop("sha256") != _digest(data):
+            raise ValueError("It has changed since it was written.")
+        return from_data(data)
     except InputError:
         raise
     except (ValueError, LookupError, TypeError, AttributeError) as error:
