@@ -1,13 +1,14 @@
 """A study that has lost its rows takes them as an argument, and checks them."""
 
-import json
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import lonscope
+from lonscope.record import Record
 
 
 @pytest.fixture(scope="module")
@@ -53,11 +54,23 @@ def test_another_table_is_refused(made, bare, frame):
                 study.model(data=other)
 
 
-def test_a_model_that_is_not_the_stored_one_is_refused(made, frame, tmp_path):
-    file = made.report(tmp_path).with_name("study.json")
-    stored = json.loads(file.read_bytes())
+def as_if(study, document, old, new):
+    """The study without its rows, as if it had been stored with another word in a property."""
+    contents = study._contents
+    text = contents.record.properties[document]
+    assert old in text
+    record = Record(contents.record.properties | {document: text.replace(old, new)})
+    return lonscope.Study(replace(contents, record=record))
+
+
+def test_a_study_that_took_a_yes_for_the_event_under_any_name_finds_its_table(frame, tmp_path):
+    file = tmp_path / "old.csv"
+    frame[["age", "bill"]].assign(cens=np.where(frame.pulse < 1, "Yes", "No")).to_csv(file)
+    study = lonscope.select(file, target="bill", event="cens=Yes", store=False, analyses=False)
+    assert as_if(study, "source", "cens=Yes", "cens").assess("age").equals(study.assess("age"))
+
+
+def test_a_model_that_is_not_the_stored_one_is_refused(made, frame):
     for old, new, cause in (("2.5", "250.0", "now scores"), ("ridge", "Bayes", "your own Bayes")):
-        config = {"config": stored["properties"]["config"].replace(old, new)}
-        file.write_text(json.dumps(stored | {"properties": stored["properties"] | config}))
         with pytest.raises(lonscope.InputError, match=cause):
-            lonscope.load(file).assess(["age"], frame)
+            as_if(made, "config", old, new).assess(["age"], frame)
