@@ -33,17 +33,20 @@ class Jar:
     sha256: str
 
     @property
+    def file_name(self) -> str:
+        """As Maven names it."""
+        return "-".join(filter(None, [self.artifact, self.version, self.classifier])) + ".jar"
+
+    @property
     def path(self) -> Path:
         # Neo4j scans every jar in its plugin folder, so GDS's libraries stay outside it.
         subfolder = "plugins" if self.group == "org.neo4j.gds" else self.part
-        name = "-".join(filter(None, [self.group, self.artifact, self.version, self.classifier]))
-        return folder() / subfolder / f"{name}.jar"
+        return folder() / subfolder / f"{self.group}-{self.file_name}"
 
     @property
     def in_repository(self) -> str:
-        name = "-".join(filter(None, [self.artifact, self.version, self.classifier]))
         group = self.group.replace(".", "/")
-        return f"{group}/{self.artifact}/{self.version}/{name}.jar"
+        return f"{group}/{self.artifact}/{self.version}/{self.file_name}"
 
     def is_intact(self) -> bool:
         if not self.path.is_file():

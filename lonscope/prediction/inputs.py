@@ -45,7 +45,7 @@ class Inputs:
         columns = {}
         for feature, values in zip(self.features, rows.matrix.T, strict=True):
             if self.refuses_unseen and isinstance(feature, Category):
-                values = np.where(values == len(feature.labels), np.nan, values)
+                values = np.where(feature.are_unseen(values), np.nan, values)
             if feature.name in self.refuses_gaps:
                 values = np.where(np.isnan(values), feature.typical_value, values)
             columns[feature.name] = feature.typed(values, rows.written[feature.name])

@@ -77,9 +77,8 @@ class Predictor(BaseEstimator):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)
-        if version := self.__dict__.pop(
-            "version", None
-        ):  # Release 2 pickled the objects themselves.
+        # Release 2 gave no version, and pickled the objects themselves.
+        if version := self.__dict__.pop("version", None):
             require_version(version)
             self.inputs = Inputs.from_data(state["inputs"])
             for name in state.keys() & _ESTIMATORS:

@@ -46,7 +46,7 @@ def from_data(data: dict[str, Any]) -> Contents:
 
 
 def to_json(contents: Contents) -> bytes:
-    data = json.loads(json.dumps(as_data(contents)))
+    data = as_data(contents)
     return json.dumps(data | {"sha256": _digest(data)}).encode()
 
 

@@ -81,9 +81,9 @@ def read_new_rows(
 def _last_row(table: Table, written: pd.DataFrame) -> int:
     """Empty rows at the end of a file are none of its rows, but a total is."""
     last = written.index.max() if len(written) else table.first_row - 1
-    below = table.frame[table.frame.index > last].itertuples(name=None)
-    filled = (row for row, *cells in below if any(pd.notna(c) and str(c).strip() for c in cells))
-    return max(filled, default=last)
+    below = table.frame[table.frame.index > last]
+    filled = [any(pd.notna(c) and str(c).strip() for c in row) for row in below.to_numpy(object)]
+    return max(below.index[filled], default=last)
 
 
 def doubts(new: NewRows, features: Sequence[Feature]) -> pd.Series:
