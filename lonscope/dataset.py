@@ -14,6 +14,8 @@ import pandas as pd
 from lonscope.notices import Notice
 
 Task = Literal["classification", "regression", "survival"]
+#: A feature's label that fewer rows share could point to one of them, so no output names it.
+LEAST_SHARED = 5
 _BY_ROW = ("y", "groups", "times", "weights", "events")
 #: How much of a frame is copied at a time: few enough cells for the processor's cache, but enough
 #: rows to be worth a call into pandas.
@@ -33,6 +35,10 @@ class Notation:
     dates: Mapping[str, str | None] = field(default_factory=dict)
     #: The features in which a blank cell is 0.
     checkboxes: frozenset[str] = frozenset()
+    #: Each number that stands for a missing cell, after the name of its feature.
+    codes: tuple[tuple[str, float], ...] = ()
+    #: Whether far-off numbers are bounded.
+    is_bounded: bool = False
     #: All the table's columns in their order, and the target's, for rows that have no header.
     layout: tuple[tuple[str, ...], str] = ((), "")
 
@@ -67,6 +73,9 @@ class Dataset:
     event_column: str | None = None
     #: For each row that was read, whether it was left out for its weight of 0; None if none was.
     weightless: np.ndarray | None = None
+    #: For each other row that was read: its place here, which for a copy is its original's, and −1
+    #: for one that a guard left out. None if each has a place of its own.
+    places: np.ndarray | None = None
     #: Each row's position in the table that was read; None once rows have been taken.
     positions: np.ndarray | None = None
     notation: Notation = Notation()
@@ -132,12 +141,17 @@ class Dataset:
                 digest.update(name.encode() + values.astype("<f8").tobytes())
         return digest.hexdigest()
 
+    def are_left_out(self) -> np.ndarray:
+        """For each of ``places``, whether its row is a copy, or is left out for another reason."""
+        assert self.places is not None
+        return pd.Index(self.places).duplicated() | (self.places < 0)
+
     def take(self, rows: np.ndarray) -> "Dataset":
         """The same columns with only the rows at these positions."""
         by_row = {name: getattr(self, name) for name in _BY_ROW}
         taken = {name: values[rows] for name, values in by_row.items() if values is not None}
         frame = self.frame.iloc[rows].reset_index(drop=True)
-        return replace(self, frame=frame, weightless=None, positions=None, **taken)
+        return replace(self, frame=frame, weightless=None, places=None, positions=None, **taken)
 
     def select(self, columns: Sequence[int]) -> "Dataset":
         """The same rows with only the columns at these positions."""
@@ -146,6 +160,28 @@ class Dataset:
             frame=self.frame.iloc[:, list(columns)],
             categorical=tuple(self.categorical[column] for column in columns),
         )
+
+    def are_shared(self, column: int) -> np.ndarray:
+        """For each of a feature's categories, whether ``LEAST_SHARED`` rows have it."""
+        labels = pd.Categorical(self.frame.iloc[:, column])
+        return (
+            np.bincount(labels.codes + 1, minlength=len(labels.categories) + 1)[1:] >= LEAST_SHARED
+        )
+
+    def pooled(self) -> "Dataset":
+        """With the shared categories numbered from 0, and all others under the next number.
+
+        A model gives that number to any label that it does not know. So if the others are rare
+        even together, they get the number after it, and their few rows speak for no new one.
+        """
+        frame = self.frame.copy(deep=False)
+        for column in np.flatnonzero(self.categorical).tolist():
+            is_shared, old = self.are_shared(column), pd.Categorical(frame.iloc[:, column]).codes
+            count = int(is_shared.sum())
+            pool = count + int((~is_shared[old[old >= 0]]).sum() < LEAST_SHARED)
+            new = np.append(np.where(is_shared, is_shared.cumsum() - 1, pool), -1)[old]
+            frame[self.features[column]] = pd.Categorical.from_codes(new, range(pool + 1))
+        return replace(self, frame=frame)
 
     def typical_row(self) -> pd.DataFrame:
         """Each column's middle number or commonest category, in the column's own type."""

@@ -1,7 +1,8 @@
 """A warning, a note or a reason, as data. It becomes a sentence only when it is read.
 
 A function in ``wording/`` words each kind. Its name and its parameters are stored with a study, so
-they belong to the stored format.
+they belong to the stored format. Only a parameter ``quoted`` may hold the content of cells. That is
+shown on the terminal and never stored, so the sentence must stand without it.
 """
 
 import inspect
@@ -26,6 +27,11 @@ class Notice:
 
     def is_a(self, kind: Callable[..., "Notice"]) -> bool:
         return self.kind == kind.__name__
+
+    def unquoted(self) -> "Notice":
+        """Without what it quotes from the table, so that it may be stored and passed on."""
+        facts = {name: fact for name, fact in self.facts.items() if name != "quoted"}
+        return Notice(self.kind, facts)
 
     def __str__(self) -> str:
         """The sentence, which names options as its reader writes them."""

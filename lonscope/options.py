@@ -70,9 +70,12 @@ class Option(NamedTuple):
         values = self.values
         if value is None:
             return None
-        if values.choices and value not in values.choices:
-            hint = suggest(str(value), values.choices)
-            raise InputError(f"{option(self.name)} cannot be {value!r}. {hint}")
+        if values.choices and values.is_repeated:
+            value = tuple(value) if isinstance(value, list | tuple | set) else (value,)
+        for each in value if values.choices and values.is_repeated else [value]:
+            if values.choices and each not in values.choices:
+                hint = suggest(str(each), values.choices)
+                raise InputError(f"{option(self.name)} cannot be {each!r}. {hint}")
         if values.holds is None or values.type is None:
             return value
         if not values.holds(value):
@@ -82,7 +85,11 @@ class Option(NamedTuple):
     def documented(self) -> str:
         """Its entry among a docstring's parameters."""
         choices = ", ".join(f'``"{each}"``' for each in self.values.choices)
-        parts = [self.description, choices and f"One of {choices}.", self.in_python]
+        parts = [
+            self.description,
+            choices and f"{'Any' if self.values.is_repeated else 'One'} of {choices}.",
+            self.in_python,
+        ]
         text = textwrap.fill(" ".join(filter(None, parts)), 92)
         return f"{self.name}\n{textwrap.indent(text, '    ')}"
 

@@ -2,7 +2,6 @@
 
 import inspect
 import warnings
-from dataclasses import replace
 from functools import cached_property
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, ClassVar, Self
@@ -11,7 +10,6 @@ import numpy as np
 from joblib import effective_n_jobs
 from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
-from sklearn.model_selection import StratifiedKFold
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
@@ -27,7 +25,7 @@ from lonscope.public import public
 from lonscope.runtime import progress
 from lonscope.runtime.parallel import Workers
 from lonscope.runtime.plain import plain
-from lonscope.settings import Settings, check_name
+from lonscope.settings import GUARDS, Settings, check_name
 from lonscope.spelling import Spelling, spelled
 from lonscope.stored import selectors, studies
 from lonscope.wording import reading
@@ -39,7 +37,11 @@ if TYPE_CHECKING:
     from lonscope.study import Study
 
 _OF_SUBSETS = ["bits", "size", "score", "recommended", "difference", "low", "high"]
-
+#: The reader's warnings that tell of a choice which it made for the user.
+_TOLD: tuple[Any, ...] = (
+    *(reading.guessed_task, reading.copied_rows, reading.grouped_by, reading.ordered_by),
+    *(reading.codes_as_gaps, reading.coded_targets, reading.far_cells),
+)
 
 #: The options that the selector has under other names.
 _ARGUMENTS = {
@@ -112,6 +114,8 @@ class LONSelector(SelectorMixin, BaseEstimator):
         ``{"blood": {"features": ["sodium", "urea"], "cost": 25}}``.
     error_rate : float
         How often a test may err, and an interval miss.
+    trust : str, sequence of str or None
+        The guards to turn off: any of "copies", "cells", "ids" and "folds".
 
     Attributes
     ----------
@@ -168,6 +172,7 @@ class LONSelector(SelectorMixin, BaseEstimator):
         task: str | None = None,
         panels: Any = None,
         error_rate: float = 0.05,
+        trust: Any = None,
     ) -> None:
         self.estimator = estimator
         self.cv = cv
@@ -186,6 +191,7 @@ class LONSelector(SelectorMixin, BaseEstimator):
         self.task = task
         self.panels = panels
         self.error_rate = error_rate
+        self.trust = trust
 
     def fit(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> Self:
         """Choose the features.
@@ -202,7 +208,7 @@ class LONSelector(SelectorMixin, BaseEstimator):
             answer, findings, batches = select(
                 objective, settings if is_priced else settings.for_verdicts()
             )
-            guesses = [each for each in dataset.warnings if each.is_a(reading.guessed_task)]
+            guesses = [each.unquoted() for each in dataset.warnings if any(map(each.is_a, _TOLD))]
             self.answer_, self.warnings_ = (
                 findings.answer,
                 [*map(str, guesses), *map(str, findings.warnings)],
@@ -297,11 +303,14 @@ class LONSelector(SelectorMixin, BaseEstimator):
 
     def _same_rows(self, *given: Any) -> tuple[TableObjective, Settings]:
         fingerprint, config = self._marks(self._rows) if self._rows else self._fitted_to
-        with progress.silenced(), spelled(_Arguments()):
+        for trust in (self.trust, GUARDS):  # Earlier releases had no guards.
             # Reading notes the columns' names, which must stay those of the fit.
-            rows = LONSelector(**self.get_params(deep=False))._posed(*given, config["seed"])
-        now = self._marks(rows)
-        if now[0] != fingerprint:
+            other = LONSelector(**self.get_params(deep=False) | {"trust": trust})
+            with progress.silenced(), spelled(_Arguments()):
+                rows = other._posed(*given, config["seed"])
+            if (now := self._marks(rows))[0] == fingerprint:
+                break
+        else:
             raise InputError(
                 "These are not the rows that the selector was fitted to. Pass the same X and y, "
                 "and any groups and sample_weight; or fit it again."
@@ -332,10 +341,11 @@ class LONSelector(SelectorMixin, BaseEstimator):
         features = frame.columns.tolist()
         # With a survival target, it is the estimator that is wrong if the two disagree.
         told = None if arrays.is_structured(y) else fitness.task_of(self.estimator)
-        dataset, settings = read_table(
+        return read_table(
             frame,
             y,
             as_is=True,
+            trust=self.trust,
             group=arrays.one_column(groups),
             weight=arrays.one_column(weights),
             task=self.task or told,
@@ -356,15 +366,6 @@ class LONSelector(SelectorMixin, BaseEstimator):
             panels=arrays.panels_by_name(self.panels, features),
             error_rate=self.error_rate,
         )
-        return dataset, replace(settings, cv=self._splitter(dataset) or settings.cv)
-
-    def _splitter(self, dataset: Dataset) -> StratifiedKFold | None:
-        """Inside an outer fold a class can shrink below ``cv`` rows, which must not be an error."""
-        if dataset.classes and dataset.groups is None and isinstance(self.cv, Integral):
-            sizes = np.bincount(dataset.y)
-            if sizes.min() < int(self.cv) and sizes.max() > 1:
-                return StratifiedKFold(min(self.cv, sizes.max()), shuffle=True)
-        return None
 
     def _get_support_mask(self) -> np.ndarray:
         check_is_fitted(self)

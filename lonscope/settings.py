@@ -38,6 +38,8 @@ PROTOCOLS: dict[str, dict[str, Any]] = {
 }
 #: Settings that only some samplers have. A study records one only if it is not the default.
 VARIANTS = ("improvement", "transitions", "edges", "steps", "escapes")
+#: What ``trust`` can turn off.
+GUARDS = ("copies", "cells", "ids", "folds")
 #: How many walks estimate the measures of a landscape that was not enumerated.
 WALKS = 1000
 LONGEST_NAME = 200
@@ -108,6 +110,13 @@ class Reading:
     drop: Any = declared(None, TABLE, COLUMNS, "Columns to leave out.")
     categorical: Any = declared(None, TABLE, COLUMNS, "Columns to read as categories.")
     as_is: bool = declared(False, TABLE, SWITCH, "Keep identifiers, dates and constants too.")
+    trust: Any = declared(
+        None,
+        TABLE,
+        one_of(*GUARDS)._replace(is_repeated=True),
+        "Turn off a guard: keep repeated rows or far-off cells, search identifiers that repeat, "
+        "or fold by no column that you did not name.",
+    )
 
     sheet: str | int | None = declared(None, NOTATION, Values("NAME"), "A workbook's sheet.")
     no_header: bool = declared(False, NOTATION, SWITCH, "The columns are x0, x1 and so on.")

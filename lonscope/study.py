@@ -145,6 +145,8 @@ class Study:
     def folds(self) -> list[tuple[np.ndarray, np.ndarray]]:
         """The (train, test) positions of each fold, among the rows that were searched.
 
+        A copy of a row goes with that row.
+
         >>> [len(test) for train, test in study.folds()]
         [89, 89, 88, 88, 88]
         """

@@ -2,6 +2,7 @@
 
 import math
 import warnings
+from numbers import Integral
 
 import numpy as np
 
@@ -14,7 +15,6 @@ from lonscope.model import to_subset
 from lonscope.spelling import option
 
 _ROWS = 200
-_NEED_VARIETY = (formulas.ROC_AUC, formulas.KAPPA, formulas.D2_POISSON)
 
 
 def passed(*candidates: ValidatedObjective) -> ValidatedObjective:
@@ -52,21 +52,31 @@ def _check_metric(objective: ValidatedObjective) -> None:
         )
     tests = [test for _, test in objective.folds]
     for number, test in enumerate([np.concatenate(tests)] if objective.is_pooled else tests, 1):
-        if metric.formula == formulas.CONCORDANCE:
-            if math.isnan(objective.measure(test, np.zeros(len(test)))):
-                raise InputError(
-                    f"The metric concordance has no value on fold {number}, where no row is known "
-                    f"to outlast another's event. Pass a smaller {option('cv')}, and check that "
-                    f"the {option('event')} column is true where the event happened."
-                )
-        elif np.ptp(dataset.y[test]) == 0 and (
-            metric.formula in _NEED_VARIETY or (metric.formula == formulas.R2 and len(test) == 1)
-        ):
-            raise InputError(
-                f"The metric {metric.name} has no value on fold {number}, whose rows all have one "
-                f"value of {dataset.target!r}. Pass a smaller {option('cv')}, or another "
-                f"{option('metric')}."
+        if metric.has_value(dataset, test):
+            continue
+        is_own = (
+            not isinstance(objective.settings.cv, Integral) or objective.settings.split == "halves"
+        )
+        other_folds = f"Pass other folds as {option('cv')}"
+        if dataset.events is not None:
+            cause = "where no row is known to outlast another's event"
+            fix = f"check that the {option('event')} column is true where the event happened"
+        else:
+            cause = f"whose rows all have one value of {dataset.target!r}"
+            fix = f"pass another {option('metric')}"
+        if not is_own:
+            kind = (
+                "periods"
+                if dataset.times is not None
+                else "rows"
+                if dataset.groups is None
+                else "groups"
             )
+            other_folds = f"Even two folds leave one such. Add {kind} that differ in it"
+        raise InputError(
+            f"The metric {metric.name} has no value on fold {number}, {cause}. {other_folds}, or "
+            f"{fix}."
+        )
 
 
 def _subsets(objective: ValidatedObjective) -> list[int]:

@@ -14,6 +14,7 @@ from sklearn.model_selection import GroupKFold, KFold, StratifiedGroupKFold, Str
 
 from lonscope.dataset import Dataset
 from lonscope.errors import InputError
+from lonscope.fitness.metrics import Metric
 from lonscope.fitness.objective import Folds
 from lonscope.settings import Settings
 from lonscope.spelling import option
@@ -28,8 +29,10 @@ def draw(dataset: Dataset, settings: Settings) -> Folds:
     count = int(settings.cv)
     _check_count(dataset, count)
     if dataset.times is not None:
-        return _forward(dataset, np.arange(1, count + 1) / (count + 1))
-    return _partition(dataset, count, None if settings.split == "ordered" else settings.seed)
+        folds = _forward(dataset, np.arange(1, count + 1) / (count + 1))
+    else:
+        folds = _partition(dataset, count, None if settings.split == "ordered" else settings.seed)
+    return _scorable(folds, dataset, Metric.of(settings.metric, dataset))
 
 
 def hold_out(dataset: Dataset, settings: Settings) -> tuple[np.ndarray, np.ndarray]:
@@ -111,18 +114,35 @@ def _check_count(dataset: Dataset, count: int) -> None:
         if supply < count:
             fix = f"Pass {option('cv', supply)}." if supply > 1 else "More are needed."
             raise InputError(f"{shortage.format(supply)}, too few for {count} folds. {fix}")
-    if dataset.classes:
-        sizes = np.bincount(dataset.y, minlength=len(dataset.classes))
-        for label, size in zip(dataset.classes, sizes, strict=True):
-            # Leaving one row out at a time needs only another row of its class.
-            if 0 < size < (2 if count == len(dataset.y) else count):
-                fewer = f"Pass {option('cv', size)}, or merge" if size > 1 else "Merge"
-                raise InputError(
-                    f"Class '{label}' of {dataset.target!r} has only {size} "
-                    f"{'rows' if size > 1 else 'row'} to search on, too few for {count} folds. "
-                    f"{fewer} or remove the class. If the target is a quantity, pass "
-                    f"{option('task', 'regression')}."
-                )
+    if dataset.classes and (np.bincount(dataset.y) > 1).sum() < 2:
+        label = dataset.classes[np.bincount(dataset.y, minlength=len(dataset.classes)).argmin()]
+        raise InputError(
+            f"Class '{label}' of {dataset.target!r} has under 2 rows to search on, and two classes "
+            "need one row to learn from and one to test. Add rows. If the target is a quantity, "
+            f"pass {option('task', 'regression')}."
+        )
+
+
+def _scorable(folds: Folds, dataset: Dataset, metric: Metric) -> Folds:
+    """The folds, changed as little as will give the metric a value on each.
+
+    A class's only row is never tested, as the model would not know the class. A fold on which the
+    metric has no value joins a neighbour, the smaller one, and trains on what both did.
+    """
+    parts = list(folds)
+    if dataset.classes and (is_alone := np.bincount(dataset.y)[dataset.y] == 1).any():
+        parts = [(np.union1d(a, b[is_alone[b]]), b[~is_alone[b]]) for a, b in parts]
+        parts = [(train, test) for train, test in parts if len(test)]
+    # Folds of one row each are scored as one.
+    while len(parts) > 2 and any(len(test) > 1 for _, test in parts):
+        lacking = [i for i, (_, test) in enumerate(parts) if not metric.has_value(dataset, test)]
+        if not lacking:
+            break
+        pairs = (i for i in (lacking[0] - 1, lacking[0]) if 0 <= i < len(parts) - 1)
+        first = min(pairs, key=lambda i: len(parts[i][1]) + len(parts[i + 1][1]))
+        trains, tests = zip(*parts[first : first + 2], strict=True)
+        parts[first : first + 2] = [(np.intersect1d(*trains), np.union1d(*tests))]
+    return tuple(parts)
 
 
 def _halves(dataset: Dataset) -> Folds:

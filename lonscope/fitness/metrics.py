@@ -1,6 +1,7 @@
 """What ``metric`` names: a built-in measure, or a scikit-learn scorer."""
 
 import math
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -51,6 +52,9 @@ _POWERS = {
     "neg_max_error": 1,
     "neg_mean_squared_error": 2,
 }
+_NEED_VARIETY = (formulas.ROC_AUC, formulas.KAPPA, formulas.D2_POISSON)
+#: In the name of a metric, or of a scorer's function, that needs predictions above 0.
+_OF_POSITIVES = re.compile("poisson|gamma|tweedie|squared_log")
 _REGRESSION_WORDS = ("r2", "error", "poisson", "deviance", "variance")
 _TASKS_OF_MODULES: dict[str, Task] = {
     "sklearn.metrics._classification": "classification",
@@ -72,8 +76,10 @@ def task_of(metric: Any) -> Task | None:
 
 
 def is_for_counts(metric: Any) -> bool:
-    """Whether it names a Poisson metric, which is defined only for predictions above 0."""
-    return _FORMULAS.get(_spelled(metric)) in (formulas.POISSON, formulas.D2_POISSON)
+    """Whether it needs predictions above 0, as Poisson's and the gamma deviance do."""
+    function = _function_of(metric)
+    name = getattr(function, "__name__", "") if callable(metric) else _spelled(metric)
+    return task_of(metric) == "regression" and bool(_OF_POSITIVES.search(name))
 
 
 def scikit_target(dataset: Dataset) -> np.ndarray:
@@ -131,6 +137,15 @@ class Metric:
     def counts_classes(self) -> bool:
         """Whether a confusion matrix is all that it needs."""
         return self.code is not None and self.code <= formulas.KAPPA
+
+    def has_value(self, dataset: Dataset, rows: np.ndarray) -> bool:
+        """Whether these rows can be scored at all, as those of one class cannot by ROC AUC."""
+        if self.formula == formulas.CONCORDANCE:
+            return not math.isnan(self.measure(dataset, rows, np.zeros(len(rows))))
+        needs_variety = self.formula in _NEED_VARIETY or (
+            self.formula == formulas.R2 and len(rows) == 1
+        )
+        return not needs_variety or bool(np.ptp(dataset.y[rows]))
 
     def decimals(self, dataset: Dataset) -> int:
         """Six, counted from the first digit of the target's spread for a loss in its units."""

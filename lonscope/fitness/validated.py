@@ -150,10 +150,18 @@ class ValidatedObjective(TableObjective):
         return [self.on(self.dataset, (fold,)) for fold in self.folds]
 
     def fit_all(self, columns: list[int]) -> Any:
-        """An estimator that has learnt from all rows of these columns."""
-        rows, width, narrow = np.arange(len(self.dataset.y)), len(columns), self.narrowed(columns)
-        whole = narrow.on(narrow.dataset, ((rows, rows[:1]),))
-        return (whole.lean() if width else whole).fitted(2**width - 1)[0][0]
+        """An estimator that has learnt from all rows of these columns, to be handed over.
+
+        If it takes codes, they are those of ``Dataset.pooled``.
+        """
+        narrow = self.narrowed(columns)
+        dataset = self._to_learn(narrow.dataset.pooled() if self.encode else narrow.dataset)
+        rows = np.arange(len(dataset.y))
+        whole = narrow.on(dataset, ((rows, rows[:1]),))
+        return (whole.lean() if columns else whole).fitted(2 ** len(columns) - 1)[0][0]
+
+    def _to_learn(self, dataset: Dataset) -> Dataset:
+        return dataset
 
     def fit_fold(
         self, model: Any, inputs: Any, train: np.ndarray, test: np.ndarray

@@ -40,10 +40,13 @@ class Inputs:
         return rows
 
     def of(self, rows: NewRows) -> Any:
+        matrix = rows.matrix.copy()
+        for feature, values in zip(self.features, matrix.T, strict=True):
+            values[:] = feature.bounded(values)
         if self.is_encoded:
-            return rows.matrix
+            return matrix
         columns = {}
-        for feature, values in zip(self.features, rows.matrix.T, strict=True):
+        for feature, values in zip(self.features, matrix.T, strict=True):
             if self.refuses_unseen and isinstance(feature, Category):
                 values = np.where(feature.are_unseen(values), np.nan, values)
             if feature.name in self.refuses_gaps:

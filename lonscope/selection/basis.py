@@ -7,11 +7,14 @@ from typing import NamedTuple
 import numpy as np
 from cachetools import LRUCache
 
+from lonscope.dataset import LEAST_SHARED
 from lonscope.fitness.compiling import kernel
-from lonscope.selection.constants import COSINES, KNOTS, LEVELS, ROWS_A_COSINE, SMOOTH
+from lonscope.selection.constants import COSINES, KNOTS, ROWS_A_COSINE, SMOOTH
 
 #: In standard deviations: a new cell that lies further out would overflow.
 _FARTHEST = 1e9
+#: The code of a missing category, and that of the pool of all without a column of their own.
+GAP, POOL = -1, -2
 #: The bytes of encoded columns that one set of rows keeps.
 _ROOM = 1e8
 _KEEPING = Lock()
@@ -38,12 +41,13 @@ class Columns(NamedTuple):
 
 
 class Categories(NamedTuple):
-    #: The codes that get a column, the commonest first; -1 stands for a missing cell.
+    #: The codes that get a column, the commonest first.
     codes: np.ndarray
     shares: np.ndarray
 
     def columns(self, cells: np.ndarray) -> Columns:
-        is_level = np.nan_to_num(cells, nan=-1) == self.codes[:, None]
+        is_level = np.nan_to_num(cells, nan=GAP) == self.codes[:, None]
+        is_level[self.codes == POOL] = ~is_level.any(axis=0)
         levels = is_level - self.shares[:, None]
         return Columns(levels[:0], levels, levels[:0])
 
@@ -65,12 +69,22 @@ class Numbers(NamedTuple):
 Basis = Categories | Numbers
 
 
-def basis_of(cells: np.ndarray, categorical: bool) -> Basis:
-    """What the training rows say of one feature. A cell is a number, a category's code, or NaN."""
+def basis_of(cells: np.ndarray, categorical: bool, pools: bool = True) -> Basis:
+    """What the training rows say of one feature. A cell is a number, a category's code, or NaN.
+
+    If it ``pools``, the rare categories share one level. If that is rare too, they have none.
+    """
     if not categorical:
         return Numbers(*_measured(np.sort(cells), KNOTS, COSINES, ROWS_A_COSINE))
-    codes, counts = np.unique(np.nan_to_num(cells, nan=-1), return_counts=True)
-    order = np.argsort(-counts, kind="stable")[: LEVELS * (len(codes) > 1)]
+    codes, counts = np.unique(np.nan_to_num(cells, nan=GAP), return_counts=True)
+    if pools:
+        is_rare = counts < LEAST_SHARED
+        codes, counts = (
+            np.append(codes[~is_rare], POOL),
+            np.append(counts[~is_rare], counts[is_rare].sum()),
+        )
+    order = np.argsort(-counts, kind="stable")
+    order = order[(counts[order] >= LEAST_SHARED * pools) & (counts[order] < len(cells))]
     return Categories(codes[order], (counts[order] / len(cells)).astype(np.float32))
 
 
@@ -78,7 +92,7 @@ class Encoding:
     """Some rows of a matrix as each feature's ``Columns``, which it gives when it is called.
 
     Feature j is the matrix's column ``columns[j]``. The first rows set each feature's basis, which
-    ``of`` then applies to other rows.
+    ``of`` then applies to other rows. A linear model has every category, and so ``pools`` none.
     """
 
     def __init__(
@@ -87,10 +101,11 @@ class Encoding:
         categorical: Sequence[bool],
         columns: Sequence[int],
         rows: np.ndarray,
+        pools: bool = True,
         training: "Encoding | None" = None,
     ) -> None:
         self.matrix, self.categorical, self.columns, self.rows = matrix, categorical, columns, rows
-        self._training, self._bases = training, dict[int, Basis]()
+        self.pools, self._training, self._bases = pools, training, dict[int, Basis]()
         self.forget()
 
     def __call__(self, feature: int) -> Columns:
@@ -104,14 +119,14 @@ class Encoding:
         return columns
 
     def of(self, rows: np.ndarray) -> "Encoding":
-        return Encoding(self.matrix, self.categorical, self.columns, rows, self)
+        return Encoding(self.matrix, self.categorical, self.columns, rows, self.pools, self)
 
     def basis(self, feature: int) -> Basis:
         if self._training:
             return self._training.basis(feature)
         if feature not in self._bases:
             is_category = self.categorical[self.columns[feature]]
-            self._bases[feature] = basis_of(self.cells(feature), is_category)
+            self._bases[feature] = basis_of(self.cells(feature), is_category, self.pools)
         return self._bases[feature]
 
     def cells(self, feature: int) -> np.ndarray:

@@ -15,8 +15,6 @@ COSINES, ROWS_A_COSINE = 16, 20
 SMOOTH = 4
 #: The log Bayes factor that a curve or a gap needs to become a term.
 CURVE_EVIDENCE = 2.0
-#: Rarer categories share one effect.
-LEVELS = 64
 #: The model learns from at most so many rows.
 ROWS = 50_000
 #: The steps in which a subset's own fit sets its terms' scales.

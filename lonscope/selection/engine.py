@@ -248,4 +248,4 @@ class Selection:
     def _grown(self, rows: np.ndarray) -> Model:
         abilities = self.objective.abilities
         counts = self.objective.dataset.is_counts and abilities.learns_counts
-        return grow(Training.of(self.table, rows, counts), abilities.is_linear)
+        return grow(Training.of(self.table, rows, counts, abilities.is_linear), abilities.is_linear)

@@ -37,7 +37,8 @@ class Additive(BaseEstimator):
     def _fit(self, X: Any, family: Family) -> Self:
         cells = np.asfortranarray(X, float)
         features, categorical = range(cells.shape[1]), self.categorical or [False] * cells.shape[1]
-        training = Training(Encoding(cells, categorical, features, np.arange(len(cells))), family)
+        encoding = Encoding(cells, categorical, features, np.arange(len(cells)), not self.penalty)
+        training = Training(encoding, family)
         if self.penalty:
             self.fit_ = fit_terms(training, penalised(training, features, self.penalty), 1.0)
         elif self.terms is None:

@@ -34,14 +34,16 @@ class Training(NamedTuple):
     units: np.ndarray | None = None
 
     @classmethod
-    def of(cls, table: Table, rows: np.ndarray, counts: bool) -> "Training":
+    def of(
+        cls, table: Table, rows: np.ndarray, counts: bool, is_linear: bool = False
+    ) -> "Training":
         """``counts`` asks for Poisson's likelihood."""
         dataset = table.dataset
         rows, weights = learnt_rows(dataset, rows)
         groups, times = (None if v is None else v[rows] for v in (dataset.groups, dataset.times))
         is_independent = groups is None and times is None
         return cls(
-            Encoding(dataset.matrix, dataset.categorical, table.columns, rows),
+            Encoding(dataset.matrix, dataset.categorical, table.columns, rows, not is_linear),
             family_of(dataset, rows, weights, counts),
             None if is_independent else independent_units(len(rows), groups, times),
         )

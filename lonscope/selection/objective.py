@@ -94,11 +94,9 @@ class AdditiveObjective(KernelObjective):
             model.set_params(terms=tuple(map(tuple, terms)), noise=noise)
         return model, self.dataset.matrix[:, columns]
 
-    def fit_all(self, columns: list[int]) -> Any:
-        narrow, every = self.narrowed(columns), np.arange(len(self.dataset.y))
-        rows, weights = learnt_rows(self.dataset, every)
-        sample = narrow.on(replace(narrow.dataset.take(rows), weights=weights), self.folds)
-        return ValidatedObjective.fit_all(sample, list(range(len(columns))))
+    def _to_learn(self, dataset: Dataset) -> Dataset:
+        rows, weights = learnt_rows(dataset, np.arange(len(dataset.y)))
+        return replace(dataset.take(rows), weights=weights)
 
     def fits(self, subset: int) -> Iterator[tuple[Any, Any, Any]]:
         return (self.fitted_on(subset, fold) for fold in range(len(self.folds)))
@@ -147,7 +145,8 @@ class AdditiveObjective(KernelObjective):
 
     @cached_property
     def _trainings(self) -> list[Training]:
-        return [Training.of(self.table, train, self.dataset.is_counts) for train, _ in self.folds]
+        kind = self.dataset.is_counts, self.abilities.is_linear
+        return [Training.of(self.table, train, *kind) for train, _ in self.folds]
 
     @cached_property
     def _tests(self) -> list[list[Encoding]]:

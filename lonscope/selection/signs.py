@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lonscope.selection.basis import Categories
+from lonscope.selection.basis import GAP, Categories
 from lonscope.selection.constants import LEAKY, MISSES, OVERLAP
 from lonscope.selection.fold_scores import row_times
 from lonscope.selection.model import Model
@@ -45,7 +45,7 @@ def rests_on_gaps(model: Model, subset: Subset, feature: int, noise: float) -> b
     terms = [n for n, term in enumerate(model.terms) if term[:2] == ("levels", (feature,))]
     gap = np.flatnonzero(np.isin(model.owners, terms))
     if isinstance(basis, Categories):
-        gap = gap[basis.codes == -1]
+        gap = gap[basis.codes == GAP]
     if not len(gap):
         return False
     rest = subset - {feature}

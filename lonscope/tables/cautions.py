@@ -9,7 +9,6 @@ import pandas as pd
 from lonscope.dataset import Dataset
 from lonscope.notices import Notice
 from lonscope.tables.cells.numbers import is_whole
-from lonscope.tables.codes import code_warnings
 from lonscope.tables.messages import few
 from lonscope.tables.names import UNNAMED
 from lonscope.tables.screening import IDENTIFIER_NAME
@@ -51,8 +50,7 @@ def cautions(dataset: Dataset) -> list[Notice]:
         reading.kept_copies: _copies(dataset, gaps),
         reading.missing_cells: [f"{gaps[c]:,} in {names[c]!r}" for c in np.flatnonzero(gaps)],
     }
-    told = [kind(few(items)) for kind, items in found.items() if items]
-    return told + code_warnings(dataset, low, high)
+    return [kind(few(items)) for kind, items in found.items() if items]
 
 
 def _copies(dataset: Dataset, gaps: np.ndarray) -> list[str]:

@@ -41,6 +41,10 @@ class Feature:
         """Which values are unlike any that the model learnt from."""
         return np.zeros(len(values), bool)
 
+    def bounded(self, values: np.ndarray) -> np.ndarray:
+        """The values as the model is to see them."""
+        return values
+
     def typed(self, values: np.ndarray, written: pd.Series) -> pd.Series:
         """Values of ``Dataset.matrix`` as a column of ``Dataset.frame``."""
         cells = pd.Series(values, written.index)
@@ -60,6 +64,12 @@ class Number(Feature):
     is_checkbox: bool = False
     #: Beyond these, a value is far outside those that were seen.
     span: Sequence[float] | None = None
+    #: Whether such a value counts as the end of the span; and the numbers that mean missing.
+    is_bounded: bool = False
+    codes: Sequence[float] = ()
+
+    def bounded(self, values: np.ndarray) -> np.ndarray:
+        return values.clip(self.span[0], self.span[1]) if self.span and self.is_bounded else values
 
     def are_unseen(self, values: np.ndarray) -> np.ndarray:
         low, high = self.span or (-np.inf, np.inf)
@@ -79,7 +89,8 @@ class Number(Feature):
             raise not_numbers(cells.dropna(), may_be_labels=False)
         check_finite(values)
         self._check_unit(cells.dropna())
-        return values.to_numpy(float, na_value=0 if self.is_checkbox else np.nan)
+        read = values.to_numpy(float, na_value=0 if self.is_checkbox else np.nan)
+        return np.where(np.isin(read, self.codes), np.nan, read)
 
     def _former_mark(self, cells: pd.Series, habit: str | None) -> str | None:
         """The study's, unless it would find thousands where this kind of file has its decimals."""
@@ -166,23 +177,28 @@ class Category(Feature):
         return _TRUTHS.get(text, text.lstrip("0") or "0") if text.isalnum() else text
 
 
-def features_of(dataset: Dataset, columns: Sequence[int]) -> list[Feature]:
-    """The features at these positions. They keep nothing of any one row."""
+def features_of(dataset: Dataset, columns: Sequence[int], pooled: bool) -> list[Feature]:
+    """The features at these positions. If ``pooled``, their codes are ``Dataset.pooled``'s."""
     folded, notation = [fold(name) for name in dataset.features], dataset.notation
     part = dataset.select(columns)
     typical = part.typical_row()
     features: list[Feature] = []
-    for (name, cells), is_category in zip(part.frame.items(), part.categorical, strict=True):
+    for column, (name, cells) in enumerate(part.frame.items()):
         has_namesake = folded.count(fold(name)) > 1
         about = name, has_namesake, cells.dtype, cells.hasnans, typical[name][0]
-        if is_category:
+        if part.categorical[column]:
             labels = pd.Categorical(cells).categories
+            if pooled:
+                labels = labels[part.are_shared(column)]
+                about = *about[:2], None, about[3], about[4] if len(labels) else math.nan
             features.append(Category(*about, labels, name in notation.verbatim))
         elif name in notation.dates:
             features.append(Date(*about, notation.dates[name]))
         else:
             mark, unit = notation.numbers.get(name, ("", ""))
-            features.append(Number(*about, mark, unit, name in notation.checkboxes, _span(cells)))
+            codes = [code for owner, code in notation.codes if owner == name]
+            far = _span(cells), notation.is_bounded, codes
+            features.append(Number(*about, mark, unit, name in notation.checkboxes, *far))
     return features
 
 

@@ -16,12 +16,17 @@ from lonscope.tables.cautions import cautions
 from lonscope.tables.cells import checkboxes, dates, numbers
 from lonscope.tables.cells.columns import Column, interpret
 from lonscope.tables.cells.missing import mask_missing
+from lonscope.tables.guards import guarded
+from lonscope.tables.guards.clues import clues_of
 from lonscope.tables.logarithm import suggest_logarithm, take_logarithm
 from lonscope.tables.plain import PlainColumns
 from lonscope.tables.roles import Roles, assign_roles, one_target
-from lonscope.tables.screening import screen
+from lonscope.tables.screening import reason_to_drop, screen
 from lonscope.tables.target import read_groups, read_target, read_times
 from lonscope.wording import reading
+
+#: The reasons to leave a column out which say that it only labels the rows.
+_LABELS = ("index", "identifier", "date")
 
 
 def read(
@@ -76,7 +81,14 @@ def read(
     candidates = {name: candidates[name] for name in roles.features}
     # A selector's frame goes on to the next step of its pipeline as it is.
     boxes = {} if table.own_types and how.as_is else checkboxes.fill_blanks(candidates, warnings)
-    features = screen(candidates | boxes, kept, how.date_order, warnings)
+    trust, clues = how.trust or (), clues_of(roles, columns, used, missing, roles.kept | named)
+    clues = clues._replace(units={}) if "ids" in trust else clues
+    labelling = {
+        n
+        for n in kept & candidates.keys()
+        if n in clues.units or reason_to_drop(n, candidates[n]) in _LABELS
+    }
+    features = screen(candidates | boxes, kept, clues.units, how.date_order, warnings)
     is_category = {n for n, column in columns.items() if column.kind == "categorical"}
     read_features = {name: columns[name] for name in features if name in columns}
     dataset = Dataset(
@@ -89,11 +101,15 @@ def read(
         notation=replace(
             _notation(read_features, cells, missing, verbatim, how.date_order),
             checkboxes=frozenset(boxes),
+            is_bounded="cells" not in trust,
             layout=(roles.in_table, roles.target),
         ),
         **about,
         **_about_rows(columns, roles, event_value, how.date_order, warnings),
     )
+    dataset = guarded(dataset, clues, labelling, how, warnings)
+    if dataset.task == "regression" and not how.log_target:
+        suggest_logarithm(dataset.y, dataset.target, warnings)
     if dataset.is_counts and dataset.y.min() < 0:
         raise InputError(
             f"Counts cannot be negative, but {dataset.target!r} goes down to {dataset.y.min():g}. "
@@ -192,8 +208,6 @@ def _about_target(
     name, function = str(column.values.name), None
     if log_target:
         y, name, function = take_logarithm(y, column.values, warnings)
-    elif task == "regression":
-        suggest_logarithm(y, name, warnings)
     return {"task": task, "y": y, "classes": classes, "target": name, "log_target": function}
 
 

@@ -29,6 +29,12 @@ class Roles:
     kept: set[str]
 
     @property
+    def spare(self) -> list[str]:
+        """The table's columns that have no role: the features, and those that are dropped."""
+        taken = {self.target, *self.beside.values()}
+        return [name for name in self.in_table if name not in taken]
+
+    @property
     def used(self) -> list[str]:
         others = {self.target, *self.beside.values()}
         return [name for name in self.places if name in self.features or name in others]

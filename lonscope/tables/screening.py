@@ -25,31 +25,34 @@ IDENTIFIER_NAME = re.compile(
     r"(?i:(?:^|[\W_])(?:id|uid|uuid|identifier|mrn)$|^id[\W_]|^(?:index|row|key|no|nr)\.?$|^#$)"
     r"|[a-z]I[dD]$"
 )
-_DATE_NAME = re.compile(r"(?i:(?:^|[\W_])(?:date|datum)(?:$|[\W_]))|[a-z]Date$")
+DATE_NAME = re.compile(r"(?i:(?:^|[\W_])(?:date|datum)(?:$|[\W_]))|[a-z]Date$")
 
 
 def screen(
     columns: Mapping[str, Column | np.ndarray],
     kept: Collection[str],
+    identifiers: Collection[str],
     date_order: str | None,
     warnings: list[Notice],
 ) -> dict[str, Column | np.ndarray]:
     """The features: the ``kept`` columns, with dates as numbers, and those that can be of use.
 
-    A column of plain numbers comes as an array.
+    A column of plain numbers comes as an array. The ``identifiers`` are known to be such.
     """
     features: dict[str, Column | np.ndarray] = {}
     dropped = defaultdict(list)
     for name, column in columns.items():
         if name in kept:
             features[name] = _usable(column, date_order, warnings)
-        elif reason := _reason_to_drop(name, column):
+        elif reason := reason_to_drop(name, column) or "ids" * (name in identifiers):
             dropped[reason].append(repr(name))
         else:
             features[name] = column
     notes = [
         reading.too_many_categories(few(names), MAX_CATEGORIES)
         if why == "crowded"
+        else reading.left_out_ids(few(names))
+        if why == "ids"
         else reading.left_out(few(names), why)
         for why, names in dropped.items()
     ]
@@ -77,7 +80,7 @@ def _usable(
     return column
 
 
-def _reason_to_drop(name: str, column: Column | np.ndarray) -> str | None:
+def reason_to_drop(name: str, column: Column | np.ndarray) -> str | None:
     if isinstance(column, np.ndarray):
         return _numeric_reason(name, column.astype(float, copy=False))
     cells = column.values
@@ -104,7 +107,7 @@ def _numeric_reason(name: str, values: np.ndarray) -> str | None:
     if low == high:
         return "constant"
     # Spreadsheets count days from 1900; other systems write 20240131.
-    if _DATE_NAME.search(name) and (15e3 < low < high < 7e4 or 19e6 < low < high < 21e6):
+    if (15e3 < low < high < 7e4 or 19e6 < low < high < 21e6) and DATE_NAME.search(name):
         return "date"
     if not is_whole(values):
         return None

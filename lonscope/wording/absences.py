@@ -97,7 +97,8 @@ def no_classes(is_survival: bool) -> str:
 
 @notice
 def fit_failed(error: str) -> str:
-    return f"The model could not be fitted for it: {error}"
+    """``error`` is the name of its type, as its message may quote cells."""
+    return f"The model could not be fitted for it: {error}."
 
 
 @notice

@@ -50,6 +50,38 @@ def part_of_period(feature: str, helps: list[int], fails: list[int], count: int)
 
 
 @notice
+def pooled_labels(features: Sequence[str]) -> str:
+    return (
+        f"The model pools the labels of {listed(features)} that under five rows share, so that "
+        "it names no single row."
+    )
+
+
+@notice
+def unscored_classes(classes: Sequence[str]) -> str:
+    return (
+        f"The class {listed(classes, 'or')} could not be scored: no fold both learns and tests it. "
+        "Add rows of it, or merge it with another."
+    )
+
+
+@notice
+def rare_classes(classes: Sequence[str], folds: int) -> str:
+    return (
+        f"The class {listed(classes, 'or')} has too few rows to be scored in each of the {folds} "
+        "folds, so the answer says little about it."
+    )
+
+
+@notice
+def fewer_folds(count: int, asked: int, target: str) -> str:
+    return (
+        f"There are {count} folds in place of {asked}, since a fold whose rows all have one value "
+        f"of {target} cannot be scored."
+    )
+
+
+@notice
 def failed_fits(count: int) -> str:
     return (
         f"The model could not be fitted or scored on {counted(count, 'subset')}, so "
@@ -99,8 +131,8 @@ def beta_too_high(beta: float, best: float) -> str:
 
 
 @notice
-def failed_explanations(count: int, error: str) -> str:
-    return f"{count} of the models could not be explained. {error}"
+def failed_explanations(count: int, quoted: str = "") -> str:
+    return f"{count} of the models could not be explained. {quoted}".rstrip()
 
 
 @notice

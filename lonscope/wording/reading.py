@@ -1,8 +1,10 @@
 """What the reader tells of a table: what it left out, what it guessed, and what looks wrong.
 
-A ``cell`` is the place and content of the first one that a warning is about.
+A ``cell`` is the place and content of the first one that a warning is about. Where it is a
+feature's and may be stored, it is ``quoted``.
 """
 
+from collections.abc import Sequence
 from typing import TypedDict
 
 from lonscope.notices import notice
@@ -20,6 +22,10 @@ class Few(TypedDict):
 def listed(few: Few, hint: str = " (lonscope inspect lists all)") -> str:
     rest = few["count"] - len(few["first"])
     return ", ".join(few["first"]) + f" and {rest:,} more{hint}" * (rest > 0)
+
+
+def _aside(text: str) -> str:
+    return f" ({text})" if text else ""
 
 
 # Where the table is
@@ -141,33 +147,36 @@ def two_decimal_marks(comma: str, point: str) -> str:
 
 
 @notice
-def leading_zeros(column: str, cell: str) -> str:
+def leading_zeros(column: str, quoted: str = "") -> str:
     return (
-        f"Column {column!r} was read as numbers, though some have leading zeros ({cell}). "
+        f"Column {column!r} was read as numbers, though some have leading zeros{_aside(quoted)}. "
         f"Pass {option('categorical', column)} if they are codes."
     )
 
 
 @notice
-def numbers_and_text(column: str, cell: str, text: str) -> str:
+def numbers_and_text(column: str, quoted: Sequence[str] = ("", "TEXT")) -> str:
+    cell, text = quoted
     return (
-        f"Column {column!r} mixes numbers and text ({cell}), so it was read as categories. "
+        f"Column {column!r} mixes numbers and text{_aside(cell)}, so it was read as categories. "
         f"Pass {option('missing_values', text)} if that means missing."
     )
 
 
 @notice
-def merged_labels(column: str, merged: Few) -> str:
+def merged_labels(column: str, quoted: Few | None = None) -> str:
+    merged = listed(quoted) if quoted else "some spellings as one label"
     return (
-        f"In column {column!r}, read {listed(merged)}. "
+        f"In column {column!r}, read {merged}. "
         f"Pass {option('categorical', column)} to keep them apart."
     )
 
 
 @notice
-def case_kept(column: str, codes: Few) -> str:
+def case_kept(column: str, quoted: Few | None = None) -> str:
+    codes = listed(quoted, hint="") if quoted else "labels that differ only by case"
     return (
-        f"In column {column!r}, {listed(codes, hint='')} count as different codes. Write them in "
+        f"In column {column!r}, {codes} count as different codes. Write them in "
         f"one case if they are not, or pass {option('categorical', column)} if they are."
     )
 
@@ -186,18 +195,10 @@ def dates_as_days(column: str) -> str:
 
 
 @notice
-def far_code(code: str, columns: Few) -> str:
-    return (
-        f"Read {code} as a number, though it lies far from the other values in {listed(columns)}. "
-        f"Pass {option('missing_values', code)} if it means missing wherever it stands."
-    )
-
-
-@notice
 def unseen_categories(column: str, count: int, cell: str) -> str:
     return (
         f"Column {column!r} has {counted(count, 'cell')} of a category that the model has not "
-        f"seen ({cell})."
+        f"seen, or in too few rows to know it ({cell})."
     )
 
 
@@ -212,7 +213,7 @@ NO_SAMPLE = "The row is empty, skipped, a header or a total."
 
 def doubt(column: str, is_number: bool) -> str:
     """To stand beside a row's prediction, before any others."""
-    what = "far outside the study's values" if is_number else "none of the study's categories"
+    what = "far outside the study's values" if is_number else "none of the model's categories"
     return f"Its {column!r} is {what}. "
 
 
@@ -221,7 +222,67 @@ def no_values(columns: Few) -> str:
     return f"No row has a value for {listed(columns, hint='')}."
 
 
+# Guards
+
+
+@notice
+def copied_rows(count: int, row: int, original: int) -> str:
+    return (
+        f"Left out {counted(count, 'duplicate row')} (row {row} repeats row {original}), so that "
+        f"each observation counts once. Pass {option('trust', 'copies')} if they are separate ones."
+    )
+
+
+@notice
+def grouped_by(columns: Few) -> str:
+    return (
+        f"Rows that share {listed(columns)} stay in one fold, as an identifier that repeats marks "
+        f"a group. Pass {option('trust', 'ids')} if it is an ordinary feature."
+    )
+
+
+@notice
+def ordered_by(column: str, target: str) -> str:
+    return (
+        f"The target {target!r} follows itself in the order of {column!r}, so each fold predicts "
+        f"later rows from earlier ones. Pass {option('trust', 'folds')} to shuffle them."
+    )
+
+
+@notice
+def codes_as_gaps(found: Few) -> str:
+    return (
+        f"Read {listed(found)} as missing: such a code lies far from its column's other values. "
+        f"Pass {option('trust', 'cells')} if it is a real value."
+    )
+
+
+@notice
+def coded_targets(count: int, row: int, code: float) -> str:
+    return (
+        f"Left out {counted(count, 'row')} whose target is a code for missing (row {row}: "
+        f"{code:.12g}). Pass {option('trust', 'cells')} if that is a real value."
+    )
+
+
+@notice
+def far_cells(places: Few, quoted: Sequence[float] = ()) -> str:
+    shown = [f" ({value:.12g})" for value in quoted] or [""] * len(places["first"])
+    cells = Few(first=list(map(str.__add__, places["first"], shown)), count=places["count"])
+    return (
+        f"A cell far from the rest of its column counts as the nearest other value: "
+        f"{listed(cells)}. Pass {option('trust', 'cells')} to take it as it is."
+    )
+
+
 # Columns
+
+
+@notice
+def left_out_ids(columns: Few) -> str:
+    return (
+        f"Left out {listed(columns)} as an identifier. Pass {option('trust', 'ids')} to search it."
+    )
 
 
 @notice

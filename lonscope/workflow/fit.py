@@ -66,7 +66,7 @@ def fit_model(problem: Problem, columns: list[int]) -> Predictor:
             f"The model cannot be fitted to these features: {error!r}. Name other features."
         ) from error
     is_encoded = objective.encode or not columns
-    features, notation = features_of(dataset, columns), dataset.notation
+    features, notation = features_of(dataset, columns, is_encoded), dataset.notation
     inputs = Inputs(features, notation.missing_values, is_encoded, layout=notation.layout)
     parts = fresh(fitted), inputs if is_encoded else _with_refusals(inputs, fitted)
     model: Predictor

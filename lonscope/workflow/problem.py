@@ -26,7 +26,7 @@ _SECONDS_TO_REPORT = 6
 _OF_ONE_COMMAND = ("jobs", "scheduler", "time_limit", "analyses")
 #: What a frame is read by, beyond what a study's ``data`` says of it.
 _READING = (
-    *("categorical", "group", "time", "missing_values"),
+    *("categorical", "group", "time", "trust", "missing_values"),
     *("decimal", "date_order", "sheet", "skip_rows", "no_header"),
 )
 _PRICES = ("tolerance", "price", "costs", "panels")
@@ -114,12 +114,23 @@ class Problem:
             self.on_named(name)
 
     def folds(self) -> list[Fold]:
-        return packed(self.objective.folds) if isinstance(self.objective, TableObjective) else []
+        """By position in the table, where a copy of a row goes with that row."""
+        if not isinstance(self.objective, TableObjective):
+            return []
+        dataset, folds = self.objective.dataset, self.objective.folds
+        if (places := dataset.places) is None:
+            return packed(folds)
+        kept, others = (np.flatnonzero(dataset.are_left_out() == each) for each in (False, True))
+
+        def in_table(rows: np.ndarray) -> np.ndarray:
+            return np.append(kept[rows], others[np.isin(places[others], rows)])
+
+        return packed((in_table(train), in_table(test)) for train, test in folds)
 
     def told(self, findings: Findings) -> Findings:
-        """With the reader's warnings before their own."""
-        read = self.dataset.warnings if self.dataset else ()
-        return replace(findings, warnings=[*read, *findings.warnings])
+        """With the reader's warnings before their own, and no cell quoted."""
+        said = [*(self.dataset.warnings if self.dataset else ()), *findings.warnings]
+        return replace(findings, warnings=[s if isinstance(s, str) else s.unquoted() for s in said])
 
     def own_objects(self) -> dict[str, Any]:
         """The settings that are objects of the user's, which no study can store."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from lonscope import fitness, tables
 from lonscope.dataset import Dataset
 from lonscope.errors import InputError
 from lonscope.options import options_of
-from lonscope.settings import Reading, Settings
+from lonscope.settings import GUARDS, Reading, Settings
 from lonscope.workflow.costs import with_costs
 
 
@@ -23,18 +24,24 @@ def read_table(data: Any, y: Any = None, **keywords: Any) -> tuple[Dataset, Sett
     reading = {name: keywords.pop(name) for name in readers & keywords.keys()}
     costs, panels = keywords.pop("costs", None), keywords.pop("panels", None)
     settings = Settings.of(**keywords)
-    # A paper's bit positions count every column.
+    # A paper's bit positions count every column, and its scores every row and cell.
     reading.setdefault("as_is", settings.protocol != "default")
+    if settings.protocol != "default":
+        reading["trust"] = GUARDS
+    elif not isinstance(settings.cv, Integral) or settings.split == "halves":
+        reading["trust"] = (*(Reading(trust=reading.get("trust")).trust or ()), "folds")
     if keywords.get("metric") is not None:
         is_counts = fitness.is_for_counts(settings.metric)
         reading["measured"] = "counts" if is_counts else fitness.task_of_metric(settings.metric)
     dataset = tables.read(data, y, keep=settings.keep, **reading)
     if dataset.weightless is not None:
-        settings = replace(settings, cv=_without_rows(settings.cv, dataset.weightless))
+        settings = replace(settings, cv=without_rows(settings.cv, dataset.weightless))
+    if dataset.places is not None:
+        settings = replace(settings, cv=without_rows(settings.cv, dataset.are_left_out()))
     return dataset, with_costs(settings, costs, panels, dataset)
 
 
-def _without_rows(cv: Any, absent: np.ndarray) -> Any:
+def without_rows(cv: Any, absent: np.ndarray) -> Any:
     """Folds that are given by position, renumbered. Other splitters never see the absent rows."""
     from sklearn.model_selection import PredefinedSplit
 

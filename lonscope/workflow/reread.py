@@ -8,7 +8,7 @@ from typing import Any
 from lonscope.dataset import Dataset
 from lonscope.errors import InputError
 from lonscope.record import Record
-from lonscope.settings import Settings
+from lonscope.settings import GUARDS, Reading, Settings
 from lonscope.spelling import option
 from lonscope.tables import names, sources, survival
 from lonscope.tables.logarithm import own_name
@@ -34,8 +34,9 @@ def reread(record: Record, data: Any = None) -> tuple[Dataset, Settings]:
     else:
         attempts = _inferred_keywords(record, table, y)
     attempts = (
-        keywords | {"event": event}
+        keywords | {"event": event} | trust
         for keywords in attempts
+        for trust in _guards(record, keywords)
         for event in survival.as_once_read(keywords.get("event"))
     )
     features, fault = set(record.features), ""
@@ -55,6 +56,13 @@ def reread(record: Record, data: Any = None) -> tuple[Dataset, Settings]:
         f"{table if is_file else 'data='} is not the table that {record.name!r} was made from. "
         f"{fault}{_fix(record, is_file)}"
     )
+
+
+def _guards(record: Record, keywords: dict[str, Any]) -> list[dict[str, Any]]:
+    """Earlier releases had none. Folds of the user's own turn one off, and leave no keyword."""
+    if not record.is_current:
+        return [{"trust": GUARDS}]
+    return [{}, {"trust": (*(Reading(trust=keywords.get("trust")).trust or ()), "folds")}]
 
 
 def _own_file(record: Record) -> str:

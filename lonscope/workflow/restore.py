@@ -20,6 +20,7 @@ from lonscope.runtime import progress
 from lonscope.settings import Settings
 from lonscope.spelling import command, option
 from lonscope.workflow.problem import Problem
+from lonscope.workflow.read import without_rows
 from lonscope.workflow.reread import reread
 
 #: The settings that ``config`` only describes, and those of one command.
@@ -63,6 +64,8 @@ def _rebuilt(contents: Contents, data: Any, own: Mapping[str, Any]) -> Problem:
     scoring = {} if source else _inferred_scoring(contents, own)
     dataset, settings = reread(record, data)
     settings = replace(settings, **_stored_settings(record), **scoring)
+    if scoring and dataset.places is not None and not settings.holdout:
+        settings = replace(settings, cv=without_rows(contents.folds(), dataset.are_left_out()))
     problem = Problem.of_dataset(record.name, dataset, settings, record.landscape)
     if source and isinstance(data, str | os.PathLike) and Path(data).is_file():
         source["data"] = str(Path(data).resolve())  # for the studies that are made from this one

@@ -46,7 +46,7 @@ def calibration(
         with warnings.catch_warnings(action="ignore"):
             chances = np.concatenate(split.predictions(subset))
     except Exception as error:
-        return Findings(absent={"calibration": absences.fit_failed(repr(error))})
+        return Findings(absent={"calibration": absences.fit_failed(type(error).__name__)})
     # Repeated folds test a row several times, which must not count as more rows.
     rows, first = np.unique(np.concatenate([test for _, test in split.folds]), return_index=True)
     table = calibration_table(split.dataset.select([]).take(rows), chances[first], error_rate)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from lonscope.dataset import Dataset
+from lonscope.dataset import LEAST_SHARED, Dataset
 from lonscope.findings import Findings
 from lonscope.fitness.objective import TableObjective
 from lonscope.model import to_columns
@@ -31,7 +31,7 @@ def curves(objective: TableObjective, subset: int, budget: Budget) -> Findings:
         with warnings.catch_warnings(action="ignore"):
             means = _mean_predictions(objective, dataset, np.array(points))
     except Exception as error:
-        return Findings(absent={"curves": absences.fit_failed(repr(error))})
+        return Findings(absent={"curves": absences.fit_failed(type(error).__name__)})
     rows = [
         (dataset.features[j], *_place(dataset, j, row), name, float(mean[output]))
         for (j, row), mean in zip(points, means, strict=True)
@@ -46,7 +46,8 @@ def _shown_rows(dataset: Dataset, column: int) -> list[int]:
     cells = dataset.matrix[:, column]
     if dataset.categorical[column]:
         _, rows, counts = np.unique(cells, return_index=True, return_counts=True)
-        return rows[np.sort(np.argsort(-counts, kind="stable")[:_MOST_CATEGORIES])].tolist()
+        shown = min(_MOST_CATEGORIES, (counts >= LEAST_SHARED).sum())
+        return rows[np.sort(np.argsort(-counts, kind="stable")[:shown])].tolist()
     values, rows = np.unique(cells, return_index=True)
     is_known = ~np.isnan(values)
     if len(values) > len(_QUANTILES):

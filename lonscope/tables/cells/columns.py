@@ -146,7 +146,7 @@ def _check_labels(
         raise not_numbers(bad)
     if share >= 0.5:
         warnings.append(
-            reading.numbers_and_text(str(cells.name), first_cell(bad), str(bad.iloc[0]))
+            reading.numbers_and_text(str(cells.name), (first_cell(bad), str(bad.iloc[0])))
         )
 
 

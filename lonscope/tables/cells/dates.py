@@ -37,12 +37,12 @@ def holds_dates(cells: pd.Series) -> bool:
     return sum(bool(_IS_DATE(cell)) for cell in first) > 0.8 * len(first)
 
 
-def to_days(cells: pd.Series, order: str | None) -> pd.Series:
-    """Days since 1970. Whether 01/02/2024 is in January is told from the other cells."""
+def readings(cells: pd.Series, order: str | None) -> list[pd.Series]:
+    """Days since 1970, under each order of day and month that makes dates of the most cells."""
     if isinstance(cells.dtype, pd.PeriodDtype):
         cells = cells.dt.to_timestamp()
     if types.is_datetime64_any_dtype(cells):
-        return _days(pd.to_datetime(cells, utc=True))
+        return [_days(pd.to_datetime(cells, utc=True))]
     text = cells.astype("str")
     spaced = text.str.replace(f"(?i)^{_UNSPACED}$", r"\1-\2-\3 \4", regex=True).str.rstrip()
     year_last = text.str.fullmatch(_YEAR_LAST).any()
@@ -50,14 +50,19 @@ def to_days(cells: pd.Series, order: str | None) -> pd.Series:
         _parse(spaced, each) for each in ([order or "dmy"] if order or not year_last else ORDERS)
     ]
     most = max(days.count() for days in found)
-    days, *others = (days for days in found if days.count() == most)
-    if len(bad := text[days.isna() & text.notna()]):
+    return [days for days in found if days.count() == most]
+
+
+def to_days(cells: pd.Series, order: str | None) -> pd.Series:
+    """Days since 1970. Whether 01/02/2024 is in January is told from the other cells."""
+    days, *others = readings(cells, order)
+    if len(bad := cells[days.isna() & cells.notna()]):
         raise InputError(
             f"Column {cells.name!r} has a cell that is not a date ({first_cell(bad)}). "
             f"Write it as 2024-01-31, or pass {option('skip_rows', bad.index[0])}."
         )
     if others and not days.equals(others[0]):
-        unclear = text[days.notna() & (days != others[0])]
+        unclear = cells[days.notna() & (days != others[0])]
         raise InputError(
             f"The dates in column {cells.name!r} may have the day or the month first "
             f"({first_cell(unclear)}). Pass {option('date_order', 'dmy')} or "

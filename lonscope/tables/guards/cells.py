@@ -1,0 +1,77 @@
+"""Bounding the pull of single cells: codes become gaps, and far cells the nearest other value."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from lonscope.dataset import Dataset
+from lonscope.notices import Notice
+from lonscope.tables.guards import codes, far
+from lonscope.tables.messages import few
+from lonscope.wording import reading
+
+#: More far cells than this are a kind of row, and no slip. A feature may also have this share.
+_MOST_FAR, _SHARE = 4, 1 / 1000
+
+
+def coded_targets(dataset: Dataset, rows: pd.Index, warnings: list[Notice]) -> np.ndarray:
+    """Which rows have a code for their target."""
+    y = _as_written(dataset, dataset.y)
+    found = [] if dataset.classes else codes.codes_in(y)
+    if (is_coded := np.isin(y, found)).any():
+        first = is_coded.argmax()
+        warnings.append(reading.coded_targets(is_coded.sum(), rows[first], y[first]))
+    return is_coded
+
+
+def bounded(dataset: Dataset, rows: pd.Index, warnings: list[Notice]) -> Dataset:
+    """Return the dataset without codes in its features, or far cells there and in its target."""
+    matrix, most = dataset.matrix, max(_MOST_FAR, int(_SHARE * len(rows)))
+    has_code = codes.may_be_codes(np.fmin.reduce(matrix)) | codes.may_be_codes(
+        np.fmax.reduce(matrix)
+    )
+    suspects = (has_code | far.may_have_far(matrix, most)) & ~np.array(dataset.categorical)
+    changed, coded, moved = {}, list[tuple[str, float]](), dict[str, float]()
+
+    def pulled_in(name: str, cells: np.ndarray, most: int) -> np.ndarray:
+        low, high = far.limits(cells, most)
+        for row in np.flatnonzero((cells < low) | (cells > high)):
+            moved[f"row {rows[row]} of {name!r}"] = cells[row]
+        return cells.clip(low, high)
+
+    y = dataset.y
+    if dataset.task == "regression":
+        y = pulled_in(dataset.target, y, _MOST_FAR)
+    for column in np.flatnonzero(suspects).tolist():
+        name, cells = dataset.features[column], matrix[:, column]
+        if has_code[column] and (found := codes.codes_in(cells)):
+            coded += [(name, code) for code in found]
+            cells = np.where(np.isin(cells, found), np.nan, cells)
+        cells = pulled_in(name, cells, most)
+        if not np.array_equal(cells, matrix[:, column], equal_nan=True):
+            changed[name] = _typed_like(cells, dataset.frame[name])
+    if coded:
+        warnings.append(reading.codes_as_gaps(few([f"{c:.12g} in {name!r}" for name, c in coded])))
+    if moved:
+        warnings.append(reading.far_cells(few(list(moved)), list(moved.values())))
+    if not (coded or moved):
+        return dataset
+    frame = dataset.frame.copy(deep=False)
+    for name, cells in changed.items():
+        frame[name] = cells
+    return replace(
+        dataset, frame=frame, y=y, notation=replace(dataset.notation, codes=tuple(coded))
+    )
+
+
+def _as_written(dataset: Dataset, y: np.ndarray) -> np.ndarray:
+    inverse = {"log": np.exp, "log1p": np.expm1}.get(dataset.log_target or "")
+    return inverse(y).round(6) if inverse else y
+
+
+def _typed_like(values: np.ndarray, column: pd.Series) -> pd.Series:
+    """Whole numbers become floats only if they have to hold a gap."""
+    cells = pd.Series(values, column.index)
+    needs_floats = cells.hasnans and isinstance(column.dtype, np.dtype) and column.dtype.kind != "f"
+    return cells if needs_floats else cells.astype(column.dtype)

@@ -1,0 +1,99 @@
+"""Rows that repeat another in too much detail for chance."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from lonscope.dataset import Dataset
+from lonscope.notices import Notice
+from lonscope.wording import reading
+
+#: Chance may explain this share of the repeats that are taken for copies.
+_BY_CHANCE = 0.1
+#: Most tables show in so many columns that no two rows are equal.
+_FIRST_LOOK = 8
+
+
+def without_copies(
+    dataset: Dataset, compared: Sequence[int], rows: pd.Index, warnings: list[Notice]
+) -> tuple[Dataset, np.ndarray]:
+    """Return the dataset with each set of copies as its first row, and each row's place in that.
+
+    Copies agree in the target and in the ``compared`` features. ``rows`` are the rows' numbers.
+    """
+    outcome = [each for each in (dataset.y, dataset.events) if each is not None]
+    firsts = originals([dataset.matrix[:, column] for column in compared], outcome)
+    kept, places = np.unique(firsts, return_inverse=True)
+    if len(kept) == len(firsts):
+        return dataset, places
+    copy = np.flatnonzero(firsts != np.arange(len(firsts)))[0]
+    warnings.append(reading.copied_rows(len(firsts) - len(kept), rows[copy], rows[firsts[copy]]))
+    single = dataset.take(kept)
+    if dataset.weights is not None:
+        single = replace(single, weights=np.bincount(places, dataset.weights) / np.bincount(places))
+    return single, places
+
+
+def originals(features: Sequence[np.ndarray], outcome: Sequence[np.ndarray]) -> np.ndarray:
+    """Return for each row the position of the first row that it is a copy of, or else its own.
+
+    Distinct rows are ordered by how many repeats chance would give them. Those up to the last place
+    at which chance explains at most ``_BY_CHANCE`` of all repeats so far have copies, as Benjamini
+    and Hochberg (1995) would choose discoveries. A row of only zeros and gaps has none.
+    """
+    columns, own = [*features, *outcome], np.arange(len(outcome[0]))
+    if (
+        pd.Index(_keys(columns[:_FIRST_LOOK])).is_unique
+        or pd.Index(keys := _keys(columns)).is_unique
+    ):
+        return own
+    _, firsts, kinds, counts = np.unique(keys, True, True, True)
+    is_filled = np.zeros(len(firsts), bool)
+    for cells in features:
+        is_filled |= np.nan_to_num(cells[firsts]) != 0
+    expected = _by_chance([cells[firsts] for cells in columns], keys[firsts], counts)
+    order = np.flatnonzero(is_filled)[np.argsort(expected[is_filled], kind="stable")]
+    is_rare = expected[order].cumsum() <= _BY_CHANCE * (counts[order] - 1).cumsum()
+    # Rows that chance would repeat alike are judged together.
+    is_rare &= np.diff(expected[order], append=np.inf) > 1e-9 * expected[order]
+    copied = order[: np.flatnonzero(is_rare).max(initial=-1) + 1]
+    return np.where(np.isin(kinds, copied), firsts[kinds], own)
+
+
+def _by_chance(columns: Sequence[np.ndarray], keys: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """For distinct rows that occur so often: how many other rows would equal each by chance.
+
+    With independent columns that is n Πp, where p is the share of the rows that have its value in a
+    column. Related columns agree more often, and then nearly agree more often too: a row that
+    differs in one column alone would have agreed with the odds p / (1 − p). The larger counts.
+    """
+    rows = counts.sum()
+    independent, near = np.full(len(keys), float(rows)), np.zeros(len(keys))
+    for place, cells in enumerate(columns):
+        hashes = _hashes(cells, place)
+        alike, alike_elsewhere = (_shared(each, counts) for each in (hashes, keys - hashes))
+        independent *= alike / rows
+        near += (alike_elsewhere - counts) * alike / np.maximum(rows - alike, 1)
+    return np.maximum(independent, near)
+
+
+def _shared(keys: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """For each key, the sum of the counts of all that equal it."""
+    codes = pd.factorize(keys)[0]
+    return np.bincount(codes, counts)[codes]
+
+
+def _keys(columns: Sequence[np.ndarray]) -> np.ndarray:
+    """A hash of each row, from which that of any one cell can be subtracted."""
+    keys = np.zeros(len(columns[0]), np.uint64)
+    for place, cells in enumerate(columns):
+        keys += _hashes(cells, place)
+    return keys
+
+
+def _hashes(cells: np.ndarray, place: int) -> np.ndarray:
+    # One spelling for every NaN and for both zeros.
+    spelled = np.where(np.isnan(cells), np.inf, cells + 0.0)
+    return pd.util.hash_array(pd.util.hash_array(spelled) + np.uint64(place))

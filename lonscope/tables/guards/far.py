@@ -1,0 +1,55 @@
+"""Single cells that lie so far from the rest that even a heavy tail would not put them there."""
+
+import numpy as np
+
+#: The chance that the test finds a far cell at one end of a column with Pareto's tail.
+_FALSE_ALARMS = 0.001
+#: The tail is estimated from so many cells, or from a quarter of the cells if that is fewer.
+_TAIL = 30
+#: With fewer cells, any of them may lie far from the rest by chance.
+_ENOUGH_ROWS = 20
+
+
+def may_have_far(matrix: np.ndarray, most: int) -> np.ndarray:
+    """Whether each column may have up to ``most`` far cells. It clears most columns at one go."""
+    if (rows := len(matrix)) < _ENOUGH_ROWS:
+        return np.zeros(matrix.shape[1], bool)
+    places, found = np.array([0, most, rows - 1 - rows // 10]), []
+    for part in np.array_split(matrix, matrix.size // 2**20 + 1, axis=1):
+        ordered = np.sort(part, axis=0)
+        end, inner, decile = ordered[np.array([places, rows - 1 - places]).T]
+        # Gaps are sorted last, and compare as false.
+        found.append(~(abs(end - decile) <= 2 * abs(inner - decile)).all(axis=0))
+    return np.concatenate(found)
+
+
+def limits(cells: np.ndarray, most: int) -> tuple[float, float]:
+    """The least and the greatest value, once up to ``most`` far cells at each end are set aside."""
+    ordered = np.sort(cells[~np.isnan(cells)])
+    if len(ordered) < _ENOUGH_ROWS:
+        return -np.inf, np.inf
+    return ordered[_far(-ordered, most)], ordered[-1 - _far(ordered[::-1], most)]
+
+
+def _far(falling: np.ndarray, most: int) -> int:
+    """Return how many of the first of these falling values lie beyond a gap that is too wide.
+
+    Let dᵢ be the distance of the i-th from the decile at the other end. Under Pareto's tail, the
+    spacings i·log(dᵢ / dᵢ₊₁) are independent and exponential (Rényi 1953), and under a lighter tail
+    the first ones are smaller. A gap is too wide if it doubles the distance, and if the F-test of
+    its spacing against the mean of the next ones says so. Tied values are first spread over the
+    step below them, as if they had been rounded up.
+    """
+    distances = falling - falling[len(falling) - 1 - len(falling) // 10]
+    starts = np.flatnonzero(np.diff(distances, prepend=np.inf))
+    ranks = np.arange(min(most + 1 + _TAIL, int((distances > 0).sum())))
+    logarithms = np.log(np.interp(ranks, starts, distances[starts]))
+    spacings = -np.diff(logarithms) * ranks[1:]
+    for count in range(min(most, len(spacings) - 1), 0, -1):
+        following = spacings[count:][: min(_TAIL, len(falling) // 4)]
+        if distances[count - 1] > 2 * distances[count]:
+            gap = count * np.log(distances[count - 1] / distances[count])
+            # The error rate is shared out among the counts as 1/2, 1/6, 1/12, …
+            if (1 + gap / following.sum()) ** -len(following) < _FALSE_ALARMS / count / (count + 1):
+                return count
+    return 0

@@ -1,0 +1,85 @@
+"""Whether the target follows itself in the order of a column of dates."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+import pandas as pd
+from pandas.api import types
+
+from lonscope.dataset import Dataset
+from lonscope.tables.cells import dates
+
+#: Such a date is a person's age, and not the time of a row.
+_BIRTH = re.compile(r"birth|born|geburt|(?:^|[\W_])dob(?:$|[\W_])", re.IGNORECASE)
+#: A row's time is known in this share of the rows, and has so many values.
+_KNOWN, _LEAST_TIMES = 0.9, 10
+#: The least autocorrelation that matters. It must also beat so many shuffles, of so many pairs.
+_LEAST, _SHUFFLES, _PAIRS = 0.1, 999, 10_000
+
+
+def followed(
+    dataset: Dataset, dated: Mapping[str, pd.Series], date_order: str | None
+) -> tuple[str, np.ndarray] | None:
+    """Return the column in whose order the target follows itself most, and the rows' ranks in it.
+
+    Rows without a date come first. Times to an event are passed over, since a late start cuts them
+    short by design.
+    """
+    if dataset.events is not None:
+        return None
+    found = {
+        name: max(
+            (_autocorrelation(dataset, days) for days in _readings(cells, date_order)), default=0
+        )
+        for name, cells in dated.items()
+        if not _BIRTH.search(name) and cells.count() >= _KNOWN * len(cells)
+    }
+    if not any(found.values()):
+        return None
+    name = max(sorted(found), key=found.__getitem__)
+    # Now that the order matters, a date that is unclear is an error.
+    days = _days(dated[name], date_order)
+    return name, pd.factorize(np.nan_to_num(days, nan=-np.inf), sort=True)[0].astype(np.int64)
+
+
+def _days(cells: pd.Series, order: str | None) -> np.ndarray:
+    days = cells if types.is_numeric_dtype(cells) else dates.to_days(cells, order)
+    return days.to_numpy(float, na_value=np.nan)
+
+
+def _readings(cells: pd.Series, order: str | None) -> Iterator[np.ndarray]:
+    """The days under each order that the cells allow; NaN for a cell that is no date."""
+    if types.is_numeric_dtype(cells):
+        yield _days(cells, order)
+        return
+    for days in dates.readings(cells, order):
+        yield days.to_numpy(float, na_value=np.nan)
+
+
+def _autocorrelation(dataset: Dataset, days: np.ndarray) -> float:
+    """1 less the distance between neighbours in time over that between any two; 0 if unclear.
+
+    The distance is the square of that of the target's ranks, or 1 for different classes. Rows of
+    one time are shuffled, as a file may sort them by the target. Neighbours in one group do not
+    count, since the group's folds keep them together.
+    """
+    random, known = np.random.default_rng(0), np.flatnonzero(~np.isnan(days))
+    if len(np.unique(days[known])) < _LEAST_TIMES:
+        return 0
+    rows = known[np.lexsort((random.random(len(known)), days[known]))]
+    pairs = np.array([rows[:-1], rows[1:]])
+    if dataset.groups is not None:
+        pairs = pairs[:, dataset.groups[pairs[0]] != dataset.groups[pairs[1]]]
+    values = dataset.y if dataset.classes else pd.Series(dataset.y).rank().to_numpy()
+    earlier, later = values[pairs[:, :: pairs.shape[1] // _PAIRS + 1]]
+
+    def distance(others: np.ndarray) -> float:
+        return float((earlier != others if dataset.classes else (earlier - others) ** 2).sum())
+
+    own, shuffled = distance(later), 0.0
+    for _ in range(_SHUFFLES):
+        if (each := distance(random.permutation(later))) <= own:
+            return 0
+        shuffled += each / _SHUFFLES
+    return correlation if (correlation := 1 - own / shuffled) >= _LEAST else 0
