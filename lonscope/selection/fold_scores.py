@@ -136,6 +136,8 @@ class FoldScores:
         self._results: dict[Cell, np.ndarray] = {}
         self._seconds, self._timed = 0.0, 0
         self._store: Store | None = None
+        #: Why the last fit failed, if one raised an error.
+        self.fault = "The score is not a number."
 
     def keep_in(self, store: Store) -> None:
         """Take up the results of an earlier command, and save every result from now on."""
@@ -175,4 +177,5 @@ class FoldScores:
         # A scorer may need a real model, where the empty subset has only a constant.
         if cell[0]:
             self.objective.failure(cell[0], outcome)
+            self.fault = f"{type(outcome).__name__}: {outcome}"
         return np.full(1 + self._folds.count, math.nan)

@@ -9,11 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lonscope.samplers.sampler import nothing_scored
+from lonscope.errors import InputError
 from lonscope.selection.constants import LOWEST_PRICE, MISSES, NEGLIGIBLE, STEP, TOLERATED
 from lonscope.selection.landscape import Landscape
 from lonscope.selection.scoring import Scores
 from lonscope.selection.table import EMPTY, Subset
+from lonscope.spelling import option
 
 
 class Start(NamedTuple):
@@ -138,11 +139,17 @@ def choose(path: Path, scores: Scores, rivals: Sequence[Subset], given: float | 
         same = [step for step in steps if whole(step) == subset and step >= min(best, 0)]
         return path.choice(same[(len(same) - 1) // 2], best)
     for step in itertools.count(certain):
-        if not whole(step) or not math.isnan(scores.score(whole(step))):
+        # Nothing is an answer only where the evidence says so, and not where all else failed.
+        if not math.isnan(scores.score(whole(step))) if whole(step) else step == certain:
             return path.choice(step, step)
         if path.is_end(step):
             break
-    raise nothing_scored()
+    names, objective = scores.table.names(whole(certain)), scores.objective
+    raise InputError(
+        f"The model {objective.name} cannot be scored by {objective.metric.name} on the features "
+        f"that have evidence, such as {names[0]!r}. {scores.fits.fault}\n"
+        f"Check {option('model')}, {option('model_params')} and {option('metric')}."
+    )
 
 
 def _is_rising(scores: list[float]) -> bool:

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from pandas.api import types
 
 from lonscope.tables.cells import dates
 from lonscope.tables.cells.columns import Column
@@ -45,10 +44,11 @@ def clues_of(
             has_dates = dates.holds_dates(cells)
         else:
             continue
-        if is_date and not has_dates and types.is_numeric_dtype(cells):
+        if is_date and not has_dates:
+            cells = pd.to_numeric(cells, errors="coerce")
             has_dates = reason_to_drop(name, Column(cells, "numeric")) == "date"
         if has_dates:
             clues.dated[name] = cells
-        elif is_id and (units := identifiers.units_of(cells)) is not None:
+        elif is_id and not is_date and (units := identifiers.units_of(cells)) is not None:
             clues.units[name] = units
     return clues

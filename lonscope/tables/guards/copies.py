@@ -1,5 +1,6 @@
 """Rows that repeat another in too much detail for chance."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -23,6 +24,8 @@ def without_copies(
 
     Copies agree in the target and in the ``compared`` features. ``rows`` are the rows' numbers.
     """
+    if not compared:
+        return dataset, np.arange(len(dataset.y))
     outcome = [each for each in (dataset.y, dataset.events) if each is not None]
     firsts = originals([dataset.matrix[:, column] for column in compared], outcome)
     kept, places = np.unique(firsts, return_inverse=True)
@@ -39,9 +42,9 @@ def without_copies(
 def originals(features: Sequence[np.ndarray], outcome: Sequence[np.ndarray]) -> np.ndarray:
     """Return for each row the position of the first row that it is a copy of, or else its own.
 
-    Distinct rows are ordered by how many repeats chance would give them. Those up to the last place
-    at which chance explains at most ``_BY_CHANCE`` of all repeats so far have copies, as Benjamini
-    and Hochberg (1995) would choose discoveries. A row of only zeros and gaps has none.
+    Distinct rows are ordered from the least likely on. Those up to the last place at which chance
+    explains at most ``_BY_CHANCE`` of all repeats so far have copies, as Benjamini and Hochberg
+    (1995) would choose discoveries. A row of only zeros and gaps has none.
     """
     columns, own = [*features, *outcome], np.arange(len(outcome[0]))
     if (
@@ -53,30 +56,49 @@ def originals(features: Sequence[np.ndarray], outcome: Sequence[np.ndarray]) -> 
     is_filled = np.zeros(len(firsts), bool)
     for cells in features:
         is_filled |= np.nan_to_num(cells[firsts]) != 0
-    expected = _by_chance([cells[firsts] for cells in columns], keys[firsts], counts)
-    order = np.flatnonzero(is_filled)[np.argsort(expected[is_filled], kind="stable")]
-    is_rare = expected[order].cumsum() <= _BY_CHANCE * (counts[order] - 1).cumsum()
-    # Rows that chance would repeat alike are judged together.
-    is_rare &= np.diff(expected[order], append=np.inf) > 1e-9 * expected[order]
+    independent, near = _by_chance(
+        _unlike([cells[firsts] for cells in features]), _keys(outcome)[firsts], counts
+    )
+    order = np.flatnonzero(is_filled)[np.argsort(independent[is_filled], kind="stable")]
+    expected = np.maximum(independent[order].cumsum(), near[order].cumsum())
+    is_rare = expected <= _BY_CHANCE * (counts[order] - 1).cumsum()
+    # Rows that are equally likely are judged together.
+    is_rare &= np.diff(independent[order], append=np.inf) > 1e-9 * independent[order]
     copied = order[: np.flatnonzero(is_rare).max(initial=-1) + 1]
     return np.where(np.isin(kinds, copied), firsts[kinds], own)
 
 
-def _by_chance(columns: Sequence[np.ndarray], keys: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """For distinct rows that occur so often: how many other rows would equal each by chance.
-
-    With independent columns that is n Πp, where p is the share of the rows that have its value in a
-    column. Related columns agree more often, and then nearly agree more often too: a row that
-    differs in one column alone would have agreed with the odds p / (1 − p). The larger counts.
-    """
-    rows = counts.sum()
-    independent, near = np.full(len(keys), float(rows)), np.zeros(len(keys))
+def _unlike(columns: Sequence[np.ndarray]) -> list[np.ndarray]:
+    """The columns, but only one of those that make the same large groups, as x and log x do."""
+    kept: dict[bytes | int, np.ndarray] = {}
     for place, cells in enumerate(columns):
+        codes = pd.factorize(cells)[0]
+        kept.setdefault(
+            hashlib.sha1(codes).digest() if 2 * codes.max() < len(codes) else place, cells
+        )
+    return list(kept.values())
+
+
+def _by_chance(
+    features: Sequence[np.ndarray], targets: np.ndarray, counts: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """For distinct rows that occur so often: how many others would equal each by chance, two ways.
+
+    With independent columns it is n Πp, where p is the share of the rows that have its value in a
+    column. Related columns agree more often, and then nearly agree more often too. So the second
+    way counts the rows that differ in one column alone, each with the odds p / (1 − p) to agree.
+    The features may decide the target, so its p is 1 unless a row with the same ones has another.
+    """
+    rows, keys = counts.sum(), _keys(features)
+    twins, alike = _shared(keys, counts), _shared(targets, counts)
+    same_target = np.where(twins > counts, alike / rows, 1)
+    independent, near = rows * same_target, (twins - counts) * alike / np.maximum(rows - alike, 1)
+    for place, cells in enumerate(features):
         hashes = _hashes(cells, place)
-        alike, alike_elsewhere = (_shared(each, counts) for each in (hashes, keys - hashes))
+        alike, elsewhere = (_shared(each, counts) for each in (hashes, keys - hashes))
         independent *= alike / rows
-        near += (alike_elsewhere - counts) * alike / np.maximum(rows - alike, 1)
-    return np.maximum(independent, near)
+        near += same_target * (elsewhere - twins) * alike / np.maximum(rows - alike, 1)
+    return independent, near
 
 
 def _shared(keys: np.ndarray, counts: np.ndarray) -> np.ndarray:

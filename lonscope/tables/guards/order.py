@@ -1,7 +1,8 @@
 """Whether the target follows itself in the order of a column of dates."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from operator import itemgetter
 
 import numpy as np
 import pandas as pd
@@ -28,33 +29,24 @@ def followed(
     """
     if dataset.events is not None:
         return None
-    found = {
-        name: max(
-            (_autocorrelation(dataset, days) for days in _readings(cells, date_order)), default=0
-        )
-        for name, cells in dated.items()
-        if not _BIRTH.search(name) and cells.count() >= _KNOWN * len(cells)
-    }
-    if not any(found.values()):
+    found = [
+        (_autocorrelation(dataset, days), name, days)
+        for name, cells in sorted(dated.items())
+        if not _BIRTH.search(name)
+        for days in _readings(cells, date_order)
+    ]
+    correlation, name, days = max(found, key=itemgetter(0), default=(0, "", np.empty(0)))
+    if not correlation:
         return None
-    name = max(sorted(found), key=found.__getitem__)
-    # Now that the order matters, a date that is unclear is an error.
-    days = _days(dated[name], date_order)
+    if not all(np.array_equal(days, each[2], equal_nan=True) for each in found if each[1] == name):
+        dates.to_days(dated[name], date_order)  # asks whether the day or the month comes first
     return name, pd.factorize(np.nan_to_num(days, nan=-np.inf), sort=True)[0].astype(np.int64)
 
 
-def _days(cells: pd.Series, order: str | None) -> np.ndarray:
-    days = cells if types.is_numeric_dtype(cells) else dates.to_days(cells, order)
-    return days.to_numpy(float, na_value=np.nan)
-
-
-def _readings(cells: pd.Series, order: str | None) -> Iterator[np.ndarray]:
+def _readings(cells: pd.Series, order: str | None) -> list[np.ndarray]:
     """The days under each order that the cells allow; NaN for a cell that is no date."""
-    if types.is_numeric_dtype(cells):
-        yield _days(cells, order)
-        return
-    for days in dates.readings(cells, order):
-        yield days.to_numpy(float, na_value=np.nan)
+    found = [cells] if types.is_numeric_dtype(cells) else dates.readings(cells, order)
+    return [days.to_numpy(float, na_value=np.nan) for days in found]
 
 
 def _autocorrelation(dataset: Dataset, days: np.ndarray) -> float:
@@ -65,7 +57,7 @@ def _autocorrelation(dataset: Dataset, days: np.ndarray) -> float:
     count, since the group's folds keep them together.
     """
     random, known = np.random.default_rng(0), np.flatnonzero(~np.isnan(days))
-    if len(np.unique(days[known])) < _LEAST_TIMES:
+    if len(known) < _KNOWN * len(days) or len(np.unique(days[known])) < _LEAST_TIMES:
         return 0
     rows = known[np.lexsort((random.random(len(known)), days[known]))]
     pairs = np.array([rows[:-1], rows[1:]])
