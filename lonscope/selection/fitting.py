@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lonscope.fitness.compiling import kernel
+from lonscope.selection.design import Design
 from lonscope.selection.families import Family
 from lonscope.selection.reference import Reference
 from lonscope.selection.terms import Encoded, Term, design
@@ -31,7 +32,7 @@ class Fit(NamedTuple):
 
 
 def fitted_weights(
-    columns: np.ndarray,
+    columns: Design,
     family: Family,
     noise: float,
     reference: Reference,
@@ -48,13 +49,13 @@ def fitted_weights(
     """
     curvatures = reference.curvatures / ratio
     sizes = curvatures.sum(axis=1, keepdims=True)
-    means = curvatures @ columns.T / sizes
+    means = columns.times(curvatures) / sizes
 
     def predictor(weights: np.ndarray) -> np.ndarray:
-        return weights[:, :-1] @ columns + weights[:, -1:]
+        return columns.combined(weights[:, :-1]) + weights[:, -1:]
 
     def spread(rows: np.ndarray) -> np.ndarray:
-        return np.concatenate([rows @ columns.T, rows.sum(axis=1, keepdims=True)], axis=1)
+        return np.concatenate([columns.times(rows), rows.sum(axis=1, keepdims=True)], axis=1)
 
     def newton(gradient: np.ndarray) -> np.ndarray:
         step = gradient[:, :-1] - means * gradient[:, -1:]

@@ -70,7 +70,7 @@ def add_changes(
                 freed_z[start + a] = vector[a]
             for column in range(len(left)):
                 for a in range(size):
-                    known = _dot(matrix[a], freed[column, start:], a)
+                    known = dot(matrix[a], freed[column, start:], a)
                     freed[column, start + a] = (solved[column, own[a]] - known) / matrix[a, a]
 
     for feature in range(len(held)):
@@ -85,7 +85,7 @@ def add_changes(
             for b in range(a + 1):
                 j, k = own[a], own[b]
                 entry = rows[slots[j], k] if slots[j] >= 0 else band[k, j - k]
-                schur[a, b] = entry - _dot(whitened[~places[j]], whitened[~places[k]], len(weights))
+                schur[a, b] = entry - dot(whitened[~places[j]], whitened[~places[k]], len(weights))
         for row in range(len(out)):
             gone, start, stop, change = -1, 0, 0, 0.0
             if row:
@@ -99,10 +99,10 @@ def add_changes(
                     for b in range(count + 1):
                         matrix[count, b] = schur[a, kept[b]]
                     if row:
-                        vector[count] += _dot(freed[j, start:], freed_z[start:], stop - start)
+                        vector[count] += dot(freed[j, start:], freed_z[start:], stop - start)
                         for b in range(count + 1):
                             other = freed[~places[own[kept[b]]], start:]
-                            matrix[count, b] += _dot(freed[j, start:], other, stop - start)
+                            matrix[count, b] += dot(freed[j, start:], other, stop - start)
                     count, change = count + 1, change - penalties[own[a]]
             squares, logarithm = _factorise(matrix, vector, count, 1.0)
             out[row, feature] += change + squares / 2 - logarithm
@@ -115,17 +115,7 @@ def fill_band(
     """Set ``band[j, k]`` to G[j, j + k] within a feature, for the ``weighted`` columns j."""
     for j in range(start, start + len(weighted)):
         for k in range(j, ends[j]):
-            band[j, k - j] = _dot(weighted[j - start], design[k], design.shape[1])
-
-
-@kernel
-def products(weighted: np.ndarray, design: np.ndarray) -> np.ndarray:
-    """``weighted @ design.T``, without a copy of the design in double precision."""
-    out = np.empty((len(weighted), len(design)))
-    for k in range(len(design)):
-        for j in range(len(weighted)):
-            out[j, k] = _dot(weighted[j], design[k], design.shape[1])
-    return out
+            band[j, k - j] = dot(weighted[j - start], design[k], design.shape[1])
 
 
 @vectorised
@@ -139,15 +129,15 @@ def _factorise(
     squares = logarithm = 0.0
     for a in range(size):
         for b in range(a):
-            matrix[a, b] = (matrix[a, b] - _dot(matrix[a], matrix[b], b)) / matrix[b, b]
-        matrix[a, a] = np.sqrt(max(matrix[a, a] - _dot(matrix[a], matrix[a], a), least))
-        vector[a] = (vector[a] - _dot(matrix[a], vector, a)) / matrix[a, a]
+            matrix[a, b] = (matrix[a, b] - dot(matrix[a], matrix[b], b)) / matrix[b, b]
+        matrix[a, a] = np.sqrt(max(matrix[a, a] - dot(matrix[a], matrix[a], a), least))
+        vector[a] = (vector[a] - dot(matrix[a], vector, a)) / matrix[a, a]
         squares, logarithm = squares + vector[a] ** 2, logarithm + np.log(matrix[a, a])
     return squares, logarithm
 
 
 @vectorised
-def _dot(first: np.ndarray, second: np.ndarray, size: int) -> float:
+def dot(first: np.ndarray, second: np.ndarray, size: int) -> float:
     total = 0.0
     for index in range(size):
         total += first[index] * second[index]

@@ -105,7 +105,7 @@ class Model:
             groups = np.where(self._is_line[used], 0, 1 + groups)
             found = tuned(*sketch.moments(used), groups, self._scales[used], self._spread, steps)
             stretch, noise, roots, freedom = found
-        columns = sketch.design[used] * stretch[:, None]
+        columns = sketch.products.take(used, stretch)
         likelihood = family, self.noise * noise, sketch.reference, noise
         weights = fitted_weights(columns, *likelihood, roots, converged)
         scaled = zip(terms, stretch[firsts].tolist(), strict=True)

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import sparse
 
+from lonscope.selection.design import Design
 from lonscope.selection.families import Family
 
 
@@ -39,13 +40,14 @@ class Reference:
         """By output: ZᵀWZ and ZᵀWt, for the columns Z and a ``target`` t of outputs by rows."""
         grams = np.empty((len(target), len(columns), len(columns)))
         slopes = np.empty((len(target), len(columns)))
+        design = Design.of(columns)
         for output, (root, intercept) in enumerate(zip(self._roots, self._intercept, strict=True)):
-            rooted = columns * root
+            rooted = design.rooted(root)
             vectors = np.concatenate([self.weighted(target[[output]], output), intercept[None]])
-            slopes[output], sums = vectors / root @ rooted.T
-            grams[output] = rooted @ rooted.T - np.outer(sums, sums / intercept.sum())
+            slopes[output], sums = rooted.times(vectors / root)
+            grams[output] = rooted.gram() - np.outer(sums, sums / intercept.sum())
             if self._units is not None:
-                by_unit = (self._members * root) @ rooted.T
+                by_unit = rooted.summed(self._members * root)
                 grams[output] -= by_unit.T * self._shrinkage[output] @ by_unit
         return grams, slopes
 

@@ -14,6 +14,7 @@ import numpy as np
 from scipy.linalg import blas, lapack
 
 from lonscope.selection import flips
+from lonscope.selection.design import MANY, Design
 from lonscope.selection.reference import Reference
 from lonscope.selection.table import Subset
 from lonscope.selection.terms import Term
@@ -30,6 +31,7 @@ class Sketch:
     ) -> None:
         """``design`` is Z, in which each feature's own terms stand together and the pairs last."""
         self.design, self.reference, self.features = design, reference, features
+        self.products = Design.of(design)
         widths = np.array([term.width for term in terms], int)
         owners = np.array([(t.features[0], t.features[-1]) for t in terms], int).reshape(-1, 2)
         #: For each column, the two features that a subset must hold to have it; often the same.
@@ -117,9 +119,7 @@ class Sketch:
             if self._known > self._rows.shape[1]:
                 self._rows = np.pad(self._rows, ((0, 0), (0, self._known), (0, 0)))
             for output, rows in enumerate(self._rows):
-                rows[slots] = flips.products(
-                    self.reference.weighted(self.design[new], output), self.design
-                )
+                rows[slots] = self.products.times(self.reference.weighted(self.design[new], output))
                 rows[slots, new] = _add_prior(rows[slots, new])
         return self._slots[columns]
 
@@ -128,9 +128,16 @@ class Sketch:
         reference, own = self.reference, len(self.design) - len(paired)
         outputs = range(len(reference.target))
         targets = [reference.weighted(reference.target[[k]], k) for k in outputs]
-        self.slopes = flips.products(np.concatenate(targets), self.design)
+        self.slopes = self.products.times(np.concatenate(targets))
         ends = self.first[:own].searchsorted(self.first[:own], "right")
         self._band = np.zeros((len(outputs), len(self.design), np.bincount(self.first[:own]).max()))
+        starts = np.flatnonzero(np.diff(self.first[:own], prepend=-1))
+        # The block of a feature with many categories is quicker at one go.
+        for start in starts[ends[starts] - starts > MANY]:
+            grams = reference.moments(self.design[start : ends[start]], reference.target)[0]
+            for j in range(width := grams.shape[1]):
+                self._band[:, start + j, : width - j] = grams[:, j, j:]
+            ends[start : start + width] = 0
         for output, band in enumerate(self._band):
             for start in range(0, own, WIDE):
                 weighted = reference.weighted(self.design[start : min(start + WIDE, own)], output)
