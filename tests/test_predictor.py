@@ -122,7 +122,7 @@ def test_a_pipeline_that_needs_every_column_keeps_no_ones_row(table):
 
 
 OLD = "dose;day;code;y\n" + "".join(
-    f"{n},5 mg;{n + 10}.01.2024;{n % 3 + 1};{n}\n" for n in range(12)
+    f"{n},5 mg;{n + 10}.01.2024;{n % 3 + 1};{n}\n" for n in range(15)
 )
 
 

@@ -31,10 +31,10 @@ def line():
 
 
 @pytest.mark.filterwarnings("ignore:No subset beats chance", "ignore:The least populated class")
-@parametrize_with_checks([LONSelector(sampler="ils", runs=1, patience=1)])
+@parametrize_with_checks(
+    [LONSelector(model, sampler="ils", runs=1, patience=1) for model in (None, "additive")]
+)
 def test_follows_scikit_learn(estimator, check):
-    if "check_sample_weight_equivalence" in repr(check):
-        pytest.skip("by design, a heavy row is still one row")
     check(estimator)
 
 
@@ -159,9 +159,9 @@ def test_groups_stop_repeated_rows_from_passing_for_signal():
     random = np.random.default_rng(1)
     groups = np.repeat(np.arange(40), 20)
     X, y = random.normal(size=(40, 6))[groups], random.normal(size=40)[groups]
-    assert LONSelector().fit(X, y).subsets_["size"][0] > 0
+    assert LONSelector(trust="copies").fit(X, y).subsets_["size"][0] > 0
     with pytest.warns(UserWarning, match="No subset beats chance"):
-        assert LONSelector().fit(X, y, groups=groups).subsets_["size"][0] == 0
+        assert LONSelector(trust="copies").fit(X, y, groups=groups).subsets_["size"][0] == 0
 
 
 def test_noise_leaves_one_feature_so_that_a_pipeline_fits():

@@ -26,8 +26,14 @@ def draw(dataset: Dataset, settings: Settings) -> Folds:
         return _freeze(settings.cv, dataset, settings.seed)
     if settings.split == "halves":
         return _halves(dataset)
-    count = int(settings.cv)
-    _check_count(dataset, count)
+    _check_count(dataset, count := int(settings.cv))
+    if (
+        dataset.classes
+        and dataset.groups is None
+        and dataset.times is None
+        and count < len(dataset.y)
+    ):
+        count = min(count, np.bincount(dataset.y).max())
     if dataset.times is not None:
         folds = _forward(dataset, np.arange(1, count + 1) / (count + 1))
     else:

@@ -72,19 +72,16 @@ Basis = Categories | Numbers
 def basis_of(cells: np.ndarray, categorical: bool, pools: bool = True) -> Basis:
     """What the training rows say of one feature. A cell is a number, a category's code, or NaN.
 
-    If it ``pools``, the rare categories share one level. If that is rare too, they have none.
+    If it ``pools``, the rare categories share one level with all unknown ones. If they are rare
+    even together, each keeps its own, so that their few rows speak for no new category.
     """
     if not categorical:
         return Numbers(*_measured(np.sort(cells), KNOTS, COSINES, ROWS_A_COSINE))
     codes, counts = np.unique(np.nan_to_num(cells, nan=GAP), return_counts=True)
-    if pools:
-        is_rare = counts < LEAST_SHARED
-        codes, counts = (
-            np.append(codes[~is_rare], POOL),
-            np.append(counts[~is_rare], counts[is_rare].sum()),
-        )
-    order = np.argsort(-counts, kind="stable")
-    order = order[(counts[order] >= LEAST_SHARED * pools) & (counts[order] < len(cells))]
+    is_rare = counts < LEAST_SHARED
+    if pools and (pooled := counts[is_rare].sum()) >= LEAST_SHARED:
+        codes, counts = np.append(codes[~is_rare], POOL), np.append(counts[~is_rare], pooled)
+    order = np.argsort(-counts, kind="stable")[: len(codes) * (len(codes) > 1)]
     return Categories(codes[order], (counts[order] / len(cells)).astype(np.float32))
 
 

@@ -177,7 +177,7 @@ class Category(Feature):
         return _TRUTHS.get(text, text.lstrip("0") or "0") if text.isalnum() else text
 
 
-def features_of(dataset: Dataset, columns: Sequence[int], pooled: bool) -> list[Feature]:
+def features_of(dataset: Dataset, columns: Sequence[int], pooled: bool = False) -> list[Feature]:
     """The features at these positions. If ``pooled``, their codes are ``Dataset.pooled``'s."""
     folded, notation = [fold(name) for name in dataset.features], dataset.notation
     part = dataset.select(columns)

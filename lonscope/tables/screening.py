@@ -44,7 +44,9 @@ def screen(
     for name, column in columns.items():
         if name in kept:
             features[name] = _usable(column, date_order, warnings)
-        elif reason := reason_to_drop(name, column) or "ids" * (name in identifiers):
+        elif (reason := reason_to_drop(name, column)) in (None, "crowded") and name in identifiers:
+            dropped["ids"].append(repr(name))
+        elif reason:
             dropped[reason].append(repr(name))
         else:
             features[name] = column

@@ -74,11 +74,8 @@ def rare_classes(classes: Sequence[str], folds: int) -> str:
 
 
 @notice
-def fewer_folds(count: int, asked: int, target: str) -> str:
-    return (
-        f"There are {count} folds in place of {asked}, since a fold whose rows all have one value "
-        f"of {target} cannot be scored."
-    )
+def fewer_folds(count: int, asked: int) -> str:
+    return f"There are {count} folds in place of {asked}, as more could not all be scored."
 
 
 @notice

@@ -198,7 +198,7 @@ def dates_as_days(column: str) -> str:
 def unseen_categories(column: str, count: int, cell: str) -> str:
     return (
         f"Column {column!r} has {counted(count, 'cell')} of a category that the model has not "
-        f"seen, or in too few rows to know it ({cell})."
+        f"seen in five rows or more ({cell})."
     )
 
 

@@ -162,7 +162,7 @@ def test_score_needs_no_database(cli, patients, monkeypatch, tmp_path):
     [
         (["--target", "outcom"], "Did you mean 'outcome'"),
         (["--target", "outcome", "--runs", 0], "--runs must be"),
-        (["--target", "outcome", "--cv", 200], "--cv"),
+        (["--target", "outcome", "--cv", 2000], "--cv"),
         (["--target", "outcome", "--name", " "], "printable characters"),
         (["--target", "outcome", "--keep", "agee"], "Did you mean 'age'"),
         (["--target", "outcome", "--time-limit", "soon"], "not a time"),

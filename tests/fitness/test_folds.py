@@ -1,4 +1,5 @@
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -72,7 +73,7 @@ def test_hold_out_keeps_each_classs_share():
 @pytest.mark.parametrize(
     ("dataset", "options", "message"),
     [
-        (table({"x": range(13)}, ["a"] * 10 + ["rare"] * 3), {}, "'rare'.* 3 rows.*cv=3"),
+        (table({"x": range(13)}, ["a"] * 12 + ["rare"]), {}, "'rare'.* under 2 rows"),
         (messy(groups=GROUPS % 3), {}, "only 3 groups.*cv=3"),
         (messy(times=GROUPS % 3), {}, "2 times.*cv=2"),
         (messy(groups=GROUPS % 5, times=np.arange(90)), {}, "only one of time= and group="),
@@ -86,3 +87,20 @@ def test_hold_out_keeps_each_classs_share():
 def test_impossible_folds_are_refused(dataset, options, message):
     with pytest.raises(InputError, match=message):
         built(dataset, **options)
+
+
+def test_a_fold_of_one_row_joins_another_where_the_metric_needs_two():
+    tests = [test for _, test in built(messy(0), cv=60).folds]
+    assert min(map(len, tests)) == 2 and sorted(np.concatenate(tests)) == list(range(90))
+
+
+def test_a_period_of_one_class_joins_another_and_trains_on_the_past_alone():
+    y = np.where(np.arange(120) // 20 == 3, 0, np.arange(120) % 2)
+    dataset = replace(table({"x": range(120)}, y), times=np.arange(120))
+    folds = built(dataset, metric="roc_auc").folds
+    assert [(len(train), test.min(), len(test)) for train, test in folds] == [
+        (20, 20, 20),
+        (40, 40, 40),
+        (80, 80, 20),
+        (100, 100, 20),
+    ]

@@ -132,7 +132,6 @@ def test_a_scorer_sees_the_users_labels():
         (3, {"metric": "precision"}, "multiclass"),
         (2, {"metric": "log_loss", "model": "sklearn.svm:LinearSVC"}, "no probabilities"),
         (2, {"metric": "roc_auc", "cv": [(range(1, 90), [0])]}, "no value on fold 1"),
-        (0, {"cv": 60}, "no value on fold 31"),
         (0, {"metric": "concordance"}, "does not measure regression.*event="),
     ],
 )

@@ -74,7 +74,7 @@ def test_folds_and_the_holdout_share_out_the_events(cv):
         ({}, {"model": Ridge()}, "is for regression.*model='cox'"),
         ({}, {"model": "knn"}, "is for classification.*leave out event="),
         ({}, {"model": COX, "metric": "r2"}, "metric='concordance'"),
-        ({"events": np.arange(80) < 3}, {"model": COX}, "no value on fold.*smaller cv="),
+        ({"events": np.arange(80) < 1}, {"model": COX}, "no value on fold.*Even two folds"),
         ({"events": None, "task": "regression"}, {"model": COX}, "is for survival.*event="),
     ],
 )

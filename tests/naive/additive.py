@@ -10,6 +10,9 @@ def encoded(cells, categorical, train):
     nothing = np.empty((len(cells), 0))
     if categorical:
         codes = np.where(np.isnan(cells), -1, cells)
+        rare = [(codes[train] == code).sum() < 5 for code in codes]
+        if np.array(rare)[train].sum() >= 5:
+            codes = np.where(rare, np.inf, codes)
         known = sorted(set(codes[train]), key=lambda code: (-(codes[train] == code).sum(), code))
         hot = np.array([codes == code for code in known], float).T
         levels = hot - hot[train].mean(axis=0) if len(known) > 1 else nothing

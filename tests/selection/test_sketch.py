@@ -9,6 +9,7 @@ from naive import additive as naive
 
 from lonscope.selection import sketch as sketches
 from lonscope.selection.costs import Costs, Panel
+from lonscope.selection.design import Design
 from lonscope.selection.screening import Outline, best_lines
 from tests.fitness.samples import built, messy, naively_encoded, shaped
 
@@ -104,3 +105,31 @@ def test_the_best_couple_is_the_best_of_all_pairs():
     pairs = itertools.combinations(range(8), 2)
     expected = max(pairs, key=lambda pair: square(*pair) - square(pair[0]) - square(pair[1]))
     assert best_lines((X.T @ X)[None], (y @ X)[None], np.zeros(8, bool)) == (7, *expected)
+
+
+def test_a_sparse_design_multiplies_as_the_dense_one_does():
+    random = np.random.default_rng(0)
+    levels = random.integers(0, 100, 500) == np.arange(100)[:, None]
+    columns = np.concatenate([random.normal(size=(3, 500)), 2 * levels - 0.02]).astype(np.float32)
+    columns = random.permutation(columns)
+    design, places, factors = Design.of(columns), np.arange(0, 103, 2), random.random(52)
+    assert design.is_dense.sum() < 30
+    taken, dense = design.take(places, factors), columns[places] * factors[:, None]
+    vectors, weights = random.normal(size=(2, 500)), random.normal(size=(2, 52))
+    assert design.times(vectors) == pytest.approx(vectors @ columns.T, abs=1e-5)
+    assert taken.times(vectors) == pytest.approx(vectors @ dense.T, abs=1e-5)
+    assert taken.combined(weights) == pytest.approx(weights @ dense, abs=1e-5)
+
+
+def test_evidence_of_many_categories_is_the_marginal_likelihood(gram):
+    dataset, towns = shaped(0, rows=600), np.random.default_rng(0).permutation(600) % 100
+    frame = dataset.frame.iloc[:, :2].assign(town=towns)
+    dataset = replace(dataset, frame=frame, categorical=(*dataset.categorical[:2], True))
+    objective = built(replace(dataset, y=dataset.y + towns % 7), model="additive")
+    sketch, town = objective.whole.sketch, objective.table.named(["town"])
+    assert not sketch.products.is_dense.all()
+    assert sketch.flips(frozenset())[min(town)] == pytest.approx(
+        naive_evidence(objective, town), abs=1e-2
+    )
+    whole = objective.table.everything
+    assert sketch.evidence(whole) == pytest.approx(naive_evidence(objective, whole), abs=1e-2)

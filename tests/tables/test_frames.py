@@ -122,7 +122,7 @@ def test_columns_that_are_left_out_unless_kept(patients, name, cells, reason):
         ("id", lambda f: MIXED / 7, "identifier-like"),
         ("flag", lambda f: np.where(ROWS % 3, "yes", None), None),
         ("visit", lambda f: 45000 + MIXED, "may be dates"),
-        ("site_id", lambda f: ROWS // 3, "--group"),
+        ("site_id", lambda f: ROWS % 3, "--group"),
         ("copy", lambda f: f.delta, "'copy' equals 'delta'"),
         (
             "copy",

@@ -80,6 +80,12 @@ def test_rows_that_agree_by_chance_are_no_copies(frame):
     assert frame.duplicated().any() and len(read(frame, "y").y) == len(frame)
 
 
+def test_a_few_copies_stay_unless_they_fill_a_rare_class():
+    frame = noise(2000).assign(y=np.arange(2000) < 20)
+    assert len(read(pd.concat([frame, frame[-5:]]), "y").y) == 2005
+    assert len(read(pd.concat([frame, frame[:5]]), "y").y) == 2000
+
+
 def test_originals_equal_the_first_of_equal_rows():
     frame = noise(40).mask(lambda cells: cells > 1).sample(120, replace=True, random_state=0)
     columns = list(frame.to_numpy().T)

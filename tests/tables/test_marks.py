@@ -60,14 +60,10 @@ def test_another_constant_with_gaps_is_no_checkbox():
         (ROWS % 4 + 5, 9, False),
     ],
 )
-def test_a_code_for_missing_draws_a_warning(values, code, is_code):
+def test_a_code_is_read_as_missing(values, code, is_code):
     table = TABLE[["y"]].assign(x=np.where(ROWS % 7 == 0, code, values))
-    for options in ({"target": "y"}, {"target": "x", "task": "regression"}):
-        said = " ".join(map(str, tables.read(table, **options).warnings))
-        assert (f"Read {code} as a number" in said and "'x' (4 of" in said) == is_code
-    assert "as a number" not in str(
-        [*map(str, tables.read(table, target="y", missing_values=code).warnings)]
-    )
+    assert tables.read(table, target="y").frame.x.isna().sum() == 4 * is_code
+    assert len(tables.read(table, target="x", task="regression").y) == len(table) - 4 * is_code
 
 
 def test_a_visible_sheet_comes_first(save):

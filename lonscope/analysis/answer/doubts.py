@@ -44,7 +44,7 @@ def _of_folds(objective: ValidatedObjective) -> Iterator[Notice]:
         and len(folds) < asked
         and dataset.times is None
     ):
-        yield cautions.fewer_folds(len(folds), asked, dataset.target)
+        yield cautions.fewer_folds(len(folds), asked)
     if not dataset.classes or objective.is_pooled:
         return
     names, classes = np.array(list(map(str, dataset.classes))), np.arange(len(dataset.classes))

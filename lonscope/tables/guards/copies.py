@@ -13,6 +13,8 @@ from lonscope.wording import reading
 
 #: Chance may explain this share of the repeats that are taken for copies.
 _BY_CHANCE = 0.1
+#: Copies matter if they are over this share of all rows, or of a class or the events.
+_OF_ALL, _OF_A_CLASS = 1 / 200, 1 / 20
 #: Most tables show in so many columns that no two rows are equal.
 _FIRST_LOOK = 8
 
@@ -29,14 +31,25 @@ def without_copies(
     outcome = [each for each in (dataset.y, dataset.events) if each is not None]
     firsts = originals([dataset.matrix[:, column] for column in compared], outcome)
     kept, places = np.unique(firsts, return_inverse=True)
-    if len(kept) == len(firsts):
-        return dataset, places
-    copy = np.flatnonzero(firsts != np.arange(len(firsts)))[0]
+    if not _matter(is_copy := firsts != np.arange(len(firsts)), dataset):
+        return dataset, np.arange(len(firsts))
+    copy = is_copy.argmax()
     warnings.append(reading.copied_rows(len(firsts) - len(kept), rows[copy], rows[firsts[copy]]))
     single = dataset.take(kept)
     if dataset.weights is not None:
         single = replace(single, weights=np.bincount(places, dataset.weights) / np.bincount(places))
     return single, places
+
+
+def _matter(is_copy: np.ndarray, dataset: Dataset) -> bool:
+    """A few cannot move a score, and are as likely a coincidence that the test did not foresee."""
+    strata = dataset.y if dataset.classes else dataset.events
+    if (
+        strata is not None
+        and (np.bincount(strata, is_copy) > _OF_A_CLASS * np.bincount(strata)).any()
+    ):
+        return True
+    return bool(is_copy.mean() > _OF_ALL)
 
 
 def originals(features: Sequence[np.ndarray], outcome: Sequence[np.ndarray]) -> np.ndarray:

@@ -15,7 +15,7 @@ def may_have_far(matrix: np.ndarray, most: int) -> np.ndarray:
     if (rows := len(matrix)) < _ENOUGH_ROWS:
         return np.zeros(matrix.shape[1], bool)
     places, found = np.array([0, most, rows - 1 - rows // 10]), []
-    for part in np.array_split(matrix, matrix.size // 2**20 + 1, axis=1):
+    for part in np.array_split(matrix, matrix.size // 2**18 + 1, axis=1):
         ordered = np.sort(part, axis=0)
         end, inner, decile = ordered[np.array([places, rows - 1 - places]).T]
         # Gaps are sorted last, and compare as false.

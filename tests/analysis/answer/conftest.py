@@ -21,9 +21,10 @@ def _judge_objective(objective, settings, holdout=None):
 def judged():
     """The findings of ``run`` on a table, with a short search."""
 
-    def run(X, y, group=None, time=None, **options):
+    def run(X, y, group=None, time=None, trust=None, **options):
         settings = Settings.of(**{"sampler": "ils", "runs": 2, "patience": 2, "jobs": 1, **options})
-        dataset, holdout = tables.read(X, y, as_is=True, group=group, time=time), None
+        dataset = tables.read(X, y, as_is=True, group=group, time=time, trust=trust)
+        holdout = None
         if settings.holdout:
             holdout = (dataset, *fitness.hold_out(dataset, settings))
             dataset = dataset.take(holdout[1])

@@ -103,7 +103,9 @@ def test_repeated_rows_of_a_group_do_not_narrow_the_holdout_interval(judged, tab
     X, y = table
     rows = np.repeat(np.arange(120), 9)
     X, y = X.iloc[rows].reset_index(drop=True), y.to_numpy()[rows]
-    by_row, by_group = (judged(X, y, group=g, holdout=0.4).holdout.iloc[0] for g in (None, rows))
+    by_row, by_group = (
+        judged(X, y, group=g, holdout=0.4, trust="copies").holdout.iloc[0] for g in (None, rows)
+    )
     assert by_group.high - by_group.low > 2 * (by_row.high - by_row.low)
 
 
