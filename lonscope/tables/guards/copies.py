@@ -15,7 +15,7 @@ from lonscope.wording import reading
 _BY_CHANCE = 0.1
 #: Copies matter if they are over this share of all rows, or of a class or the events.
 _OF_ALL, _OF_A_CLASS = 1 / 200, 1 / 20
-#: Most tables show in so many columns that no two rows are equal.
+#: Most tables show in so many columns that few rows are equal.
 _FIRST_LOOK = 8
 
 
@@ -26,13 +26,17 @@ def without_copies(
 
     Copies agree in the target and in the ``compared`` features. ``rows`` are the rows' numbers.
     """
-    if not compared:
-        return dataset, np.arange(len(dataset.y))
+    features, own = [dataset.matrix[:, column] for column in compared], np.arange(len(dataset.y))
     outcome = [each for each in (dataset.y, dataset.events) if each is not None]
-    firsts = originals([dataset.matrix[:, column] for column in compared], outcome)
+    looks = features[:_FIRST_LOOK] + outcome, features + outcome
+    if not features or not all(
+        _matter(pd.Index(_keys(each)).duplicated(), dataset) for each in looks
+    ):
+        return dataset, own
+    firsts = originals(features, outcome)
+    if not _matter(is_copy := firsts != own, dataset):
+        return dataset, own
     kept, places = np.unique(firsts, return_inverse=True)
-    if not _matter(is_copy := firsts != np.arange(len(firsts)), dataset):
-        return dataset, np.arange(len(firsts))
     copy = is_copy.argmax()
     warnings.append(reading.copied_rows(len(firsts) - len(kept), rows[copy], rows[firsts[copy]]))
     single = dataset.take(kept)
@@ -59,13 +63,7 @@ def originals(features: Sequence[np.ndarray], outcome: Sequence[np.ndarray]) -> 
     explains at most ``_BY_CHANCE`` of all repeats so far have copies, as Benjamini and Hochberg
     (1995) would choose discoveries. A row of only zeros and gaps has none.
     """
-    columns, own = [*features, *outcome], np.arange(len(outcome[0]))
-    if (
-        pd.Index(_keys(columns[:_FIRST_LOOK])).is_unique
-        or pd.Index(keys := _keys(columns)).is_unique
-    ):
-        return own
-    _, firsts, kinds, counts = np.unique(keys, True, True, True)
+    _, firsts, kinds, counts = np.unique(_keys([*features, *outcome]), True, True, True)
     is_filled = np.zeros(len(firsts), bool)
     for cells in features:
         is_filled |= np.nan_to_num(cells[firsts]) != 0
@@ -78,7 +76,7 @@ def originals(features: Sequence[np.ndarray], outcome: Sequence[np.ndarray]) -> 
     # Rows that are equally likely are judged together.
     is_rare &= np.diff(independent[order], append=np.inf) > 1e-9 * independent[order]
     copied = order[: np.flatnonzero(is_rare).max(initial=-1) + 1]
-    return np.where(np.isin(kinds, copied), firsts[kinds], own)
+    return np.where(np.isin(kinds, copied), firsts[kinds], np.arange(len(kinds)))
 
 
 def _unlike(columns: Sequence[np.ndarray]) -> list[np.ndarray]:

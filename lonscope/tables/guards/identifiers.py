@@ -16,8 +16,8 @@ _WHO = "patient|subject|participant|respondent|person|individual"
 _WHOSE = f"{_WHO}|pat|pt|u?subj|user|customer|client|member|account|household|employee|student"
 NAME = re.compile(
     r"(?i:(?:^|[\W_])(?:id|uid|uuid|guid|identifier|mrn)$|^id[\W_]"
-    rf"|^(?:[pes]id|{_WHO}|(?:{_WHOSE})[\W_]?(?:id|no|nr|num|number|code|key)|rownames?|unnamed: 0)\.?$)"
-    r"|[a-z]I[dD]$"
+    rf"|^(?:[pes]id|{_WHO}|(?:{_WHOSE})[\W_]?(?:id|no|nr|num|number|code|key))\.?$"
+    r"|^(?:rownames?|unnamed: 0)$)|[a-z]I[dD]$"
 )
 #: Fewer values are a category's codes, and too few groups to deal into folds.
 _LEAST_GROUPS = 10
