@@ -47,6 +47,13 @@ def blocks_of(units: np.ndarray, folds: Folds, count: int) -> np.ndarray:
     return blocks[units]
 
 
+def stretches_of(units: np.ndarray, folds: Folds, count: int) -> np.ndarray:
+    """As ``blocks_of``, for units that follow each other in time. So do their blocks."""
+    tested = np.unique(units[np.concatenate([test for _, test in folds])])
+    places = np.minimum(tested.searchsorted(units), len(tested) - 1)
+    return places * min(count, len(tested)) // len(tested)
+
+
 class _Folds:
     """What a worker needs to score a cell. Folds of one row each are taken as one."""
 
@@ -56,9 +63,11 @@ class _Folds:
             folds = ((folds[0][0], np.concatenate([test for _, test in folds])),)
         self.tests = [test for _, test in folds]
         self.is_smooth = objective.metric.formula in influence.SMOOTH_METRICS
-        units = independent_units(len(dataset.y), dataset.groups, row_times(objective))
+        units = independent_units(len(dataset.y), dataset.groups, times := row_times(objective))
+        self.is_serial = times is not None and dataset.groups is None
         # With a formula more blocks cost nothing but memory, and give more degrees of freedom.
-        self.blocks = blocks_of(units, folds, BLOCKS * (20 if self.is_smooth else 1))
+        count = BLOCKS * (20 if self.is_smooth else 1)
+        self.blocks = (stretches_of if self.is_serial else blocks_of)(units, folds, count)
         self.count = self.blocks.max() + 1
 
     def __reduce__(self) -> tuple:
@@ -133,6 +142,8 @@ class FoldScores:
         self.sizes = np.array(
             [np.bincount(blocks[t], None, count) / len(t) for t in self._folds.tests]
         )
+        #: Whether the blocks follow each other in time.
+        self.is_serial = self._folds.is_serial
         self._results: dict[Cell, np.ndarray] = {}
         self._seconds, self._timed = 0.0, 0
         self._store: Store | None = None

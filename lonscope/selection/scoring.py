@@ -138,9 +138,13 @@ class Scores:
             self._scored[chosen] = scored
         return scored
 
-    @staticmethod
-    def _estimate(value: float, shares: np.ndarray, error_rate: float) -> Estimate:
-        count = len(shares)
-        error = math.sqrt(shares @ shares * count / (count - 1)) if count > 1 else math.nan
-        reach = -float(stdtrit(count - 1, error_rate / 2)) * error
+    def _estimate(self, value: float, shares: np.ndarray, error_rate: float) -> Estimate:
+        """Blocks in time whose shares have the autocorrelation ρ count (1 − ρ) / (1 + ρ) each."""
+        count, squares = len(shares), float(shares @ shares)
+        worth = float(count)
+        if self.fits.is_serial and squares > 0:
+            rho = max(float(shares[1:] @ shares[:-1]) / squares, 0)
+            worth = max(count * (1 - rho) / (1 + rho), min(count, 2))
+        error = math.sqrt(squares * count / (worth - 1)) if count > 1 else math.nan
+        reach = -float(stdtrit(worth - 1, error_rate / 2)) * error
         return Estimate(float(value), float(value - reach), float(value + reach), error)

@@ -9,7 +9,7 @@ from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from lonscope import tables
+from lonscope import fitness, tables
 from lonscope.fitness import formulas
 from lonscope.runtime.parallel import Workers
 from lonscope.selection import influence
@@ -18,6 +18,7 @@ from lonscope.selection.constants import LARGE_EFFECT
 from lonscope.selection.reference import Reference
 from lonscope.selection.scoring import Scores
 from lonscope.selection.table import Table
+from lonscope.settings import Settings
 from tests.fitness.samples import built, naively_encoded, shaped
 
 MEASURES = {
@@ -113,3 +114,16 @@ def test_a_bound_rests_on_the_score_test_and_the_noncentral_chi_square(classes):
     limit = bounds.share(frozenset([site])) * gain / bounds.inflation[site]
     chances = stats.ncx2.cdf(bounds.squares[:, site], bounds.freedom[:, site], limit)
     assert chances.max() == pytest.approx(0.05, rel=1e-3)
+
+
+def test_errors_that_follow_each_other_in_time_rarely_pass_for_a_gain():
+    """Spurious regression (Granger and Newbold 1974): unrelated random walks seem related."""
+    clear = []
+    for seed in range(40):
+        walks = np.random.default_rng(seed).normal(size=(300, 2)).cumsum(axis=0)
+        dataset = tables.read(walks[:, :1], walks[:, 1], time=np.arange(300))
+        objective = fitness.build(dataset, Settings.of(model="ridge"))
+        scores = Scores(objective, Table(dataset), Workers(1), 0.05)
+        gap = scores.difference(frozenset([0]), frozenset())
+        clear.append(not gap.low <= 0 <= gap.high)
+    assert np.mean(clear) <= 0.1

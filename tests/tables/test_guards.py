@@ -215,6 +215,13 @@ def test_a_far_cell_counts_as_the_nearest_other_and_is_named(rows, column, facto
     assert read(frame, "y", trust="cells").frame.equals(frame.drop(columns="y"))
 
 
+def test_a_far_feature_cell_stays_if_the_target_bears_it_out():
+    sizes = np.append(np.random.default_rng(0).lognormal(0, 1, 199), 60)
+    frame = noise(200).assign(x0=sizes)
+    assert read(frame, "y").frame.x0.max() < 20
+    assert read(frame.assign(y=frame.y + np.sqrt(sizes)), "y").frame.x0.max() == 60
+
+
 def test_several_far_cells_do_not_hide_each_other_and_types_stay():
     frame = noise(300).assign(x0=np.arange(300, dtype=np.int16) % 5 + 1)
     frame.loc[:2, "x0"] = np.array([55, 44, 55], np.int16)
@@ -234,14 +241,16 @@ def test_heavy_tails_and_rare_kinds_of_rows_are_not_far(rows):
         random.lognormal(0, 1, shape) * (random.random(shape) < 0.1),
         random.normal(size=shape) + 100 * is_rare,
     ):
-        found = [far.limits(cells, 4) != (cells.min(), cells.max()) for cells in 1.0 * columns]
-        assert np.mean(found) <= 0.015
+        found = [
+            far.limits(cells, 4, 0.02) != (cells.min(), cells.max()) for cells in 1.0 * columns
+        ]
+        assert np.mean(found) <= 0.04
 
 
 def test_the_first_look_clears_no_column_with_a_far_cell():
     matrix = np.random.default_rng(0).normal(size=(80, 300))
     matrix[0] *= np.geomspace(1, 100, 300)
-    is_far = [far.limits(cells, 4) != (cells.min(), cells.max()) for cells in matrix.T]
+    is_far = [far.limits(cells, 4, 0.5) != (cells.min(), cells.max()) for cells in matrix.T]
     suspected = far.may_have_far(matrix, 4)
     assert 20 < sum(is_far) <= suspected.sum() < 250 and suspected[is_far].all()
 

@@ -2,8 +2,6 @@
 
 import numpy as np
 
-#: The chance that the test finds a far cell at one end of a column with Pareto's tail.
-_FALSE_ALARMS = 0.001
 #: The tail is estimated from so many cells, or from a quarter of the cells if that is fewer.
 _TAIL = 30
 #: With fewer cells, any of them may lie far from the rest by chance.
@@ -23,15 +21,18 @@ def may_have_far(matrix: np.ndarray, most: int) -> np.ndarray:
     return np.concatenate(found)
 
 
-def limits(cells: np.ndarray, most: int) -> tuple[float, float]:
-    """The least and the greatest value, once up to ``most`` far cells at each end are set aside."""
+def limits(cells: np.ndarray, most: int, rate: float) -> tuple[float, float]:
+    """The least and the greatest value, once up to ``most`` far cells at each end are set aside.
+
+    At most the share ``rate`` of the ends that have Pareto's tail are taken to have far cells.
+    """
     ordered = np.sort(cells[~np.isnan(cells)])
     if len(ordered) < _ENOUGH_ROWS:
         return -np.inf, np.inf
-    return ordered[_far(-ordered, most)], ordered[-1 - _far(ordered[::-1], most)]
+    return ordered[_far(-ordered, most, rate)], ordered[-1 - _far(ordered[::-1], most, rate)]
 
 
-def _far(falling: np.ndarray, most: int) -> int:
+def _far(falling: np.ndarray, most: int, rate: float) -> int:
     """Return how many of the first of these falling values lie beyond a gap that is too wide.
 
     Let dᵢ be the distance of the i-th from the decile at the other end. Under Pareto's tail, the
@@ -49,7 +50,7 @@ def _far(falling: np.ndarray, most: int) -> int:
         following = spacings[count:][: min(_TAIL, len(falling) // 4)]
         if distances[count - 1] > 2 * distances[count]:
             gap = count * np.log(distances[count - 1] / distances[count])
-            # The error rate is shared out among the counts as 1/2, 1/6, 1/12, …
-            if (1 + gap / following.sum()) ** -len(following) < _FALSE_ALARMS / count / (count + 1):
+            # The rate is shared out among the counts as 1/2, 1/6, 1/12, …
+            if (1 + gap / following.sum()) ** -len(following) < rate / count / (count + 1):
                 return count
     return 0
