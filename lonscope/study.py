@@ -375,8 +375,8 @@ class Study:
 
 def _copy(table: pd.DataFrame) -> pd.DataFrame:
     """One whose lists, too, can be changed without changing the study."""
-    lists = table.select_dtypes(object, exclude="str")
-    return table.assign(**{name: cells.map(deepcopy) for name, cells in lists.items()})
+    lists = {name: cells.map(deepcopy) for name, cells in table.items() if cells.dtype == object}
+    return table.assign(**lists)
 
 
 def made(make: Callable[[], Contents], problem: "Problem") -> Study:

@@ -27,7 +27,7 @@ def of_escapes(
     rows = {optimum: row for row, optimum in enumerate(visits)}
     levels = np.array(list(map(level_of, rows)), np.int64)
     optima = {
-        "bits": pd.array([to_bits(each, len(objective.features)) for each in rows], dtype="str"),
+        "bits": pd.Series([to_bits(each, len(objective.features)) for each in rows], dtype=str),
         "fitness": objective.fitness(levels),
         "level": levels,
         "visits": np.array(list(visits.values()), np.int64),

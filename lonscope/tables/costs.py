@@ -12,6 +12,7 @@ from lonscope.errors import InputError
 from lonscope.spelling import option
 from lonscope.tables.cells import numbers
 from lonscope.tables.cells.labels import loosely
+from lonscope.tables.cells.text import TEXT, contains
 from lonscope.tables.lists import Rows, read_rows
 from lonscope.tables.messages import first_cell
 from lonscope.tables.names import find, fold, spell
@@ -65,7 +66,7 @@ def read_panels(
 ) -> Panels:
     """From ``feature,panel,cost`` rows. A feature with a cost and no panel is one by itself."""
     if isinstance(source, pd.DataFrame):
-        cells = [source.columns, *source.astype(object).fillna("").to_numpy()]
+        cells = [source.columns, *np.where(source.isna(), "", source.astype(object))]
         rows = {number: list(map(spell, row)) for number, row in enumerate(cells)}
         name, separator = "panels=", ","
     else:
@@ -132,7 +133,7 @@ def _panel_table(rows: Rows, features: Sequence[str], name: str) -> pd.DataFrame
         if len(row) > len(header):
             raise InputError(f"Row {number} of {name} must hold a feature, its panel and a cost.")
     cells = [[[*row, *[""] * len(header)][column] for column in columns] for row in rows.values()]
-    table = pd.DataFrame(cells, index=list(rows), columns=roles, dtype="str")
+    table = pd.DataFrame(cells, index=list(rows), columns=roles, dtype=TEXT)
     if known.isdisjoint(table.feature.map(fold)):
         raise InputError(
             f"{name} names none of the features. Give it rows such as: {features[0]},blood test,25"
@@ -151,7 +152,7 @@ def _is_header(row: list[str], heading: str) -> bool:
 
 
 def _has_number(row: list[str], position: int) -> bool:
-    found = numbers.readings(pd.Series(row[position : position + 1], dtype="str"), numbers.MARKS)
+    found = numbers.readings(pd.Series(row[position : position + 1], dtype=TEXT), numbers.MARKS)
     return any(values.count() for values in found.values())
 
 
@@ -164,7 +165,7 @@ def _amounts(cells: pd.Series, name: str, separator: str) -> list[float]:
         raise InputError(
             f"{name} has a cost that is not a number of 0 or more ({first_cell(bad)}). Fix it."
         )
-    if len(read) == 2 and (separator == ";" or cells.str.contains(",").any()):
+    if len(read) == 2 and (separator == ";" or contains(cells, ",").any()):
         raise InputError(
             f"{name} has a cost that may have decimals or thousands "
             f"({first_cell(cells[read['.'] != read[',']])}). Write it as 1234 or as 1.2340."

@@ -12,7 +12,7 @@ from lonscope.runtime.counting import counted
 from lonscope.spelling import option
 from lonscope.tables.cells.missing import mask_missing
 from lonscope.tables.names import fold, spell
-from lonscope.tables.table import Table
+from lonscope.tables.table import Table, with_names
 
 #: A table's columns in their order, and the name of its target.
 Layout = tuple[tuple[str, ...], str]
@@ -28,7 +28,7 @@ def numbered(table: Table) -> Table:
     while filled and not mask_missing(table.frame.iloc[:, filled - 1], (), verbatim=True).count():
         filled -= 1
     names = [f"x{position}" * (position < filled) for position in range(width)]
-    frame = table.frame.set_axis(names, axis=1)
+    frame = with_names(table.frame, names)
     return replace(table, frame=frame, target=names[filled - 1] or None, header_row=None)
 
 
@@ -74,7 +74,7 @@ def named_as(table: Table, layout: Layout, features: Sequence[str]) -> Table:
             f"it is not clear which is which. Give them the study's {len(whole)}, with or without "
             f"the target, or a header row that names {', '.join(map(repr, features))}."
         )
-    return replace(table, frame=table.frame.iloc[:, : len(fits[0])].set_axis(fits[0], axis=1))
+    return replace(table, frame=with_names(table.frame.iloc[:, : len(fits[0])], fits[0]))
 
 
 def _looks_like_data(table: Table) -> bool:

@@ -10,7 +10,7 @@ from lonscope.errors import InputError
 from lonscope.notices import Notice
 from lonscope.spelling import option
 from lonscope.tables.cells.columns import Column
-from lonscope.tables.cells.missing import is_text
+from lonscope.tables.cells.text import is_text
 from lonscope.tables.messages import first_cell
 from lonscope.tables.plain import PlainColumns
 from lonscope.wording import reading
@@ -53,9 +53,9 @@ def without_notes(
     text = [cells for cells in columns.values() if is_text(cells) or cells.dtype == object]
     index, used = columns[key].index, used.copy()
     if all_text and len(text) == len(columns) > 1:
-        header = used & (columns[key] == key).to_numpy()
+        header = used & columns[key].isin([key]).to_numpy()
         if header.any():
-            header[header] = np.all([cells[header] == cells.name for cells in text[:2]], axis=0)
+            header[header] = np.all([c[header].isin([c.name]) for c in text[:2]], axis=0)
         if header.any():
             warnings.append(reading.repeated_header(index[header][0]))
             used &= ~header

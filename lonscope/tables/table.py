@@ -1,6 +1,6 @@
 """A table as its source holds it, and the limits on its size."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -43,6 +43,13 @@ class Table:
         """Each row's position among those below the header, of which some were ``skipped``."""
         below = sorted(row for row in skipped if row >= self.first_row)
         return np.arange(len(self.frame)) + np.searchsorted(below, self.frame.index.to_numpy())
+
+
+def with_names(frame: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
+    """The same cells, not to be changed, under other names. ``set_axis`` copies under pandas 2."""
+    named = frame.copy(deep=False)
+    named.columns = names
+    return named
 
 
 def without_rows(frame: pd.DataFrame, rows: Collection[int]) -> pd.DataFrame:

@@ -13,6 +13,7 @@ from lonscope.spelling import option
 from lonscope.tables.cells import dates, numbers
 from lonscope.tables.cells.columns import Column, not_numbers
 from lonscope.tables.cells.labels import to_labels
+from lonscope.tables.cells.text import as_text
 from lonscope.tables.messages import first_cell
 from lonscope.tables.table import MAX_CLASSES
 from lonscope.wording import reading
@@ -79,7 +80,7 @@ def as_numbers(column: Column) -> np.ndarray:
     """The cells as float64, with NaN for each that is not a number."""
     if column.kind == "numeric":
         return column.values.to_numpy(float, copy=True)
-    return next(iter(numbers.readings(column.values.astype("str"), ".").values())).to_numpy(float)
+    return next(iter(numbers.readings(as_text(column.values), ".").values())).to_numpy(float)
 
 
 def _quantities(column: Column, purpose: str, flags: str) -> np.ndarray:
@@ -107,7 +108,7 @@ def read_groups(column: Column) -> np.ndarray:
     check_complete(cells, "group")
     if pd.api.types.is_string_dtype(cells):
         # Splitting one patient in two would leak, where joining two does no harm.
-        cells = to_labels(cells.astype("str"), verbatim=False, warnings=[])
+        cells = to_labels(as_text(cells), verbatim=False, warnings=[])
     return pd.Categorical(cells).remove_unused_categories().codes.astype(np.int64)
 
 
@@ -116,7 +117,7 @@ def read_times(column: Column, date_order: str | None) -> np.ndarray:
     cells = column.values
     check_complete(cells, "time")
     if column.kind == "categorical" and not getattr(cells.dtype, "ordered", False):
-        text = cells.astype("str")
+        text = as_text(cells)
         cells = next(iter(numbers.readings(text, ".").values())).rename(cells.name)
         if not cells.count():
             cells = dates.to_days(text, date_order)

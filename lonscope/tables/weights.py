@@ -11,6 +11,7 @@ from lonscope.notices import Notice
 from lonscope.spelling import option
 from lonscope.tables.cells import numbers
 from lonscope.tables.cells.columns import Column
+from lonscope.tables.cells.text import as_text
 from lonscope.tables.messages import first_cell
 from lonscope.tables.table import Table
 from lonscope.tables.target import as_numbers, check_complete
@@ -20,7 +21,7 @@ from lonscope.wording import reading
 def are_zero(cells: pd.Series) -> np.ndarray:
     """Which weights are 0. No decimal mark changes that, so it is known before any cell is read."""
     if not types.is_numeric_dtype(cells):
-        cells = next(iter(numbers.readings(cells.astype("str"), numbers.MARKS).values()))
+        cells = next(iter(numbers.readings(as_text(cells), numbers.MARKS).values()))
     return (cells == 0).to_numpy(bool, na_value=False)
 
 

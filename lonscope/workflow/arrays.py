@@ -13,7 +13,7 @@ from sklearn.utils import check_consistent_length, column_or_1d
 from sklearn.utils.validation import validate_data
 
 from lonscope.errors import InputError
-from lonscope.tables.table import check_shape
+from lonscope.tables.table import check_shape, with_names
 
 
 def as_pandas(X: Any) -> Any:
@@ -43,7 +43,7 @@ def validated(selector: BaseEstimator, X: Any, y: Any, *by_row: Any) -> tuple[pd
         X = X if X.dtypes.iloc[0].kind in "fiub" else X.apply(_as_numbers)
     check_consistent_length(X, y, *by_row)
     if not hasattr(selector, "feature_names_in_"):
-        X = X.set_axis([f"x{column}" for column in range(X.shape[1])], axis="columns")
+        X = with_names(X, [f"x{column}" for column in range(X.shape[1])])
     return X, y
 
 

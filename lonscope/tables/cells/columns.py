@@ -14,6 +14,7 @@ from lonscope.runtime.counting import counted
 from lonscope.spelling import option
 from lonscope.tables.cells import dates, numbers
 from lonscope.tables.cells.labels import to_labels, with_booleans
+from lonscope.tables.cells.text import as_text, contains, is_text, matches
 from lonscope.tables.messages import first_cell
 from lonscope.tables.table import Table
 from lonscope.wording import reading
@@ -59,7 +60,8 @@ def interpret(
             cells = _numbers_if_any(cells, found.pop(name), mark, verbatim, table, warnings)
         if types.is_string_dtype(cells.dtype):
             labels = to_labels(cells, verbatim, warnings)
-            own = labels.astype(cells.dtype) if table.own_types else with_booleans(labels)
+            usual = labels.cat.categories.dtype if is_text(cells) else object
+            own = labels.astype(usual) if table.own_types else with_booleans(labels)
             result[name] = Column(own, "categorical")
         else:
             result[name] = replace(_typed(cells, verbatim, table), mark=marks.get(name))
@@ -117,7 +119,7 @@ def check_mark(cells: pd.Series, read: Mapping[str, pd.Series], mark: str | None
     """Refuse numbers that can be read in two ways, unless ``mark`` or habit decides."""
     if len(read) == 2 and not mark:
         unclear = cells[read["."].notna() & (read["."] != read[","])]
-        if mark is None or unclear.astype("str").str.contains(",").any():
+        if mark is None or contains(unclear, ",").any():
             raise InputError(
                 f"Column {cells.name!r} may have decimals or thousands ({first_cell(unclear)}). "
                 f"Pass {option('decimal', '.')} or {option('decimal', ',')} to say which mark "
@@ -126,8 +128,8 @@ def check_mark(cells: pd.Series, read: Mapping[str, pd.Series], mark: str | None
 
 
 def _zero_padded(cells: pd.Series) -> pd.Series:
-    first = cells.iloc[:1000].astype("str")
-    return first[first.str.match(r"0\d")]
+    first = cells.iloc[:1000]
+    return first[matches(first, r"0\d.*")]
 
 
 def _check_labels(
@@ -139,9 +141,9 @@ def _check_labels(
     if max(read.count() for read in numbers.readings(first, numbers.MARKS).values()) == len(first):
         raise not_numbers(bad)  # They are numbers, but with another decimal mark or unit.
     many, share = values.nunique() > _FEW, values.count() / cells.count()
-    mostly = share >= 0.5 or values.nunique() > bad.astype("str").nunique()
+    mostly = share >= 0.5 or values.nunique() > as_text(bad).nunique()
     # SAS and Stata write their reasons for a gap as .a to .z.
-    declared |= share > 0 and bool(first.astype("str").str.fullmatch(r"\.[A-Za-z_]").all())
+    declared |= share > 0 and bool(matches(first, r"\.[A-Za-z_]").all())
     if declared or share >= 0.9 or (many and mostly):
         raise not_numbers(bad)
     if share >= 0.5:
@@ -176,7 +178,7 @@ def in_days(cells: pd.Series) -> pd.Series:
     """Durations as numbers, and any other cells as they are."""
     if cells.dtype.kind != "m":
         return cells
-    days = (cells / pd.Timedelta(days=1)).to_numpy(float, na_value=np.nan)
+    days = (cells / dates.DAY).to_numpy(float, na_value=np.nan)
     return pd.Series(days, cells.index, name=cells.name)
 
 

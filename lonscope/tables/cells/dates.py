@@ -1,14 +1,19 @@
 """Dates as people write them."""
 
 import re
+from contextlib import suppress
 
+import numpy as np
 import pandas as pd
 from pandas.api import types
 
 from lonscope.errors import InputError
 from lonscope.spelling import option
+from lonscope.tables.cells.text import as_text, matches, replaced
 from lonscope.tables.messages import first_cell
 
+#: In seconds, since dividing by it takes the finer unit, and nanoseconds span only 292 years.
+DAY = pd.Timedelta(days=1).as_unit("s")
 ORDERS = {"dmy": r"\3-\2-\1\4", "mdy": r"\3-\1-\2\4"}
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\\.?"
 _YEAR_LAST = r"(\d\d?)[-/.](\d\d?)[-/.](\d{4}|\d\d)($|[ T,].*)"
@@ -43,9 +48,9 @@ def readings(cells: pd.Series, order: str | None) -> list[pd.Series]:
         cells = cells.dt.to_timestamp()
     if types.is_datetime64_any_dtype(cells):
         return [_days(pd.to_datetime(cells, utc=True))]
-    text = cells.astype("str")
-    spaced = text.str.replace(f"(?i)^{_UNSPACED}$", r"\1-\2-\3 \4", regex=True).str.rstrip()
-    year_last = text.str.fullmatch(_YEAR_LAST).any()
+    text = as_text(cells)
+    spaced = replaced(text, f"(?i)^{_UNSPACED}$", r"\1-\2-\3 \4").str.rstrip()
+    year_last = matches(text, _YEAR_LAST).any()
     found = [
         _parse(spaced, each) for each in ([order or "dmy"] if order or not year_last else ORDERS)
     ]
@@ -73,24 +78,39 @@ def to_days(cells: pd.Series, order: str | None) -> pd.Series:
 
 def order_of(cells: pd.Series) -> str | None:
     """Whether the day or the month comes first, if some cell shows it."""
-    parts = cells.drop_duplicates().astype("str").str.extract(f"^{_YEAR_LAST}")[[0, 1]]
+    parts = as_text(cells.drop_duplicates()).str.extract(f"^{_YEAR_LAST}")[[0, 1]]
     is_day = (parts.astype(float) > 12).any()
     return "dmy" if is_day[0] else "mdy" if is_day[1] else None
 
 
 def _parse(text: pd.Series, order: str) -> pd.Series:
-    year_last = text.str.fullmatch(_YEAR_LAST)
-    turned = text[year_last].str.replace(f"^{_YEAR_LAST}", ORDERS[order], regex=True)
+    year_last = matches(text, _YEAR_LAST)
+    turned = replaced(text[year_last], f"^{_YEAR_LAST}", ORDERS[order])
     # The century is chosen as POSIX does: 69 is 1969 and 68 is 2068.
-    turned = turned.str.replace(r"^(69|[7-9]\d)-", r"19\1-", regex=True)
-    text = text.mask(year_last, turned.str.replace(r"^(\d\d)-", r"20\1-", regex=True))
-    days = _days(pd.to_datetime(text, format="ISO8601", errors="coerce", utc=True))
+    turned = replaced(turned, r"^(69|[7-9]\d)-", r"19\1-")
+    text = text.mask(year_last, replaced(turned, r"^(\d\d)-", r"20\1-"))
+    # Read together, a time without an offset would get that of the row above under pandas 2.
+    has_offset = matches(text, r".*[ T].*[-+]\d.*")
+    days = _iso_days(text.mask(has_offset)).fillna(_iso_days(text[has_offset]))
     # The lenient parser would swap day and month to fit, and take today for what is left out.
-    impossible = text.str.match(r"\d{4}[-/.](?:1[3-9]|[2-9]\d)")
-    rest = text[days.isna() & ~impossible & text.str.fullmatch(f"(?:{_DATE})", case=False)]
-    return days.fillna(_days(pd.to_datetime(rest, format="mixed", errors="coerce", utc=True)))
+    impossible = matches(text, r"\d{4}[-/.](?:1[3-9]|[2-9]\d).*")
+    rest = text[days.isna() & ~impossible & matches(text, f"(?i){_DATE}")]
+    codes, spellings = pd.factorize(rest)
+    moments = np.array(list(map(_moment, spellings.tolist())), "datetime64[us]")
+    return days.fillna(_days(pd.Series(moments[codes], rest.index).dt.tz_localize("UTC")))
+
+
+def _iso_days(text: pd.Series) -> pd.Series:
+    return _days(pd.to_datetime(text, format="ISO8601", errors="coerce", utc=True))
+
+
+def _moment(text: str) -> np.datetime64:
+    """In UTC. Of a whole column, pandas 2 reads only the years 1678 to 2261."""
+    with suppress(ValueError, OverflowError):
+        return pd.Timestamp(text).asm8
+    return np.datetime64("NaT")
 
 
 def _days(moments: pd.Series) -> pd.Series:
     moments = moments.astype("datetime64[us, UTC]")
-    return (moments - pd.Timestamp(0, unit="s", tz="UTC")) / pd.Timedelta(days=1)
+    return (moments - pd.Timestamp(0, unit="s", tz="UTC")) / DAY

@@ -8,6 +8,7 @@ import pandas as pd
 from pandas.api import types
 
 from lonscope.notices import Notice
+from lonscope.tables.cells.text import as_text
 from lonscope.tables.messages import few
 from lonscope.tables.names import fold, spell, tidy
 from lonscope.wording import reading
@@ -29,7 +30,7 @@ def to_labels(cells: pd.Series, verbatim: bool, warnings: list[Notice]) -> pd.Se
     if types.infer_dtype(cells) == "boolean":
         return cells.astype("category")
     if cells.dtype == object:
-        cells = cells.map(spell, na_action="ignore").astype("str")
+        cells = as_text(cells.map(spell, na_action="ignore"))
     codes, found = pd.factorize(cells)
     spellings = [tidy(spelling) for spelling in found.tolist()]
     keys = spellings if verbatim else list(map(loosely, spellings))

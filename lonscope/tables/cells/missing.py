@@ -10,6 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as arrow
 from pandas.api import types
 
+from lonscope.tables.cells.text import as_text, from_arrow, is_text, matches
+
 #: "None" and "-" are not among them, since they often mean zero or are a label.
 _WORDS = (
     *("NA", "na", "N/A", "n/a", "NaN", "nan", "NAN", "NaT", "NULL", "null", "Null", "<NA>", "?"),
@@ -19,17 +21,15 @@ _WORDS = (
 
 
 def mask_missing(cells: pd.Series, missing_values: Sequence[str], verbatim: bool) -> pd.Series:
-    """The column with its text trimmed and NaN in every missing cell.
+    """The column with its text trimmed and no value in any missing cell.
 
     Of a ``verbatim`` column, only empty cells and the user's ``missing_values`` are missing.
     """
     words = [""] if verbatim else ["", *_WORDS]
-    if cells.dtype == object:
-        cells = cells.map(lambda cell: cell.strip() if isinstance(cell, str) else cell)
-        cells = cells.astype(object).mask(cells.map(lambda c: isinstance(c, str) and c in words))
-        cells = cells.infer_objects()
-    elif is_text(cells):
+    if is_text(cells) or (cells.dtype == object and types.infer_dtype(cells) == "string"):
         cells = _mask_text(cells, words)
+    elif cells.dtype == object:
+        cells = _mask_objects(cells, set(words))
     if not missing_values:
         return cells
     if types.is_numeric_dtype(cells):
@@ -37,21 +37,26 @@ def mask_missing(cells: pd.Series, missing_values: Sequence[str], verbatim: bool
     pattern = "|".join(re.escape(word.strip()) + "(?:[.,]0+)?" for word in missing_values)
     if np.inf in _numbers(missing_values):
         pattern += "|[-+]?inf(?:inity)?"
-    return cells.mask(cells.astype("str").str.fullmatch(f"(?:{pattern})", case=False))
+    return cells.mask(matches(cells, f"(?i){pattern}"))
 
 
-def is_text(cells: pd.Series) -> bool:
-    return cells.dtype != object and types.is_string_dtype(cells.dtype)
+def _mask_objects(cells: pd.Series, words: set[str]) -> pd.Series:
+    def masked(cell: object) -> object:
+        if not isinstance(cell, str):
+            return cell
+        return np.nan if (trimmed := cell.strip()) in words else trimmed
+
+    values = np.fromiter(map(masked, cells.to_numpy()), object, len(cells))
+    return pd.Series(values, cells.index, object, cells.name).infer_objects()
 
 
 def _mask_text(cells: pd.Series, words: list[str]) -> pd.Series:
     """Done in Arrow, since pandas' cost for each call adds up to seconds in a wide table."""
-    text = pa.array(cells).cast(pa.large_string())
+    text = pa.array(as_text(cells))
     trimmed = arrow.utf8_trim_whitespace(text)
     masked = arrow.if_else(arrow.is_in(trimmed, pa.array(words)), None, trimmed)
     # An unchanged column shares its memory with the table.
-    values = pd.array(text if masked.equals(text) else masked, dtype="str")
-    return pd.Series(values, cells.index, name=cells.name, copy=False)
+    return from_arrow(text if masked.equals(text) else masked, cells)
 
 
 def _numbers(words: Sequence[str]) -> list[float]:

@@ -10,6 +10,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from lonscope.tables.cells.text import as_text, contains, matches, replaced
+
 MARKS = ".,"
 _SPACES = " '’\u00a0\u202f\u2009"
 _CURRENCY = "[$€£¥₹]"
@@ -27,7 +29,7 @@ def readings(cells: pd.Series, marks: str) -> dict[str, pd.Series]:
     """
     if cells.dtype == object:
         typed = cells.map(lambda c: isinstance(c, Real | Decimal) and not isinstance(c, bool))
-        found = readings(cells.mask(typed).astype("str"), marks)
+        found = readings(as_text(cells.mask(typed)), marks)
         return {mark: read.fillna(cells[typed].astype(float)) for mark, read in found.items()}
     if (whole := _cast(cells, pa.int64())) is not None:
         return {"": whole}
@@ -59,7 +61,7 @@ def _plain(cells: pd.Series, mark: str) -> pd.Series | None:
     if not any(re.search(proof, cell) for cell in pa.array(cells).drop_null()[:200].to_pylist()):
         return None
     if mark == ",":
-        if cells.str.contains(".", regex=False).any():
+        if contains(cells, ".").any():
             return None
         cells = cells.str.replace(",", ".")
     return _cast(cells, pa.float64())
@@ -76,10 +78,10 @@ def _undress(text: pd.Series) -> tuple[pd.Series, str]:
     """The text with plain minus signs and without a unit that most share; that unit's exponent."""
     if shared := unit_of(text):
         unit, space = re.escape(shared), f"[{_SPACES}]*"
-        bare = text.str.replace(rf"^([-−(]?){unit}{space}|{space}{unit}(\)?)$", r"\1\2", regex=True)
+        bare = replaced(text, rf"^([-−(]?){unit}{space}|{space}{unit}(\)?)$", r"\1\2")
         text = bare.where(bare != text)
     for pattern, replacement in _RESPELLINGS:
-        text = text.str.replace(pattern, replacement, regex=True)
+        text = replaced(text, pattern, replacement)
     return text, "e-2" if shared == "%" else ""
 
 
@@ -88,8 +90,8 @@ def _parse(text: pd.Series, mark: str, exponent: str) -> np.ndarray:
     whole = rf"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:{group}[0-9]{{3}})+)"
     digits = rf"(?:{whole}(?:[{mark}][0-9]*)?|[{mark}][0-9]+)"
     pattern = digits if exponent else rf"(?:{digits}(?:e[-+]?[0-9]+)?|inf|infinity)"
-    numbers = text.where(text.str.fullmatch(f"[-+]?{pattern}", case=False))
-    numbers = numbers.str.replace(group, "", regex=True).str.replace(",", ".") + exponent
+    numbers = text.where(matches(text, f"(?i)[-+]?{pattern}"))
+    numbers = replaced(numbers, group, "").str.replace(",", ".") + exponent
     return pa.array(numbers).cast(pa.float64()).to_numpy(zero_copy_only=False)
 
 

@@ -18,7 +18,7 @@ from lonscope.tables import headless
 from lonscope.tables.names import tidy
 from lonscope.tables.sources import arff, workbook
 from lonscope.tables.sources.delimited import read_delimited
-from lonscope.tables.table import Table, check_shape, without_rows
+from lonscope.tables.table import Table, check_shape, with_names, without_rows
 
 _WDBC_MEASURES = (
     "radius",
@@ -71,7 +71,8 @@ def _load(
 
 
 def _typed(frame: pd.DataFrame, skip_rows: Collection[int], first_row: int, **about: Any) -> Table:
-    frame = frame.set_axis(pd.RangeIndex(first_row, first_row + len(frame)))
+    frame = frame.copy(deep=False)
+    frame.index = pd.RangeIndex(first_row, first_row + len(frame))
     return Table(without_rows(frame, skip_rows), first_row=first_row, **about)
 
 
@@ -99,7 +100,7 @@ def _parquet(raw: bytes, name: str) -> pd.DataFrame:
     except (pa.ArrowException, OSError, ValueError) as error:
         raise InputError(f"{name} is a damaged Parquet file ({error}). Export it again.") from None
     names = ["" if name.startswith("__index_level_") else tidy(name) for name in frame.columns]
-    frame = frame.set_axis(names, axis=1)
+    frame.columns = names
     for position, dtype in enumerate(frame.dtypes):
         # The order of an unordered dictionary is an accident of the writer.
         if isinstance(dtype, pd.CategoricalDtype) and not dtype.ordered:
@@ -126,4 +127,4 @@ def _frame_of(source: Any) -> pd.DataFrame:
     check_shape(*frame.shape)
     numbered = isinstance(frame.columns, pd.RangeIndex) and not isinstance(source, pd.DataFrame)
     names = [f"x{name}" if numbered else str(name) for name in frame.columns.tolist()]
-    return frame.set_axis(names, axis=1)
+    return with_names(frame, names)

@@ -9,6 +9,7 @@ import pandas as pd
 from lonscope.errors import InputError
 from lonscope.runtime.counting import counted
 from lonscope.spelling import option
+from lonscope.tables.cells.text import TEXT
 from lonscope.tables.messages import first_cell
 from lonscope.tables.sources.delimited import split_cells
 from lonscope.tables.table import Table, check_shape
@@ -54,7 +55,7 @@ def read_arff(text: str, skip_rows: Collection[int]) -> Table:
             frame[position] = _nominal(frame[position], name, labels)
     frame = frame.set_axis(names, axis=1)
     if is_weighted := not set(weights.values()) <= {"1", "1.0"}:
-        cells = pd.Series(weights, dtype="str").reindex(frame.index, fill_value="1")
+        cells = pd.Series(weights, dtype=TEXT).reindex(frame.index, fill_value="1")
         frame.insert(len(names), _WEIGHTS, cells, allow_duplicates=True)
     return Table(
         frame,

@@ -15,11 +15,12 @@ from pyarrow import csv as arrow_csv
 from lonscope.errors import InputError
 from lonscope.runtime.counting import counted
 from lonscope.spelling import option
+from lonscope.tables.cells.text import TEXT, contains
 from lonscope.tables.messages import first_cell
 from lonscope.tables.names import tidy
 from lonscope.tables.sources import aligned
 from lonscope.tables.sources.header import FIRST_ROWS, find_header, names_target
-from lonscope.tables.table import Table, check_shape, without_rows
+from lonscope.tables.table import Table, check_shape, with_names, without_rows
 
 #: On a tie the earlier wins, since decimal commas can make any file look comma-separated.
 _SEPARATORS = "\t;|,"
@@ -164,9 +165,10 @@ def split_cells(
     except pa.ArrowInvalid:
         raise InputError('A quote (") opens a cell and is never closed. Remove it.') from None
     numbers = np.arange(first_row, first_row + len(cells) + len(odd))
-    frame = cells.to_pandas().set_axis(numbers[~np.isin(numbers, list(odd))])
+    frame = cells.to_pandas(types_mapper={pa.large_string(): TEXT}.get)
+    frame.index, frame.columns = numbers[~np.isin(numbers, list(odd))], range(width)
     odd = {number: text for number, text in odd.items() if text != _BLANK}
-    return frame.set_axis(range(width), axis=1)[: None if body else 0], odd
+    return frame if body else frame[:0], odd
 
 
 def _first_rows(text: str, separator: str) -> tuple[list[list[str]], list[int]]:
@@ -213,8 +215,8 @@ def _fit(
     frame = without_rows(frame, skip_rows)
     if not needed <= frame.shape[1] <= len(names):
         beyond = frame if frame.shape[1] < needed else frame.iloc[:, len(names) :]
-        filled = beyond.apply(lambda cells: cells.str.strip() != "").any(axis=1)
-        for number in frame.index[filled][:1]:
+        is_blank = np.all([cells.str.strip() == "" for _, cells in beyond.items()], axis=0)
+        for number in frame.index[~is_blank][:1]:
             fitted(number, frame.loc[number].tolist())
     mended = {
         number: fitted(number, _cells_of(line, number, separator))
@@ -225,8 +227,8 @@ def _fit(
     }
     frame = frame.reindex(columns=range(len(names)), fill_value="")
     if mended:
-        frame = pd.concat([frame, pd.DataFrame.from_dict(mended, orient="index")]).sort_index()
-    return frame.set_axis(names, axis=1)
+        frame = pd.concat([frame, pd.DataFrame.from_dict(mended, "index", TEXT)]).sort_index()
+    return with_names(frame, names)
 
 
 def _cells_of(line: str, number: int, separator: str) -> list[str]:
@@ -240,7 +242,7 @@ def _cells_of(line: str, number: int, separator: str) -> list[str]:
 def _check_quotes(frame: pd.DataFrame, separator: str) -> None:
     """Refuse a cell whose stray quote has swallowed the rows below it."""
     for name, cells in frame.items():
-        broken = cells[cells.str.contains("\n", regex=False)]
+        broken = cells[contains(cells, "\n")]
         swallowed = broken[broken.map(lambda cell: _holds_row(cell, separator, frame.shape[1]))]
         if len(swallowed):
             raise InputError(
