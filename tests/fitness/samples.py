@@ -54,7 +54,9 @@ def shaped(classes, rows=400):
     signal = 1.5 * a**2 + 3 * b * c + 2 * (site == "south") + 3 * is_gap + random.normal(size=rows)
     columns = {"a": a, "b": b, "c": c, "site": site, "gapped": np.where(is_gap, np.nan, gapped)}
     if classes:
-        return table(columns | {"noise": noise}, pd.qcut(signal, classes, labels=False))
+        # pandas 2 and 3 disagree on the class of a row that lies on a quantile.
+        labels = (signal.argsort().argsort() * classes - 1).clip(0) // (rows - 1)
+        return table(columns | {"noise": noise}, labels)
     return table(columns | {"noise": noise}, signal + 40 * (np.arange(rows) == 9), "regression")
 
 

@@ -54,7 +54,7 @@ def _fits(levels, free):
         return fits
     held = np.array([[bool(subset & flip) for flip in free] for subset in levels])
     design = np.column_stack([held, np.ones(len(held))])
-    fit = np.linalg.lstsq(design, values)[0]
+    fit = np.linalg.lstsq(design, values, rcond=None)[0]
     if (slope := np.abs(fit[:-1]).mean()) > 1e-9:
         fits["roughness_to_slope"] = (values - design @ fit).std() / slope
     if len(levels) == 2 ** len(free):

@@ -7,7 +7,15 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
+pytestmark = [
+    pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning"),
+    pytest.mark.xfail(
+        pd.__version__.startswith("2.2."),
+        reason="releases 1 and 2 needed pandas 3, whose pickled text pandas 2.2 cannot read",
+        raises=pytest.RaisesExc(TypeError, match=r"StringDtype\.__init__"),
+        strict=True,
+    ),
+]
 
 
 def loaded(version):

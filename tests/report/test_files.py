@@ -134,7 +134,7 @@ def test_an_earlier_releases_report_is_replaced_unless_it_was_changed_since(vers
 @pytest.mark.parametrize("text", ["=1+1", "+a", "-2+3", "@SUM(A1)", "\t=1", " =1", "\n=1"])
 @pytest.mark.parametrize("dtype", [object, "str", "category"])
 def test_a_formula_stays_text_in_cells_and_headers(text, dtype):
-    frame = pd.DataFrame({text: [text, None], "n": [-1.5, 2]}).astype({text: dtype})
+    frame = pd.DataFrame({text: pd.Series([text, None], dtype=dtype), "n": [-1.5, 2]})
     assert through_csv(frame) == [["'" + text, "n"], ["'" + text, "-1.5"], ["", "2.0"]]
     assert frame.iloc[0, 0] == text
 

@@ -100,7 +100,7 @@ def test_the_best_couple_is_the_best_of_all_pairs():
     y, X[:, 5] = X[:, 5] + X[:, 7] + random.normal(size=200), X[:, 2] + X[:, 5] / 20
 
     def square(*at):
-        return y @ X[:, at] @ np.linalg.lstsq(X[:, at], y)[0]
+        return y @ X[:, at] @ np.linalg.lstsq(X[:, at], y, rcond=None)[0]
 
     pairs = itertools.combinations(range(8), 2)
     expected = max(pairs, key=lambda pair: square(*pair) - square(pair[0]) - square(pair[1]))

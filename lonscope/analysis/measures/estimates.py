@@ -89,7 +89,7 @@ def _fits(walks: _Walks, space: Space) -> Measures:
         return dict.fromkeys(OF_FITS, _TOO_FEW)
     values = (levels - levels.max()).astype(float)
     design = np.vstack([walks.signs, np.ones(count)]).T
-    fit = np.linalg.lstsq(design, values)[0]
+    fit = np.linalg.lstsq(design, values, rcond=None)[0]
     residuals = values - design @ fit
     rough, variance = residuals @ residuals / (count - width - 1), values.var(ddof=1)
     measures: Measures = {"roughness_to_slope": math.sqrt(rough) / np.abs(2 * fit[:-1]).mean()}

@@ -83,7 +83,10 @@ class Cube(Lattice):
         return objective.score_range(start, stop)
 
     def sizes(self) -> np.ndarray:
-        return np.bitwise_count(np.arange(self.space.count, dtype=np.int32))
+        sizes = np.zeros(1, np.uint8)
+        for _ in self.space.free:
+            sizes = np.concatenate([sizes, sizes + 1])
+        return sizes
 
     def steps(self, levels: np.ndarray) -> np.ndarray:
         best = levels.copy()
