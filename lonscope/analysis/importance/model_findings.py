@@ -37,7 +37,7 @@ def add_models(
     explanations = explain_best(best, objective, settings, effort, workers)
     _add_explained(findings, explanations, lon, objective, settings, effort)
     if rankings := _full_rankings(findings, explanations):
-        known = pd.concat([ranked, search.front] if search else [ranked])
+        known = pd.concat([ranked, search.front]) if search and len(search.front) else ranked
         if "score" in ranked:
             known = ranked.assign(fitness=ranked.score).dropna(subset="fitness")
         known = known.sort_values("fitness", ascending=False, kind="stable")
