@@ -150,7 +150,8 @@ class Dataset:
         """The same columns with only the rows at these positions."""
         by_row = {name: getattr(self, name) for name in _BY_ROW}
         taken = {name: values[rows] for name, values in by_row.items() if values is not None}
-        frame = self.frame.iloc[rows].reset_index(drop=True)
+        frame = self.frame.iloc[rows]
+        frame.index = pd.RangeIndex(len(frame))  # ``reset_index`` copies under pandas 2
         return replace(self, frame=frame, weightless=None, places=None, positions=None, **taken)
 
     def select(self, columns: Sequence[int]) -> "Dataset":

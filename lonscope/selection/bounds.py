@@ -75,8 +75,10 @@ def _tests(
         for features, blocks, lines, plain in _blocks(model, outline):
             rows, priors = blocks.shape[2], np.full(blocks.shape[1], LARGE_EFFECT**-2)
             weighted = reference.weighted(blocks.reshape(-1, rows), output).reshape(blocks.shape)
-            own, shared, priors[:lines] = weighted @ blocks.mT, blocks @ whitened.T, 1e-3
-            schur = own + np.eye(len(priors)) * (priors + 1e-9 * own) - shared @ shared.mT
+            own, shared = weighted @ blocks.swapaxes(1, 2), blocks @ whitened.T
+            priors[:lines] = 1e-3
+            schur = own + np.eye(len(priors)) * (priors + 1e-9 * own)
+            schur -= shared @ shared.swapaxes(1, 2)
             inverses = np.linalg.inv(np.linalg.cholesky(schur))
             by_column = (inverses @ (weighted @ target - shared @ z)[..., None])[..., 0] ** 2
             settled = 1 - priors * np.einsum("fii->fi", inverses) ** 2
