@@ -24,16 +24,15 @@ def write_findings(writer: Writer, findings: Findings, lon: LON) -> None:
     if written.model:
         writer.write("load/model", json=written.model)
     writer.write("load/features", rows=_feature_properties(findings, features))
-    _write_rows(writer, "load/optima_properties", findings.members)
-    _write_rows(writer, "load/optima_properties", findings.scores)
+    for of_optima in (findings.members, findings.scores):
+        if properties := {row.pop("bits"): row for row in _rows(of_optima)}:
+            writer.write("load/optima_properties", properties=properties)
     _write_rows(writer, "load/subsets", findings.subsets)
     if (panels := findings.panels) is not None:
         named = panels.drop(columns="replaced_by").rename(columns={"panel": "name"})
         _write_rows(writer, "load/panels", named)
     if (explained := findings.explained) is not None:
-        _write_rows(
-            writer, "load/includes", explained.assign(feature=explained.feature.map(position))
-        )
+        writer.write("load/includes", rows=_included(explained, position))
     if (pairs := findings.interactions) is not None:
         ends = {end: pairs[end].map(position) for end in ("first", "second")}
         _write_rows(writer, "load/interactions", pairs.assign(**ends))
@@ -62,6 +61,13 @@ def _feature_properties(findings: Findings, features: Sequence[str]) -> list[dic
         values = {key: row[key] for key in row.keys() - {"feature", "scope", "replaced_by"}}
         properties[row["feature"]] |= values
     return list(properties.values())
+
+
+def _included(explained: pd.DataFrame, position: dict[str, int]) -> dict[str, list[dict[str, Any]]]:
+    included: dict[str, list[dict[str, Any]]] = {}
+    for row in _rows(explained.assign(feature=explained.feature.map(position))):
+        included.setdefault(row.pop("bits"), []).append(row)
+    return included
 
 
 def _substitutions(findings: Findings, position: dict[str, int]) -> pd.DataFrame:

@@ -6,18 +6,21 @@ from typing import Any
 
 import numpy as np
 
+from lonscope.loader import schema
 from lonscope.loader.writer import Writer
 from lonscope.model import KINDS, Ban, Batch, feature_names
 
 
 def write_batch(writer: Writer, batch: Batch, features: Sequence[str]) -> None:
     """Commit a batch whole. One that is already stored adds nothing."""
-    optima = batch.optima
+    optima, bits = batch.optima, batch.optima.bits.tolist()
+    schema.make_room(writer.database, bits)
     writer.write(
         "load/batch",
         batch=_properties(batch),
         names=list(features),
-        bits=optima.bits.tolist(),
+        bits=bits,
+        digests=list(map(schema.digest, bits)),
         fitness=optima.fitness.astype(float).tolist(),
         level=optima.level.tolist(),
         counts=_counts(batch),

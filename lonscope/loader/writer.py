@@ -23,11 +23,11 @@ from lonscope.database import Database
 from lonscope.database.connection import Rows, Statement
 from lonscope.database.home import Home
 from lonscope.errors import DatabaseError
+from lonscope.loader import schema
 from lonscope.record import DELETING, METRICS, SCHEMA_VERSION, UNFINISHED, Record
 
 #: How long a claim waits, which is also the time that the server gets to notice a dead writer.
 _CLAIM_SECONDS = 3
-_INDEXES = ("lonscope_optimum", "lonscope_batch", "lonscope_feature", "lonscope_study")
 #: What follows a study's name in that of its draft, and of what the draft replaced. No name that
 #: a user gives holds a tab.
 DRAFT, REPLACED = "\tdraft", "\treplaced"
@@ -94,6 +94,10 @@ class Writer:
         self.update(**{"schema_version": SCHEMA_VERSION} | computed | properties, status=UNFINISHED)
         self.sweep("load/clear_links")
         self.sweep("load/clear_analysis")
+        # A batch finds the stored optima by their digests, which versions 1 and 2 lack.
+        lacking = self.database.stream("pull/undigested", study=self.study)
+        if rows := [[row["id"], schema.digest(row["bits"])] for row in lacking]:
+            self.sweep("load/digests", rows=rows)
 
     def clear_network(self) -> None:
         """Remove all that a search found, from a study that has just been reopened."""
@@ -124,7 +128,7 @@ class Writer:
 def claim(database: Database, study: str) -> Iterator[Writer]:
     """Be the only writer of a study, which need not exist yet."""
     _require_one_server(database)
-    _create_indexes(database)
+    schema.create_indexes(database)
     token = uuid.uuid4().hex
     deadline = time.monotonic() + _CLAIM_SECONDS
     while time.monotonic() < deadline:
@@ -168,14 +172,3 @@ def refuse_cluster(uri: str, servers: Rows) -> None:
             "writes to a single server only, as a study's lock and GDS's in-memory graphs do not "
             "reach the others. Point NEO4J_URI at one, or unset it to use lonscope's own."
         )
-
-
-def _create_indexes(database: Database) -> None:
-    ready = {row["name"] for row in database.read("schema/indexes")}
-    if missing := [name for name in _INDEXES if name not in ready]:
-        for name in missing:
-            # Two first writers may race to create it; a real failure shows at the second try.
-            with suppress(DatabaseError):
-                database.write(f"schema/{name}")
-            database.write(f"schema/{name}")
-        database.read("schema/await")

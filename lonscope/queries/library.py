@@ -106,7 +106,7 @@ def _check_names(database: Database, parameters: dict[str, Any]) -> None:
     if parameters.get("other"):
         pull.record(database, parameters["other"])
     bits = parameters.get("bits")
-    if bits and not database.read("pull/escapes", study=study.name, bits=[bits]):
+    if bits and not database.read("pull/is_optimum", study=study.name, bits=bits)[0]["is_optimum"]:
         raise InputError(
             f"{bits!r} is not an optimum of {study.name!r}. The query 'best' lists some that are."
         )

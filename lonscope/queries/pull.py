@@ -2,7 +2,8 @@
 
 import math
 from array import array
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,7 +21,6 @@ _OPTIMUM_COLUMNS = [
 ]
 #: So many take about a second to pull.
 _MANY_EDGES = 200_000
-_SOURCES_PER_QUERY = 20_000
 
 
 def records(database: Database, study: str | None = None) -> list[Record]:
@@ -40,7 +40,8 @@ def record(database: Database, study: str) -> Record:
 def lon(database: Database, study: Record, beta: float | None = None, edges: bool = True) -> LON:
     """The optima at least as fit as ``beta`` in the order of their bits, and their escapes."""
     minimise = study.properties["minimise"]
-    rows = database.stream("pull/optima", study=study.name, beta=beta, minimise=minimise)
+    which = {"study": study.name, "beta": beta, "minimise": minimise}
+    rows = database.stream("pull/optima", **which)
     optima = pd.DataFrame([row["values"] for row in rows], columns=_OPTIMUM_COLUMNS)
     optima = optima.sort_values("bits", ignore_index=True).astype(
         {"bits": str, "fitness": float, "level": "int64", "pagerank": float}
@@ -51,21 +52,23 @@ def lon(database: Database, study: Record, beta: float | None = None, edges: boo
     optima = optima.astype({"score": float}) if study.landscape == PRICED else optima.iloc[:, :-1]
     if not study.is_analysed:
         optima["is_global"] = optima.level == optima.level.max()
-    escapes = _escapes(database, study.name, optima.bits.tolist() if edges else [])
+    escapes = _escapes(
+        database.stream("pull/escapes", **which) if edges else (), optima.bits.tolist()
+    )
     return LON.from_positions(optima, escapes, study.features, minimise)
 
 
-def _escapes(database: Database, study: str, bits: Sequence[str]) -> pd.DataFrame:
+def _escapes(rows: Iterable[dict[str, Any]], bits: Sequence[str]) -> pd.DataFrame:
     position = {each: index for index, each in enumerate(bits)}
     source, target, weight = array("i"), array("i"), array("d")
-    for start in range(0, len(bits), _SOURCES_PER_QUERY):
-        chunk = bits[start : start + _SOURCES_PER_QUERY]
-        for row in database.stream("pull/escapes", study=study, bits=chunk):
-            source.extend([position[row["bits"]]] * len(row["targets"]))
-            target.extend([position.get(each, -1) for each in row["targets"]])
-            weight.extend(row["weights"])
+    for row in rows:
+        source.extend([position.get(row["bits"], -1)] * len(row["targets"]))
+        target.extend([position.get(each, -1) for each in row["targets"]])
+        weight.extend(row["weights"])
     edges = pd.DataFrame({"source": source, "target": target, "weight": weight})
-    edges = edges[edges.target >= 0].sort_values(["source", "target"], ignore_index=True)
+    # A writer may have added optima since these were pulled.
+    edges = edges[(edges.source >= 0) & (edges.target >= 0)]
+    edges = edges.sort_values(["source", "target"], ignore_index=True)
     return edges if (edges.weight % 1).any() else edges.astype({"weight": "int64"})
 
 

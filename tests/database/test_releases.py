@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from stored import contents
+from stored import batch, contents, store
 
 import lonscope
 from benchmarks.checker import check_study
@@ -17,8 +17,10 @@ RELEASE = Path(__file__).parents[1] / "release"
 @pytest.mark.slow
 def test_each_releases_database_opens_reports_and_resumes(cli, spare, patients, capsys):
     check_version_1(cli, reported(cli, spare, 1), patients)
+    check_wide_study()
     reported(cli, spare, 2)
     check_version_2(capsys)
+    check_wide_study()
 
 
 def reported(cli, server, version):
@@ -31,6 +33,13 @@ def reported(cli, server, version):
         written = json.loads(Path(name, "summary.json").read_text(encoding="utf-8"))
         assert {key: written[key] for key in summary} == summary
     return expected
+
+
+def check_wide_study():
+    """These databases have a constraint on ``bits``, which cannot hold so many."""
+    bits = "1" * 10_000
+    store(connect(), "wide", [batch(0, {bits: 1}, {})], features=())
+    assert lonscope.load("wide").query("best").bits.tolist() == [bits]
 
 
 def check_version_1(cli, expected, patients):

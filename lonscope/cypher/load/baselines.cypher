@@ -6,7 +6,6 @@ CALL () {
 UNWIND $rows AS row
 CREATE (b:Baseline:Lonscope {study: $study})
 SET b += row
-WITH b
-MATCH (o:Optimum:Lonscope {study: $study, bits: b.optimum})
-USING INDEX o:Optimum(study, bits)
-CREATE (b)-[:ENDS_AT]->(o)
+WITH collect(b) AS baselines, collect(b.optimum) AS ends
+MATCH (o:Optimum:Lonscope {study: $study}) WHERE o.bits IN ends
+FOREACH (b IN [b IN baselines WHERE b.optimum = o.bits] | CREATE (b)-[:ENDS_AT]->(o))

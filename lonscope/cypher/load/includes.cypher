@@ -1,6 +1,6 @@
-UNWIND $rows AS row
-MATCH (o:Optimum:Lonscope {study: $study, bits: row.bits})
-USING INDEX o:Optimum(study, bits)
+// $rows has a list for each explained optimum, by its bits.
+MATCH (o:Optimum:Lonscope {study: $study})
+UNWIND $rows[o.bits] AS row
 MATCH (f:Feature:Lonscope {study: $study, index: row.feature})
 USING INDEX f:Feature(study, index)
 MERGE (o)-[i:INCLUDES]->(f)

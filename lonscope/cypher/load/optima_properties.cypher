@@ -1,5 +1,4 @@
-// Set properties on optima, each row naming one by its bits.
-UNWIND $rows AS row
-MATCH (o:Optimum:Lonscope {study: $study, bits: row.bits})
-USING INDEX o:Optimum(study, bits)
+// $properties has a map for some of the optima, by their bits.
+MATCH (o:Optimum:Lonscope {study: $study})
+WITH o, $properties[o.bits] AS row WHERE row IS NOT NULL
 SET o += row

@@ -4,9 +4,11 @@
 MATCH (s:Study:Lonscope {study: $study})
 CALL () {
   MATCH (b:Batch:Lonscope {study: $study, complete: true}) WHERE b.path <> []
-  MATCH (o:Optimum:Lonscope {study: $study, bits: b.path[-1]})
-  USING INDEX o:Optimum(study, bits)
-  RETURN count(o) AS runs, count(CASE WHEN o.is_global THEN 1 END) AS successes
+  WITH collect(b.path[-1]) AS ends
+  WITH ends, COLLECT {
+    MATCH (o:Optimum:Lonscope {study: $study, is_global: true}) WHERE o.bits IN ends RETURN o.bits
+  } AS reached
+  RETURN size(ends) AS runs, size([bits IN ends WHERE bits IN reached]) AS successes
 }
 // An imported trace has no batch for each run, and was counted as it was read.
 RETURN toFloat(coalesce(s.successes, successes)) / coalesce(s.runs, nullIf(runs, 0)) AS success_rate

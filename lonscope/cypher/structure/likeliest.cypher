@@ -4,11 +4,9 @@ CALL gds.allShortestPaths.dijkstra.stream(
 ) YIELD nodeIds, costs
 WHERE size(nodeIds) > 1
 CALL (nodeIds, costs) {
-  MATCH (o:Optimum:Lonscope {study: $study, bits: $ranked[nodeIds[-1] - 1]})
-  USING INDEX o:Optimum(study, bits)
+  MATCH (o) WHERE elementId(o) = $ranked[nodeIds[-1] - 1]
   SET o.reach = exp(-costs[-1])
   WITH o, nodeIds, costs WHERE NOT o.is_global
-  MATCH (next:Optimum:Lonscope {study: $study, bits: $ranked[nodeIds[-2] - 1]})
-  USING INDEX next:Optimum(study, bits)
+  MATCH (next) WHERE elementId(next) = $ranked[nodeIds[-2] - 1]
   CREATE (o)-[:LIKELIEST_STEP {probability: exp(costs[-2] - costs[-1])}]->(next)
 } IN TRANSACTIONS OF 20000 ROWS

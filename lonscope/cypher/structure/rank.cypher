@@ -2,8 +2,7 @@
 // as node id, so that no algorithm depends on the order in which the optima were written.
 UNWIND range(1, size($ranked)) AS rank
 CALL (rank) {
-  MATCH (o:Optimum:Lonscope {study: $study, bits: $ranked[rank - 1]})
-  USING INDEX o:Optimum(study, bits)
+  MATCH (o) WHERE elementId(o) = $ranked[rank - 1]
   SET o.rank = rank, o.is_global = o.level = $best
   WITH o WHERE o.is_global
   SET o:Global

@@ -1,0 +1,1 @@
+RETURN EXISTS { (:Optimum:Lonscope {study: $study, bits: $bits}) } AS is_optimum
