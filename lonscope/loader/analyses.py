@@ -29,8 +29,7 @@ def write_findings(writer: Writer, findings: Findings, lon: LON) -> None:
             writer.write("load/optima_properties", properties=properties)
     _write_rows(writer, "load/subsets", findings.subsets)
     if (panels := findings.panels) is not None:
-        named = panels.drop(columns="replaced_by").rename(columns={"panel": "name"})
-        _write_rows(writer, "load/panels", named)
+        _write_rows(writer, "load/panels", _panels(panels, position))
     if (explained := findings.explained) is not None:
         writer.write("load/includes", rows=_included(explained, position))
     if (pairs := findings.interactions) is not None:
@@ -61,6 +60,14 @@ def _feature_properties(findings: Findings, features: Sequence[str]) -> list[dic
         values = {key: row[key] for key in row.keys() - {"feature", "scope", "replaced_by"}}
         properties[row["feature"]] |= values
     return list(properties.values())
+
+
+def _panels(panels: pd.DataFrame, position: dict[str, int]) -> pd.DataFrame:
+    named = panels.drop(columns="replaced_by").rename(columns={"panel": "name"})
+    return pd.DataFrame(
+        {"properties": row, "features": [position[name] for name in row["features"]]}
+        for row in _rows(named)
+    )
 
 
 def _included(explained: pd.DataFrame, position: dict[str, int]) -> dict[str, list[dict[str, Any]]]:

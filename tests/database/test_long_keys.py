@@ -39,6 +39,11 @@ def test_optima_of_the_widest_table_that_differ_only_at_its_end(database, longes
     path = study.query("path", bits=low)
     assert path.bits.tolist() == [low, high]
     assert path.gained.tolist() == [[], [features[-1]]]
+    assert study.query("pairs")[["first", "second", "phi"]].to_numpy().tolist() == [
+        [*features[-2:], -1]
+    ]
+    assert study.query("presence").presence[:3].tolist() == [0.5, 0.5, 0]
+    assert len(study.query("compare", other=longest)) > 2 * MAX_COLUMNS
 
 
 def test_the_constraint_on_bits_stays_until_it_is_in_the_way(database, name, longest):

@@ -80,6 +80,17 @@ def test_two_studies_compared(database, study, name):
     assert found.loc["shared optima"].tolist() == [1, 1]
 
 
+def test_features_are_compared_by_name_in_the_order_of_their_tables(database, name):
+    for each, features in ((name, "cab"), (f"{name} 2", "ebd")):
+        store(database, each, [batch(0, {"001": 3}, {})], features)
+        mark = "MATCH (f:Feature {study: $s}) SET f.presence = f.index"
+        ask(database, mark, write=True, s=each)
+    found = lonscope.load(name).query("compare", other=f"{name} 2")
+    found = found[found.measure.str.startswith("presence")]
+    assert found.measure.str[-1].tolist() == list("cabed")
+    assert rows(found, "first", "second") == [(0, None), (1, None), (2, 1), (None, 0), (None, 2)]
+
+
 def test_agreement_is_the_adjusted_rand_index(database, name):
     store(database, name, [batch(0, OPTIMA, ESCAPES)])
     ask(database, "MATCH (o:Optimum {study: $s}) SET o.cluster = o.size % 3", write=True, s=name)

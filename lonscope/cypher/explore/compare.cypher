@@ -20,9 +20,10 @@ CALL (a, b) {
   WITH count(CASE WHEN copies = 2 OR a = b THEN 1 END) AS shared
   RETURN 'shared optima' AS measure, shared AS first, shared AS second
   UNION ALL
-  UNWIND a.features + [name IN b.features WHERE NOT name IN a.features] AS name
-  OPTIONAL MATCH (x:Feature:Lonscope {study: a.study, name: name})
-  OPTIONAL MATCH (y:Feature:Lonscope {study: b.study, name: name})
+  MATCH (f:Feature:Lonscope) WHERE f.study IN [a.study, b.study]
+  WITH f.name AS name, head(collect(CASE f.study WHEN a.study THEN f END)) AS x,
+    head(collect(CASE f.study WHEN b.study THEN f END)) AS y
+  ORDER BY x.index, y.index
   UNWIND ['presence', 'verdict'] AS property
   RETURN property + ' of ' + name AS measure, x[property] AS first, y[property] AS second
 }

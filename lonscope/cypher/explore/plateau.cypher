@@ -6,12 +6,15 @@
 MATCH (start:Optimum:Lonscope {study: $study}) WHERE $bits IN ['', start.bits]
 WITH start ORDER BY start.rank LIMIT 1
 MATCH (start)-[:IN_PLATEAU]->(p)
-WITH p, COLLECT { MATCH (p)<-[:IN_PLATEAU]-(o) RETURN o ORDER BY o.rank } AS members
-WITH p, members, COLLECT {
-  MATCH (f:Feature:Lonscope {study: $study})
-  WHERE any(o IN members WHERE substring(o.bits, f.index, 1) <> substring(p.id, f.index, 1))
+WITH p, COLLECT {
+  MATCH (p)<-[:IN_PLATEAU]-(member)
+  UNWIND member.features AS name
+  WITH name, count(*) AS holders WHERE holders < p.members
+  WITH collect(name) AS names
+  MATCH (f:Feature:Lonscope {study: $study}) WHERE f.name IN names
   RETURN f.name ORDER BY f.index
 } AS varying
-UNWIND members[..toInteger($limit)] AS o
+MATCH (p)<-[:IN_PLATEAU]-(o)
+WITH p, varying, o ORDER BY o.rank LIMIT toInteger($limit)
 RETURN o.bits AS bits, o.fitness AS fitness, p.members AS members, varying,
   [name IN varying WHERE name IN o.features] AS has

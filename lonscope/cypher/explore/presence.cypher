@@ -4,8 +4,15 @@
 MATCH (s:Study:Lonscope {study: $study}), (o:Optimum:Lonscope {study: $study})
 WITH o, s.minimise AS minimise, coalesce($beta, s.beta, o.fitness) AS beta
 WHERE CASE WHEN minimise THEN o.fitness <= beta ELSE o.fitness >= beta END
-WITH collect(o.bits) AS high WHERE high <> []
-MATCH (f:Feature:Lonscope {study: $study})
-WITH f, size(high) AS total, size([bits IN high WHERE substring(bits, f.index, 1) = '1']) AS optima
-RETURN f.name AS feature, toFloat(optima) / total AS presence, optima
-ORDER BY presence DESC, f.index
+WITH collect(o) AS high WHERE high <> []
+CALL (high) {
+  MATCH (f:Feature:Lonscope {study: $study})
+  RETURN f.name AS feature, f.index AS index, 0 AS held
+  UNION ALL
+  UNWIND high AS o
+  UNWIND o.features AS feature
+  RETURN feature, null AS index, 1 AS held
+}
+WITH feature, size(high) AS total, max(index) AS index, sum(held) AS optima
+RETURN feature, toFloat(optima) / total AS presence, optima
+ORDER BY presence DESC, index

@@ -11,7 +11,9 @@ UNWIND range(0, size($bits) - 1) AS i
 MERGE (o:Optimum:Lonscope {study: $study, digest: $digests[i]})
 ON CREATE SET
   o.bits = $bits[i], o.fitness = $fitness[i], o.level = $level[i], o.visits = 0, o.returns = 0,
-  o.features = [j IN range(0, size($names) - 1) WHERE substring($bits[i], j, 1) = '1' | $names[j]],
+  // substring walks the text from its start, and so would take the square of the width.
+  o.features = head([marks IN [split($bits[i], '')] |
+    [j IN range(0, size($names) - 1) WHERE marks[j] = '1' | $names[j]]]),
   o.size = CASE WHEN $names <> [] THEN size(replace($bits[i], '0', '')) END
 WITH b, o ORDER BY i
 // Grouping by b leaves no row at all when the batch was stored before.

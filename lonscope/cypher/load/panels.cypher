@@ -1,6 +1,9 @@
+// Each row has a panel's properties, and the positions of its features.
 UNWIND $rows AS row
-MERGE (p:Panel:Lonscope {study: $study, name: row.name})
-SET p += row
-WITH p
-MATCH (f:Feature:Lonscope {study: $study}) WHERE f.name IN p.features
+CREATE (p:Panel:Lonscope {study: $study})
+SET p += row.properties
+WITH p, row
+UNWIND row.features AS index
+MATCH (f:Feature:Lonscope {study: $study, index: index})
+USING INDEX f:Feature(study, index)
 MERGE (f)-[:IN_PANEL]->(p)

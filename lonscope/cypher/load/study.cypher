@@ -1,11 +1,13 @@
-// A new study with its features and folds.
+// A new study with its features and folds, unless an earlier attempt made them.
+// A MERGE for each might be planned as a scan of those before it.
 MERGE (s:Study:Lonscope {study: $study})
+WITH s, s.status IS NULL AS is_new
 SET s += $properties
-FOREACH (index IN range(0, size(s.features) - 1) |
-  MERGE (f:Feature:Lonscope {study: $study, index: index})
-  SET f.name = s.features[index]
+WITH is_new WHERE is_new
+FOREACH (index IN range(0, size($properties.features) - 1) |
+  CREATE (:Feature:Lonscope {study: $study, index: index, name: $properties.features[index]})
 )
 FOREACH (fold IN $folds |
-  MERGE (f:Fold:Lonscope {study: $study, index: fold.index})
+  CREATE (f:Fold:Lonscope {study: $study})
   SET f += fold
 )

@@ -1,8 +1,10 @@
 // The recommended subset, and the good ones that swap some of its features.
 UNWIND $rows AS row
 WITH row, COLLECT {
-  MATCH (f:Feature:Lonscope {study: $study})
-  WHERE f.index >= 0 AND substring(row.bits, f.index, 1) = '1'
+  WITH split(row.bits, '') AS marks
+  UNWIND [index IN range(0, size(marks) - 1) WHERE marks[index] = '1'] AS index
+  MATCH (f:Feature:Lonscope {study: $study, index: index})
+  USING INDEX f:Feature(study, index)
   RETURN f ORDER BY f.index
 } AS used
 MERGE (s:Subset:Lonscope {study: $study, bits: row.bits})
