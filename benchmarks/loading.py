@@ -7,12 +7,13 @@ from lonscope.database import Database
 from lonscope.model import LON
 from lonscope.samplers.batches import split
 
-NODES = "UNWIND $bits AS bits CREATE (:Optimum {study: $study, bits: bits})"
+KEY = "CREATE CONSTRAINT IF NOT EXISTS FOR (n:Bare) REQUIRE (n.study, n.bits) IS UNIQUE"
+NODES = "UNWIND $bits AS bits CREATE (:Bare {study: $study, bits: bits})"
 EDGES = """
 UNWIND $rows AS row
-MATCH (a:Optimum {study: $study, bits: row.source})
+MATCH (a:Bare {study: $study, bits: row.source})
 UNWIND row.escapes AS escape
-MATCH (b:Optimum {study: $study, bits: escape[0]})
+MATCH (b:Bare {study: $study, bits: escape[0]})
 CREATE (a)-[:ESCAPES_TO {weight: escape[1], kind: escape[2]}]->(b)
 """
 ESCAPES_EACH = 50
@@ -34,6 +35,7 @@ def bare(database: Database, study: str, lon: LON) -> None:
     ]
     step = 20_000 // ESCAPES_EACH
     with database.session(write=True) as session:
+        session.run(KEY).consume()
         session.run(NODES, study=study, bits=lon.optima.bits.tolist()).consume()
         for start in range(0, len(rows), step):
             session.run(EDGES, study=study, rows=rows[start : start + step]).consume()
