@@ -21,6 +21,8 @@ NAMES = [
     "accuracy",
     "errors",
     "verdicts",
+    "credible",
+    "related",
     "scale",
 ]
 

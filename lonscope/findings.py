@@ -86,7 +86,12 @@ class Findings:
     #: study's metric, is the score lost without a recommended feature, and what any other would add
     #: to the recommended subset (null if not scored). In release 2, that of a stand-in is what it
     #: adds to a good subset that holds it. ``stability`` is the share of outer folds that agree.
+    #: From release 3 on, ``related`` says whether it was shown to bear on the target, and
+    #: ``carried_by`` lists the recommended features that it goes with most.
     verdicts: pd.DataFrame | None = None
+    #: ``feature, members, probability, probabilities``: the one that does a recommended feature's
+    #: work is among the ``members``, the likeliest first; ``probabilities`` has each one's.
+    credible: pd.DataFrame | None = None
     #: One row: the recommended subset's ``score``; the selection's ``expected_score``, between
     #: ``expected_low`` and ``expected_high``; the ``all_features`` and ``chance`` scores on the
     #: same ``rows``; ``difference``, the expected score less that of all features, between

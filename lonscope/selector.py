@@ -127,6 +127,9 @@ class LONSelector(SelectorMixin, BaseEstimator):
     subsets_ : DataFrame
         The good subsets, the recommended one first. ``low`` and ``high`` bound each one's
         ``difference`` in score from that.
+    credible_ : DataFrame
+        The feature that does a recommended ``feature``'s work is among its ``members``, with this
+        ``probability``. A feature that unlike ones could replace has no row.
     answer_ : list of str
         The same in plain words.
     warnings_ : list of str
@@ -218,7 +221,7 @@ class LONSelector(SelectorMixin, BaseEstimator):
         if is_priced:
             self.lon_ = LON.of(batches, dataset.features).with_scores(tables.scores(answer))
         verdicts, subsets = findings.table("verdicts"), findings.table("subsets")
-        self.verdicts_ = verdicts.set_index("feature")
+        self.verdicts_, self.credible_ = verdicts.set_index("feature"), findings.table("credible")
         self.expected_score_, *interval = answer.expected.score[:3]
         self.expected_interval_ = tuple(interval)
         held = [feature_names(bits, dataset.features) for bits in subsets.bits]

@@ -14,6 +14,7 @@ TOUR = {
     "browser/subsets": "The good subsets, drawn",
     "explore/substitutes": "What replaces what",
     "browser/substitutes": "What replaces what, drawn",
+    "explore/credible": "Where the causes may lie",
     "browser/bans": "Doing without a feature",
     "explore/best-with": "With and without features",
     "explore/asked": "Your questions",

@@ -15,8 +15,8 @@ from lonscope.spelling import option
 
 #: Fitness values this close are equal, as they are in lonkit.
 TIE = 1e-12
-#: Neo4j's index keys hold about 8,160 bytes, of which the study's name takes some.
-MAX_ID_BYTES = 7_500
+#: The bits of the widest table.
+MAX_ID_BYTES = 20_000
 #: Sums of weights must stay exact in a float, and fit the database's integers.
 _MAX_AMOUNT = 1e15
 _CONTROL = re.compile("[\x00-\x1f\x7f\ufffe\uffff]")

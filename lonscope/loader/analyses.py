@@ -36,6 +36,7 @@ def write_findings(writer: Writer, findings: Findings, lon: LON) -> None:
         ends = {end: pairs[end].map(position) for end in ("first", "second")}
         _write_rows(writer, "load/interactions", pairs.assign(**ends))
     _write_rows(writer, "load/substitutions", _substitutions(findings, position))
+    _write_rows(writer, "load/credible", _members(findings.credible, position))
     writer.write("load/captions")
     if features:
         linked = () if explained is None else explained.bits
@@ -89,6 +90,14 @@ def _substitutions(findings: Findings, position: dict[str, int]) -> pd.DataFrame
         for row in _rows(findings.verdicts)
         for alternative in row["replaced_by"] or ()
         for substitute in alternative
+    )
+
+
+def _members(credible: pd.DataFrame | None, position: dict[str, int]) -> pd.DataFrame:
+    return pd.DataFrame(
+        {"feature": position[row["feature"]], "member": position[name], "probability": chance}
+        for row in _rows(credible)
+        for name, chance in zip(row["members"], row["probabilities"], strict=True)
     )
 
 

@@ -82,6 +82,7 @@ def _values(results: Results) -> dict[str, Any]:
         "findings": findings,
         "tables": tables,
         "verdicts": _verdicts(findings),
+        "credible": [row for row in plain(findings.credible) or () if row["members"][1:]],
         "swaps": {swap.bits: swap for swap in findings.swaps()},
         "level": confidence(results.config),
         "grid": grid(results),

@@ -46,9 +46,12 @@ def features_table(results: Results) -> pd.DataFrame:
             " | ".join(" + ".join(names) for names in alternatives or ())
             for alternatives in table.replaced_by
         ]
+        if "carried_by" in table:
+            table["carried_by"] = table.carried_by.map(" | ".join)
         if chosen := marked_subset(results, "recommended"):
             table["recommended"] = table.index.isin(chosen["features"])
-    return table.reindex(columns=[*RANKINGS, *_EVIDENCE, "recommended", "reason"]).reset_index()
+    columns = [*RANKINGS, *_EVIDENCE, "recommended", "reason", "related", "carried_by"]
+    return table.reindex(columns=columns).reset_index()
 
 
 def importance(findings: Findings, scope: str) -> pd.DataFrame:
@@ -141,5 +144,6 @@ def summary(results: Results) -> dict[str, Any]:
         "overview": overview(findings),
         "panels": {row["panel"]: row["verdict"] for row in plain(findings.panels) or ()},
         "subsets": _listed(results),
+        "credible": findings.credible,
     }
     return plain(content)

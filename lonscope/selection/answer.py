@@ -16,8 +16,10 @@ from lonscope.selection import booster, signs, verdicts
 from lonscope.selection.bounds import Bounds
 from lonscope.selection.constants import MISSES, SCAN
 from lonscope.selection.costs import Panel
+from lonscope.selection.credible import Credible, credible_sets
 from lonscope.selection.engine import Selection
 from lonscope.selection.listing import Listing
+from lonscope.selection.related import Relations, relations
 from lonscope.selection.scoring import Chosen, Estimate, Scores
 from lonscope.selection.table import EMPTY, Subset
 from lonscope.selection.verdicts import Ground, Ruling
@@ -72,6 +74,22 @@ class Answer:
         """Whether the time limit cut nothing short that the verdicts rest on."""
         grounds = {ruling.ground for ruling in (*self.rulings.values(), *self.panels.values())}
         return self._is_searched and Ground.CUT_SHORT not in grounds
+
+    @cached_property
+    def credible(self) -> dict[int, Credible]:
+        """By recommended feature."""
+        sketch = self.selection.model.sketch
+        return credible_sets(sketch, self.subset, self.scores.error_rate)
+
+    @cached_property
+    def relations(self) -> Relations:
+        """Known to be relevant is what is essential, or has more evidence than noise can have."""
+        model, noise = self.selection.model, self.selection.noise
+        evidence = -model.sketch.flips(self.subset)
+        known = (
+            j for j in self.subset if evidence[j] > noise or self.rulings[j].ground == Ground.NEEDED
+        )
+        return relations(model, frozenset(known), self.scores.error_rate)
 
     def difference(self, subset: Subset) -> Estimate:
         """Its score less the recommended subset's, if it was scored."""

@@ -33,7 +33,7 @@ class Bounds:
         predictor = model.predictor(fit := model.fit(subset))
         noise = family.noise(predictor, np.nan_to_num(fit.freedom))
         reference = Reference(family, predictor, noise, units)
-        outline, contrasts = Outline(model.training.encoding), max(family.outputs - 1, 1)
+        outline, contrasts = model.outline, max(family.outputs - 1, 1)
         #: By test and feature.
         self.squares, self.freedom, self.inflation = _tests(model, outline, reference, fit)
         self.squares[1] += outline.products(reference, subset)[0, :, 0].sum(axis=1) / self.inflation

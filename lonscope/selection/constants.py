@@ -40,6 +40,8 @@ MISSES = 3
 SCAN = 20
 #: A stand-in, and the feature that it replaces, each take this share of the other's evidence.
 OVERLAP = 1 / 4
+#: The least correlation between the members of a credible set.
+PURITY = 0.5
 #: Rows are dealt into so many blocks for a jackknife.
 BLOCKS = 50
 #: The prior standard deviation of a large effect, under which a left-out feature is tested.

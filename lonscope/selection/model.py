@@ -16,6 +16,7 @@ from lonscope.selection.families import Family, family_of
 from lonscope.selection.fitting import Fit, fitted_weights
 from lonscope.selection.landscape import Landscape
 from lonscope.selection.reference import Reference
+from lonscope.selection.screening import Outline
 from lonscope.selection.shrinkage import tuned
 from lonscope.selection.sketch import WIDE, Sketch
 from lonscope.selection.table import EMPTY, Subset, Table
@@ -118,6 +119,10 @@ class Model:
 
     def predictor(self, fit: Fit) -> np.ndarray:
         return fit.predictor(self.training.encoding, len(self.training.encoding.rows))
+
+    @cached_property
+    def outline(self) -> Outline:
+        return Outline(self.training.encoding)
 
     @cached_property
     def _spread(self) -> tuple[float, float] | None:

@@ -34,6 +34,10 @@ class Table:
         """In the order of the dataset's columns."""
         return [self.dataset.features[j] for j in sorted(map(self.columns.__getitem__, subset))]
 
+    def in_order(self, features: Iterable[int]) -> list[str]:
+        """Their names, in the order that they come in."""
+        return [self.dataset.features[self.columns[feature]] for feature in features]
+
     def subset(self, number: int) -> Subset:
         """The subset that an objective or a sampler writes as this number."""
         return frozenset(map(self._features.__getitem__, to_columns(number, self.width)))

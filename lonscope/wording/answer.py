@@ -12,6 +12,7 @@ from lonscope.wording.phrases import Phrases
 
 #: Advice has at most so many lines, so many swaps in a line, and so many names in a swap.
 _MOST_LINES, _MOST_OPTIONS, _MOST_NAMES = 8, 5, 6
+_MOST_SETS = 3
 
 
 def sentences(say: Phrases) -> list[str]:
@@ -27,6 +28,7 @@ def sentences(say: Phrases) -> list[str]:
         *costs.sentences(say),
         *_needed(say),
         *_advice(say),
+        *_credible(say),
         *_rest(say),
         *_models(say),
         *_sample(say),
@@ -89,6 +91,19 @@ def _advice(say: Phrases) -> Iterator[str]:
         yield f"The verdicts name {counted(more, 'more swap' if lines else 'swap')}."
 
 
+def _credible(say: Phrases) -> Iterator[str]:
+    answer = say.answer
+    sets = [(j, found) for j in answer.rulings if len(found := answer.credible.get(j, {})) > 1]
+    for feature, members in sets[:_MOST_SETS]:
+        names = words.listed(answer.table.in_order(members), "or", _MOST_NAMES)
+        yield (
+            f"Credible set: with probability {min(sum(members.values()), 0.99):.2f}, the work of "
+            f"{say.names([feature])} is done by {names}."
+        )
+    if more := len(sets[_MOST_SETS:]):
+        yield f"The report has {counted(more, 'more credible set')}."
+
+
 def _rest(say: Phrases) -> Iterator[str]:
     answer = say.answer
 
@@ -119,6 +134,10 @@ def _rest(say: Phrases) -> Iterator[str]:
         )
         why = f" {each} less than a twentieth of the gain over chance{both}."
         yield f"Unneeded: {subject(unneeded)}.{why if answer.subset else ''}"
+    if related := unneeded & answer.relations.related:
+        rest = unneeded - related
+        others = f" No relation to the target was found for {subject(rest)}." if rest else ""
+        yield f"Related to the target, though unneeded: {subject(related)}.{others}"
 
 
 def _models(say: Phrases) -> Iterator[str]:

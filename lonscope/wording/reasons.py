@@ -15,7 +15,17 @@ def reason(say: Phrases, part: Subset, ruling: Ruling) -> str:
     sentences = [_ground(say, part, ruling)]
     if len(part) == 1 and part <= say.answer.gaps:
         sentences.append(f"Its worth is {words.GAPS_ONLY}, not the value.")
+    if len(part) == 1 and ruling.verdict == "unneeded":
+        sentences.append(_relation(say, min(part)))
     return " ".join(filter(None, sentences))
+
+
+def _relation(say: Phrases, feature: int) -> str:
+    related, carriers = say.answer.relations
+    if carriers.get(feature):
+        names = words.listed(say.answer.table.in_order(carriers[feature]))
+        return f"It is related to the target, but shares that with {names}."
+    return "It is related to the target all the same." if feature in related else ""
 
 
 def _ground(say: Phrases, part: Subset, ruling: Ruling) -> str:

@@ -125,7 +125,7 @@ BAD = {
     "Line 5 of lon has 3 values": TRACE + "3,1.5,001",
     "Line 5 of lon has 'Total' as its run": TRACE + "Total,5.5,13,7.5,33",
     "Line 2 of lon has a node id that is empty": TRACE.replace("001", ""),
-    "Line 2 of lon has a node id of 9,000 bytes": TRACE.replace("001", "1" * 9000),
+    "Line 2 of lon has a node id of 20,001 bytes": TRACE.replace("001", "1" * 20_001),
     "Line 2 of lon cannot be read": TRACE.replace("001", '"001'),
     "Line 2 .*'1,500'.* decimals or thousands": TRACE.replace(",", ";").replace(".5", ",500"),
     "Line 1 of lon does not start a LON": "a,b,c,d,e\n1,2,3,4,5\n",

@@ -63,7 +63,7 @@ def findings_of(answer: Answer) -> Findings:
     say = Phrases(answer)
     findings = Findings(answer=sentences(say), warnings=list(doubts(answer)))
     findings.subsets, findings.verdicts = tables.subsets(answer), tables.verdicts(say)
-    findings.overview = tables.overview(answer)
+    findings.overview, findings.credible = tables.overview(answer), tables.credible(answer)
     findings.notes["verdicts"] = notes.meaning_of_loss()
     if answer.selection.settings.has_costs:
         findings.costs = tables.costs(answer)

@@ -43,7 +43,24 @@ def verdicts(say: Phrases) -> pd.DataFrame:
     frame[_LOSSES] = [answer.worth(part)[:3] for part in parts.values()]
     frame["stability"] = list(map(stability, parts))
     frame["weak"] = (frame.verdict == "undecided") | ~(frame.stability >= _STEADY)
-    return frame.assign(reason=[reason(say, parts[j], r) for j, r in answer.rulings.items()])
+    frame["reason"] = [reason(say, parts[j], r) for j, r in answer.rulings.items()]
+    related, carriers = answer.relations
+    frame["related"] = [feature in related for feature in parts]
+    return frame.assign(carried_by=[answer.table.in_order(carriers.get(j, ())) for j in parts])
+
+
+def credible(answer: Answer) -> pd.DataFrame:
+    rows = [
+        (
+            *answer.table.names([j]),
+            answer.table.in_order(found),
+            min(sum(found.values()), 1),
+            [*found.values()],
+        )
+        for j in answer.rulings
+        if (found := answer.credible.get(j))
+    ]
+    return pd.DataFrame(rows, columns=["feature", "members", "probability", "probabilities"])
 
 
 def panels(say: Phrases) -> pd.DataFrame:

@@ -4,5 +4,6 @@
 MATCH (f:Feature:Lonscope {study: $study}) WHERE f.verdict IS NOT NULL
 RETURN f.name AS feature, f.verdict AS verdict, f.group AS group, f.loss AS loss,
   f.loss_low AS loss_low, f.loss_high AS loss_high, f.stability AS stability, f.weak AS weak,
-  f.reason AS reason, EXISTS { (:Subset {recommended: true})-[:USES]->(f) } AS recommended
+  f.reason AS reason, EXISTS { (:Subset {recommended: true})-[:USES]->(f) } AS recommended,
+  f.related AS related, f.carried_by AS carried_by
 ORDER BY verdict, group, f.index

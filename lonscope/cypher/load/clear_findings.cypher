@@ -2,10 +2,10 @@
 MATCH (n:Lonscope {study: $study})
 WHERE n:Table|Model|Subset|Panel|Asked|Unlinked|Feature OR n.cluster IS NOT NULL
 REMOVE n.cluster, n.presence, n.coefficient, n.shap, n.verdict, n.group, n.loss, n.loss_low,
-  n.loss_high, n.stability, n.weak, n.reason
+  n.loss_high, n.stability, n.weak, n.reason, n.related, n.carried_by
 WITH n
 CALL (n) {
-  MATCH (n)<-[r:INCLUDES|REPLACED_BY|INTERACTS_WITH]-()
+  MATCH (n)<-[r:INCLUDES|REPLACED_BY|INTERACTS_WITH|CREDIBLE_MEMBER]-()
   DELETE r
 }
 WITH n WHERE NOT (n:Optimum OR n:Feature)

@@ -13,9 +13,9 @@ from lonscope.wording import reading
 
 #: More far cells than this are a kind of row, and no slip. A feature may also have this share.
 _MOST_FAR, _SHARE = 4, 1 / 1000
-#: The false alarms that a heavy tail may raise. In a target one flatters the score. In a feature it
-#: costs next to nothing, since a cell that the target bears out is left alone.
-_OF_TARGETS, _OF_FEATURES = 0.02, 0.5
+#: The false alarms that a heavy tail may raise. The features of a quantity may raise more: there
+#: one wild prediction ruins the score, and a cell that the target bears out is left alone.
+_RATE, _BESIDE_A_QUANTITY = 0.02, 0.5
 
 
 def coded_targets(dataset: Dataset, rows: pd.Index, warnings: list[Notice]) -> np.ndarray:
@@ -38,6 +38,7 @@ def bounded(dataset: Dataset, rows: pd.Index, warnings: list[Notice]) -> Dataset
     changed, coded, moved = {}, list[tuple[str, float]](), dict[str, float]()
 
     y, is_extreme = dataset.y, np.zeros(len(rows), bool)
+    rate = _BESIDE_A_QUANTITY if dataset.task == "regression" else _RATE
 
     def pulled_in(name: str, cells: np.ndarray, limits: tuple[float, float]) -> np.ndarray:
         nearest = np.where(is_extreme, cells, cells.clip(*limits))
@@ -46,7 +47,7 @@ def bounded(dataset: Dataset, rows: pd.Index, warnings: list[Notice]) -> Dataset
         return nearest
 
     if dataset.task == "regression":
-        y = pulled_in(dataset.target, y, far.limits(y, _MOST_FAR, _OF_TARGETS))
+        y = pulled_in(dataset.target, y, far.limits(y, _MOST_FAR, _RATE))
         # Where the target goes furthest too, it bears a far feature out.
         is_extreme = ((y == y.min()) | (y == y.max())) & ~pd.Index(y).duplicated(keep=False)
     for column in np.flatnonzero(suspects).tolist():
@@ -54,7 +55,7 @@ def bounded(dataset: Dataset, rows: pd.Index, warnings: list[Notice]) -> Dataset
         if has_code[column] and (found := codes.codes_in(cells)):
             coded += [(name, code) for code in found]
             cells = np.where(np.isin(cells, found), np.nan, cells)
-        cells = pulled_in(name, cells, far.limits(cells, most, _OF_FEATURES))
+        cells = pulled_in(name, cells, far.limits(cells, most, rate))
         if not np.array_equal(cells, matrix[:, column], equal_nan=True):
             changed[name] = _typed_like(cells, dataset.frame[name])
     if coded:

@@ -1,0 +1,8 @@
+// Credible sets: the feature that does a recommended one's work is among these members, the
+// likeliest first, with this probability.
+// :param study => 'wdbc'
+MATCH (f:Feature:Lonscope {study: $study})-[c:CREDIBLE_MEMBER]->(member)
+WITH f, c, member ORDER BY c.probability DESC, member.index
+WITH f, collect(member.name) AS members, sum(c.probability) AS probability
+RETURN f.name AS feature, members, probability
+ORDER BY f.index

@@ -1,0 +1,51 @@
+"""Credible sets: the features among which the one that does a chosen feature's work lies."""
+
+import numpy as np
+from scipy.special import softmax
+
+from lonscope.selection.constants import PURITY
+from lonscope.selection.sketch import Sketch
+from lonscope.selection.table import Subset
+
+#: A set's members with the probability of each, the likeliest first.
+Credible = dict[int, float]
+
+
+def credible_sets(sketch: Sketch, subset: Subset, error_rate: float) -> dict[int, Credible]:
+    """Return the credible set of each feature of the subset that has one (Wang and others 2020).
+
+    The rest of the subset is taken as given, with one more feature to do this one's work, each as
+    likely as any other. Its posterior is then the softmax of the evidence over the swaps. The set
+    has the feature and the likeliest, until they reach 1 − ``error_rate``; equals go in together.
+    It counts only if its members are alike: a feature of noise could be swapped for anything.
+    """
+    found, chosen = {}, sorted(subset)
+    for feature, changes in zip(chosen, sketch.swaps(subset) if subset else (), strict=True):
+        evidence = changes.round(3)
+        evidence[chosen], evidence[feature] = -np.inf, 0
+        chances = softmax(evidence)
+        order = np.argsort(-chances, kind="stable")
+        last = chances[order].cumsum()[:-1].searchsorted(1 - error_rate)
+        members = order[(chances[order] >= chances[order[last]]) | (order == feature)].tolist()
+        if are_alike(sketch, members):
+            found[feature] = {each: float(chances[each]) for each in members}
+    return found
+
+
+def are_alike(sketch: Sketch, features: list[int]) -> bool:
+    """Return whether every two features' effects have a correlation of at least ``PURITY``.
+
+    An effect is what a feature alone predicts. So for two lines this is their columns' correlation,
+    and a category can be like a number.
+    """
+    effects = np.empty((0, sketch.reference.target.size))
+    for feature in features if len(features) > 1 else ():
+        columns = sketch.design[sketch.columns(frozenset([feature]))]
+        grams, slopes = sketch.reference.moments(columns, sketch.reference.target)
+        weights = np.linalg.solve(grams + np.eye(len(columns)), slopes[..., None])[..., 0]
+        effect = (weights @ columns).ravel()
+        effect /= np.linalg.norm(effect) or 1
+        if (abs(effects @ effect) < PURITY).any():
+            return False
+        effects = np.vstack([effects, effect])
+    return True
