@@ -89,7 +89,7 @@ class Findings:
     #: From release 3 on, ``related`` says whether it was shown to bear on the target, and
     #: ``carried_by`` lists the recommended features that it goes with most.
     verdicts: pd.DataFrame | None = None
-    #: ``feature, members, probability, probabilities``: the one that does a recommended feature's
+    #: ``feature, members, probability, probabilities``: the one that does the feature's
     #: work is among the ``members``, the likeliest first; ``probabilities`` has each one's.
     credible: pd.DataFrame | None = None
     #: One row: the recommended subset's ``score``; the selection's ``expected_score``, between

@@ -128,8 +128,9 @@ class LONSelector(SelectorMixin, BaseEstimator):
         The good subsets, the recommended one first. ``low`` and ``high`` bound each one's
         ``difference`` in score from that.
     credible_ : DataFrame
-        The feature that does a recommended ``feature``'s work is among its ``members``, with this
-        ``probability``. A feature that unlike ones could replace has no row.
+        The feature that does a ``feature``'s work is among its ``members``, with this
+        ``probability``. A row is of a recommended feature or another with clear evidence, unless
+        unlike ones could take its place.
     answer_ : list of str
         The same in plain words.
     warnings_ : list of str

@@ -77,7 +77,7 @@ class Answer:
 
     @cached_property
     def credible(self) -> dict[int, Credible]:
-        """By recommended feature."""
+        """By recommended feature, and by any other that has clear evidence."""
         sketch = self.selection.model.sketch
         return credible_sets(sketch, self.subset, self.scores.error_rate)
 
@@ -172,6 +172,9 @@ class Answer:
         rulings = {
             j: verdicts.by_bound(self.listing, frozenset([j]), self._bounds, gain) for j in features
         }
+        for feature in set().union(*self.credible.values()).intersection(features):
+            if rulings[feature].ground == Ground.NO_SIGNAL:
+                rulings[feature] = rulings[feature]._replace(ground=Ground.UNBOUNDED)
         for feature in overlooked.intersection(features):
             rulings[feature] = rulings[feature]._replace(ground=Ground.BOOSTED)
         return rulings | dict(verdicts.together(self.listing, rulings))

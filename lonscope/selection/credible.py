@@ -1,7 +1,7 @@
 """Credible sets: the features among which the one that does a chosen feature's work lies."""
 
 import numpy as np
-from scipy.special import softmax
+from scipy.special import logsumexp, softmax
 
 from lonscope.selection.constants import PURITY
 from lonscope.selection.sketch import Sketch
@@ -12,24 +12,39 @@ Credible = dict[int, float]
 
 
 def credible_sets(sketch: Sketch, subset: Subset, error_rate: float) -> dict[int, Credible]:
-    """Return the credible set of each feature of the subset that has one (Wang and others 2020).
+    """Return the credible set of each feature that has one (Wang and others 2020).
 
     The rest of the subset is taken as given, with one more feature to do this one's work, each as
     likely as any other. Its posterior is then the softmax of the evidence over the swaps. The set
     has the feature and the likeliest, until they reach 1 − ``error_rate``; equals go in together.
     It counts only if its members are alike: a feature of noise could be swapped for anything.
+
+    A cause can be clear and yet too slight to recommend. So the subset first takes in the feature
+    with the most evidence, for as long as noise could not have that much and it would have a set.
     """
+    while len(subset) < sketch.features:
+        evidence = sketch.flips(subset).copy()
+        evidence[list(subset)] = -np.inf
+        best = int(evidence.round(3).argmax())
+        is_clear = logsumexp(evidence) > np.log(sketch.features / error_rate)
+        if not (is_clear and _likeliest(sketch, best, evidence, error_rate)):
+            break
+        subset |= {best}
     found, chosen = {}, sorted(subset)
     for feature, changes in zip(chosen, sketch.swaps(subset) if subset else (), strict=True):
-        evidence = changes.round(3)
+        evidence = changes.copy()
         evidence[chosen], evidence[feature] = -np.inf, 0
-        chances = softmax(evidence)
-        order = np.argsort(-chances, kind="stable")
-        last = chances[order].cumsum()[:-1].searchsorted(1 - error_rate)
-        members = order[(chances[order] >= chances[order[last]]) | (order == feature)].tolist()
-        if are_alike(sketch, members):
-            found[feature] = {each: float(chances[each]) for each in members}
-    return found
+        found[feature] = _likeliest(sketch, feature, evidence, error_rate)
+    return {feature: members for feature, members in found.items() if members}
+
+
+def _likeliest(sketch: Sketch, feature: int, evidence: np.ndarray, error_rate: float) -> Credible:
+    """The set, from each feature's evidence in this one's place; empty if they are not alike."""
+    chances = softmax(evidence.round(3))
+    order = np.argsort(-chances, kind="stable")
+    last = chances[order].cumsum()[:-1].searchsorted(1 - error_rate)
+    members = order[(chances[order] >= chances[order[last]]) | (order == feature)].tolist()
+    return {each: float(chances[each]) for each in members} if are_alike(sketch, members) else {}
 
 
 def are_alike(sketch: Sketch, features: list[int]) -> bool:

@@ -1,4 +1,4 @@
-// Credible sets: the feature that does a recommended one's work is among these members, the
+// Credible sets: the feature that does this one's work is among these members, the
 // likeliest first, with this probability.
 // :param study => 'wdbc'
 MATCH (f:Feature:Lonscope {study: $study})-[c:CREDIBLE_MEMBER]->(member)
