@@ -23,6 +23,7 @@ NAMES = [
     "verdicts",
     "credible",
     "related",
+    "wide",
     "scale",
 ]
 

@@ -116,6 +116,9 @@ class Findings:
     #: The Pareto front of size against fitness: ``size, fitness, bits``. That of a priced
     #: landscape is against ``score``, which it has too.
     front: pd.DataFrame | None = None
+    #: ``path, size, bits, expected_score, low, high``: where the ``path`` of ``elimination`` was
+    #: tried, its subsets, and that of the ``price``; each with the score of the folds' own.
+    sizes: pd.DataFrame | None = None
     #: ``first, second, kind, strength``; the kinds are ``synergy`` and ``overlap``.
     interactions: pd.DataFrame | None = None
     #: ``feature, value, category, output, prediction``: the recommended model's mean prediction

@@ -2,6 +2,7 @@
 
 import inspect
 import warnings
+from dataclasses import replace
 from functools import cached_property
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, ClassVar, Self
@@ -209,9 +210,9 @@ class LONSelector(SelectorMixin, BaseEstimator):
         with progress.silenced(), spelled(_Arguments()):
             objective, settings = rows = self._posed(X, y, groups, sample_weight, seed)
             is_priced, dataset = self._is_additive, objective.dataset
-            answer, findings, batches = select(
-                objective, settings if is_priced else settings.for_verdicts()
-            )
+            # The cap that a raw search puts on a wide table is none of the answer's.
+            uncapped = replace(settings.for_verdicts(), max_features=self.max_features)
+            answer, findings, batches = select(objective, settings if is_priced else uncapped)
             guesses = [each.unquoted() for each in dataset.warnings if any(map(each.is_a, _TOLD))]
             self.answer_, self.warnings_ = (
                 findings.answer,

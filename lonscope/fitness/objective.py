@@ -129,6 +129,8 @@ class Abilities(NamedTuple):
     grows_terms: bool = False
     #: Whether it keeps what its fits start from, so that no other process can make them as well.
     has_sketches: bool = False
+    #: Whether a fit says what each feature is worth, as trees do.
+    has_importances: bool = False
 
     @property
     def learns_counts(self) -> bool:

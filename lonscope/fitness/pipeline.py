@@ -48,6 +48,12 @@ class Encoder(TransformerMixin, BaseEstimator):
         columns = zip(codes.T, self.categories_, strict=True)
         return np.hstack([numbers, *(column[:, None] == seen for column, seen in columns)])
 
+    def owners(self) -> np.ndarray:
+        """For each column that ``transform`` gives, the column of X that it comes from."""
+        is_category = np.array(self.categorical, dtype=bool)
+        widths = [len(seen) for seen in self.categories_]
+        return np.append(np.flatnonzero(~is_category), np.flatnonzero(is_category).repeat(widths))
+
     def _split(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The numbers, and the codes of the categories, in which a gap is the last."""
         cells, is_category = np.asarray(X, dtype=float), np.array(self.categorical, dtype=bool)

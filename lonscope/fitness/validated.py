@@ -24,6 +24,8 @@ from lonscope.settings import Settings
 
 #: One fold's predictions, and the class chosen for each row if that may not be the likeliest.
 Answers = tuple[np.ndarray, np.ndarray | None]
+#: A subset of so many features is fitted as all features are.
+_MANY = 256
 
 
 class ValidatedObjective(TableObjective):
@@ -142,8 +144,8 @@ class ValidatedObjective(TableObjective):
         return self._of_fold(subset, fold).answers(subset)[0]
 
     def _of_fold(self, subset: int, fold: int) -> "ValidatedObjective":
-        single, is_everything = self._singles[fold], subset.bit_count() == len(self.features)
-        return cast(ValidatedObjective, single.lean()) if is_everything else single
+        single, is_large = self._singles[fold], subset.bit_count() >= min(len(self.features), _MANY)
+        return cast(ValidatedObjective, single.lean()) if is_large else single
 
     @cached_property
     def _singles(self) -> list[Self]:
@@ -159,6 +161,10 @@ class ValidatedObjective(TableObjective):
         rows = np.arange(len(dataset.y))
         whole = narrow.on(dataset, ((rows, rows[:1]),))
         return (whole.lean() if columns else whole).fitted(2 ** len(columns) - 1)[0][0]
+
+    def importances(self, subset: int, rows: np.ndarray) -> np.ndarray:
+        """What a fit to these rows says that each feature is worth, if it ``has_importances``."""
+        raise NotImplementedError
 
     def _to_learn(self, dataset: Dataset) -> Dataset:
         return dataset

@@ -14,7 +14,8 @@ from lonscope.fitness import formulas
 from lonscope.runtime.budget import OutOfTime
 from lonscope.selection import booster, signs, verdicts
 from lonscope.selection.bounds import Bounds
-from lonscope.selection.constants import MISSES, SCAN
+from lonscope.selection.challenger import Challenger, challenger
+from lonscope.selection.constants import FEW, MISSES, SCAN
 from lonscope.selection.costs import Panel
 from lonscope.selection.credible import Credible, credible_sets
 from lonscope.selection.engine import Selection
@@ -49,7 +50,9 @@ class Answer:
         # Of the user's own model, which may be slow, only the best optima are scored.
         optima = selection.network.ranked()[: None if selection.is_own else SCAN // 2]
         tolerance, others = self.standard.tolerance, [*optima, *selection.offers]
-        self.listing = Listing(selection.network, self.scores, self.subset, tolerance, others)
+        core = selection.choice.small if len(self.subset) > FEW else None
+        self.listing = Listing(selection.network, self.scores, self.subset, tolerance, others, core)
+        self.is_crowded, self.core = self.listing.is_crowded, self.listing.core
         self.scores.budget = selection.outer.budget = selection.budget
         #: The features that help in only part of the period.
         self.periods: dict[int, signs.Periods] = {}
@@ -67,7 +70,7 @@ class Answer:
         self.gaps = frozenset(
             j for j, home in homes.items() if signs.rests_on_gaps(model, home, j, selection.noise)
         )
-        self.expected = self._expected()
+        self.expected, self.challenger = self._expected(), self._challenger()
 
     @property
     def is_complete(self) -> bool:
@@ -79,15 +82,15 @@ class Answer:
     def credible(self) -> dict[int, Credible]:
         """By recommended feature, and by any other that has clear evidence."""
         sketch = self.selection.model.sketch
-        return credible_sets(sketch, self.subset, self.scores.error_rate)
+        return credible_sets(sketch, self.core, self.scores.error_rate)
 
     @cached_property
     def relations(self) -> Relations:
         """Known to be relevant is what is essential, or has more evidence than noise can have."""
         model, noise = self.selection.model, self.selection.noise
-        evidence = -model.sketch.flips(self.subset)
+        evidence = self.listing.evidence
         known = (
-            j for j in self.subset if evidence[j] > noise or self.rulings[j].ground == Ground.NEEDED
+            j for j in self.core if evidence[j] > noise or self.rulings[j].ground == Ground.NEEDED
         )
         return relations(model, frozenset(known), self.scores.error_rate)
 
@@ -105,14 +108,14 @@ class Answer:
     def size_front(self) -> list[Subset]:
         """The subsets that score better than every smaller one: by sizes up to the richest."""
         landscape, richest = self.selection.landscape, self.selection.choice.richest
-        sizes = np.geomspace(1, max(len(self.subset), 1), 2 * SCAN).round().astype(int)
-        smaller, subset = [], self.subset
+        sizes = np.geomspace(1, max(len(self.core), 1), 2 * SCAN).round().astype(int)
+        smaller, subset = [], self.core
         for size in sorted({*sizes.tolist()} - {len(subset)}, reverse=True):
             if size >= len(landscape.keep) and not self.selection.budget.expired:
                 subset = replace(landscape, price=0, rate=0, cap=size).climb(subset)
                 smaller.append(subset)
-        self.scores.attempt(smaller)
-        return self._front([*self.listing.subsets, *smaller, richest], len)
+        self.scores.attempt([*smaller, self.core])
+        return self._front([*self.listing.subsets, *smaller, self.core, richest], len)
 
     def cost_front(self) -> list[Subset]:
         """The subsets that score better than every cheaper one, the cheapest first."""
@@ -131,13 +134,28 @@ class Answer:
         return self.selection.is_chosen and self.selection.is_mapped and self.listing.is_complete
 
     @cached_property
+    def _boost(self) -> booster.Boost:
+        model, scores = self.selection.model, self.scores
+        return booster.boost(model, self.core, scores.error_rate, scores.budget)
+
+    def _challenger(self) -> Challenger | None:
+        """Tried only for the default model, and where trees find much in what it leaves over."""
+        selection, folds = self.selection, self.selection.choice.folds
+        with suppress(OutOfTime):
+            if selection.objective.abilities.grows_terms and folds and self._boost.promising:
+                return challenger(
+                    selection.outer, folds, self._boost.promising, self.standard.tolerance
+                )
+        return None
+
+    @cached_property
     def _bounds(self) -> Bounds:
         objective = self.selection.objective
         is_proper = (
             objective.metric.formula == formulas.LOG_LOSS or "brier" in objective.metric.name
         )
         by_rank = objective.dataset.task != "regression" and not is_proper
-        return Bounds(self.selection.model, self.subset, self.scores.error_rate, by_rank)
+        return Bounds(self.selection.model, self.subset, self.scores.error_rate, by_rank, self.core)
 
     def _rulings(self) -> dict[int, Ruling]:
         selection, subset = self.selection, self.subset
@@ -146,7 +164,8 @@ class Answer:
             j: verdicts.by_list(self.listing, frozenset([j]), selection.noise) for j in features
         }
         rulings = {j: ruling or Ruling(Ground.CUT_SHORT) for j, ruling in read.items()}
-        self.scores.attempt(subset ^ {j} for j in (*sorted(subset), *self._likeliest(rulings)))
+        inside = [] if self.is_crowded else sorted(subset)
+        self.scores.attempt(subset ^ {j} for j in (*inside, *self._likeliest(rulings)))
         with suppress(OutOfTime):
             if self._is_searched:
                 rulings |= self._left_out([j for j in features if read[j] is None])
@@ -158,17 +177,15 @@ class Answer:
 
     def _likeliest(self, rulings: dict[int, Ruling]) -> list[int]:
         """The features outside the subset whose addition is scored: stand-ins, then by evidence."""
-        evidence = self.selection.model.sketch.flips(self.subset).round(3)
-        outside = sorted(self.table.everything - self.subset)
+        evidence, outside = self.listing.evidence, sorted(self.table.everything - self.subset)
         outside.sort(key=lambda j: (rulings[j].ground != Ground.SWAPPED, -evidence[j]))
-        most = SCAN + SCAN // 2 if self.selection.is_own else MISSES
+        most = SCAN + SCAN // 2 if self.selection.is_own and not self.is_crowded else MISSES
         return [*sorted(self.selection.choice.barred), *outside[:most]]
 
     def _left_out(self, features: list[int]) -> dict[int, Ruling]:
         if not features:
             return {}
-        model, rate, gain = self.selection.model, self.scores.error_rate, self.standard.gain
-        overlooked = booster.overlooked(model, self.subset, rate, self.scores.budget)
+        overlooked, gain = self._boost.overlooked, self.standard.gain
         rulings = {
             j: verdicts.by_bound(self.listing, frozenset([j]), self._bounds, gain) for j in features
         }

@@ -1,6 +1,7 @@
 """Boosted trees on what a subset's model leaves over. They show what the sketch is blind to."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtri
@@ -16,8 +17,15 @@ from lonscope.selection.threads import one_thread
 _GAP = -1e300
 
 
-def overlooked(model: Model, subset: Subset, error_rate: float, budget: Budget) -> Subset:
-    """Return the features outside the subset on which a clear gain of the booster rests.
+class Boost(NamedTuple):
+    #: The features outside the subset on which a clear gain of the trees rests.
+    overlooked: Subset = EMPTY
+    #: The features that the trees saw, if their gain is clear and not negligible.
+    promising: Subset = EMPTY
+
+
+def boost(model: Model, subset: Subset, error_rate: float, budget: Budget) -> Boost:
+    """Return what trees add to the subset's fit.
 
     Trees learn the residuals of the subset's fit from the ``SCREENED`` likeliest features, and
     predict rows that they did not learn from. If their agreement with those rows' residuals is
@@ -25,8 +33,8 @@ def overlooked(model: Model, subset: Subset, error_rate: float, budget: Budget) 
     beyond the luck of all features, and by half of what is negligible: predictions are shrunk.
     """
     encoding, family, units = model.training
-    if len(subset) == model.sketch.features or len(encoding.rows) < BOOSTED_ROWS[0]:
-        return EMPTY
+    if len(encoding.rows) < BOOSTED_ROWS[0]:
+        return Boost()
     random = np.random.default_rng(0)
     rows = np.sort(random.permutation(len(encoding.rows))[: BOOSTED_ROWS[1]])
     units = np.unique(rows if units is None else units[rows], return_inverse=True)[1]
@@ -40,19 +48,21 @@ def overlooked(model: Model, subset: Subset, error_rate: float, budget: Budget) 
     )
     least, found = NEGLIGIBLE / 2 * (whole**2 - residuals**2).mean(), set()
     outputs = np.argsort(-residuals.var(axis=1), kind="stable")[:BOOSTED_FITS]
+    is_promising = False
     with one_thread(user_api=None):
         for output in outputs if np.ptp(folds) else ():
             booster = _Booster(cells, residuals[output], folds, budget)
             agreement = booster.agreement()
             if not _is_clear(agreement, units, error_rate / 2 / len(outputs)):
                 continue
+            is_promising |= bool(agreement.mean() > 2 * least)
             for column, feature in enumerate(shown):
                 if feature not in subset:
                     budget.check()
                     lost = agreement - booster.agreement(shuffled=column)
                     if lost.mean() > least and _is_clear(lost, units, error_rate / len(shown)):
                         found.add(feature)
-    return frozenset(found)
+    return Boost(frozenset(found), frozenset(shown) if is_promising else EMPTY)
 
 
 class _Booster:

@@ -27,8 +27,19 @@ class Bounds:
     product that is beyond the luck of all.
     """
 
-    def __init__(self, model: Model, subset: Subset, error_rate: float, by_rank: bool) -> None:
-        """``by_rank`` says that the metric looks only at the order or the choice of classes."""
+    def __init__(
+        self,
+        model: Model,
+        subset: Subset,
+        error_rate: float,
+        by_rank: bool,
+        partners: Subset | None = None,
+    ) -> None:
+        """``by_rank`` says that the metric looks only at the order or the choice of classes.
+
+        Products are taken with the ``partners``, which by default are the subset.
+        """
+        partners = subset if partners is None else partners
         family, units = model.training.family, model.training.units
         predictor = model.predictor(fit := model.fit(subset))
         noise = family.noise(predictor, np.nan_to_num(fit.freedom))
@@ -36,10 +47,12 @@ class Bounds:
         outline, contrasts = model.outline, max(family.outputs - 1, 1)
         #: By test and feature.
         self.squares, self.freedom, self.inflation = _tests(model, outline, reference, fit)
-        self.squares[1] += outline.products(reference, subset)[0, :, 0].sum(axis=1) / self.inflation
-        self.freedom[1] += len(subset) * contrasts
+        self.squares[1] += (
+            outline.products(reference, partners)[0, :, 0].sum(axis=1) / self.inflation
+        )
+        self.freedom[1] += len(partners) * contrasts
         luck = chdtri(contrasts, error_rate / (model.sketch.features * (SMOOTH - 1)) ** 2)
-        pairs = outline.pairs(reference, subset, outline.likeliest(reference, subset))
+        pairs = outline.pairs(reference, partners, outline.likeliest(reference, partners))
         for pair, square in pairs.items():
             self.squares[1, list(pair)] += square * (square > luck)
         nats = (family.slopes(family.constant()).loss - family.slopes(predictor).loss) / noise
@@ -67,6 +80,9 @@ def _tests(
     that one which few rows speak for counts as less than a degree of freedom.
     """
     design, count = model.design(fit).astype(float), model.sketch.features
+    if len(design) > design.shape[1]:
+        # As many columns as rows span the same fits, under the same prior.
+        design = np.asarray(np.linalg.qr(design, mode="r"))
     grams, slopes = reference.moments(design, reference.target)
     roots = [root_of(gram * (1 + 1e-12) + np.eye(len(design))) for gram in grams]
     squares, freedom, inflation = np.zeros((2, count)), np.zeros((2, count)), np.ones(count)

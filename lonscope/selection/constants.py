@@ -40,6 +40,10 @@ MISSES = 3
 SCAN = 20
 #: A stand-in, and the feature that it replaces, each take this share of the other's evidence.
 OVERLAP = 1 / 4
+#: Elimination halves the features down to so many. A larger subset is not searched for swaps.
+FEW = 40
+#: A ridge sets its penalty on so many rows, and with more columns than the second, fits so many.
+RIDGE_ROWS = 500, 3000
 #: The least correlation between the members of a credible set.
 PURITY = 0.5
 #: Rows are dealt into so many blocks for a jackknife.

@@ -17,7 +17,7 @@ def credible_sets(sketch: Sketch, subset: Subset, error_rate: float) -> dict[int
     The rest of the subset is taken as given, with one more feature to do this one's work, each as
     likely as any other. Its posterior is then the softmax of the evidence over the swaps. The set
     has the feature and the likeliest, until they reach 1 − ``error_rate``; equals go in together.
-    It counts only if its members are alike: a feature of noise could be swapped for anything.
+    It counts only if some feature in that place is likelier than none, and its members are alike.
 
     A cause can be clear and yet too slight to recommend. So the subset first takes in the feature
     with the most evidence, for as long as noise could not have that much and it would have a set.
@@ -34,7 +34,8 @@ def credible_sets(sketch: Sketch, subset: Subset, error_rate: float) -> dict[int
     for feature, changes in zip(chosen, sketch.swaps(subset) if subset else (), strict=True):
         evidence = changes.copy()
         evidence[chosen], evidence[feature] = -np.inf, 0
-        found[feature] = _likeliest(sketch, feature, evidence, error_rate)
+        if logsumexp(evidence) - sketch.flips(subset)[feature] > np.log(sketch.features):
+            found[feature] = _likeliest(sketch, feature, evidence, error_rate)
     return {feature: members for feature, members in found.items() if members}
 
 

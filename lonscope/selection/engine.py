@@ -17,8 +17,8 @@ from lonscope.model import Batch
 from lonscope.runtime.budget import Budget, OutOfTime
 from lonscope.runtime.parallel import Workers
 from lonscope.samplers.space import Space
-from lonscope.selection import booster, cheapest
-from lonscope.selection.constants import STEP
+from lonscope.selection import booster, cheapest, elimination
+from lonscope.selection.constants import FEW, STEP
 from lonscope.selection.costs import Costs
 from lonscope.selection.growth import grow
 from lonscope.selection.landscape import Landscape, noise_price
@@ -71,6 +71,9 @@ class Selection:
         self.is_chosen = self.is_mapped = False
         #: The features that a question rules out.
         self.excluded = EMPTY
+        #: The steps of elimination, if it was tried, and the choice that it competed with.
+        self.eliminated: list[elimination.Step] = []
+        self.priced: Choice | None = None
         #: A file that keeps an enumeration's scores.
         self.store: Path | None = None
 
@@ -78,7 +81,8 @@ class Selection:
         """What decides the landscape, beside the table and the settings, as plain values."""
         choice, names = self.choice, self.table.names
         subsets = {name: names(getattr(choice, name)) for name in ("subset", "barred", "added")}
-        return {"price": choice.price, "rate": choice.rate, **subsets}
+        small = {} if choice.small is None else {"small": names(choice.small)}
+        return {"price": choice.price, "rate": choice.rate, **subsets, **small}
 
     def adopt(self, stored: dict[str, Any]) -> None:
         """Take a ``stored_choice`` as its own, in place of choosing again."""
@@ -132,10 +136,15 @@ class Selection:
     def recommended(self) -> Subset:
         """Once the network is mapped: its best optimum, if that is good beside the chosen subset.
 
-        A subset that was chosen for its cost, or for the user's model, stands as it is.
+        A subset that was chosen for its cost, by the user's model or by elimination stands.
         """
         chosen, self.scores.budget = self.choice.subset, self.budget.part(0.5)
-        if self.costs.items or self.choice.added or not self.network.optima:
+        if (
+            self.costs.items
+            or self.choice.added
+            or self.choice.small is not None
+            or not self.network.optima
+        ):
             return chosen
         best, fitness = self.network.ranked()[0], self.landscape.fitness
         with suppress(OutOfTime):
@@ -151,7 +160,7 @@ class Selection:
             if samplers.named(self.settings.sampler).is_exact:
                 yield from network.enumerate(budget, self.store)
             else:
-                yield from network.explore(self.choice.subset, budget)
+                yield from network.explore(self.choice.sparse, budget)
             if self.recommended in network.optima and self.recommended not in network.bans:
                 yield network.banned(self.recommended)
             self.is_mapped = True
@@ -177,15 +186,45 @@ class Selection:
             yield (choice := self._extended(choice))
         if self.costs.items:
             yield from self._cheaper(choice)
+        elif settings.price is None and not self.space.is_capped:
+            yield from self._eliminations(choice)
+
+    def _eliminations(self, priced: Choice) -> Iterator[Choice]:
+        """The choice after each step of the second path, where that may win.
+
+        That is on more than ``FEW`` features. A ridge's path is tried if all of them clearly beat
+        the priced choice. Trees lose much to columns of noise, so theirs is tried in any case.
+        """
+        allowed, scores = self.table.everything - self.excluded - priced.barred, self.outer
+        if len(allowed) <= FEW:
+            return
+        is_ranked, tolerance = (
+            self.objective.abilities.has_importances,
+            self._standard(priced).tolerance,
+        )
+        lead = scores.difference(allowed, priced.folds)
+        if not (is_ranked or (lead.value > tolerance and lead.low > 0)):
+            return
+        ranking = (
+            elimination.by_model(scores)
+            if is_ranked
+            else elimination.by_ridge([self.model, *self.fold_models])
+        )
+        self.priced, keep = priced, self.table.subset(self.space.keep)
+        for step in elimination.steps(scores, ranking, allowed, keep, tolerance):
+            self.eliminated.append(step)
+            yield elimination.winner(scores, self.eliminated, priced, tolerance)
 
     def _extended(self, choice: Choice) -> Choice:
         """With what the booster finds, in each fold too, if the user's model clearly gains."""
         rate, budget = self.settings.error_rate, self.scores.budget
-        added = booster.overlooked(self.model, choice.subset, rate, budget) - choice.barred
+        added = booster.boost(self.model, choice.subset, rate, budget).overlooked - choice.barred
         if not added:
             return choice
         pairs = zip(self.fold_models, choice.folds, strict=True)
-        folds = tuple(s | booster.overlooked(m, s, rate, budget) - choice.barred for m, s in pairs)
+        folds = tuple(
+            s | booster.boost(m, s, rate, budget).overlooked - choice.barred for m, s in pairs
+        )
         lead, larger = self.outer.difference(folds, choice.folds), choice.subset | added
         is_better = lead.value - lead.error > self._standard(choice).tolerance
         if not is_better or math.isnan(self.scores.score(larger)):

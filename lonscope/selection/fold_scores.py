@@ -19,7 +19,8 @@ from lonscope.selection.constants import BLOCKS
 
 #: Seconds of fits.
 _WORTH_THREADS = 0.5
-#: A subset as its objective writes it, and a fold.
+#: A subset as its objective writes it, and a fold. A cell below 0 holds importances in place of a
+#: score: −1 by all rows, −2 by the first fold's training rows, and so on.
 Cell = tuple[int, int]
 
 
@@ -81,11 +82,18 @@ class _Folds:
         try:
             budget.check()
             with nullcontext() if is_threaded else warnings.catch_warnings(action="ignore"):
+                if fold < 0:
+                    return (subset, fold), self._importances(subset, -2 - fold)
                 score, shares = self._scored(subset, fold)
         except Exception as error:
             return (subset, fold), error
         by_block = np.bincount(self.blocks[self.tests[fold]], shares, self.count)
         return (subset, fold), np.append(score, by_block)
+
+    def _importances(self, subset: int, fold: int) -> np.ndarray:
+        objective = self.objective
+        rows = objective.folds[fold][0] if fold >= 0 else np.arange(len(objective.dataset.y))
+        return objective.importances(subset, rows)
 
     def _scored(self, subset: int, fold: int) -> tuple[float, np.ndarray]:
         objective, test = self.objective, self.tests[fold]
@@ -162,6 +170,10 @@ class FoldScores:
         self.fill(cells, budget)
         return [self._results[cell] for cell in cells]
 
+    def importances(self, subsets: Sequence[int], budget: Budget) -> list[np.ndarray]:
+        """By column, of the first subset on all rows, and of each other on its fold's."""
+        return self.get([(subset, -1 - place) for place, subset in enumerate(subsets)], budget)
+
     def fill(self, cells: Sequence[Cell], budget: Budget) -> None:
         if not (tasks := [(cell, budget) for cell in cells if cell not in self._results]):
             return
@@ -189,4 +201,6 @@ class FoldScores:
         if cell[0]:
             self.objective.failure(cell[0], outcome)
             self.fault = f"{type(outcome).__name__}: {outcome}"
-        return np.full(1 + self._folds.count, math.nan)
+        return np.full(
+            len(self.objective.features) if cell[1] < 0 else 1 + self._folds.count, math.nan
+        )

@@ -30,9 +30,20 @@ class Listing:
         recommended: Subset,
         tolerance: float,
         others: Iterable[Subset] = (),
+        core: Subset | None = None,
     ) -> None:
+        """A subset that is too large to search has a ``core``, which the sketch speaks of instead.
+
+        The only candidates are then the subset less one of its strongest features.
+        """
         self.landscape, self.scores = network.landscape, scores
         self.recommended, self.tolerance = recommended, tolerance
+        self.is_crowded, self.core = core is not None, recommended if core is None else core
+        #: By feature: the evidence that it adds to the rest of the core.
+        self.evidence = self.landscape.sketch.flips(self.core).round(3)
+        self.evidence[list(self.core)] *= -1
+        #: The recommended features, those with the most evidence first.
+        self.strongest = sorted(sorted(recommended), key=lambda feature: -self.evidence[feature])
         #: Every candidate that was scored, or whose fit failed.
         self.candidates = {recommended: None}
         #: The features and panels whose every candidate there was time for.
@@ -43,12 +54,14 @@ class Listing:
         self.is_complete = False
         scores.insisted(recommended)
         with suppress(OutOfTime):
-            for part in self._parts():
-                self._score([recommended - part, network.ban(recommended, part)])
-                for feature in part if len(part) == 1 else ():
-                    self._scan(stand_ins.swaps(self.landscape, recommended, feature))
+            for part in self._parts()[: MISSES if self.is_crowded else None]:
+                self._score([recommended - part])
+                if not self.is_crowded:
+                    self._score([network.ban(recommended, part)])
+                    for feature in part if len(part) == 1 else ():
+                        self._scan(stand_ins.swaps(self.landscape, recommended, feature))
                 self.tested.add(part)
-            self._score(others)
+            self._score(() if self.is_crowded else others)
             self._combine()
             self.is_complete = True
         #: The list: the recommended subset, and then the others by size and score.
@@ -86,9 +99,8 @@ class Listing:
     def _parts(self) -> list[Subset]:
         """The recommended features and their panels; those with the most evidence first."""
         landscape, subset = self.landscape, self.recommended
-        features = sorted(sorted(subset), key=landscape.sketch.flips(subset).round(3).__getitem__)
         panels = [panel.features for panel in landscape.costs.panels if panel.features & subset]
-        parts = dict.fromkeys([*(frozenset([feature]) for feature in features), *panels])
+        parts = dict.fromkeys([*(frozenset([feature]) for feature in self.strongest), *panels])
         return [part for part in parts if not part & landscape.keep]
 
     def _score(self, subsets: Iterable[Subset]) -> None:

@@ -16,6 +16,7 @@ from lonscope.selection.families import Family, family_of
 from lonscope.selection.fitting import Fit, fitted_weights
 from lonscope.selection.landscape import Landscape
 from lonscope.selection.reference import Reference
+from lonscope.selection.ridge import Ridge
 from lonscope.selection.screening import Outline
 from lonscope.selection.shrinkage import tuned
 from lonscope.selection.sketch import WIDE, Sketch
@@ -106,12 +107,30 @@ class Model:
             groups = np.where(self._is_line[used], 0, 1 + groups)
             found = tuned(*sketch.moments(used), groups, self._scales[used], self._spread, steps)
             stretch, noise, roots, freedom = found
+        elif steps and (is_line := self._is_line[used]).any():
+            stretch *= self._shrunk(used[is_line])
         columns = sketch.products.take(used, stretch)
         likelihood = family, self.noise * noise, sketch.reference, noise
         weights = fitted_weights(columns, *likelihood, roots, converged)
         scaled = zip(terms, stretch[firsts].tolist(), strict=True)
         stretched = tuple(term._replace(scale=term.scale * factor) for term, factor in scaled)
         return Fit(stretched, weights, self.noise * noise, freedom)
+
+    def plain(self) -> tuple[np.ndarray, np.ndarray]:
+        """The features of the columns of all lines and levels, and those columns, unscaled."""
+        is_plain = np.array([term.kind in ("line", "levels") for term in self.terms], bool)
+        places = np.flatnonzero(is_plain[self.owners])
+        return self.sketch.first[places], self._unscaled(places)
+
+    def _unscaled(self, places: np.ndarray) -> np.ndarray:
+        return self.sketch.design[places] / self._scales[places, None].astype(np.float32)
+
+    def _shrunk(self, lines: np.ndarray) -> float:
+        """The factor on the scales of too many terms to tune: the lines get a ridge's penalty."""
+        family = self.training.family
+        curvature = family.slopes(family.constant()).curvatures.mean() / family.weights.mean()
+        scale = (self.noise / curvature / Ridge(self._unscaled(lines), family).penalty) ** 0.5
+        return min(scale / self._scales[lines[0]], 1)
 
     def design(self, fit: Fit) -> np.ndarray:
         """Of a fit, on the training rows."""

@@ -40,6 +40,13 @@ class Choice:
     added: Subset = EMPTY
     #: Where features have costs: the score that a subset needed to be chosen for its cost.
     least: float = math.nan
+    #: If ``subset`` comes from elimination: the one that the price chose.
+    small: Subset | None = None
+
+    @property
+    def sparse(self) -> Subset:
+        """The subset of the priced path."""
+        return self.subset if self.small is None else self.small
 
 
 class Standard(NamedTuple):

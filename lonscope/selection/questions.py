@@ -22,10 +22,14 @@ def best_subsets(
     They are the recommended subset's ban, on which a verdict is tested too, and its own list of
     good subsets, in the order of their fitness. Where features have costs, the cheapest that a new
     selection finds stands first, in the ban's place. With a ``size``, they are the fittest of it.
+    The sketch's price would not keep what elimination kept, so that only gains and loses as asked.
     """
     choice, landscape = selection.choice, selection.landscape
     if size is not None:
-        return of_size(landscape, [recommended, landscape.keep], size, count)
+        start = recommended if choice.small is None else choice.small
+        return of_size(landscape, [start, landscape.keep], size, count)
+    if choice.small is not None:
+        return [recommended - selection.excluded | landscape.keep]
     landscape = replace(landscape, keep=landscape.keep | choice.added - selection.excluded)
     network = Network(landscape, selection.table, selection.settings, selection.noise)
     first = choice.subset if selection.costs.items else network.ban(recommended, selection.excluded)

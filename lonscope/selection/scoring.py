@@ -98,14 +98,17 @@ class Scores:
             high=min(found.high, max(perfect, found.value)),
         )
 
-    def difference(self, first: Chosen, second: Chosen, tests: int = 1) -> Estimate:
+    def difference(
+        self, first: Chosen, second: Chosen, tests: int = 1, beside: "Scores | None" = None
+    ) -> Estimate:
         """Return the first's score less the second's, with a paired interval.
 
         With d the difference of the two's shares in each of B blocks, the standard error is
         √(B / (B − 1) Σd²), and the interval is Student's with B − 1 degrees of freedom. For one of
-        so many ``tests``, the error rate is divided by their number (Bonferroni).
+        so many ``tests``, the error rate is divided by their number (Bonferroni). The second may
+        be scored ``beside`` these scores, by another model on the same folds.
         """
-        a, b = self._of(first), self._of(second)
+        a, b = self._of(first), (beside or self)._of(second)
         gap = a.folds.mean() - b.folds.mean()
         return self._estimate(gap, a.shares - b.shares, self.error_rate / tests)
 

@@ -42,6 +42,8 @@ def rests_on_gaps(model: Model, subset: Subset, feature: int, noise: float) -> b
     columns must add less than that.
     """
     basis, sketch = model.training.encoding.basis(feature), model.sketch
+    if not np.isnan(model.training.encoding.cells(feature)).any():
+        return False
     terms = [n for n, term in enumerate(model.terms) if term[:2] == ("levels", (feature,))]
     gap = np.flatnonzero(np.isin(model.owners, terms))
     if isinstance(basis, Categories):

@@ -65,6 +65,11 @@ class Sketch:
 
     def moments(self, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """By output: G and b over these columns."""
+        if np.count_nonzero(self._slots[columns] < 0) > MANY:
+            # Whole rows of G for so many new columns would take long, and much memory.
+            grams = self.reference.moments(self.design[columns], self.reference.target)[0]
+            _add_prior(np.einsum("kii->ki", grams))
+            return grams, self.slopes[:, columns]
         slots = self._slots_of(columns)
         return self._rows.take(slots, axis=1).take(columns, axis=2), self.slopes[:, columns]
 

@@ -27,9 +27,10 @@ def replaces(landscape: Landscape, subset: Subset, other: Subset) -> bool:
     def are_displaced(home: Subset, away: Subset) -> bool:
         own = list(home - away)
         alone = -landscape.sketch.flips(home)[own]
-        return bool(own) and bool(is_displaced(alone, _additions(landscape, away)[own]).all())
+        return bool(is_displaced(alone, _additions(landscape, away)[own]).all())
 
-    return are_displaced(subset, other) and are_displaced(other, subset)
+    is_swap = bool(subset - other and other - subset)
+    return is_swap and are_displaced(subset, other) and are_displaced(other, subset)
 
 
 def swaps(landscape: Landscape, subset: Subset, feature: int) -> list[Subset]:

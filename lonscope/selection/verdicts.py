@@ -31,6 +31,7 @@ class Ground(Enum):
     BOOSTED = "undecided", "a boosted model gains from it"
     UNBOUNDED = "undecided", "it may add more than is negligible"
     TOGETHER = "undecided", "it cannot go together with the other slight features"
+    CROWDED = "undecided", "it is one of too many to test each alone"
     FAILED = "undecided", "a fit that it needed failed"
     CUT_SHORT = "undecided", "the time limit cut its test short"
 
@@ -66,7 +67,7 @@ def by_list(listing: Listing, part: Subset, noise: float) -> Ruling | None:
     if not part & subset:
         return None
     if part not in listing.tested:
-        return Ruling(Ground.CUT_SHORT)
+        return Ruling(Ground.CROWDED if listing.is_complete else Ground.CUT_SHORT)
     if listing.is_good(rest := subset - part):
         return Ruling(Ground.SPARE, rest, scores.difference(rest, subset))
     if any(math.isnan(scores.score(rival)) for rival in listing.rivals(part) if rival or not rest):
@@ -114,9 +115,8 @@ def together(listing: Listing, rulings: dict[int, Ruling]) -> Iterator[tuple[int
     recommended there is no tolerance, and it is enough that the loss is not beyond chance.
     """
     scores, everything = listing.scores, listing.scores.table.everything
-    evidence = listing.landscape.sketch.flips(listing.recommended).round(3)
     slight = [feature for feature, ruling in rulings.items() if ruling.verdict == "unneeded"]
-    slight.sort(key=lambda feature: (-evidence[feature], feature))
+    slight.sort(key=lambda feature: (-listing.evidence[feature], feature))
     back, ground, first = len(slight), Ground.CUT_SHORT, Estimate()
     with suppress(OutOfTime):
         for count in (0, *(2**power for power in range(len(slight).bit_length()))):

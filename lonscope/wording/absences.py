@@ -152,3 +152,8 @@ def shap_too_slow() -> str:
     return (
         f"The time limit is too short for this model's SHAP; pass {option('shap', 'permutation')}."
     )
+
+
+@notice
+def no_elimination() -> str:
+    return "It is made only where more features may score clearly better than the price's choice."

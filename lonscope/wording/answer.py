@@ -7,12 +7,15 @@ from lonscope.findings import metric_words
 from lonscope.runtime.counting import counted
 from lonscope.selection.table import Subset
 from lonscope.selection.verdicts import Ground
+from lonscope.spelling import option
 from lonscope.wording import costs, words
 from lonscope.wording.phrases import Phrases
 
 #: Advice has at most so many lines, so many swaps in a line, and so many names in a swap.
 _MOST_LINES, _MOST_OPTIONS, _MOST_NAMES = 8, 5, 6
 _MOST_SETS = 3
+#: So many features are what a user may want at most, even where hundreds would score better.
+_FEW = 10
 
 
 def sentences(say: Phrases) -> list[str]:
@@ -20,11 +23,13 @@ def sentences(say: Phrases) -> list[str]:
     if not answer.subset:
         if len(_with(say, "unneeded")) == answer.table.width:
             return ["No subset beats chance, so every feature is unneeded.", *_sample(say)]
-        return ["No subset beats chance.", *_rest(say), *_sample(say)]
+        return ["No subset beats chance.", *_rest(say), *_trees(say), *_sample(say)]
     share = f"{len(answer.subset):,} of {counted(answer.table.width, 'feature')}"
     return [
+        *_kind(say),
         f"Recommended ({share}): {say.names(answer.subset, most=25)}.",
         *_scores(say),
+        *_trees(say),
         *costs.sentences(say),
         *_needed(say),
         *_advice(say),
@@ -33,6 +38,23 @@ def sentences(say: Phrases) -> list[str]:
         *_models(say),
         *_sample(say),
     ]
+
+
+def _kind(say: Phrases) -> Iterator[str]:
+    """Where elimination won: what fewer features would cost, by the folds' own selections."""
+    answer, selection = say.answer, say.answer.selection
+    if not (answer.is_crowded and selection.priced):
+        return
+    paths = {len(each.subset): each.folds for each in selection.eliminated}
+    few = max((size for size in paths if size <= _FEW), default=0)
+    paths[len(selection.priced.subset)] = selection.priced.folds
+    sizes = sorted({few, len(selection.priced.subset), len(answer.subset)} - {0}, reverse=True)
+    scores = [f"{say.number(selection.outer.score(paths[size]))} with {size:,}" for size in sizes]
+    scores[0] += " features"
+    yield (
+        "No small subset serves: many features each carry a little. On unseen rows, expect "
+        f"{words.listed(scores)}. To have fewer, pass {option('max_features', 'K')}."
+    )
 
 
 def _scores(say: Phrases) -> Iterator[str]:
@@ -59,6 +81,12 @@ def _scores(say: Phrases) -> Iterator[str]:
             f"changes the score by {say.figure(expected.difference)}{beyond}."
         )
     yield first
+
+
+def _trees(say: Phrases) -> Iterator[str]:
+    if found := say.answer.challenger:
+        flags = " ".join(option(name, value) for name, value in found.options.items())
+        yield f"Boosted trees score {say.figure(found.lead)} higher. To use them, pass {flags}."
 
 
 def _needed(say: Phrases) -> Iterator[str]:
@@ -119,7 +147,9 @@ def _rest(say: Phrases) -> Iterator[str]:
         yield f"Optional: {say.names(optional)}, {can_go} within the tolerance.{adds}"
     if cut := _on(say, Ground.CUT_SHORT):
         yield f"Not tested within the time limit: {subject(cut)}."
-    undecided = _with(say, "undecided") - cut
+    if crowd := _on(say, Ground.CROWDED):
+        yield f"Recommended together, and not tested one by one: {subject(crowd)}."
+    undecided = _with(say, "undecided") - cut - crowd
     if inside := undecided & answer.subset:
         yield f"Recommended, though not shown to be essential: {say.names(inside)}."
     rivalled = _on(say, Ground.UNCLEAR) | _on(say, Ground.OFFSET)
@@ -143,11 +173,18 @@ def _rest(say: Phrases) -> Iterator[str]:
 def _models(say: Phrases) -> Iterator[str]:
     """Which model showed what, where the user's is not the one that searched."""
     answer = say.answer
+    if answer.selection.choice.small is not None:
+        is_ranked = answer.selection.objective.abilities.has_importances
+        yield (
+            "The recommended subset was found by elimination, with the importances of "
+            f"{say.user_model if is_ranked else 'a ridge'}, and not in the network."
+        )
     if answer.selection.is_own:
         return
     scored = counted(sum(map(bool, answer.scores.scored)), "subset")
+    subsets = "The subsets" if answer.selection.choice.small is None else "The other subsets"
     yield (
-        f"The subsets were found by {say.own_model}, which also bounded what the unneeded features "
+        f"{subsets} were found by {say.own_model}, which also bounded what the unneeded features "
         f"add. {say.user_model} scored {scored} on every fold, and every score is its own."
     )
     if added := answer.selection.choice.added & answer.subset:

@@ -71,6 +71,8 @@ def _ground(say: Phrases, part: Subset, ruling: Ruling) -> str:
                 f"{adds}It is slight, but to drop all slight features from the table changes the "
                 f"score by {say.figure(ruling.difference)}."
             )
+        case Ground.CROWDED:
+            return f"It is one of {len(answer.subset):,} that serve together, and was not tested."
         case Ground.FAILED:
             return "The model could not be fitted on a subset that its test needs."
     return CUT_SHORT

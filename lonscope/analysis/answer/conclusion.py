@@ -16,6 +16,7 @@ from lonscope.runtime.budget import Budget
 from lonscope.runtime.parallel import Workers
 from lonscope.samplers.space import Space
 from lonscope.selection.answer import Answer, Holdout
+from lonscope.selection.constants import FEW
 from lonscope.selection.engine import Selection
 from lonscope.selection.threads import one_thread
 from lonscope.settings import Settings
@@ -69,6 +70,10 @@ def findings_of(answer: Answer) -> Findings:
         findings.costs = tables.costs(answer)
     else:
         findings.absent["costs"] = absences.no_costs()
+    if answer.selection.eliminated:
+        findings.sizes = tables.sizes(answer)
+    else:
+        findings.absent["sizes"] = absences.no_elimination()
     if answer.panels:
         findings.panels = tables.panels(say)
     else:
@@ -92,7 +97,8 @@ def about_the_model(answer: Answer) -> Findings:
     """The recommended model's pairs, curves and calibration, which only a stored study has."""
     selection, subset = answer.selection, answer.table.number(answer.subset)
     objective, budget = selection.objective, selection.budget
+    shown = answer.table.names(answer.listing.strongest[:FEW])
     with one_thread():
-        findings = interactions.on_table(answer) | curves(objective, subset, budget)
+        findings = interactions.on_table(answer) | curves(objective, subset, budget, shown)
         folds, rate = selection.outer.objective.folds, selection.settings.error_rate
         return findings | calibration(objective, subset, folds, answer.holdout, budget, rate)

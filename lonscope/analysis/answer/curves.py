@@ -1,6 +1,7 @@
 """How the recommended model's prediction moves with each of its features (partial dependence)."""
 
 import warnings
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
@@ -19,14 +20,17 @@ _QUANTILES, _MOST_CATEGORIES, _MOST_CLASSES = np.linspace(0.01, 0.99, 25), 12, 8
 _BACKGROUND, _MOST_CELLS = 100, 5_000_000
 
 
-def curves(objective: TableObjective, subset: int, budget: Budget) -> Findings:
-    """From one fit on all rows, which any model can make."""
+def curves(
+    objective: TableObjective, subset: int, budget: Budget, shown: Collection[str] | None = None
+) -> Findings:
+    """From one fit on all rows, which any model can make. Of the ``shown`` features, or all."""
     if not subset or budget.expired:
         why = absences.out_of_time() if subset else absences.none_recommended()
         return Findings(absent={"curves": why})
     objective = objective.narrowed(to_columns(subset, len(objective.features)))
     dataset = objective.dataset
-    points = [(j, row) for j in range(len(dataset.features)) for row in _shown_rows(dataset, j)]
+    drawn = [j for j, name in enumerate(dataset.features) if shown is None or name in shown]
+    points = [(j, row) for j in drawn for row in _shown_rows(dataset, j)]
     try:
         with warnings.catch_warnings(action="ignore"):
             means = _mean_predictions(objective, dataset, np.array(points))

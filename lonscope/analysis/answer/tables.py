@@ -158,6 +158,19 @@ def front(answer: Answer) -> pd.DataFrame:
     return table[["size", "fitness", "bits", "score"]]
 
 
+def sizes(answer: Answer) -> pd.DataFrame:
+    """Each step of elimination, and the priced choice, as the folds' own selections score."""
+    selection = answer.selection
+    assert selection.priced
+    steps = [("elimination", *step) for step in selection.eliminated]
+    steps.append(("price", selection.priced.subset, selection.priced.folds))
+    rows = [
+        (path, len(subset), answer.table.bits(subset), *selection.outer.estimate(folds)[:3])
+        for path, subset, folds in steps
+    ]
+    return pd.DataFrame(rows, columns=["path", "size", "bits", "expected_score", "low", "high"])
+
+
 def _ways(answer: Answer, part: Subset) -> list[Subset]:
     """What takes a recommended part's place; or whose place another part takes."""
     return [swap[bool(part & answer.subset)] for swap in answer.listing.swaps_of(part)]

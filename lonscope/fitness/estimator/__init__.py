@@ -12,6 +12,7 @@ from lonscope.dataset import Dataset
 from lonscope.fitness import formulas
 from lonscope.fitness.estimator.anatomy import final_step, fresh, predicts_time
 from lonscope.fitness.estimator.boosters import Relabelled
+from lonscope.fitness.estimator.importances import has_importances, importances
 from lonscope.fitness.estimator.variants import Variants
 from lonscope.fitness.identity import identify
 from lonscope.fitness.objective import Abilities, Folds
@@ -39,7 +40,8 @@ class EstimatorObjective(ValidatedObjective):
     def abilities(self) -> Abilities:  # type: ignore[override]
         # A search by the additive model would choose features for curves that a linear one ignores.
         is_linear = type(self.model).__module__.startswith("sklearn.linear_model")
-        return Abilities(hasattr(self.model, "predict_proba"), is_linear=is_linear)
+        can = {"is_linear": is_linear, "has_importances": has_importances(self.model)}
+        return Abilities(hasattr(self.model, "predict_proba"), **can)
 
     @cached_property
     def _variants(self) -> Variants:
@@ -61,6 +63,12 @@ class EstimatorObjective(ValidatedObjective):
         other = copy.copy(self)
         other._variants = self._variants.with_blank(self.dataset.typical_row())
         return super(EstimatorObjective, other).fit_all(columns)
+
+    def importances(self, subset: int, rows: np.ndarray) -> np.ndarray:
+        fitted = next(self.on(self.dataset, ((rows, rows[:1]),)).fits(subset))[0]
+        worth = np.zeros(len(self.features))
+        worth[to_columns(subset, len(worth))] = importances(fitted)
+        return worth
 
     def describe(self) -> dict[str, Any]:
         return {**super().describe(), "estimator": identify(self.model), "encoded": self.encode}

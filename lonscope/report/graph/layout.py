@@ -12,7 +12,7 @@ def by_features(bits: np.ndarray) -> np.ndarray:
     centred = varying - varying.mean(axis=0)
     if centred.shape[1] > len(centred):
         # The same distances in as many columns as rows, as a wide table's square is too large.
-        centred = np.linalg.qr(centred.T, mode="r").T
+        centred = np.asarray(np.linalg.qr(centred.T, mode="r")).T
     axes = np.linalg.eigh(centred.T @ centred).eigenvectors[:, :-3:-1]
     places = np.zeros((len(bits), 2))
     places[:, : axes.shape[1]] = (centred @ axes).round(9)

@@ -66,6 +66,46 @@ def front(results: Results) -> Plot:
     return figure
 
 
+def sizes(results: Results) -> Plot:
+    table = results.findings.tables()["sizes"].astype({"low": float, "high": float})
+    steps, priced = (table[table.path == path] for path in ("elimination", "price"))
+    figure, (axes,) = canvas.panels(2.3)
+    axes.fill_between(steps["size"], steps.low, steps.high, color=palette.BLUE, alpha=0.15, lw=0)
+    axes.plot(
+        steps["size"],
+        steps.expected_score,
+        "o-",
+        markersize=4,
+        color=palette.BLUE,
+        label="elimination",
+    )
+    axes.plot(
+        priced["size"].clip(lower=1),
+        priced.expected_score,
+        "s",
+        color=palette.ORANGE,
+        label="the price's choice",
+    )
+    recommended = results.findings.table("subsets").bits[0]
+    chosen = table[table.bits == recommended][:1]
+    if len(chosen):
+        axes.plot(
+            chosen["size"].clip(lower=1),
+            chosen.expected_score,
+            "D",
+            color=palette.RED,
+            label="recommended",
+        )
+    axes.set(
+        xscale="log", xlabel="Features in the subset", ylabel=f"Expected {wording.metric(results)}"
+    )
+    axes.xaxis.set_major_formatter("{x:,.0f}")
+    axes.xaxis.set_minor_formatter("")
+    axes.grid(axis="y")
+    canvas.key(figure)
+    return figure
+
+
 def prefilter(results: Results) -> Plot:
     figure, (scores, shares) = canvas.panels(2.2, 2)
     styles = {"shap": (palette.BLUE, "o-"), "coefficient": (palette.ORANGE, "s--")}

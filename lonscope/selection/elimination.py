@@ -1,0 +1,98 @@
+"""The second path: halve the features by the importance that a reference model gives them.
+
+It serves where hundreds of features each carry a little, or act in ways that only the user's model
+sees. It is repeated in each fold, as the priced path is, so the two are scored alike.
+"""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from lonscope.selection.constants import FEW, MISSES, STEP
+from lonscope.selection.model import Model
+from lonscope.selection.path import Choice
+from lonscope.selection.ridge import Ridge
+from lonscope.selection.scoring import Scores
+from lonscope.selection.table import EMPTY, Subset
+
+
+class Step(NamedTuple):
+    #: What all rows keep at one size, and what each fold's training rows do.
+    subset: Subset
+    folds: tuple[Subset, ...]
+
+
+#: From a step to each feature's importance: by all rows, and then by each fold's. NaN if it fails.
+Ranking = Callable[[Step], list[np.ndarray]]
+
+
+def by_ridge(models: Sequence[Model]) -> Ranking:
+    """A feature's importance is the variance of its part in a ridge on lines and levels."""
+    owners, columns = zip(*(model.plain() for model in models), strict=True)
+    ridges = list(map(Ridge, columns, (model.training.family for model in models)))
+
+    def importances(subset: Subset, owners: np.ndarray, ridge: Ridge) -> np.ndarray:
+        places = np.flatnonzero(np.isin(owners, list(subset)))
+        parts = (ridge.weights(places) ** 2).sum(axis=0) * ridge.columns[places].var(axis=1)
+        return np.bincount(owners[places], parts, models[0].sketch.features)
+
+    return lambda step: list(map(importances, (step.subset, *step.folds), owners, ridges))
+
+
+def by_model(scores: Scores) -> Ranking:
+    """The importances are those of the user's own model."""
+    table = scores.table
+
+    def importances(step: Step) -> list[np.ndarray]:
+        subsets = [table.number(each) for each in (step.subset, *step.folds)]
+        return [each[table.columns] for each in scores.fits.importances(subsets, scores.budget)]
+
+    return importances
+
+
+def steps(
+    scores: Scores, ranking: Ranking, allowed: Subset, keep: Subset, tolerance: float
+) -> Iterator[Step]:
+    """Yield ever smaller subsets, from all that are ``allowed`` down.
+
+    Each has half the features of the one before, and from ``FEW`` on three quarters. The path ends
+    once few are left and ``MISSES`` steps in a row fell short of the best by the tolerance.
+    """
+    step, found = Step(allowed, (allowed,) * len(scores.objective.folds)), list[float]()
+    while not math.isnan(score := scores.score(step.folds)):
+        yield step
+        found.append(score)
+        size = (
+            len(step.subset) // 2 if len(step.subset) > FEW else int(len(step.subset) / STEP**0.5)
+        )
+        is_spent = len(step.subset) <= FEW / 4 and max(found[-MISSES:]) < max(found) - tolerance
+        if is_spent or size < max(len(keep), 1):
+            return
+        importances = ranking(step)
+        if np.isnan(importances).any():
+            return
+        subset, *folds = (
+            _best(each, worth, keep, size)
+            for each, worth in zip((step.subset, *step.folds), importances, strict=True)
+        )
+        step = Step(subset, tuple(folds))
+
+
+def winner(scores: Scores, path: Sequence[Step], priced: Choice, tolerance: float) -> Choice:
+    """Return the smallest choice, from either path, within the tolerance of the best."""
+    steps = [Step(priced.subset, priced.folds), *path]
+    least = np.nanmax([scores.score(step.folds) for step in steps]) - tolerance
+    good = (step for step in steps if scores.score(step.folds) >= least)
+    subset, folds = step = min(good, key=lambda step: len(step.subset))
+    if step is steps[0]:
+        return priced
+    small = priced.subset - priced.added
+    return replace(priced, subset=subset, folds=folds, richest=subset, added=EMPTY, small=small)
+
+
+def _best(subset: Subset, importances: np.ndarray, keep: Subset, size: int) -> Subset:
+    ranked = sorted(sorted(subset - keep), key=lambda feature: -importances[feature])
+    return keep.union(ranked[: size - len(keep)])
