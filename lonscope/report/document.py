@@ -11,6 +11,7 @@ from lonscope.report import exports, plots, wording
 from lonscope.report.grid import grid
 from lonscope.report.rendering import environment
 from lonscope.runtime.plain import plain
+from lonscope.selection.constants import FEW
 from lonscope.settings import confidence
 
 #: Where to find what a plot leaves out, unless that is in the study's table of the plot.
@@ -88,6 +89,7 @@ def _values(results: Results) -> dict[str, Any]:
         "grid": grid(results),
         "pairs": _pairs(findings),
         "weights": _weights(findings),
+        "is_crowded": _is_crowded(findings),
         "is_exact": wording.is_exact(results),
         "recommended": exports.marked_subset(results, "recommended"),
         "cheapest": exports.marked_subset(results, "cheapest"),
@@ -98,6 +100,14 @@ def _values(results: Results) -> dict[str, Any]:
         "metric": wording.metric(results),
         "sampler": wording.origin(results),
     }
+
+
+def _is_crowded(findings: Findings) -> bool:
+    """Whether elimination recommends too many features to have searched their swaps."""
+    if (sizes := findings.sizes) is None:
+        return False
+    large = sizes.bits[(sizes.path == "elimination") & (sizes["size"] > FEW)]
+    return findings.table("subsets").bits[0] in set(large)
 
 
 def _verdicts(findings: Findings) -> list[dict[str, Any]]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from lonscope.findings import metric_words
 from lonscope.runtime.counting import counted
+from lonscope.selection.constants import FEW
 from lonscope.selection.table import Subset
 from lonscope.selection.verdicts import Ground
 from lonscope.spelling import option
@@ -15,7 +16,7 @@ from lonscope.wording.phrases import Phrases
 _MOST_LINES, _MOST_OPTIONS, _MOST_NAMES = 8, 5, 6
 _MOST_SETS = 3
 #: So many features are what a user may want at most, even where hundreds would score better.
-_FEW = 10
+_HANDFUL = 10
 
 
 def sentences(say: Phrases) -> list[str]:
@@ -43,17 +44,18 @@ def sentences(say: Phrases) -> list[str]:
 def _kind(say: Phrases) -> Iterator[str]:
     """Where elimination won: what fewer features would cost, by the folds' own selections."""
     answer, selection = say.answer, say.answer.selection
-    if not (answer.is_crowded and selection.priced):
+    if not answer.is_crowded:
         return
-    paths = {len(each.subset): each.folds for each in selection.eliminated}
-    few = max((size for size in paths if size <= _FEW), default=0)
-    paths[len(selection.priced.subset)] = selection.priced.folds
-    sizes = sorted({few, len(selection.priced.subset), len(answer.subset)} - {0}, reverse=True)
-    scores = [f"{say.number(selection.outer.score(paths[size]))} with {size:,}" for size in sizes]
+    steps = {len(each.subset): each.folds for each in selection.eliminated}
+    marks = (len(answer.subset), FEW, _HANDFUL)
+    sizes = dict.fromkeys(
+        max((size for size in steps if size <= mark), default=0) for mark in marks
+    )
+    scores = [f"{say.number(selection.outer.score(steps[n]))} with {n:,}" for n in sizes if n]
     scores[0] += " features"
     yield (
         "No small subset serves: many features each carry a little. On unseen rows, expect "
-        f"{words.listed(scores)}. To have fewer, pass {option('max_features', 'K')}."
+        f"{words.listed(scores)}. The report has the curve."
     )
 
 
