@@ -27,7 +27,6 @@ from lonscope.runtime import progress
 from lonscope.selection.threads import one_thread
 
 SHARED = Path(__file__).parents[2] / "shared" / "tables"
-#: The last three of the first, and the last two of the second, did not guide the design.
 FOR_RIDGE = (
     "PCMAC",
     "lymphoma",
@@ -99,7 +98,7 @@ def by_rfecv(X, y):
 
 def by_probatus(X, y):
     search = ShapRFECV(booster(), step=0.2, cv=5, scoring="roc_auc", n_jobs=1)
-    report = search.fit_compute(X, pd.Series(y, X.index))
+    report = search.fit_compute(X, pd.Series(y, X.index), check_additivity=False)
     return _boosted(X, y, X.columns.isin(report.features_set[report.val_metric_mean.idxmax()]))
 
 

@@ -89,10 +89,12 @@ class Answer:
         """Known to be relevant is what is essential, or has more evidence than noise can have."""
         model, noise = self.selection.model, self.selection.noise
         evidence = self.listing.evidence
-        known = (
-            j for j in self.core if evidence[j] > noise or self.rulings[j].ground == Ground.NEEDED
-        )
+        known = (j for j in self.core if evidence[j] > noise or self._is_needed(j))
         return relations(model, frozenset(known), self.scores.error_rate)
+
+    def _is_needed(self, feature: int) -> bool:
+        ruling = verdicts.by_list(self.listing, frozenset([feature]), self.selection.noise)
+        return ruling is not None and ruling.ground == Ground.NEEDED
 
     def difference(self, subset: Subset) -> Estimate:
         """Its score less the recommended subset's, if it was scored."""
@@ -167,8 +169,9 @@ class Answer:
         inside = [] if self.is_crowded else sorted(subset)
         self.scores.attempt(subset ^ {j} for j in (*inside, *self._likeliest(rulings)))
         with suppress(OutOfTime):
-            if self._is_searched:
-                rulings |= self._left_out([j for j in features if read[j] is None])
+            # A longer search could only find stand-ins, and those are related to the target.
+            unsettled = EMPTY if self._is_searched else self.relations.related
+            rulings |= self._left_out([j for j in features if not (read[j] or j in unsettled)])
             self.periods = signs.periods(self.scores, subset)
         for feature in self.periods:
             if rulings[feature].ground == Ground.NEEDED or rulings[feature].verdict == "undecided":

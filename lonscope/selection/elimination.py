@@ -82,12 +82,15 @@ def steps(
 
 
 def winner(scores: Scores, path: Sequence[Step], priced: Choice, tolerance: float) -> Choice:
-    """Return the smallest choice, from either path, within the tolerance of the best."""
+    """Return the smallest choice, from either path, within the tolerance of the best.
+
+    Elimination's must also beat chance, at the error rate over the number of its steps.
+    """
     steps = [Step(priced.subset, priced.folds), *path]
     least = np.nanmax([scores.score(step.folds) for step in steps]) - tolerance
     good = (step for step in steps if scores.score(step.folds) >= least)
     subset, folds = step = min(good, key=lambda step: len(step.subset))
-    if step is steps[0]:
+    if step is steps[0] or not scores.difference(folds, EMPTY, tests=len(path)).low > 0:
         return priced
     small = priced.subset - priced.added
     return replace(priced, subset=subset, folds=folds, richest=subset, added=EMPTY, small=small)

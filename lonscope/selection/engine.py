@@ -110,8 +110,11 @@ class Selection:
         start = Start(self._bounded(self.model), self.model.subset)
         (subset,) = PricePath([start], price).subsets(0)
         choice = Choice(price, subset, richest=subset)
-        self.scores.budget = self.outer.budget = self.budget.part(0.5)
         with suppress(OutOfTime):
+            # The folds' models are grown again by every command, so the fits' share comes after.
+            self.budget.check()
+            _ = self.fold_models
+            self.scores.budget = self.outer.budget = self.budget.part(0.5)
             for choice in self._choices(price):  # noqa: B007
                 pass
             self.is_chosen = True
@@ -182,28 +185,29 @@ class Selection:
             if not worst:
                 break
             barred |= worst
-        if not self.is_own and not self.space.is_capped:
+        is_free = not self.space.is_capped and not self.costs.items and settings.price is None
+        eliminates = is_free and self.table.width > FEW
+        # The user's own trees see more than the booster does.
+        is_ranked = eliminates and self.objective.abilities.has_importances
+        if not (self.is_own or self.space.is_capped or is_ranked):
             yield (choice := self._extended(choice))
         if self.costs.items:
             yield from self._cheaper(choice)
-        elif settings.price is None and not self.space.is_capped:
+        if eliminates:
             yield from self._eliminations(choice)
 
     def _eliminations(self, priced: Choice) -> Iterator[Choice]:
         """The choice after each step of the second path, where that may win.
 
-        That is on more than ``FEW`` features. A ridge's path is tried if all of them clearly beat
-        the priced choice. Trees lose much to columns of noise, so theirs is tried in any case.
+        A ridge's path is tried if all features beat the priced choice by the tolerance. Trees lose
+        much to columns of noise, so theirs is tried in any case.
         """
         allowed, scores = self.table.everything - self.excluded - priced.barred, self.outer
-        if len(allowed) <= FEW:
-            return
         is_ranked, tolerance = (
             self.objective.abilities.has_importances,
             self._standard(priced).tolerance,
         )
-        lead = scores.difference(allowed, priced.folds)
-        if not (is_ranked or (lead.value > tolerance and lead.low > 0)):
+        if not (is_ranked or scores.difference(allowed, priced.folds).value > tolerance):
             return
         ranking = (
             elimination.by_model(scores)

@@ -15,7 +15,9 @@ import lonscope
 from benchmarks import answers
 from benchmarks.checker import check_study
 from lonscope import LONSelector, fitness
+from lonscope.runtime.budget import OutOfTime
 from lonscope.selection.families import Values
+from lonscope.selection.listing import Listing
 from lonscope.selection.ridge import Ridge
 from lonscope.workflow.read import read_table
 
@@ -111,3 +113,17 @@ def test_the_default_model_says_when_trees_are_clearly_ahead():
     with_trees, _ = answers.selected(*together(columns=5), **answer.challenger.options)
     lead = with_trees.expected.all_features.value - answer.expected.score.value
     assert lead == pytest.approx(answer.challenger.lead.value) and lead > 0.1
+
+
+def test_a_search_that_is_cut_short_still_rules_out_what_is_unrelated(monkeypatch):
+    def cut_short(*_):
+        raise OutOfTime
+
+    monkeypatch.setattr(Listing, "_combine", cut_short)
+    X = dense(600, 4)[0].assign(echo=lambda f: f.x1 + f.x2)
+    answer, findings = answers.selected(
+        X.drop(columns="x2"), 3 * X.x1 + 0.3 * X.x3.to_numpy()[::-1]
+    )
+    verdicts = findings.verdicts.set_index("feature").verdict
+    assert not answer.is_complete
+    assert verdicts[["x1", "x0", "echo"]].tolist() == ["essential", "unneeded", "undecided"]
