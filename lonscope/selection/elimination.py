@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lonscope.selection.constants import FEW, MISSES, STEP
+from lonscope.selection.constants import FEW, MISSES
 from lonscope.selection.model import Model
 from lonscope.selection.path import Choice
 from lonscope.selection.ridge import Ridge
@@ -58,16 +58,15 @@ def steps(
 ) -> Iterator[Step]:
     """Yield ever smaller subsets, from all that are ``allowed`` down.
 
-    Each has half the features of the one before, and from ``FEW`` on three quarters. The path ends
+    Each has half the features of the one before, and from ``FEW`` on four fifths. The path ends
     once few are left and ``MISSES`` steps in a row fell short of the best by the tolerance.
     """
     step, found = Step(allowed, (allowed,) * len(scores.objective.folds)), list[float]()
     while not math.isnan(score := scores.score(step.folds)):
         yield step
         found.append(score)
-        size = (
-            len(step.subset) // 2 if len(step.subset) > FEW else int(len(step.subset) / STEP**0.5)
-        )
+        size = len(step.subset)
+        size = size // 2 if size > FEW else size - max(size // 5, 1)
         is_spent = len(step.subset) <= FEW / 4 and max(found[-MISSES:]) < max(found) - tolerance
         if is_spent or size < max(len(keep), 1):
             return

@@ -152,6 +152,16 @@ def complete(features, optima=40):
         [("recommended", 2, 30, 0.81, 0.7, 0.9), ("all features", size, 30, 0.78, 0.66, 0.88)],
         columns=["model", "size", "rows", "score", "low", "high"],
     )
+    findings.sizes = pd.DataFrame(
+        {
+            "path": ["elimination", "price"],
+            "size": [2, 1],
+            "bits": subsets[::-1],
+            "expected_score": [0.8, 0.7],
+            "low": 0.6,
+            "high": 0.9,
+        }
+    )
     findings.front = pd.DataFrame({"size": [1, 2], "fitness": [0.7, 0.85], "bits": subsets})
     findings.costs = pd.DataFrame(
         {"cost": [0, 1530], "score": [0.7, 0.85], "size": [1, 2], "bits": subsets}

@@ -99,11 +99,14 @@ def together(rows=700, columns=45):
 
 
 def test_the_users_booster_eliminates_by_its_own_importances():
-    X, y = together(columns=120)
-    selector = LONSelector(LGBMRegressor(verbose=-1, n_estimators=30, num_leaves=12, n_jobs=1)).fit(
-        X, y
-    )
-    assert selector.get_feature_names_out().tolist() == ["x0", "x1", "x2", "x3"]
+    model = LGBMRegressor(verbose=-1, n_estimators=30, num_leaves=12, n_jobs=1)
+    _, findings = answers.selected(*together(), model=model, jobs=1)
+    steps = findings.sizes[findings.sizes.path == "elimination"].set_index("size")
+    assert steps.bits[3] == "111".ljust(45, "0") and steps.expected_score[3] > 0.8
+
+
+def test_a_selector_with_another_model_may_keep_many_features():
+    assert LONSelector("logistic", scoring="roc_auc").fit(*dense(columns=200)).support_.sum() > 20
 
 
 def test_the_default_model_says_when_trees_are_clearly_ahead():

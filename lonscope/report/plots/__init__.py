@@ -21,12 +21,12 @@ class Entry(NamedTuple):
 
 
 CATALOGUE = {
+    "sizes": Entry("choice", "sizes", "What fewer features cost on unseen rows"),
     "verdicts": Entry("choice", "verdicts", "What each feature is worth"),
     "costs": Entry("costs", "costs", "Cost against score"),
     "curves": Entry("curves", "curves", "What the recommended model does with each feature"),
     "calibration": Entry("calibration", "calibration", "Calibration of its probabilities"),
     "holdout": Entry("choice", "holdout", "Scores on held-out rows"),
-    "sizes": Entry("choice", "sizes", "What fewer features cost on unseen rows"),
     "front": Entry("choice", "front", "Size against score"),
     "interactions": Entry("pairs", "interactions", "Features that help each other or overlap"),
     "lon": Entry("lon", None, "The local optima network"),
