@@ -52,31 +52,23 @@ def _check_metric(objective: ValidatedObjective) -> None:
         )
     tests = [test for _, test in objective.folds]
     for number, test in enumerate([np.concatenate(tests)] if objective.is_pooled else tests, 1):
-        if metric.has_value(dataset, test):
-            continue
-        is_own = (
-            not isinstance(objective.settings.cv, Integral) or objective.settings.split == "halves"
-        )
-        other_folds = f"Pass other folds as {option('cv')}"
-        if dataset.events is not None:
-            cause = "where no row is known to outlast another's event"
-            fix = f"check that the {option('event')} column is true where the event happened"
-        else:
-            cause = f"whose rows all have one value of {dataset.target!r}"
-            fix = f"pass another {option('metric')}"
-        if not is_own:
-            kind = (
-                "periods"
-                if dataset.times is not None
-                else "rows"
-                if dataset.groups is None
-                else "groups"
-            )
-            other_folds = f"Even two folds leave one such. Add {kind} that differ in it"
-        raise InputError(
-            f"The metric {metric.name} has no value on fold {number}, {cause}. {other_folds}, or "
-            f"{fix}."
-        )
+        if not metric.has_value(dataset, test):
+            raise _without_value(objective, number)
+
+
+def _without_value(objective: ValidatedObjective, fold: int) -> InputError:
+    dataset, settings = objective.dataset, objective.settings
+    cause = f"whose rows all have one value of {dataset.target!r}"
+    check = f"pass another {option('metric')}"
+    if dataset.events is not None:
+        cause = "where no row is known to outlast another's event"
+        check = f"check that the {option('event')} column is true where the event happened"
+    fix = f"Pass other folds as {option('cv')}"
+    if isinstance(settings.cv, Integral) and settings.split != "halves":
+        units = "rows" if dataset.groups is None else "groups"
+        fix = f"Even two folds leave one such. Add {units} that differ in it"
+    name = objective.metric.name
+    return InputError(f"The metric {name} has no value on fold {fold}, {cause}. {fix}, or {check}.")
 
 
 def _subsets(objective: ValidatedObjective) -> list[int]:

@@ -142,12 +142,8 @@ class Selection:
         A subset that was chosen for its cost, by the user's model or by elimination stands.
         """
         chosen, self.scores.budget = self.choice.subset, self.budget.part(0.5)
-        if (
-            self.costs.items
-            or self.choice.added
-            or self.choice.small is not None
-            or not self.network.optima
-        ):
+        stands = self.costs.items or self.choice.added or self.choice.small is not None
+        if stands or not self.network.optima:
             return chosen
         best, fitness = self.network.ranked()[0], self.landscape.fitness
         with suppress(OutOfTime):
@@ -203,10 +199,8 @@ class Selection:
         much to columns of noise, so theirs is tried in any case.
         """
         allowed, scores = self.table.everything - self.excluded - priced.barred, self.outer
-        is_ranked, tolerance = (
-            self.objective.abilities.has_importances,
-            self._standard(priced).tolerance,
-        )
+        is_ranked = self.objective.abilities.has_importances
+        tolerance = self._standard(priced).tolerance
         if not (is_ranked or scores.difference(allowed, priced.folds).value > tolerance):
             return
         ranking = (

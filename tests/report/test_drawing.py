@@ -52,3 +52,10 @@ def test_short_names_are_short_and_distinct(middles, padding):
     labels = short_names(names).values()
     assert len(set(labels)) == len(names)
     assert max(map(len, labels)) <= 34
+
+
+def test_more_columns_than_optima_are_laid_out_as_their_principal_components():
+    bits = np.random.default_rng(0).random((8, 300)) < 0.1
+    components = np.linalg.svd(bits - bits.mean(axis=0), full_matrices=False)[0]
+    x = layout.by_features(bits)[:, 0]
+    assert abs(np.corrcoef(x, components[:, 0])[0, 1]) == pytest.approx(1)

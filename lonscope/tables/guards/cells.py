@@ -31,12 +31,10 @@ def coded_targets(dataset: Dataset, rows: pd.Index, warnings: list[Notice]) -> n
 def bounded(dataset: Dataset, rows: pd.Index, warnings: list[Notice]) -> Dataset:
     """Return the dataset without codes in its features, or far cells there and in its target."""
     matrix, most = dataset.matrix, max(_MOST_FAR, int(_SHARE * len(rows)))
-    has_code = codes.may_be_codes(np.fmin.reduce(matrix)) | codes.may_be_codes(
-        np.fmax.reduce(matrix)
-    )
+    low, high = np.fmin.reduce(matrix), np.fmax.reduce(matrix)
+    has_code = codes.may_be_codes(low) | codes.may_be_codes(high)
     suspects = (has_code | far.may_have_far(matrix, most)) & ~np.array(dataset.categorical)
     changed, coded, moved = {}, list[tuple[str, float]](), dict[str, float]()
-
     y, is_extreme = dataset.y, np.zeros(len(rows), bool)
     rate = _BESIDE_A_QUANTITY if dataset.task == "regression" else _RATE
 
