@@ -44,6 +44,12 @@ def test_copies_count_once_whatever_labels_them(frame, labels, as_is):
     assert len(read(copied, "y", as_is=as_is, trust="copies").y) == len(copied)
 
 
+def test_a_detailed_target_shows_copies_that_the_features_alone_would_not():
+    frame = discrete(240, 2, 5).assign(weight=(12 * noise(240).x0).round(1))
+    frame["y"] = noise(240).y
+    assert len(read(pd.concat([frame, frame[:24]]), "y").y) == 240
+
+
 def test_a_warning_names_a_copy_and_its_flag():
     frame = noise(50).assign(w=1.0)
     dataset = read(pd.concat([frame, frame[7:9].assign(w=3.0)], ignore_index=True), "y", weight="w")
@@ -71,6 +77,7 @@ def by_town(rows=1000):
         *(discrete(1000, *shape) for shape in [(2, 2), (4, 3), (12, 2), (5, 5), (3, 30)]),
         pd.get_dummies(discrete(1000, 4, 3), columns=["x0", "x1", "x2", "x3"], dtype=int),
         related(),
+        discrete(500, 2, 5).assign(y=lambda f: f.x0 + 5 * f.x1 + (f.index % 50 == 0) / 3),
         discrete(500, 2, 5).assign(y=lambda f: f.x0 + 5 * f.x1 + 0.5),
         by_town(),
         pd.concat([noise(200, 9), 0 * noise(100, 9)]),

@@ -98,18 +98,25 @@ def _by_chance(
     With independent columns it is n Πp, where p is the share of the rows that have its value in a
     column. Related columns agree more often, and then nearly agree more often too. So the second
     way counts the rows that differ in one column alone, each with the odds p / (1 − p) to agree.
-    The features may decide the target, so its p is 1 unless a row with the same ones has another.
+
+    The features may decide the target, and then its agreement says nothing. So the target counts as
+    a column only if rows with the same features differ in it at least half as often as by chance.
     """
     rows, keys = counts.sum(), _keys(features)
-    twins, alike = _shared(keys, counts), _shared(targets, counts)
-    same_target = np.where(twins > counts, alike / rows, 1)
-    independent, near = rows * same_target, (twins - counts) * alike / np.maximum(rows - alike, 1)
+    twins = _shared(keys, counts)
+    independent, near = np.full(len(keys), float(rows)), np.zeros(len(keys))
+    # How many rows would share a row's features by chance, if its own repeats did not raise p.
+    strangers = rows - counts + 0.0
     for place, cells in enumerate(features):
         hashes = _hashes(cells, place)
         alike, elsewhere = (_shared(each, counts) for each in (hashes, keys - hashes))
         independent *= alike / rows
-        near += same_target * (elsewhere - twins) * alike / np.maximum(rows - alike, 1)
-    return independent, near
+        strangers *= (alike - counts) / np.maximum(rows - counts, 1)
+        near += (elsewhere - twins) * alike / np.maximum(rows - alike, 1)
+    alike, differing = _shared(targets, counts), twins - counts
+    if differing.sum() > strangers @ (1 - alike / rows) / 2:
+        independent, near = independent * alike / rows, near * alike / rows
+    return independent, near + differing * alike / np.maximum(rows - alike, 1)
 
 
 def _shared(keys: np.ndarray, counts: np.ndarray) -> np.ndarray:
