@@ -45,9 +45,8 @@ def test_copies_count_once_whatever_labels_them(frame, labels, as_is):
 
 
 def test_a_detailed_target_shows_copies_that_the_features_alone_would_not():
-    frame = discrete(240, 2, 5).assign(weight=(12 * noise(240).x0).round(1))
-    frame["y"] = noise(240).y
-    assert len(read(pd.concat([frame, frame[:24]]), "y").y) == 240
+    frame = discrete(600, 2, 5).assign(weight=(12 * noise(600).x0).round(1), y=noise(600).y)
+    assert len(read(pd.concat([frame, frame[:60]]), "y").y) == 600
 
 
 def test_a_warning_names_a_copy_and_its_flag():
