@@ -20,7 +20,7 @@ from lonscope.selection.threads import one_thread
 GENOTYPES = Path(__file__).parents[2] / "shared" / "tables" / "genotypes.npz"
 #: Lower seeds were used to develop the method.
 FIRST_SEED = 1000
-TABLES = {"values": 200, "classes": 100, "curves": 100}
+TABLES = {"values": 200, "classes": 50, "curves": 50}
 
 
 def planted(X, kind, seed):

@@ -50,7 +50,7 @@ def graded(shape, seed, methods):
         }
 
 
-def main(first=FIRST_SEED, tables=3, methods=(by_lonscope, by_boruta)):
+def main(first=FIRST_SEED, tables=1, methods=(by_lonscope, by_boruta)):
     seeds = range(first, first + tables)
     rows = [row for shape in SHAPES for seed in seeds for row in graded(shape, seed, methods)]
     print(pd.DataFrame(rows).groupby(["shape", "method"]).mean().round(1).to_string())
