@@ -82,7 +82,7 @@ def main() -> None:
     folder = parser.parse_args().data
     for name, shape in TABLES.items():
         if folder:
-            race(name, tables.read(folder / f"{name}.arff"))
+            race(name, tables.read(folder / f"{name}.arff", trust="copies"))
         else:
             race(f"generated table the size of {name}", generated(*shape))
     race_single_scores()

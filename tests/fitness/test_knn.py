@@ -58,7 +58,7 @@ def tied_tables(draw_value):
 
 @pytest.mark.parametrize("name", PAPER)
 def test_every_subset_equals_weka(mostert_data, name):
-    dataset = tables.read(mostert_data / f"{name}.arff")
+    dataset = tables.read(mostert_data / f"{name}.arff", trust="copies")
     objective = fitness.build(dataset, Settings.of(protocol="mostert2019"))
     weka = pd.read_csv(mostert_data / f"{name}.kappa.csv.gz", dtype=str).kappa.map(float).to_numpy()
     assert len(weka) == 2 ** len(dataset.features)

@@ -28,7 +28,7 @@ PAPER = [
 
 
 def weka_objective(folder, name, removed=()):
-    dataset = tables.read(folder / f"{name}.arff")
+    dataset = tables.read(folder / f"{name}.arff", trust="copies")
     dataset = dataset.select([c for c in range(len(dataset.features)) if c not in removed])
     objective = fitness.build(dataset, Settings.of(protocol="mostert2019"))
     return objective, round(objective.score_range(0, 2 ** len(dataset.features)).max(), 8)
@@ -57,7 +57,7 @@ def test_filter_and_forward_match_the_paper(mostert_data, name, removed, by_filt
     ],
 )
 def test_gains_fall_in_wekas_order(mostert_data, name, ranking):
-    dataset = tables.read(mostert_data / f"{name}.arff")
+    dataset = tables.read(mostert_data / f"{name}.arff", trust="copies")
     gains = information_gains(dataset, np.arange((len(dataset.y) + 1) // 2))
     assert gains[ranking[0]] > 0
     assert (np.diff(gains[ranking]) <= 1e-12).all()

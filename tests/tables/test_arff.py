@@ -76,7 +76,7 @@ def test_the_2019_papers_files_equal_scipys_reading(mostert_data):
     paths = sorted(mostert_data.glob("*.arff"))
     assert len(paths) == 7
     for path in paths:
-        dataset, (records, meta) = tables.read(path), arff.loadarff(path)
+        dataset, (records, meta) = tables.read(path, trust="copies"), arff.loadarff(path)
         assert [*dataset.features, dataset.target] == meta.names()
         for name, ours in zip(meta.names(), [*dataset.matrix.T, dataset.y], strict=True):
             kind, labels = meta[name]
