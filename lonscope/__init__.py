@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from lonscope.making import import_lon, run, select
     from lonscope.model import LON
     from lonscope.prediction.predictor import Classifier, Regressor, RiskModel
+    from lonscope.prediction.several import MultiTarget
     from lonscope.selector import LONSelector
     from lonscope.study import Study, load, measures, studies
 
@@ -22,6 +23,7 @@ __all__ = [
     "InputError",
     "LONSelector",
     "LonscopeError",
+    "MultiTarget",
     "Regressor",
     "RiskModel",
     "Study",
@@ -43,7 +45,7 @@ def __getattr__(name: str) -> Any:
         raise AttributeError(f"module 'lonscope' has no attribute {name!r}")
     if name == "analysis":
         return import_module("lonscope.analysis")
-    modules = {"LON": "model", "LONSelector": "selector"}
+    modules = {"LON": "model", "LONSelector": "selector", "MultiTarget": "prediction.several"}
     modules |= dict.fromkeys(("import_lon", "run", "select"), "making")
     modules |= dict.fromkeys(("Classifier", "Regressor", "RiskModel"), "prediction.predictor")
     return getattr(import_module(f"lonscope.{modules.get(name, 'study')}"), name)

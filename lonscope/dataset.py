@@ -6,14 +6,15 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal
+from itertools import chain
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from lonscope.notices import Notice
 
-Task = Literal["classification", "regression", "survival"]
+Task = Literal["classification", "regression", "survival", "several"]
 #: A feature's label that fewer rows share could point to one of them, so no output names it.
 LEAST_SHARED = 5
 _BY_ROW = ("y", "groups", "times", "weights", "events")
@@ -39,13 +40,40 @@ class Notation:
     codes: tuple[tuple[str, float], ...] = ()
     #: Whether far-off numbers are bounded.
     is_bounded: bool = False
-    #: All the table's columns in their order, and the target's, for rows that have no header.
-    layout: tuple[tuple[str, ...], str] = ((), "")
+    #: All the table's columns in their order, and the targets', for rows that have no header.
+    layout: tuple[tuple[str, ...], str | Sequence[str]] = ((), "")
+
+
+class Target(NamedTuple):
+    """What a ``Dataset`` knows of one target. As one of several, its ``y`` is NaN in its gaps."""
+
+    target: str
+    task: Task
+    y: np.ndarray
+    classes: tuple[Any, ...] = ()
+    is_counts: bool = False
+    log_target: str | None = None
+    events: np.ndarray | None = None
+    event_column: str | None = None
+
+    @property
+    def rows(self) -> np.ndarray:
+        """The positions of the rows that have a value."""
+        return np.flatnonzero(~np.isnan(self.y))
+
+    def take(self, rows: np.ndarray) -> "Target":
+        events = None if self.events is None else self.events[rows]
+        return self._replace(y=self.y[rows], events=events)
+
+    def summary(self) -> dict[str, Any]:
+        options = {"event": self.event_column, "log_target": self.log_target}
+        about = {"target": self.target, "task": "counts" if self.is_counts else self.task}
+        return about | {name: value for name, value in options.items() if value}
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """Feature columns and a target with no missing value."""
+    """Feature columns and a target with no missing value; or ``several`` targets."""
 
     #: The feature columns in the user's own types, under unique text names, rows numbered from 0.
     frame: pd.DataFrame
@@ -83,11 +111,45 @@ class Dataset:
     other_columns: tuple[str, ...] = ()
     #: Whether the task is ``counts``: a regression, which the additive model learns as Poisson's.
     is_counts: bool = False
+    #: The targets, if there are several. Then the task is ``several``, and ``y`` is all zeros.
+    several: tuple[Target, ...] = ()
 
     @property
     def named_task(self) -> str:
         """As a user names it."""
         return "counts" if self.is_counts else self.task
+
+    @property
+    def targets(self) -> tuple[Target, ...]:
+        return self.several or (Target(*(getattr(self, name) for name in Target._fields)),)
+
+    def with_values(self, values: Sequence[np.ndarray]) -> "Dataset":
+        """With another ``y`` for each target."""
+        if not self.several:
+            return replace(self, y=values[0])
+        pairs = zip(self.several, values, strict=True)
+        return replace(self, several=tuple(each._replace(y=y) for each, y in pairs))
+
+    def by_target(self) -> list[tuple[np.ndarray, "Dataset"]]:
+        """For each target: the positions of the rows that have it, and the dataset of those."""
+        if not self.several:
+            return [(np.arange(len(self.y)), self)]
+        found = []
+        for target in self.several:
+            own, is_whole = target.take(rows := target.rows), len(rows) == len(self.y)
+            own = own._replace(y=own.y.astype(np.int64)) if own.classes else own
+            part = replace(self if is_whole else self.take(rows), several=(), **own._asdict())
+            vars(part)["column_order"] = self.column_order
+            if is_whole:
+                vars(part)["matrix"] = self.matrix
+            found.append((rows, part))
+        return found
+
+    @cached_property
+    def column_order(self) -> list[int]:
+        """The columns by their content, so that no result depends on how the user put them."""
+        digests = [hashlib.sha1(cells.tobytes()).digest() for cells in self.matrix.T]
+        return sorted(range(len(digests)), key=lambda j: (digests[j], self.features[j]))
 
     @cached_property
     def features(self) -> tuple[str, ...]:
@@ -130,7 +192,9 @@ class Dataset:
     def fingerprint(self) -> str:
         """A SHA-256 of all that decides a score, whichever file format it came from."""
         digest = hashlib.sha256(json.dumps([self.features, self.categorical, self.task]).encode())
-        for values in (*self.matrix.T, self.y, self.groups, self.times):
+        targets = [values for each in self.several for values in (each.y, each.events)]
+        digest.update("".join(each.task for each in self.several).encode())
+        for values in chain(self.matrix.T, (self.y, self.groups, self.times), targets):
             if values is not None:
                 # One spelling for every NaN and for both zeros.
                 spelled = np.where(np.isnan(values), np.inf, values + 0.0)
@@ -149,9 +213,12 @@ class Dataset:
     def take(self, rows: np.ndarray) -> "Dataset":
         """The same columns with only the rows at these positions."""
         by_row = {name: getattr(self, name) for name in _BY_ROW}
-        taken = {name: values[rows] for name, values in by_row.items() if values is not None}
+        taken: dict[str, Any] = {
+            name: values[rows] for name, values in by_row.items() if values is not None
+        }
         frame = self.frame.iloc[rows]
         frame.index = pd.RangeIndex(len(frame))  # ``reset_index`` copies under pandas 2
+        taken["several"] = tuple(each.take(rows) for each in self.several)
         return replace(self, frame=frame, weightless=None, places=None, positions=None, **taken)
 
     def select(self, columns: Sequence[int]) -> "Dataset":
@@ -198,17 +265,13 @@ class Dataset:
 
     def summary(self) -> dict[str, Any]:
         """The ``data`` object of ``summary.json``."""
-        options = {
+        (own,) = replace(self, several=()).targets
+        others = {
             "weight": self.weight_column,
-            "event": self.event_column,
-            "log_target": self.log_target,
+            "targets": [each.summary() | {"rows": len(each.rows)} for each in self.several],
         }
-        return {
-            "rows": len(self.y),
-            "features": list(self.features),
-            "target": self.target,
-            "task": self.named_task,
-        } | {name: value for name, value in options.items() if value}
+        about = {"rows": len(self.y), "features": list(self.features)} | own.summary()
+        return about | {name: value for name, value in others.items() if value}
 
     def __getstate__(self) -> dict[str, Any]:
         # A matrix that is a view of the frame would come back as a second copy.

@@ -97,6 +97,12 @@ class Findings:
     #: same ``rows``; ``difference``, the expected score less that of all features, between
     #: ``difference_low`` and ``difference_high``; ``gain, tolerance, price, error_rate``.
     overview: pd.DataFrame | None = None
+    #: With several targets, where every other score is their mean. A row for each: ``target, task,
+    #: metric`` and the columns of ``overview``. One without a ``tolerance`` had no say.
+    targets: pd.DataFrame | None = None
+    #: ``feature, target, loss, loss_low, loss_high``: as in ``verdicts``, for each target, of the
+    #: features that have a loss there.
+    by_target: pd.DataFrame | None = None
     #: ``bits, score``: a priced landscape's optima in the user's metric.
     scores: pd.DataFrame | None = None
     #: ``optimum, feature, bits, fitness, score``: the best subset found from each good optimum of a
@@ -104,6 +110,7 @@ class Findings:
     bans: pd.DataFrame | None = None
     #: The list: the recommended subset, and then the good ones that both drop and add features.
     #: ``bits, size, score, cost, recommended, cheapest, difference, low, high``, as in ``Swap``.
+    #: With several targets there is a ``difference_TARGET`` for each.
     subsets: pd.DataFrame | None = None
     #: ``panel, cost, verdict, features, used, replaced_by, loss, loss_low, loss_high, reason``:
     #: as ``verdicts``, for each panel. ``used`` are its features in the recommended subset.
@@ -122,7 +129,8 @@ class Findings:
     #: ``first, second, kind, strength``; the kinds are ``synergy`` and ``overlap``.
     interactions: pd.DataFrame | None = None
     #: ``feature, value, category, output, prediction``: the recommended model's mean prediction
-    #: with one feature set to a ``value``, or else to a ``category``.
+    #: with one feature set to a ``value``, or else to a ``category``. With several targets, the
+    #: ``target`` too.
     curves: pd.DataFrame | None = None
     #: ``output, predicted, observed, low, high, rows``: for held-out rows with a like predicted
     #: chance of a class, the share that had it, with its interval.

@@ -27,6 +27,7 @@ Table: TypeAlias = File | pd.DataFrame | ArrayLike
 Names = str | Iterable[str] | None
 #: A column's name, or a value for each row.
 Column = str | ArrayLike | None
+Metric = str | Callable[..., float]
 
 
 Maker = TypeVar("Maker", bound=Callable[..., Any])
@@ -68,7 +69,7 @@ def select(
     protocol: str = "default",
     model: "str | BaseEstimator | None" = None,
     model_params: Mapping[str, Any] | None = None,
-    metric: str | Callable[..., float] | None = None,
+    metric: Metric | Sequence[Metric] | None = None,
     cv: "int | BaseCrossValidator | Iterable[Any]" = 5,
     split: str | None = None,
     scale: bool | None = None,
@@ -111,7 +112,7 @@ def select(
     ----------
     data, y
         A frame, array or sparse matrix with ``y``. Or a frame, a file or ``"wdbc"``, and as ``y``
-        or ``target`` the name of the column to predict.
+        or ``target`` the name of the column to predict. Either may have several columns.
     sample_weight
         Another name for ``weight``.
     """
@@ -151,7 +152,7 @@ def run(
     protocol: str = "default",
     model: "str | BaseEstimator | None" = None,
     model_params: Mapping[str, Any] | None = None,
-    metric: str | Callable[..., float] | None = None,
+    metric: Metric | Sequence[Metric] | None = None,
     cv: "int | BaseCrossValidator | Iterable[Any]" = 5,
     split: str | None = None,
     scale: bool | None = None,

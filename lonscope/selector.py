@@ -203,6 +203,7 @@ class LONSelector(SelectorMixin, BaseEstimator):
 
         Rows with one label in ``groups`` stay in one fold, and rows of weight 0 are left out.
         For survival, ``y`` is a structured array of events and times, as in scikit-survival.
+        With several columns in ``y``, one subset serves them all, and a score is their mean.
         """
         seed = self.random_state
         if not isinstance(seed, Integral):
@@ -378,7 +379,7 @@ class LONSelector(SelectorMixin, BaseEstimator):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.target_tags.required = True
+        tags.target_tags.required = tags.target_tags.multi_output = True
         tags.input_tags.allow_nan = tags.input_tags.sparse = True
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags

@@ -89,7 +89,9 @@ def check_name(name: str | None) -> None:
 class Reading:
     """How a table is read. ``docs/tables.md`` has the rules."""
 
-    target: Any = declared(None, TABLE, COLUMNS, "The column to predict.")
+    target: Any = declared(
+        None, TABLE, COLUMNS, "The column to predict; or several, which one subset is to serve."
+    )
     task: str | None = declared(
         None,
         TABLE,
@@ -161,7 +163,7 @@ class Settings:
         Values("M"),
         "What a score measures. By default it is r2 or concordance, and for classes roc_auc in "
         "select and balanced_accuracy in run.",
-        "Or a scorer.",
+        "Or a scorer, or a list with one for each target.",
     )
     cv: Any = declared(
         5, MODEL, Values("N", int), "The number of folds.", "Or a splitter, or (train, test) pairs."

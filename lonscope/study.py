@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from lonscope.prediction.predictor import Predictor
+    from lonscope.prediction.several import MultiTarget
     from lonscope.workflow.problem import Problem
 
 
@@ -203,7 +204,9 @@ class Study:
         assert holdout and holdout[0].positions is not None
         return holdout[0].positions[holdout[2]]
 
-    def model(self, features: Iterable[str] | None = None, data: Any = None) -> "Predictor":
+    def model(
+        self, features: Iterable[str] | None = None, data: Any = None
+    ) -> "Predictor | MultiTarget":
         """A scikit-learn estimator, fitted to the recommended features or to those named.
 
         It learns from all rows but the held-out ones, and takes a frame with the table's columns.

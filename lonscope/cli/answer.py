@@ -10,8 +10,9 @@ from lonscope.cli import output
 from lonscope.findings import Findings, Swap
 from lonscope.report import wording
 from lonscope.report.exports import ranked_verdicts
+from lonscope.report.targets import by_target
 
-_VERDICTS_SHOWN, _SWAPS_SHOWN = 20, 12
+_VERDICTS_SHOWN, _SWAPS_SHOWN, _TARGETS_SHOWN = 20, 12, 6
 #: Two columns of names this wide leave room for a swap's figures in a line of 100.
 _NAMES_WIDTH = 30
 
@@ -21,6 +22,7 @@ def print_answer(findings: Findings) -> None:
     if findings.subsets is not None and findings.verdicts is not None:
         score = findings.subsets.score[0]
         _print_verdicts(findings, score)
+        _print_targets(findings)
         _print_swaps(findings.swaps(), score)
     sys.stdout.flush()
 
@@ -38,6 +40,26 @@ def _print_verdicts(findings: Findings, score: float) -> None:
         print()
         output.print_table(pd.DataFrame(rows, columns=header))
     _print_rest(len(needed) - len(shown))
+
+
+def _print_targets(findings: Findings) -> None:
+    """What each of several targets loses without each recommended feature."""
+    if (grid := by_target(findings)) is None:
+        return
+    targets = grid.targets[:_TARGETS_SHOWN]
+    rows = [
+        [row["feature"]]
+        + [
+            _ascii(wording.fixed(cell["loss"], of["score"]))
+            for cell, of in zip(row["cells"], targets, strict=False)
+        ]
+        for row in grid.rows[:_VERDICTS_SHOWN]
+        if row["is_recommended"]
+    ]
+    if rows:
+        print()
+        header = ["lost without", *(each["target"] for each in targets)]
+        output.print_table(pd.DataFrame(rows, columns=header))
 
 
 def _verdict_row(row: Any, score: float) -> list[str]:

@@ -18,6 +18,7 @@ from lonscope.runtime import progress
 from lonscope.runtime.counting import counted
 from lonscope.settings import Output
 from lonscope.tables.messages import whole_lists
+from lonscope.wording.words import listed
 
 
 def select(data: str, **flags: Any) -> None:
@@ -48,8 +49,8 @@ def score(data: str, subsets: str, **flags: Any) -> None:
     from lonscope.workflow.score import scores
 
     problem = Problem.of_table(data, **_keywords(flags))
-    listed = tables.read_subsets(subsets, problem.objective.features)
-    for fitness in scores(problem.objective, listed, problem.settings.jobs):
+    given = tables.read_subsets(subsets, problem.objective.features)
+    for fitness in scores(problem.objective, given, problem.settings.jobs):
         print(repr(fitness))
 
 
@@ -64,7 +65,9 @@ def inspect(data: str, as_json: bool, **flags: Any) -> None:
     if as_json:
         output.print_json(described)
         return
-    print(f"{described['rows']:,} rows. The task is {dataset.named_task} of {dataset.target!r}.")
+    tasks = [f"{each.summary()['task']} of {each.target!r}" for each in dataset.targets]
+    verb = "tasks are" if dataset.several else "task is"
+    print(f"{described['rows']:,} rows. The {verb} {listed(tasks, most=len(tasks))}.")
     if "weight" in described:
         print(f"Rows are weighted by {described['weight']!r}.")
     if "event" in described:

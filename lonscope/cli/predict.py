@@ -10,6 +10,7 @@ import lonscope
 from lonscope.cli import output
 from lonscope.errors import InputError
 from lonscope.prediction.predictor import Classifier, Predictor
+from lonscope.prediction.several import MultiTarget
 from lonscope.report.sheets import write_csv
 from lonscope.runtime import progress, writing
 from lonscope.runtime.counting import counted
@@ -43,7 +44,9 @@ def predict(
     is_own_file = bool(source) and writing.is_same(file, own_file)
     if is_own_file:
         given = {flag: source["keywords"].get(flag) for flag in (*OF_FILES, "decimal")} | given
-    table = _predictions(model, rows := model.inputs.read(file, **given), about)
+    models = list(model.models.values()) if isinstance(model, MultiTarget) else [model]
+    read = [each.inputs.read(file, **given) for each in models]
+    table, rows = _predictions(models, read, about.get("targets", [about])), read[0]
     if out:
         _write(table, Path(out).expanduser(), format)
     else:
@@ -52,18 +55,27 @@ def predict(
     progress.say(f"Predicted {counted(len(rows.matrix), 'row')} from {used}.")
 
 
-def _predictions(model: Predictor, rows: NewRows, about: dict[str, Any]) -> pd.DataFrame:
-    what = "risk" if about["task"] == "survival" else own_name(about)
-    columns = {f"predicted_{what}": model.predict(rows)}
-    if isinstance(model, Classifier) and hasattr(model, "predict_proba"):
-        chances = zip(model.classes_, model.predict_proba(rows).T, strict=True)
-        columns |= {f"probability_{label}": column for label, column in chances}
+def _predictions(
+    models: list[Predictor], read: list[NewRows], targets: list[dict[str, Any]]
+) -> pd.DataFrame:
+    """From each target's model, the rows as that reads them, and what the study says of it."""
+    columns, said = {}, []
+    for model, rows, about in zip(models, read, targets, strict=True):
+        name = own_name(about)
+        prefix = f"{name}_" if len(models) > 1 else ""
+        what = f"{prefix}risk" if about["task"] == "survival" else name
+        columns[f"predicted_{what}"] = model.predict(rows)
+        if isinstance(model, Classifier) and hasattr(model, "predict_proba"):
+            chances = zip(model.classes_, model.predict_proba(rows).T, strict=True)
+            columns |= {f"probability_{prefix}{label}": column for label, column in chances}
+        said.append(doubts(rows, model.inputs.features))
     table = pd.DataFrame(columns, rows.written.index)
     if len(table) < len(rows.rows):
         # As objects, since a gap would make the class 1 a 1.0.
         table = table.astype(object).reindex(rows.rows)
-    if (said := doubts(rows, model.inputs.features)).any():
-        table["doubt"] = said
+    # Each target's rows may lack other labels, so its model may doubt other rows.
+    if any(fullest := [max(each, key=len) for each in zip(*said, strict=True)]):
+        table["doubt"] = fullest
     return table
 
 

@@ -32,7 +32,8 @@ def _show(study: lonscope.Study, rows: pd.DataFrame, format: str) -> None:
     if format != "table":
         return output.print_rows(rows, format)
     chosen = study.table("subsets").query("recommended").iloc[0]
-    cells = rows[list(FIGURES)].map(lambda x: "-" if math.isnan(x) else number(x, chosen.score))
+    figures = [name for name in rows if name in FIGURES or name.startswith("difference_")]
+    cells = rows[figures].map(lambda x: "-" if math.isnan(x) else number(x, chosen.score))
     shown = rows.assign(
         **{key: cell.str.rjust(max(map(len, [key, *cell]))) for key, cell in cells.items()},
         features=[names or "(none)" for names in rows.features],

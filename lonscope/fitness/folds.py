@@ -14,7 +14,7 @@ from sklearn.model_selection import GroupKFold, KFold, StratifiedGroupKFold, Str
 
 from lonscope.dataset import Dataset
 from lonscope.errors import InputError
-from lonscope.fitness.metrics import Metric
+from lonscope.fitness.metrics import Metric, metrics_of
 from lonscope.fitness.objective import Folds
 from lonscope.settings import Settings
 from lonscope.spelling import option
@@ -38,7 +38,7 @@ def draw(dataset: Dataset, settings: Settings) -> Folds:
         folds = _forward(dataset, np.arange(1, count + 1) / (count + 1))
     else:
         folds = _partition(dataset, count, None if settings.split == "ordered" else settings.seed)
-    return _scorable(folds, dataset, Metric.of(settings.metric, dataset))
+    return _scorable(folds, dataset, metrics_of(settings, dataset))
 
 
 def hold_out(dataset: Dataset, settings: Settings) -> tuple[np.ndarray, np.ndarray]:
@@ -77,7 +77,17 @@ def hold_out(dataset: Dataset, settings: Settings) -> tuple[np.ndarray, np.ndarr
 
 
 def strata_of(dataset: Dataset) -> np.ndarray:
-    """For each row, its class or whether it had the event; 0 throughout for regression."""
+    """For each row, its class or whether it had the event; 0 throughout for regression.
+
+    With several targets a gap is a stratum too, and a row is in the smallest of its strata.
+    """
+    if dataset.several:
+        strata = np.full((len(dataset.several), len(dataset.y)), -1)
+        for own, (rows, part) in zip(strata, dataset.select([]).by_target(), strict=True):
+            own[rows] = strata_of(part)
+        strata = (strata + 1) * len(strata) + np.arange(len(strata))[:, None]
+        smallest = np.bincount(strata.ravel())[strata].argmin(axis=0)
+        return np.unique(strata[smallest, np.arange(len(smallest))], return_inverse=True)[1]
     if dataset.events is not None:
         return dataset.events.astype(int)
     return dataset.y if dataset.classes else np.zeros(len(dataset.y), dtype=int)
@@ -120,6 +130,11 @@ def _check_count(dataset: Dataset, count: int) -> None:
         if supply < count:
             fix = f"Pass {option('cv', supply)}." if supply > 1 else "More are needed."
             raise InputError(f"{shortage.format(supply)}, too few for {count} folds. {fix}")
+    for _, part in dataset.select([]).by_target():
+        _check_classes(part)
+
+
+def _check_classes(dataset: Dataset) -> None:
     if dataset.classes and (np.bincount(dataset.y) > 1).sum() < 2:
         label = dataset.classes[np.bincount(dataset.y, minlength=len(dataset.classes)).argmin()]
         raise InputError(
@@ -129,19 +144,30 @@ def _check_count(dataset: Dataset, count: int) -> None:
         )
 
 
-def _scorable(folds: Folds, dataset: Dataset, metric: Metric) -> Folds:
-    """The folds, changed as little as will give the metric a value on each.
+def _scorable(folds: Folds, dataset: Dataset, metrics: list[Any]) -> Folds:
+    """The folds, changed as little as will give each target's metric a value on each.
 
     A class's only row is never tested, as the model would not know the class. A fold on which the
     metric has no value joins a neighbour, the smaller one, and trains on what both did.
     """
-    parts = list(folds)
-    if dataset.classes and (is_alone := np.bincount(dataset.y)[dataset.y] == 1).any():
+    parts, is_alone = list(folds), np.zeros(len(dataset.y), bool)
+    targets = dataset.select([]).by_target()
+    measures = [Metric.of(metric, part) for metric, (_, part) in zip(metrics, targets, strict=True)]
+
+    def has_value(test: np.ndarray) -> bool:
+        return all(
+            len(own := np.flatnonzero(np.isin(rows, test))) and metric.has_value(part, own)
+            for metric, (rows, part) in zip(measures, targets, strict=True)
+        )
+
+    for rows, part in (each for each in targets if each[1].classes):
+        is_alone[rows] |= np.bincount(part.y)[part.y] == 1
+    if is_alone.any():
         parts = [(np.union1d(a, b[is_alone[b]]), b[~is_alone[b]]) for a, b in parts]
         parts = [(train, test) for train, test in parts if len(test)]
     # Folds of one row each are scored as one.
     while len(parts) > 2 and any(len(test) > 1 for _, test in parts):
-        lacking = [i for i, (_, test) in enumerate(parts) if not metric.has_value(dataset, test)]
+        lacking = [i for i, (_, test) in enumerate(parts) if not has_value(test)]
         if not lacking:
             break
         pairs = (i for i in (lacking[0] - 1, lacking[0]) if 0 <= i < len(parts) - 1)
@@ -208,6 +234,7 @@ def _freeze(cv: Any, dataset: Dataset, seed: int) -> Folds:
             if getattr(splitter, "random_state", seed) is None:
                 splitter.random_state = seed
             labels = dataset.labels if dataset.events is None else dataset.events
+            labels = strata_of(dataset) if dataset.several else labels
             cv = splitter.split(dataset.frame, labels, dataset.groups)
         folds = tuple((rows[np.asarray(train)], rows[np.asarray(test)]) for train, test in cv)
     except (ValueError, TypeError, IndexError) as error:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from lonscope.fitness import formulas
 from lonscope.fitness.concordance import concordance
 from lonscope.fitness.identity import identify
 from lonscope.fitness.weighting import takes_weights
+from lonscope.settings import Settings
 from lonscope.spelling import option
 
 _CODES = {
@@ -73,6 +74,32 @@ def task_of(metric: Any) -> Task | None:
     if name == "concordance":
         return "survival"
     return "regression" if any(word in name for word in _REGRESSION_WORDS) else "classification"
+
+
+def metrics_of(settings: Settings, dataset: Dataset) -> list[Any]:
+    """The metric of each target. A list has one for each.
+
+    One metric holds for those of several targets that it can measure, and the others get the
+    default of ``select``.
+    """
+    given, targets = settings.metric, dataset.targets
+    if isinstance(given, list | tuple):
+        if len(given) != len(targets):
+            raise InputError(
+                f"{option('metric')} lists {len(given)} for {len(targets)} targets. Pass one "
+                "metric, or one for each target."
+            )
+        return list(given)
+    is_default, task = isinstance(given, str) and given == "auto", task_of(given)
+    if not dataset.several or not (is_default or task in {each.task for each in targets}):
+        return [given] * len(targets)
+    usual = replace(
+        settings, metric="auto", model="additive" if settings.model == "additive" else ""
+    )
+    return [
+        given if each.task == task else usual.for_selection(each.summary()["task"]).metric
+        for each in targets
+    ]
 
 
 def is_for_counts(metric: Any) -> bool:

@@ -12,9 +12,11 @@ from lonscope.fitness.estimator.anatomy import task_of_estimator
 from lonscope.fitness.estimator.configuration import configured, imported, require_task
 from lonscope.fitness.estimator.narrowing import name_columns, references
 from lonscope.fitness.folds import draw
+from lonscope.fitness.metrics import metrics_of
 from lonscope.fitness.names import DEFAULT_MODELS, MODELS
 from lonscope.fitness.objective import Folds, TableObjective
-from lonscope.fitness.validated import KernelObjective, ValidatedObjective
+from lonscope.fitness.several import SeveralObjective, folds_of
+from lonscope.fitness.validated import KernelObjective, Part, ValidatedObjective
 from lonscope.settings import Settings
 
 
@@ -23,6 +25,17 @@ def build(dataset: Dataset, settings: Settings) -> TableObjective:
     folds = draw(dataset, settings)
     if not isinstance(settings.cv, Integral) and not hasattr(settings.cv, "split"):
         settings = replace(settings, cv=folds)
+    metrics = metrics_of(settings, dataset)
+    if not dataset.several:
+        return _of_one(dataset, folds, replace(settings, metric=metrics[0]))
+    parts = [
+        Part(_of_one(part, folds_of(part, rows, folds), replace(settings, metric=metric)), rows)
+        for metric, (rows, part) in zip(metrics, dataset.by_target(), strict=True)
+    ]
+    return SeveralObjective(dataset, folds, settings, parts)
+
+
+def _of_one(dataset: Dataset, folds: Folds, settings: Settings) -> ValidatedObjective:
     if settings.model == "auto":
         settings = replace(settings, model=DEFAULT_MODELS[dataset.task])
     if not isinstance(settings.model, str):

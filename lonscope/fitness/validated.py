@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, Self, cast
+from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
 from sklearn.dummy import DummyClassifier, DummyRegressor
@@ -26,6 +26,13 @@ from lonscope.settings import Settings
 Answers = tuple[np.ndarray, np.ndarray | None]
 #: A subset of so many features is fitted as all features are.
 _MANY = 256
+
+
+class Part(NamedTuple):
+    """One target's objective, and the positions of its rows among those of all targets."""
+
+    objective: "ValidatedObjective"
+    rows: np.ndarray
 
 
 class ValidatedObjective(TableObjective):
@@ -48,6 +55,11 @@ class ValidatedObjective(TableObjective):
         self.decimals = (
             self.metric.decimals(dataset) if settings.decimals is None else settings.decimals
         )
+
+    @property
+    def parts(self) -> list[Part]:
+        """One for each target."""
+        return [Part(self, np.arange(len(self.dataset.y)))]
 
     @abstractmethod
     def estimator(self) -> Any:

@@ -2,6 +2,7 @@
 
 import json
 from contextlib import suppress
+from typing import Any
 
 from lonscope.fitness.estimator.anatomy import fresh
 from lonscope.prediction import estimators
@@ -14,6 +15,7 @@ from lonscope.prediction.predictor import (
     RiskModel,
     require_version,
 )
+from lonscope.prediction.several import MultiTarget
 
 _TASKS: dict[str, type[Predictor]] = {
     "classification": Classifier,
@@ -22,23 +24,33 @@ _TASKS: dict[str, type[Predictor]] = {
 }
 
 
-def to_json(model: Predictor) -> str | None:
+def to_json(model: Predictor | MultiTarget) -> str | None:
     """None if JSON cannot hold it, as when its classes are intervals or a parameter an object."""
+    with suppress(TypeError, ValueError):
+        return json.dumps({"version": VERSION} | _as_data(model), allow_nan=False)
+    return None
+
+
+def from_json(text: str) -> Predictor | MultiTarget:
+    document = json.loads(text)
+    require_version(document["version"])
+    if document["task"] == "several":
+        return MultiTarget({name: _from_data(each) for name, each in document["targets"].items()})
+    return _from_data(document)
+
+
+def _as_data(model: Predictor | MultiTarget) -> dict[str, Any]:
+    if isinstance(model, MultiTarget):
+        return {"task": "several", "targets": {k: _as_data(v) for k, v in model.models.items()}}
     own = model.get_params(deep=False)
-    document = {
-        "version": VERSION,
+    return {
         "task": next(task for task, kind in _TASKS.items() if isinstance(model, kind)),
         "target": {name: own[name] for name in own.keys() - {"estimator", "inputs"}},
         "inputs": model.inputs.as_data(),
         "model": estimators.as_data(model.estimator_),
     }
-    with suppress(TypeError, ValueError):
-        return json.dumps(document, allow_nan=False)
-    return None
 
 
-def from_json(text: str) -> Predictor:
-    document = json.loads(text)
-    require_version(document["version"])
-    fitted, inputs = estimators.from_data(document["model"]), Inputs.from_data(document["inputs"])
-    return _TASKS[document["task"]](fresh(fitted), inputs, **document["target"]).holding(fitted)
+def _from_data(data: dict[str, Any]) -> Predictor:
+    fitted, inputs = estimators.from_data(data["model"]), Inputs.from_data(data["inputs"])
+    return _TASKS[data["task"]](fresh(fitted), inputs, **data["target"]).holding(fitted)

@@ -10,6 +10,7 @@ from lonscope.model import feature_names
 from lonscope.report import exports, plots, wording
 from lonscope.report.grid import grid
 from lonscope.report.rendering import environment
+from lonscope.report.targets import by_target
 from lonscope.runtime.plain import plain
 from lonscope.selection.constants import FEW
 from lonscope.settings import confidence
@@ -87,6 +88,7 @@ def _values(results: Results) -> dict[str, Any]:
         "swaps": {swap.bits: swap for swap in findings.swaps()},
         "level": confidence(results.config),
         "grid": grid(results),
+        "by_target": by_target(findings),
         "pairs": _pairs(findings),
         "weights": _weights(findings),
         "is_crowded": _is_crowded(findings),

@@ -146,4 +146,6 @@ def summary(results: Results) -> dict[str, Any]:
         "subsets": _listed(results),
         "credible": findings.credible,
     }
+    if findings.targets is not None:
+        content |= {"targets": findings.targets, "by_target": findings.by_target}
     return plain(content)

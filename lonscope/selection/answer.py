@@ -49,9 +49,9 @@ class Answer:
         self.scores.budget = selection.budget.part(0.7)
         # Of the user's own model, which may be slow, only the best optima are scored.
         optima = selection.network.ranked()[: None if selection.is_own else SCAN // 2]
-        tolerance, others = self.standard.tolerance, [*optima, *selection.offers]
+        standard, others = self.standard, [*optima, *selection.offers]
         core = selection.choice.small if len(self.subset) > FEW else None
-        self.listing = Listing(selection.network, self.scores, self.subset, tolerance, others, core)
+        self.listing = Listing(selection.network, self.scores, self.subset, standard, others, core)
         self.is_crowded, self.core = self.listing.is_crowded, self.listing.core
         self.scores.budget = selection.outer.budget = selection.budget
         #: The features that help in only part of the period.
@@ -63,14 +63,18 @@ class Answer:
             j for j, each in self.rulings.items() if each.verdict == "optional"
         )
         self.scores.attempt([self.subset - self.optional])
-        model, task = selection.model, self.table.dataset.task
-        #: The features that alone predict almost perfectly; those whose worth is only their gaps.
-        self.leaks = signs.leaks(model, task)
+        models, targets = selection.models.each, self.table.dataset.targets
+        #: By target: the features that alone predict it almost perfectly.
+        self.leaks = [signs.leaks(m, each.task) for m, each in zip(models, targets, strict=True)]
         homes = {j: subset for subset in reversed(self.listing.subsets) for j in subset}
+        #: The features whose worth is only their gaps.
         self.gaps = frozenset(
-            j for j, home in homes.items() if signs.rests_on_gaps(model, home, j, selection.noise)
+            j for j, home in homes.items() if signs.rests_on_gaps(models, home, j, selection.noise)
         )
-        self.expected, self.challenger = self._expected(), self._challenger()
+        #: Of the mean over the targets, and of each.
+        self.expected = self._expected(None)
+        self.expected_by_target = list(map(self._expected, self.scores.targets))
+        self.challenger = self._challenger()
 
     @property
     def is_complete(self) -> bool:
@@ -81,31 +85,33 @@ class Answer:
     @cached_property
     def credible(self) -> dict[int, Credible]:
         """By recommended feature, and by any other that has clear evidence."""
-        sketch = self.selection.model.sketch
-        return credible_sets(sketch, self.core, self.scores.error_rate)
+        return credible_sets(self.selection.models, self.core, self.scores.error_rate)
 
     @cached_property
     def relations(self) -> Relations:
         """Known to be relevant is what is essential, or has more evidence than noise can have."""
-        model, noise = self.selection.model, self.selection.noise
+        models, noise = self.selection.models.each, self.selection.noise
         evidence = self.listing.evidence
         known = (j for j in self.core if evidence[j] > noise or self._is_needed(j))
-        return relations(model, frozenset(known), self.scores.error_rate)
+        return relations(models, frozenset(known), self.scores.error_rate)
 
     def _is_needed(self, feature: int) -> bool:
         ruling = verdicts.by_list(self.listing, frozenset([feature]), self.selection.noise)
         return ruling is not None and ruling.ground == Ground.NEEDED
 
-    def difference(self, subset: Subset) -> Estimate:
+    def difference(self, subset: Subset, target: int | None = None) -> Estimate:
         """Its score less the recommended subset's, if it was scored."""
-        return self.scores.difference(subset, self.subset) if subset in self.scores else Estimate()
+        if subset not in self.scores:
+            return Estimate()
+        return self.scores.difference(subset, self.subset, target=target)
 
-    def worth(self, part: Subset) -> Estimate:
+    def worth(self, part: Subset, target: int | None = None) -> Estimate:
         """What the recommended subset loses without these features, or would gain by them."""
         if not part & self.subset:
-            return self.difference(self.subset | part)
-        rest = self.subset - part
-        return self.scores.difference(self.subset, rest) if rest in self.scores else Estimate()
+            return self.difference(self.subset | part, target)
+        if (rest := self.subset - part) not in self.scores:
+            return Estimate()
+        return self.scores.difference(self.subset, rest, target=target)
 
     def size_front(self) -> list[Subset]:
         """The subsets that score better than every smaller one: by sizes up to the richest."""
@@ -137,8 +143,10 @@ class Answer:
 
     @cached_property
     def _boost(self) -> booster.Boost:
-        model, scores = self.selection.model, self.scores
-        return booster.boost(model, self.core, scores.error_rate, scores.budget)
+        models, scores = self.selection.models.each, self.scores
+        return booster.boost(
+            [models[t] for t in self.standard.targets], self.core, scores.error_rate, scores.budget
+        )
 
     def _challenger(self) -> Challenger | None:
         """Tried only for the default model, and where trees find much in what it leaves over."""
@@ -146,18 +154,21 @@ class Answer:
         with suppress(OutOfTime):
             if selection.objective.abilities.grows_terms and folds and self._boost.promising:
                 return challenger(
-                    selection.outer, folds, self._boost.promising, self.standard.tolerance
+                    selection.outer, folds, self._boost.promising, self.standard.mean_tolerance
                 )
         return None
 
     @cached_property
-    def _bounds(self) -> Bounds:
-        objective = self.selection.objective
-        is_proper = (
-            objective.metric.formula == formulas.LOG_LOSS or "brier" in objective.metric.name
-        )
-        by_rank = objective.dataset.task != "regression" and not is_proper
-        return Bounds(self.selection.model, self.subset, self.scores.error_rate, by_rank, self.core)
+    def _bounds(self) -> dict[int, Bounds]:
+        """For each target that has a say."""
+        found, rate = {}, self.scores.error_rate
+        for target in self.standard.targets:
+            objective = self.selection.objective.parts[target].objective
+            metric, model = objective.metric, self.selection.models.each[target]
+            is_proper = metric.formula == formulas.LOG_LOSS or "brier" in metric.name
+            by_rank = objective.dataset.task != "regression" and not is_proper
+            found[target] = Bounds(model, self.subset, rate, by_rank, self.core)
+        return found
 
     def _rulings(self) -> dict[int, Ruling]:
         selection, subset = self.selection, self.subset
@@ -188,9 +199,9 @@ class Answer:
     def _left_out(self, features: list[int]) -> dict[int, Ruling]:
         if not features:
             return {}
-        overlooked, gain = self._boost.overlooked, self.standard.gain
+        overlooked = self._boost.overlooked
         rulings = {
-            j: verdicts.by_bound(self.listing, frozenset([j]), self._bounds, gain) for j in features
+            j: verdicts.by_bound(self.listing, frozenset([j]), self._bounds) for j in features
         }
         for feature in set().union(*self.credible.values()).intersection(features):
             if rulings[feature].ground == Ground.NO_SIGNAL:
@@ -209,26 +220,32 @@ class Answer:
             return ruling
         if any(each.ground == Ground.CUT_SHORT for each in own):
             return Ruling(Ground.CUT_SHORT)
-        ruling = verdicts.by_bound(self.listing, panel.features, self._bounds, self.standard.gain)
+        ruling = verdicts.by_bound(self.listing, panel.features, self._bounds)
         doubts = [each.ground for each in own if each.verdict != "unneeded"]
         return (
             ruling._replace(ground=doubts[0]) if doubts and ruling.verdict == "unneeded" else ruling
         )
 
-    def _expected(self) -> Expected:
-        """From the rows that were kept back, or else from each fold's own selection."""
-        selection, everything = self.selection, self.table.everything
-        scores, chosen = selection.outer, selection.choice.folds
-        if self.holdout:
-            split = selection.objective.held_out(*self.holdout)
-            scores = Scores(split, self.table, self.scores.fits.workers, self.scores.error_rate)
-        found = Expected(chance=scores.insisted(EMPTY), rows=scores.rows)
+    @cached_property
+    def _unseen(self) -> Scores:
+        """On the rows that were kept back, or else on the folds."""
+        if not self.holdout:
+            return self.selection.outer
+        split = self.selection.objective.held_out(*self.holdout)
+        return Scores(split, self.table, self.scores.fits.workers, self.scores.error_rate)
+
+    def _expected(self, target: int | None) -> Expected:
+        """Of the recommended subset on the rows that were kept back, or of each fold's own."""
+        scores, everything = self._unseen, self.table.everything
+        selected: Chosen = self.subset if self.holdout else self.selection.choice.folds
+        scores.insisted(EMPTY)
+        found = Expected(chance=scores.estimate(EMPTY, target).value, rows=scores.rows(target))
         with suppress(OutOfTime):
-            selected: Chosen = self.subset if self.holdout else chosen
-            if self.holdout or chosen:
-                lead = scores.difference(selected, EMPTY)
-                found = found._replace(score=scores.estimate(selected), lead=lead)
-            found = found._replace(all_features=scores.estimate(everything))
-            if self.holdout or chosen:
-                found = found._replace(difference=scores.difference(selected, everything))
+            if self.holdout or selected:
+                lead = scores.difference(selected, EMPTY, target=target)
+                found = found._replace(score=scores.estimate(selected, target), lead=lead)
+            found = found._replace(all_features=scores.estimate(everything, target))
+            if self.holdout or selected:
+                difference = scores.difference(selected, everything, target=target)
+                found = found._replace(difference=difference)
         return found

@@ -1,6 +1,7 @@
 """Boosted trees on what a subset's model leaves over. They show what the sketch is blind to."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -24,7 +25,13 @@ class Boost(NamedTuple):
     promising: Subset = EMPTY
 
 
-def boost(model: Model, subset: Subset, error_rate: float, budget: Budget) -> Boost:
+def boost(models: Sequence[Model], subset: Subset, error_rate: float, budget: Budget) -> Boost:
+    """Return what trees add for any target, at the error rate that the targets share."""
+    found = [_boost(model, subset, error_rate / len(models), budget) for model in models]
+    return Boost(*(EMPTY.union(*each) for each in zip(*found, strict=True)))
+
+
+def _boost(model: Model, subset: Subset, error_rate: float, budget: Budget) -> Boost:
     """Return what trees add to the subset's fit.
 
     Trees learn the residuals of the subset's fit from the ``SCREENED`` likeliest features, and

@@ -31,10 +31,11 @@ def challenger(
 ) -> Challenger | None:
     """Return the trees on these features, if they clearly lead by more than the tolerance."""
     own, dataset = scores.objective, scores.objective.dataset
-    if dataset.task not in _MODELS:
+    (task, is_counts), *others = {(each.task, each.is_counts) for each in dataset.targets}
+    if others or task not in _MODELS:
         return None
-    options: dict = {"model": _MODELS[dataset.task]}
-    options |= {"model_params": {"loss": "poisson"}} if dataset.is_counts else {}
+    options: dict = {"model": _MODELS[task]}
+    options |= {"model_params": {"loss": "poisson"}} if is_counts else {}
     with suppress(InputError, OutOfTime), one_thread(user_api=None):
         objective = fitness.build(dataset, replace(own.settings, cv=own.folds, **options))
         assert isinstance(objective, ValidatedObjective)

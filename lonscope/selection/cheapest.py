@@ -28,8 +28,10 @@ def by_rate(landscape: Landscape, subset: Subset) -> dict[float, Subset]:
         rate *= STEP
 
 
-def cheapest(landscape: Landscape, scores: Scores, start: Subset, least: float) -> Iterator[Subset]:
-    """Yield ever cheaper subsets that score at ``least`` so much, as ``start`` does.
+def cheapest(
+    landscape: Landscape, scores: Scores, start: Subset, least: np.ndarray
+) -> Iterator[Subset]:
+    """Yield ever cheaper subsets that score at ``least`` so much for each target, like ``start``.
 
     Of the candidates that are cheaper than the last, the fittest before costs is scored next. They
     are the optima ``by_rate``, and the neighbours of each subset that was scored; of those that pay
@@ -41,7 +43,7 @@ def cheapest(landscape: Landscape, scores: Scores, start: Subset, least: float) 
     misses, bill = 0, costs.total(start)
     for subset in optima:
         if costs.total(subset) < bill:
-            if not scores.score(subset) >= least:
+            if not (scores.each(subset) >= least).all():
                 break
             yield (start := subset)
             bill = costs.total(subset)
@@ -61,7 +63,7 @@ def cheapest(landscape: Landscape, scores: Scores, start: Subset, least: float) 
         is_new, misses = filled not in seen, misses + (filled not in seen)
         seen.add(filled)
         purchases.add(unpaid)
-        if is_new and scores.score(filled) >= least:
+        if is_new and (scores.each(filled) >= least).all():
             yield filled
             misses, bill = 0, costs.total(filled)
         found = _neighbours(landscape, filled, bill) if is_new else []

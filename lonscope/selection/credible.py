@@ -6,12 +6,13 @@ from scipy.special import logsumexp, softmax
 from lonscope.selection.constants import PURITY
 from lonscope.selection.sketch import Sketch
 from lonscope.selection.table import Subset
+from lonscope.selection.targets import Models
 
 #: A set's members with the probability of each, the likeliest first.
 Credible = dict[int, float]
 
 
-def credible_sets(sketch: Sketch, subset: Subset, error_rate: float) -> dict[int, Credible]:
+def credible_sets(models: Models, subset: Subset, error_rate: float) -> dict[int, Credible]:
     """Return the credible set of each feature that has one (Wang and others 2020).
 
     The rest of the subset is taken as given, with one more feature to do this one's work, each as
@@ -22,12 +23,13 @@ def credible_sets(sketch: Sketch, subset: Subset, error_rate: float) -> dict[int
     A cause can be clear and yet too slight to recommend. So the subset first takes in the feature
     with the most evidence, for as long as noise could not have that much and it would have a set.
     """
+    sketch = models.sketch
     while len(subset) < sketch.features:
         evidence = sketch.flips(subset).copy()
         evidence[list(subset)] = -np.inf
         best = int(evidence.round(3).argmax())
         is_clear = logsumexp(evidence) > np.log(sketch.features / error_rate)
-        if not (is_clear and _likeliest(sketch, best, evidence, error_rate)):
+        if not (is_clear and _likeliest(models, best, evidence, error_rate)):
             break
         subset |= {best}
     found, chosen = {}, sorted(subset)
@@ -35,33 +37,37 @@ def credible_sets(sketch: Sketch, subset: Subset, error_rate: float) -> dict[int
         evidence = changes.copy()
         evidence[chosen], evidence[feature] = -np.inf, 0
         if logsumexp(evidence) - sketch.flips(subset)[feature] > np.log(sketch.features):
-            found[feature] = _likeliest(sketch, feature, evidence, error_rate)
+            found[feature] = _likeliest(models, feature, evidence, error_rate)
     return {feature: members for feature, members in found.items() if members}
 
 
-def _likeliest(sketch: Sketch, feature: int, evidence: np.ndarray, error_rate: float) -> Credible:
+def _likeliest(models: Models, feature: int, evidence: np.ndarray, error_rate: float) -> Credible:
     """The set, from each feature's evidence in this one's place; empty if they are not alike."""
     chances = softmax(evidence.round(3))
     order = np.argsort(-chances, kind="stable")
     last = chances[order].cumsum()[:-1].searchsorted(1 - error_rate)
     members = order[(chances[order] >= chances[order[last]]) | (order == feature)].tolist()
-    return {each: float(chances[each]) for each in members} if are_alike(sketch, members) else {}
+    return {each: float(chances[each]) for each in members} if are_alike(models, members) else {}
 
 
-def are_alike(sketch: Sketch, features: list[int]) -> bool:
+def are_alike(models: Models, features: list[int]) -> bool:
     """Return whether every two features' effects have a correlation of at least ``PURITY``.
 
     An effect is what a feature alone predicts. So for two lines this is their columns' correlation,
     and a category can be like a number.
     """
-    effects = np.empty((0, sketch.reference.target.size))
+    effects: list[np.ndarray] = []
     for feature in features if len(features) > 1 else ():
-        columns = sketch.design[sketch.columns(frozenset([feature]))]
-        grams, slopes = sketch.reference.moments(columns, sketch.reference.target)
-        weights = np.linalg.solve(grams + np.eye(len(columns)), slopes[..., None])[..., 0]
-        effect = (weights @ columns).ravel()
+        effect = np.concatenate([_effect(model.sketch, feature) for model in models.each])
         effect /= np.linalg.norm(effect) or 1
-        if (abs(effects @ effect) < PURITY).any():
+        if any(abs(other @ effect) < PURITY for other in effects):
             return False
-        effects = np.vstack([effects, effect])
+        effects.append(effect)
     return True
+
+
+def _effect(sketch: Sketch, feature: int) -> np.ndarray:
+    columns = sketch.design[sketch.columns(frozenset([feature]))]
+    grams, slopes = sketch.reference.moments(columns, sketch.reference.target)
+    weights = np.linalg.solve(grams + np.eye(len(columns)), slopes[..., None])[..., 0]
+    return (weights @ columns).ravel()

@@ -16,7 +16,9 @@ from lonscope.selection.model import Model
 from lonscope.selection.path import Choice
 from lonscope.selection.ridge import Ridge
 from lonscope.selection.scoring import Scores
+from lonscope.selection.standard import Standard
 from lonscope.selection.table import EMPTY, Subset
+from lonscope.selection.targets import Models
 
 
 class Step(NamedTuple):
@@ -29,17 +31,30 @@ class Step(NamedTuple):
 Ranking = Callable[[Step], list[np.ndarray]]
 
 
-def by_ridge(models: Sequence[Model]) -> Ranking:
-    """A feature's importance is the variance of its part in a ridge on lines and levels."""
-    owners, columns = zip(*(model.plain() for model in models), strict=True)
-    ridges = list(map(Ridge, columns, (model.training.family for model in models)))
+def by_ridge(models: Sequence[Models]) -> Ranking:
+    """A feature's importance is the variance of its part in a ridge on lines and levels.
 
-    def importances(subset: Subset, owners: np.ndarray, ridge: Ridge) -> np.ndarray:
+    With several targets it is the sum of its shares in the ridges of each.
+    """
+    ridges = [list(map(_ridge, each.each)) for each in models]
+
+    def importances(subset: Subset, ridges: list[Callable[[Subset], np.ndarray]]) -> np.ndarray:
+        found = [ridge(subset) for ridge in ridges]
+        return np.sum([each / (each.sum() or 1) for each in found], axis=0)
+
+    return lambda step: list(map(importances, (step.subset, *step.folds), ridges))
+
+
+def _ridge(model: Model) -> Callable[[Subset], np.ndarray]:
+    owners, columns = model.plain()
+    ridge = Ridge(columns, model.training.family)
+
+    def importances(subset: Subset) -> np.ndarray:
         places = np.flatnonzero(np.isin(owners, list(subset)))
         parts = (ridge.weights(places) ** 2).sum(axis=0) * ridge.columns[places].var(axis=1)
-        return np.bincount(owners[places], parts, models[0].sketch.features)
+        return np.bincount(owners[places], parts, model.sketch.features)
 
-    return lambda step: list(map(importances, (step.subset, *step.folds), owners, ridges))
+    return importances
 
 
 def by_model(scores: Scores) -> Ranking:
@@ -80,16 +95,16 @@ def steps(
         step = Step(subset, tuple(folds))
 
 
-def winner(scores: Scores, path: Sequence[Step], priced: Choice, tolerance: float) -> Choice:
+def winner(scores: Scores, path: Sequence[Step], priced: Choice, standard: Standard) -> Choice:
     """Return the smallest choice, from either path, within the tolerance of the best.
 
     Elimination's must also beat chance, at the error rate over the number of its steps.
     """
     steps = [Step(priced.subset, priced.folds), *path]
-    least = np.nanmax([scores.score(step.folds) for step in steps]) - tolerance
-    good = (step for step in steps if scores.score(step.folds) >= least)
+    best = scores.each(steps[np.nanargmax([scores.score(step.folds) for step in steps])].folds)
+    good = (step for step in steps if standard.admits(scores.each(step.folds) - best))
     subset, folds = step = min(good, key=lambda step: len(step.subset))
-    if step is steps[0] or not scores.difference(folds, EMPTY, tests=len(path)).low > 0:
+    if step is steps[0] or not scores.lead(folds, tests=len(path)) > 0:
         return priced
     small = priced.subset - priced.added
     return replace(priced, subset=subset, folds=folds, richest=subset, added=EMPTY, small=small)

@@ -25,10 +25,12 @@ from lonscope.selection.landscape import Landscape, noise_price
 from lonscope.selection.model import Model, Training
 from lonscope.selection.network import Network
 from lonscope.selection.objective import AdditiveObjective
-from lonscope.selection.path import Choice, Standard, Start, choose, harmful
+from lonscope.selection.path import Choice, Start, choose, harmful
 from lonscope.selection.path import Path as PricePath
 from lonscope.selection.scoring import Scores
+from lonscope.selection.standard import Standard
 from lonscope.selection.table import EMPTY, Subset, Table
+from lonscope.selection.targets import Models
 from lonscope.settings import Settings
 
 
@@ -50,16 +52,12 @@ class Selection:
     ) -> None:
         assert isinstance(objective, ValidatedObjective)
         self.objective, self.settings, self.budget = objective, settings, budget
-        self.table = (
-            objective.table
-            if isinstance(objective, AdditiveObjective)
-            else Table(objective.dataset)
-        )
+        self.table = Table(objective.dataset)
         self.space = Space.of(objective.features, settings)
         self.costs = Costs.of(self.table, settings)
-        self.noise = float(f"{noise_price(self.table.width, settings.error_rate):.3g}")
         #: The scores on the user's folds, and on those in which the selection is repeated.
         self.scores = self.outer = Scores(objective, self.table, workers, settings.error_rate)
+        self.noise = float(f"{noise_price(self.scores.tests, settings.error_rate):.3g}")
         if objective.is_pooled:
             repeated = objective.on(objective.dataset, outer_folds(objective))
             self.outer = Scores(repeated, self.table, workers, settings.error_rate)
@@ -90,24 +88,20 @@ class Selection:
         self.choice = Choice(**named)  # type: ignore[arg-type]
 
     @cached_property
-    def model(self) -> Model:
+    def models(self) -> Models:
         """Of all rows."""
-        if self.objective.abilities.grows_terms:
-            return cast(AdditiveObjective, self.objective).whole
-        return self._grown(np.arange(len(self.objective.dataset.y)))
+        return Models([_grown(part.objective, None) for part in self.objective.parts])
 
     @cached_property
-    def fold_models(self) -> list[Model]:
-        objective = self.outer.objective
-        if objective.abilities.grows_terms:
-            return cast(AdditiveObjective, objective).models
-        return [self._grown(train) for train, _ in objective.folds]
+    def fold_models(self) -> list[Models]:
+        parts, folds = self.outer.objective.parts, range(len(self.outer.objective.folds))
+        return [Models([_grown(part.objective, fold) for part in parts]) for fold in folds]
 
     @cached_property
     def choice(self) -> Choice:
         """The last that there was time for. The first takes one climb, which no time limit ends."""
         price = self.noise if self.settings.price is None else self.settings.price
-        start = Start(self._bounded(self.model), self.model.subset)
+        start = Start(self._bounded(self.models), self.models.subset)
         (subset,) = PricePath([start], price).subsets(0)
         choice = Choice(price, subset, richest=subset)
         with suppress(OutOfTime):
@@ -133,7 +127,7 @@ class Selection:
         return Network(self.landscape, self.table, self.settings, self.noise)
 
     def landscape_at(self, price: float, rate: float, barred: Subset) -> Landscape:
-        return replace(self._bounded(self.model).without(barred), price=price, rate=rate)
+        return replace(self._bounded(self.models).without(barred), price=price, rate=rate)
 
     @cached_property
     def recommended(self) -> Subset:
@@ -147,8 +141,9 @@ class Selection:
             return chosen
         best, fitness = self.network.ranked()[0], self.landscape.fitness
         with suppress(OutOfTime):
-            least = self.scores.insisted(chosen) - self.standard.tolerance
-            if fitness(best) > fitness(chosen) and self.scores.score(best) >= least:
+            self.scores.insisted(chosen)
+            each = self.scores.each
+            if fitness(best) > fitness(chosen) and self.standard.admits(each(best) - each(chosen)):
                 return best
         return chosen
 
@@ -176,8 +171,8 @@ class Selection:
             else:
                 choice = path.choice(0, 0)
             yield choice
-            tolerance, landscape = self._standard(choice).tolerance, path.starts[0].landscape
-            worst = harmful(self.scores, landscape, choice.subset, tolerance, is_shuffled)
+            standard, landscape = self._standard(choice), path.starts[0].landscape
+            worst = harmful(self.scores, landscape, choice.subset, standard, is_shuffled)
             if not worst:
                 break
             barred |= worst
@@ -200,31 +195,38 @@ class Selection:
         """
         allowed, scores = self.table.everything - self.excluded - priced.barred, self.outer
         is_ranked = self.objective.abilities.has_importances
-        tolerance = self._standard(priced).tolerance
-        if not (is_ranked or scores.difference(allowed, priced.folds).value > tolerance):
+        standard = self._standard(priced)
+        if (
+            not is_ranked
+            and not (scores.each(allowed) - scores.each(priced.folds) > standard.tolerance).any()
+        ):
             return
         ranking = (
             elimination.by_model(scores)
             if is_ranked
-            else elimination.by_ridge([self.model, *self.fold_models])
+            else elimination.by_ridge([self.models, *self.fold_models])
         )
         self.priced, keep = priced, self.table.subset(self.space.keep)
-        for step in elimination.steps(scores, ranking, allowed, keep, tolerance):
+        for step in elimination.steps(scores, ranking, allowed, keep, standard.mean_tolerance):
             self.eliminated.append(step)
-            yield elimination.winner(scores, self.eliminated, priced, tolerance)
+            yield elimination.winner(scores, self.eliminated, priced, standard)
 
     def _extended(self, choice: Choice) -> Choice:
         """With what the booster finds, in each fold too, if the user's model clearly gains."""
         rate, budget = self.settings.error_rate, self.scores.budget
-        added = booster.boost(self.model, choice.subset, rate, budget).overlooked - choice.barred
+        added = (
+            booster.boost(self.models.each, choice.subset, rate, budget).overlooked - choice.barred
+        )
         if not added:
             return choice
         pairs = zip(self.fold_models, choice.folds, strict=True)
         folds = tuple(
-            s | booster.boost(m, s, rate, budget).overlooked - choice.barred for m, s in pairs
+            s | booster.boost(m.each, s, rate, budget).overlooked - choice.barred for m, s in pairs
         )
-        lead, larger = self.outer.difference(folds, choice.folds), choice.subset | added
-        is_better = lead.value - lead.error > self._standard(choice).tolerance
+        leads, larger = self.outer.differences(folds, choice.folds), choice.subset | added
+        is_better = any(
+            [lead.value - lead.error for lead in leads] > self._standard(choice).tolerance
+        )
         if not is_better or math.isnan(self.scores.score(larger)):
             return choice
         return replace(choice, subset=larger, folds=folds, richest=larger, added=added)
@@ -232,17 +234,18 @@ class Selection:
     def _cheaper(self, choice: Choice) -> Iterator[Choice]:
         """Ever cheaper subsets within the tolerance of the best score; at last, the folds' too."""
         standard, scores, given = self._standard(choice), self.scores, self.settings.price
-        least = min(standard.best - standard.tolerance, scores.score(choice.subset))
+        least = np.minimum(standard.best - standard.tolerance, scores.each(choice.subset))
         price = min(choice.price, self.noise) if given is None else given
         landscape = self.landscape_at(price, 0, choice.barred)
         landscape = replace(landscape, keep=landscape.keep | choice.added)
-        choice, subset, before = replace(choice, least=least), choice.subset, set(scores.scored)
+        choice = replace(choice, least=tuple(least.tolist()))
+        subset, before = choice.subset, set(scores.scored)
         for subset in cheapest.cheapest(landscape, scores, choice.subset, least):
             yield replace(choice, subset=subset, folds=())
         # Of what is paid for, as few features as will do.
         while given is None and price * STEP < choice.price:
             higher = replace(cheapest.paid_for(landscape, subset), price=price * STEP)
-            if not scores.score(smaller := higher.ascend(subset)) >= least:
+            if not (scores.each(smaller := higher.ascend(subset)) >= least).all():
                 break
             subset, price = smaller, price * STEP
         landscape, bill = replace(landscape, price=price), self.costs.total(subset)
@@ -255,7 +258,7 @@ class Selection:
             for start, own in zip(self._starts(choice.barred)[1:], choice.folds, strict=True)
         )
         yield replace(choice, price=price, subset=subset, folds=folds, rate=rates[0])
-        least = scores.score(subset) - standard.tolerance
+        least = scores.each(subset) - standard.tolerance
         beyond = list(cheapest.cheapest(landscape, scores, subset, least))
         self.offers = [choice.subset, *optima.values(), *beyond]
         self.offers += [each for each in scores.scored if each not in before]
@@ -271,18 +274,22 @@ class Selection:
         return Standard.of(self.scores, [choice.richest, *rivals], self.settings.tolerance)
 
     def _starts(self, barred: Subset) -> list[Start]:
-        rows = len(self.model.training.encoding.rows)
         return [
-            Start(self._bounded(m).without(barred), m.subset, len(m.training.encoding.rows) / rows)
-            for m in (self.model, *self.fold_models)
+            Start(self._bounded(each).without(barred), each.subset, each.rows / self.models.rows)
+            for each in (self.models, *self.fold_models)
         ]
 
-    def _bounded(self, model: Model) -> Landscape:
+    def _bounded(self, models: Models) -> Landscape:
         keep = self.table.subset(self.space.keep)
-        bounds = {"cap": self.space.max_features, "keep": keep, "barred": self.excluded}
-        return replace(model.landscape(0), costs=self.costs, **bounds)  # type: ignore[arg-type]
+        return models.landscape(self.costs, self.space.max_features, keep, self.excluded)
 
-    def _grown(self, rows: np.ndarray) -> Model:
-        abilities = self.objective.abilities
-        counts = self.objective.dataset.is_counts and abilities.learns_counts
-        return grow(Training.of(self.table, rows, counts, abilities.is_linear), abilities.is_linear)
+
+def _grown(objective: ValidatedObjective, fold: int | None) -> Model:
+    """The model of one target, on a fold's training rows or else on all rows."""
+    dataset, abilities = objective.dataset, objective.abilities
+    if abilities.grows_terms:
+        own = cast(AdditiveObjective, objective)
+        return own.whole if fold is None else own.models[fold]
+    rows = np.arange(len(dataset.y)) if fold is None else objective.folds[fold][0]
+    counts = dataset.is_counts and abilities.learns_counts
+    return grow(Training.of(Table(dataset), rows, counts, abilities.is_linear), abilities.is_linear)

@@ -62,20 +62,31 @@ class _Folds:
         self.objective, dataset, folds = objective, objective.dataset, objective.folds
         if objective.is_pooled:
             folds = ((folds[0][0], np.concatenate([test for _, test in folds])),)
-        self.tests = [test for _, test in folds]
-        self.is_smooth = objective.metric.formula in influence.SMOOTH_METRICS
+        self.parts = objective.parts
+        self.is_smooth = all(
+            part.objective.metric.formula in influence.SMOOTH_METRICS for part in self.parts
+        )
         units = independent_units(len(dataset.y), dataset.groups, times := row_times(objective))
         self.is_serial = times is not None and dataset.groups is None
         # With a formula more blocks cost nothing but memory, and give more degrees of freedom.
         count = BLOCKS * (20 if self.is_smooth else 1)
         self.blocks = (stretches_of if self.is_serial else blocks_of)(units, folds, count)
         self.count = self.blocks.max() + 1
+        #: By target and fold: its test rows, by their positions among that target's rows.
+        self.tests = [
+            [test for _, test in (folds if objective.is_pooled else part.objective.folds)]
+            for part in self.parts
+        ]
+
+    def blocks_of(self, target: int, fold: int) -> np.ndarray:
+        """The block of each test row."""
+        return self.blocks[self.parts[target].rows[self.tests[target][fold]]]
 
     def __reduce__(self) -> tuple:
         return _Folds, (self.objective,)
 
     def attempt(self, task: tuple[Cell, Budget]) -> tuple[Cell, np.ndarray | Exception]:
-        """The cell with its score and then each block's share in its error, or why it has none."""
+        """The cell with its result, as ``FoldScores.get`` describes it, or why it has none."""
         (subset, fold), budget = task
         # Filtering warnings is not safe in threads.
         is_threaded = self.objective.releases_gil
@@ -84,48 +95,51 @@ class _Folds:
             with nullcontext() if is_threaded else warnings.catch_warnings(action="ignore"):
                 if fold < 0:
                     return (subset, fold), self._importances(subset, -2 - fold)
-                score, shares = self._scored(subset, fold)
+                found = [self._scored(subset, t, fold) for t in range(len(self.parts))]
         except Exception as error:
             return (subset, fold), error
-        by_block = np.bincount(self.blocks[self.tests[fold]], shares, self.count)
-        return (subset, fold), np.append(score, by_block)
+        results = [
+            np.append(score, np.bincount(self.blocks_of(target, fold), shares, self.count))
+            for target, (score, shares) in enumerate(found)
+        ]
+        return (subset, fold), np.concatenate(results)
 
     def _importances(self, subset: int, fold: int) -> np.ndarray:
         objective = self.objective
         rows = objective.folds[fold][0] if fold >= 0 else np.arange(len(objective.dataset.y))
         return objective.importances(subset, rows)
 
-    def _scored(self, subset: int, fold: int) -> tuple[float, np.ndarray]:
-        objective, test = self.objective, self.tests[fold]
+    def _scored(self, subset: int, target: int, fold: int) -> tuple[float, np.ndarray]:
+        objective, test = self.parts[target].objective, self.tests[target][fold]
         dataset, metric = objective.dataset, objective.metric
         if objective.is_pooled:
             values = objective.fold_scores(subset)
             return values.mean(), (values - values.mean()) / len(values)
-        measure, graded = self._measure(subset, fold)
+        measure, graded = _measure(objective, subset, fold, test)
         if math.isnan(score := measure(np.arange(len(test)))):
             return score, np.zeros(len(test))
         if graded is None or metric.formula is None or not self.is_smooth:
-            return score, influence.jackknife(_lenient(measure), score, self.blocks[test])
+            return score, influence.jackknife(
+                _lenient(measure), score, self.blocks_of(target, fold)
+            )
         weights = None if dataset.weights is None else dataset.weights[test]
         return score, influence.shares(metric.formula, dataset.y[test], graded, weights)
 
-    def _measure(
-        self, subset: int, fold: int
-    ) -> tuple[Callable[[np.ndarray], float], np.ndarray | None]:
-        """Fit, and return the metric of the test rows at any positions, and their predictions."""
-        objective, test = self.objective, self.tests[fold]
-        dataset, metric = objective.dataset, objective.metric
-        if metric.scorer is not None:
-            model, _, inputs = objective.fitted_on(subset, fold)
-            return lambda at: metric.of_model(model, inputs.take(at, 0), dataset, test[at]), None
-        graded, chosen = objective.answers_on(subset, fold)
 
-        def measure(at: np.ndarray) -> float:
-            return metric.measure(
-                dataset, test[at], graded[at], None if chosen is None else chosen[at]
-            )
+def _measure(
+    objective: ValidatedObjective, subset: int, fold: int, test: np.ndarray
+) -> tuple[Callable[[np.ndarray], float], np.ndarray | None]:
+    """Fit, and return the metric of the test rows at any positions, and their predictions."""
+    dataset, metric = objective.dataset, objective.metric
+    if metric.scorer is not None:
+        model, _, inputs = objective.fitted_on(subset, fold)
+        return lambda at: metric.of_model(model, inputs.take(at, 0), dataset, test[at]), None
+    graded, chosen = objective.answers_on(subset, fold)
 
-        return measure, graded
+    def measure(at: np.ndarray) -> float:
+        return metric.measure(dataset, test[at], graded[at], None if chosen is None else chosen[at])
+
+    return measure, graded
 
 
 def _lenient(measure: Callable[[np.ndarray], float]) -> Callable[[np.ndarray], float]:
@@ -145,11 +159,13 @@ class FoldScores:
 
     def __init__(self, objective: ValidatedObjective, workers: Workers) -> None:
         self.objective, self.workers, self._folds = objective, workers, _Folds(objective)
-        blocks, count = self._folds.blocks, self._folds.count
-        #: By fold and block: the block's part of the fold's test rows.
-        self.sizes = np.array(
-            [np.bincount(blocks[t], None, count) / len(t) for t in self._folds.tests]
-        )
+        folds, targets = self._folds, range(len(self._folds.tests))
+        sizes = [
+            [np.bincount(folds.blocks_of(target, fold), None, folds.count) for target in targets]
+            for fold in range(len(folds.tests[0]))
+        ]
+        #: By fold, target and block: the block's part of the fold's test rows.
+        self.sizes = np.array(sizes) / np.sum(sizes, axis=2, keepdims=True)
         #: Whether the blocks follow each other in time.
         self.is_serial = self._folds.is_serial
         self._results: dict[Cell, np.ndarray] = {}
@@ -166,7 +182,10 @@ class FoldScores:
         self._store = store
 
     def get(self, cells: Sequence[Cell], budget: Budget) -> list[np.ndarray]:
-        """Each cell's score, followed by the blocks' shares in its error; NaN if the fit failed."""
+        """For each cell, target by target: a score, and then the blocks' shares in its error.
+
+        All are NaN if a fit failed.
+        """
         self.fill(cells, budget)
         return [self._results[cell] for cell in cells]
 
@@ -201,6 +220,5 @@ class FoldScores:
         if cell[0]:
             self.objective.failure(cell[0], outcome)
             self.fault = f"{type(outcome).__name__}: {outcome}"
-        return np.full(
-            len(self.objective.features) if cell[1] < 0 else 1 + self._folds.count, math.nan
-        )
+        size = len(self._folds.parts) * (1 + self._folds.count)
+        return np.full(len(self.objective.features) if cell[1] < 0 else size, math.nan)

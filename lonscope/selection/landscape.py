@@ -6,15 +6,27 @@ fitness(S) = evidence(S) − price × |S| − rate × cost(S)
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from statistics import NormalDist
+from typing import Protocol
 
 import numpy as np
 
 from lonscope.selection.costs import Costs
-from lonscope.selection.sketch import Sketch
 from lonscope.selection.table import EMPTY, Subset
 
 #: Fitness is compared at so many decimals of a nat, so that rounding breaks no tie.
 DECIMALS = 3
+
+
+class Evidence(Protocol):
+    """What a search asks of a sketch: a subset's evidence, and how flips and swaps change it."""
+
+    features: int
+
+    def evidence(self, subset: Subset, /) -> float: ...
+
+    def flips(self, subset: Subset, /) -> np.ndarray: ...
+
+    def swaps(self, subset: Subset, /) -> np.ndarray: ...
 
 
 def noise_price(features: int, error_rate: float) -> float:
@@ -31,7 +43,7 @@ def noise_price(features: int, error_rate: float) -> float:
 class Landscape:
     """Its subsets hold all of ``keep``, nothing ``barred``, and at most ``cap`` features."""
 
-    sketch: Sketch
+    sketch: Evidence
     #: The nats that a feature pays: one for all, or one for each.
     price: float | np.ndarray
     costs: Costs

@@ -5,11 +5,14 @@ import math
 from collections.abc import Iterable
 from contextlib import suppress
 
+import numpy as np
+
 from lonscope.runtime.budget import OutOfTime
 from lonscope.selection import stand_ins
 from lonscope.selection.constants import MISSES, SCAN
 from lonscope.selection.network import Network
 from lonscope.selection.scoring import Scores
+from lonscope.selection.standard import Standard
 from lonscope.selection.table import Subset
 
 #: A swap: the features that leave the recommended subset, and those that come in.
@@ -28,7 +31,7 @@ class Listing:
         network: Network,
         scores: Scores,
         recommended: Subset,
-        tolerance: float,
+        standard: Standard,
         others: Iterable[Subset] = (),
         core: Subset | None = None,
     ) -> None:
@@ -37,7 +40,7 @@ class Listing:
         The only candidates are then the subset less one of its strongest features.
         """
         self.landscape, self.scores = network.landscape, scores
-        self.recommended, self.tolerance = recommended, tolerance
+        self.recommended, self.standard = recommended, standard
         self.is_crowded, self.core = core is not None, recommended if core is None else core
         #: By feature: the evidence that it adds to the rest of the core.
         self.evidence = self.landscape.sketch.flips(self.core).round(3)
@@ -68,8 +71,12 @@ class Listing:
         self.subsets = self._listed()
 
     def is_good(self, subset: Subset) -> bool:
-        """Whether it scores at most the tolerance below the recommended subset."""
-        return self.scores.score(subset) - self.scores.score(self.recommended) >= -self.tolerance
+        """Whether it scores at most the tolerance below the recommended subset, for each target."""
+        return self.standard.admits(self._differences(subset))
+
+    def margins(self, subset: Subset) -> np.ndarray:
+        """By target: how far it is from being no longer good."""
+        return self.standard.margins(self._differences(subset))
 
     def swaps_of(self, part: Subset) -> list[Swap]:
         """Return the least swaps by which listed subsets drop a recommended part, or take another.
@@ -95,6 +102,9 @@ class Listing:
     def rivals(self, part: Subset) -> list[Subset]:
         """The candidates without any of these features."""
         return [subset for subset in self.candidates if not subset & part]
+
+    def _differences(self, subset: Subset) -> np.ndarray:
+        return self.scores.each(subset) - self.scores.each(self.recommended)
 
     def _parts(self) -> list[Subset]:
         """The recommended features and their panels; those with the most evidence first."""

@@ -10,9 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from lonscope.errors import InputError
-from lonscope.selection.constants import LOWEST_PRICE, MISSES, NEGLIGIBLE, STEP, TOLERATED
+from lonscope.selection.constants import LOWEST_PRICE, MISSES, NEGLIGIBLE, STEP
 from lonscope.selection.landscape import Landscape
 from lonscope.selection.scoring import Scores
+from lonscope.selection.standard import Standard
 from lonscope.selection.table import EMPTY, Subset
 from lonscope.spelling import option
 
@@ -38,8 +39,8 @@ class Choice:
     rate: float = 0.0
     #: The features that are in ``subset`` because the user's model gains from them.
     added: Subset = EMPTY
-    #: Where features have costs: the score that a subset needed to be chosen for its cost.
-    least: float = math.nan
+    #: By target, where features have costs: the score that the cheapest subset had to reach.
+    least: tuple[float, ...] = ()
     #: If ``subset`` comes from elimination: the one that the price chose.
     small: Subset | None = None
 
@@ -47,22 +48,6 @@ class Choice:
     def sparse(self) -> Subset:
         """The subset of the priced path."""
         return self.subset if self.small is None else self.small
-
-
-class Standard(NamedTuple):
-    """The best score, what it gains over chance, and how much of it a subset may lose."""
-
-    best: float
-    gain: float
-    tolerance: float
-
-    @classmethod
-    def of(cls, scores: Scores, subsets: Sequence[Subset], given: float | None) -> "Standard":
-        """From the best of these subsets. ``given`` is the user's tolerance, if there is one."""
-        best = float(np.fmax.reduce([scores.score(subset) for subset in subsets]))
-        chance = scores.insisted(EMPTY)
-        gain = max(abs(best) if math.isnan(chance) else best - chance, 0)
-        return cls(best, gain, TOLERATED * gain if given is None else given)
 
 
 class Path:
@@ -126,8 +111,8 @@ def choose(path: Path, scores: Scores, rivals: Sequence[Subset], given: float | 
 
     def is_within(step: int) -> bool:
         richest = whole(max(steps, key=shown))
-        tolerance = Standard.of(scores, [richest, *rivals], given).tolerance
-        return scores.score(whole(step)) >= scores.score(richest) - tolerance
+        standard = Standard.of(scores, [richest, *rivals], given)
+        return standard.admits(scores.each(whole(step)) - scores.each(richest))
 
     def is_short(step: int) -> bool:
         """One that cannot be fitted is not, as a smaller subset may be."""
@@ -138,10 +123,10 @@ def choose(path: Path, scores: Scores, rivals: Sequence[Subset], given: float | 
         steps.insert(0, steps[0] - 1)
     while not path.is_end(steps[-1]) and not all(map(is_short, steps[-MISSES:])):
         steps.append(steps[-1] + 1)
-    best, strict = max(steps, key=shown), math.log(scores.table.width / scores.error_rate)
+    best, strict = max(steps, key=shown), math.log(scores.tests / scores.error_rate)
     certain = next(step for step in itertools.count() if path.price(step) >= strict)
-    lead = scores.difference(path.subsets(best)[1:], EMPTY, tests=len(steps))
-    if lead.low > 0 or (math.isnan(lead.low) and whole(certain) and any(map(is_within, steps))):
+    lead = scores.lead(path.subsets(best)[1:], tests=len(steps))
+    if lead > 0 or (math.isnan(lead) and whole(certain) and any(map(is_within, steps))):
         subset = whole(max(filter(is_within, steps), default=best))
         same = [step for step in steps if whole(step) == subset and step >= min(best, 0)]
         return path.choice(same[(len(same) - 1) // 2], best)
@@ -152,8 +137,9 @@ def choose(path: Path, scores: Scores, rivals: Sequence[Subset], given: float | 
         if path.is_end(step):
             break
     names, objective = scores.table.names(whole(certain)), scores.objective
+    metric = objective.describe()["metric"]
     raise InputError(
-        f"The model {objective.name} cannot be scored by {objective.metric.name} on the features "
+        f"The model {objective.name} cannot be scored by {metric} on the features "
         f"that have evidence, such as {names[0]!r}. {scores.fits.fault}\n"
         f"Check {option('model')}, {option('model_params')} and {option('metric')}."
     )
@@ -165,7 +151,7 @@ def _is_rising(scores: list[float]) -> bool:
 
 
 def harmful(
-    scores: Scores, landscape: Landscape, subset: Subset, tolerance: float, is_shuffled: bool
+    scores: Scores, landscape: Landscape, subset: Subset, standard: Standard, is_shuffled: bool
 ) -> Subset:
     """Return the feature, if any, whose evidence the test rows clearly contradict.
 
@@ -176,11 +162,12 @@ def harmful(
     """
     rests = {feature: subset - {feature} for feature in sorted(subset - landscape.keep)}
     scores.attempt(rests.values())
-    sketch, found = landscape.sketch, []
+    sketch, tolerance, found = landscape.sketch, standard.mean_tolerance, []
     for feature, rest in rests.items():
         lead = scores.difference(rest, subset)
         is_large = -sketch.flips(subset)[feature] > NEGLIGIBLE * sketch.evidence(subset)
         is_idle = bool(rest) and is_large and -lead.value <= min(lead.error, tolerance)
-        if lead.value > max(lead.error, tolerance) or (is_idle and not is_shuffled):
+        is_contradicted = lead.value > max(lead.error, tolerance) or (is_idle and not is_shuffled)
+        if is_contradicted and standard.admits(scores.each(rest) - scores.each(subset)):
             found.append(rest)
     return subset - max(found, key=scores.score, default=subset)

@@ -11,11 +11,12 @@ from lonscope.selection.engine import Selection
 from lonscope.selection.landscape import Landscape
 from lonscope.selection.listing import Listing
 from lonscope.selection.network import Network
+from lonscope.selection.standard import Standard
 from lonscope.selection.table import Subset
 
 
 def best_subsets(
-    selection: Selection, recommended: Subset, tolerance: float, size: int | None, count: int
+    selection: Selection, recommended: Subset, standard: Standard, size: int | None, count: int
 ) -> list[Subset]:
     """Return at most ``count`` subsets within the selection's bounds, the best first.
 
@@ -33,7 +34,7 @@ def best_subsets(
     landscape = replace(landscape, keep=landscape.keep | choice.added - selection.excluded)
     network = Network(landscape, selection.table, selection.settings, selection.noise)
     first = choice.subset if selection.costs.items else network.ban(recommended, selection.excluded)
-    listed = Listing(network, selection.scores, first, tolerance).subsets
+    listed = Listing(network, selection.scores, first, standard).subsets
     if selection.costs.items:
         return [first, *sorted(listed[1:], key=landscape.fitness, reverse=True)][:count]
     return sorted(listed, key=landscape.fitness, reverse=True)[:count]

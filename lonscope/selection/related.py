@@ -1,5 +1,6 @@
 """Which features bear on the target at all, whether or not the others make them needless."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +19,17 @@ class Relations(NamedTuple):
     carriers: dict[int, list[int]]
 
 
-def relations(model: Model, relevant: Subset, error_rate: float) -> Relations:
+def relations(models: Sequence[Model], relevant: Subset, error_rate: float) -> Relations:
+    """Return the features that are related to any target, at the error rate that those share."""
+    related, carriers = relevant, dict[int, list[int]]()
+    for model in models:
+        found = _relations(model, relevant, error_rate / len(models))
+        related |= found.related
+        carriers |= {j: each for j, each in found.carriers.items() if not carriers.get(j)}
+    return Relations(related, carriers)
+
+
+def _relations(model: Model, relevant: Subset, error_rate: float) -> Relations:
     """Return the features that depend on the target, or on those that are known to be ``relevant``.
 
     Such a feature says something of the target beside some subset, and so is at least weakly

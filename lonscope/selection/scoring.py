@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -31,19 +31,26 @@ class Estimate(NamedTuple):
 
 @dataclass(frozen=True)
 class _Scored:
-    folds: np.ndarray
-    #: Each block's share in the error of the folds' mean.
+    """By target: the mean of the folds' scores, and each block's share in its error."""
+
+    means: np.ndarray
     shares: np.ndarray
 
 
 class Scores:
-    """Scores each subset once. No fit starts after ``budget``: that raises ``OutOfTime``."""
+    """Scores each subset once. No fit starts after ``budget``: that raises ``OutOfTime``.
+
+    With several targets a figure is their mean, unless it is asked for one ``target``.
+    """
 
     def __init__(
         self, objective: ValidatedObjective, table: Table, workers: Workers, error_rate: float
     ) -> None:
         self.objective, self.table, self.error_rate = objective, table, error_rate
         self.fits, self.budget = FoldScores(objective, workers), Budget()
+        self.targets = range(len(objective.parts))
+        #: How many chances noise has to pass for a feature that serves a target.
+        self.tests = table.width * len(self.targets)
         self._scored: dict[Subset, _Scored] = {}
 
     def __contains__(self, subset: Subset) -> bool:
@@ -54,14 +61,18 @@ class Scores:
         """The subsets that were scored on every fold, or that failed."""
         return list(self._scored)
 
-    @cached_property
-    def rows(self) -> int:
+    def rows(self, target: int | None = None) -> int:
         """How many rows are tested."""
-        return len(np.unique(np.concatenate([test for _, test in self.objective.folds])))
+        objective = self.objective if target is None else self.objective.parts[target].objective
+        return len(np.unique(np.concatenate([test for _, test in objective.folds])))
 
     def score(self, chosen: Chosen) -> float:
         """The mean of the folds' scores."""
-        return float(self._of(chosen).folds.mean())
+        return float(self.each(chosen).mean())
+
+    def each(self, chosen: Chosen) -> np.ndarray:
+        """The score for each target."""
+        return self._of(chosen).means
 
     def known(self, subset: Subset) -> float:
         """The score, if there was time for it."""
@@ -82,24 +93,31 @@ class Scores:
             with suppress(OutOfTime):
                 self._of(subset)
 
-    def estimate(self, chosen: Chosen) -> Estimate:
+    def estimate(self, chosen: Chosen, target: int | None = None) -> Estimate:
         """Return the score with its interval, which ends at the metric's perfect score.
 
         Test rows without an error show no spread. Yet n of them can miss a kind of row whose share
         is 1 − (α/2)^(1/n), so the interval reaches down by at least that share of the gain.
         """
-        scored, metric = self._of(chosen), self.objective.metric
-        found = self._estimate(scored.folds.mean(), scored.shares, self.error_rate)
-        perfect = math.inf if metric.scorer else float(not metric.name.startswith("neg_"))
-        unseen = 1 - (self.error_rate / 2) ** (1 / self.rows)
-        gain = found.value - self.insisted(EMPTY)
+        scored, at = self._of(chosen), self._taken(target)
+        found = self._estimate(scored.means, scored.shares, self.error_rate, target)
+        metrics = [part.objective.metric for part in self.objective.parts[at]]
+        perfect = fmean(math.inf if m.scorer else not m.name.startswith("neg_") for m in metrics)
+        unseen = 1 - (self.error_rate / 2) ** (1 / self.rows(target))
+        self.insisted(EMPTY)
+        gain = found.value - float(self.each(EMPTY)[at].mean())
         return found._replace(
             low=min(found.low, found.value - unseen * gain),
             high=min(found.high, max(perfect, found.value)),
         )
 
     def difference(
-        self, first: Chosen, second: Chosen, tests: int = 1, beside: "Scores | None" = None
+        self,
+        first: Chosen,
+        second: Chosen,
+        tests: int = 1,
+        beside: "Scores | None" = None,
+        target: int | None = None,
     ) -> Estimate:
         """Return the first's score less the second's, with a paired interval.
 
@@ -109,19 +127,36 @@ class Scores:
         be scored ``beside`` these scores, by another model on the same folds.
         """
         a, b = self._of(first), (beside or self)._of(second)
-        gap = a.folds.mean() - b.folds.mean()
-        return self._estimate(gap, a.shares - b.shares, self.error_rate / tests)
+        return self._estimate(
+            a.means - b.means, a.shares - b.shares, self.error_rate / tests, target
+        )
+
+    def differences(self, first: Chosen, second: Chosen, tests: int = 1) -> list[Estimate]:
+        """The same for each target, at the error rate that they share."""
+        tests *= len(self.targets)
+        return [self.difference(first, second, tests, target=each) for each in self.targets]
+
+    def lead(self, chosen: Chosen, tests: int = 1) -> float:
+        """The lower limit of a score's lead over chance, for the target where that is highest."""
+        return float(np.max([each.low for each in self.differences(chosen, EMPTY, tests)]))
 
     def by_fold(self, first: Subset, second: Subset) -> list[Estimate]:
         """The same difference within each fold, at the error rate that they share."""
-        cells = zip(
-            *(self.fits.get(self._cells(s), self.budget) for s in (first, second)), strict=True
-        )
-        rate = self.error_rate / len(self.fits.sizes)
+        gaps, sizes = self._results(first) - self._results(second), self.fits.sizes
         return [
-            self._estimate(a[0] - b[0], (a - b)[1:][sizes > 0], rate)
-            for (a, b), sizes in zip(cells, self.fits.sizes, strict=True)
+            self._estimate(
+                gap[:, 0], gap[:, 1:], self.error_rate / len(sizes), None, own.any(axis=0)
+            )
+            for gap, own in zip(gaps, sizes, strict=True)
         ]
+
+    def _taken(self, target: int | None) -> slice:
+        return slice(None) if target is None else slice(target, target + 1)
+
+    def _results(self, chosen: Chosen) -> np.ndarray:
+        """By fold and target: the score, and then the blocks' shares."""
+        cells = self.fits.get(self._cells(chosen), self.budget)
+        return np.reshape(cells, (len(cells), len(self.targets), -1))
 
     def _cells(self, chosen: Chosen) -> list[tuple[int, int]]:
         if isinstance(chosen, frozenset):
@@ -132,17 +167,30 @@ class Scores:
     def _of(self, chosen: Chosen) -> _Scored:
         if isinstance(chosen, frozenset) and chosen in self._scored:
             return self._scored[chosen]
-        cells = np.array(self.fits.get(self._cells(chosen), self.budget))
-        folds = cells[:, 0]
+        cells = self._results(chosen)
+        means = cells[..., 0].mean(axis=0)
         # How far a fold lies from the mean is error too, and all of it where a fold is one group.
-        shares = cells[:, 1:] + self.fits.sizes * (folds - folds.mean())[:, None]
-        scored = _Scored(folds, shares.mean(axis=0))
+        shares = cells[..., 1:] + self.fits.sizes * (cells[..., 0] - means)[..., None]
+        scored = _Scored(means, shares.mean(axis=0))
         if isinstance(chosen, frozenset):
             self._scored[chosen] = scored
         return scored
 
-    def _estimate(self, value: float, shares: np.ndarray, error_rate: float) -> Estimate:
-        """Blocks in time whose shares have the autocorrelation ρ count (1 − ρ) / (1 + ρ) each."""
+    def _estimate(
+        self,
+        values: np.ndarray,
+        shares: np.ndarray,
+        error_rate: float,
+        target: int | None,
+        blocks: np.ndarray | None = None,
+    ) -> Estimate:
+        """From values and shares by target, over the ``blocks`` that have test rows.
+
+        Blocks in time whose shares have the autocorrelation ρ count (1 − ρ) / (1 + ρ) each.
+        """
+        at = self._taken(target)
+        blocks = self.fits.sizes[:, at].any(axis=(0, 1)) if blocks is None else blocks
+        value, shares = values[at].mean(), shares[at].mean(axis=0)[blocks]
         count, squares = len(shares), float(shares @ shares)
         worth = float(count)
         if self.fits.is_serial and squares > 0:

@@ -1,5 +1,6 @@
 """Signs that a feature's worth is not what it seems: leaks, gaps, and periods."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -35,24 +36,27 @@ def leaks(model: Model, task: str) -> Subset:
     return frozenset(found)
 
 
-def rests_on_gaps(model: Model, subset: Subset, feature: int, noise: float) -> bool:
+def rests_on_gaps(models: Sequence[Model], subset: Subset, feature: int, noise: float) -> bool:
     """Return whether all that a feature adds to a subset is whether its cell is missing.
 
-    Its column for gaps, alone, must give more evidence than the ``noise`` price, and all its other
-    columns must add less than that.
+    For some target its column for gaps, alone, must give more evidence than the ``noise`` price,
+    and for none may all its other columns add as much.
     """
-    basis, sketch = model.training.encoding.basis(feature), model.sketch
-    if not np.isnan(model.training.encoding.cells(feature)).any():
+    if not any(np.isnan(model.training.encoding.cells(feature)).any() for model in models):
         return False
+    of_gaps, of_rest = np.max([_evidence(model, subset, feature) for model in models], axis=0)
+    return of_rest < noise < of_gaps
+
+
+def _evidence(model: Model, subset: Subset, feature: int) -> tuple[float, float]:
+    """What a feature's column for gaps adds to the rest of a subset, and then its others."""
+    basis, sketch = model.training.encoding.basis(feature), model.sketch
     terms = [n for n, term in enumerate(model.terms) if term[:2] == ("levels", (feature,))]
-    gap = np.flatnonzero(np.isin(model.owners, terms))
+    gap, rest = np.flatnonzero(np.isin(model.owners, terms)), subset - {feature}
     if isinstance(basis, Categories):
         gap = gap[basis.codes == GAP]
-    if not len(gap):
-        return False
-    rest = subset - {feature}
     with_gap = sketch.evidence_of(np.append(sketch.columns(rest), gap))
-    return sketch.evidence(subset) - with_gap < noise < with_gap - sketch.evidence(rest)
+    return with_gap - sketch.evidence(rest), sketch.evidence(subset) - with_gap
 
 
 def periods(scores: Scores, subset: Subset) -> dict[int, Periods]:

@@ -1,6 +1,5 @@
 """A table's features in the order in which the method takes them."""
 
-import hashlib
 from collections.abc import Iterable
 
 from lonscope.dataset import Dataset
@@ -16,13 +15,8 @@ class Table:
 
     def __init__(self, dataset: Dataset) -> None:
         self.dataset, self.width = dataset, len(dataset.features)
-
-        def content(column: int) -> tuple[bytes, str]:
-            digest = hashlib.sha1(dataset.matrix[:, column].tobytes()).digest()
-            return digest, dataset.features[column]
-
         #: Each feature's column in the dataset.
-        self.columns = sorted(range(self.width), key=content)
+        self.columns = dataset.column_order
         self._features = {column: feature for feature, column in enumerate(self.columns)}
         self._by_name = {name: self._features[j] for j, name in enumerate(dataset.features)}
         self.everything: Subset = frozenset(range(self.width))

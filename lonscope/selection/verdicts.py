@@ -1,10 +1,12 @@
 """Step 5: each feature's and each panel's verdict, read from the list of good subsets."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from enum import Enum
 from typing import NamedTuple
+
+import numpy as np
 
 from lonscope.runtime.budget import OutOfTime
 from lonscope.selection.bounds import Bounds
@@ -43,6 +45,8 @@ class Ruling(NamedTuple):
     difference: Estimate = Estimate()
     #: The most that it adds, as a share of the gain in likelihood.
     bound: float = math.nan
+    #: The target that decides it, and that those figures are of.
+    target: int = 0
 
     @property
     def verdict(self) -> str:
@@ -56,55 +60,69 @@ def by_list(listing: Listing, part: Subset, noise: float) -> Ruling | None:
     subset is still good without it. It is essential if every candidate without it loses more than
     the tolerance, the best one's interval excludes zero, and its choice among so many features is
     no luck: its evidence exceeds the ``noise`` price, or that interval still excludes zero at the
-    error rate divided by their number.
+    error rate divided by their number. Of several targets, any one can lose that much.
     """
     scores, subset, landscape = listing.scores, listing.recommended, listing.landscape
+
+    def ruling(ground: Ground, rival: Subset, target: int | None = None) -> Ruling:
+        target = int(listing.margins(rival).argmin()) if target is None else target
+        return Ruling(ground, rival, scores.difference(rival, subset, target=target), target=target)
+
     if part & landscape.keep:
         return Ruling(Ground.KEPT)
     if swaps := listing.swaps_of(part):
-        other = subset - swaps[0][0] | swaps[0][1]
-        return Ruling(Ground.SWAPPED, other, scores.difference(other, subset))
+        return ruling(Ground.SWAPPED, subset - swaps[0][0] | swaps[0][1])
     if not part & subset:
         return None
     if part not in listing.tested:
         return Ruling(Ground.CROWDED if listing.is_complete else Ground.CUT_SHORT)
     if listing.is_good(rest := subset - part):
-        return Ruling(Ground.SPARE, rest, scores.difference(rest, subset))
+        return ruling(Ground.SPARE, rest)
     if any(math.isnan(scores.score(rival)) for rival in listing.rivals(part) if rival or not rest):
         return Ruling(Ground.FAILED)
-    rival = max(filter(lambda each: each or not rest, listing.rivals(part)), key=scores.score)
-    gap = scores.difference(rival, subset)
-    evidence = landscape.sketch.evidence(subset) - landscape.sketch.evidence(rest)
-    is_certain = evidence > noise or scores.difference(rival, subset, scores.table.width).high < 0
+    rivals = filter(lambda each: each or not rest, listing.rivals(part))
+    rival = max(rivals, key=lambda each: listing.margins(each).min())
     if listing.is_good(rival):
-        return Ruling(Ground.OFFSET, rival, gap)
-    if not gap.high < 0:
-        return Ruling(Ground.UNCLEAR, rival, gap)
-    return Ruling(Ground.NEEDED if is_certain else Ground.LUCKY, rival, gap)
+        return ruling(Ground.OFFSET, rival)
+    gaps, losers = scores.differences(rival, subset), np.flatnonzero(listing.margins(rival) < 0)
+    target = min(losers.tolist(), key=lambda t: gaps[t].high / (listing.standard.gain[t] or 1))
+    if not scores.difference(rival, subset, target=target).high < 0:
+        return ruling(Ground.UNCLEAR, rival, target)
+    evidence = landscape.sketch.evidence(subset) - landscape.sketch.evidence(rest)
+    tests = len(scores.targets) if evidence > noise else scores.tests
+    is_certain = scores.difference(rival, subset, tests, target=target).high < 0
+    return ruling(Ground.NEEDED if is_certain else Ground.LUCKY, rival, target)
 
 
-def by_bound(listing: Listing, part: Subset, bounds: Bounds, gain: float) -> Ruling:
+def by_bound(listing: Listing, part: Subset, bounds: Mapping[int, Bounds]) -> Ruling:
     """Return the verdict on a feature or a panel in no listed subset, taken by itself.
 
     It is unneeded if the upper limit of what it adds is under the share ``NEGLIGIBLE`` of the gain
-    in likelihood, and where that was scored, it adds no more than that share of the ``gain`` in the
-    metric. If nothing is recommended there is no gain, and it is unneeded unless its evidence
-    exceeds log(p / error rate).
+    in likelihood, and where that was scored, it adds no more than that share of the gain in the
+    metric. That must hold for each target that has ``bounds``. If nothing is recommended there is
+    no gain, and it is unneeded unless its evidence exceeds log(p / error rate).
     """
     scores, subset, larger = listing.scores, listing.recommended, listing.recommended | part
-    added = scores.difference(larger, subset) if larger in scores else Estimate()
+
+    def ruling(ground: Ground, target: int, bound: float = math.nan) -> Ruling:
+        added = scores.difference(larger, subset, target=target) if larger in scores else Estimate()
+        return Ruling(ground, larger, added, bound, target)
+
     if part & listing.landscape.barred:
-        return Ruling(Ground.HARMFUL, larger, added)
+        return ruling(Ground.HARMFUL, min(bounds))
     tried = [each for each in (*listing.candidates, larger) if each & part and each in scores]
     if tried and all(math.isnan(scores.score(each)) for each in tried):
         return Ruling(Ground.FAILED)
     if not subset:
         evidence = listing.landscape.sketch.flips(subset)[list(part)].max()
-        is_noise = evidence < math.log(scores.table.width / scores.error_rate)
-        return Ruling(Ground.NO_SIGNAL if is_noise else Ground.UNBOUNDED, larger, added)
-    bound = bounds.share(part)
-    is_slight = bound < NEGLIGIBLE and not added.value > NEGLIGIBLE * gain
-    return Ruling(Ground.SLIGHT if is_slight else Ground.UNBOUNDED, larger, added, bound)
+        is_noise = evidence < math.log(scores.tests / scores.error_rate)
+        return ruling(Ground.NO_SIGNAL if is_noise else Ground.UNBOUNDED, min(bounds))
+    found = [ruling(Ground.SLIGHT, target, each.share(part)) for target, each in bounds.items()]
+    for each in (found := sorted(found, key=lambda each: -each.bound)):
+        most = NEGLIGIBLE * listing.standard.gain[each.target]
+        if not each.bound < NEGLIGIBLE or each.difference.value > most:
+            return each._replace(ground=Ground.UNBOUNDED)
+    return found[0]
 
 
 def together(listing: Listing, rulings: dict[int, Ruling]) -> Iterator[tuple[int, Ruling]]:
@@ -117,15 +135,19 @@ def together(listing: Listing, rulings: dict[int, Ruling]) -> Iterator[tuple[int
     scores, everything = listing.scores, listing.scores.table.everything
     slight = [feature for feature, ruling in rulings.items() if ruling.verdict == "unneeded"]
     slight.sort(key=lambda feature: (-listing.evidence[feature], feature))
-    back, ground, first = len(slight), Ground.CUT_SHORT, Estimate()
+    back, ground, first, target = len(slight), Ground.CUT_SHORT, Estimate(), 0
     with suppress(OutOfTime):
         for count in (0, *(2**power for power in range(len(slight).bit_length()))):
-            gap = scores.difference(everything.difference(slight[count:]), everything)
-            first = first if count else gap
-            can_go = gap.value >= -listing.tolerance if listing.recommended else not gap.high < 0
+            gaps = scores.differences(rest := everything.difference(slight[count:]), everything)
+            changes = np.array([gap.value for gap in gaps])
+            if not count:
+                target = int(listing.standard.margins(changes).argmin())
+                first = scores.difference(rest, everything, target=target)
+            is_clear = any(gap.high < 0 for gap in gaps)
+            can_go = listing.standard.admits(changes) if listing.recommended else not is_clear
             if can_go or math.isnan(scores.score(everything)):
                 back = count if can_go else back
                 break
         ground = Ground.FAILED if math.isnan(first.value) else Ground.TOGETHER
     for feature in slight[:back]:
-        yield feature, Ruling(ground, None, first, rulings[feature].bound)
+        yield feature, Ruling(ground, None, first, rulings[feature].bound, target)

@@ -30,17 +30,24 @@ def cautions(dataset: Dataset) -> list[Notice]:
     for column in np.flatnonzero(np.isnan(matrix.min(axis=0))):
         gaps[column] = np.isnan(matrix[:, column]).sum()
     constant = (low == high) & (gaps == 0) | np.isnan(low)
-    suspect = ~constant & ((gaps > 0) | np.array(dataset.categorical) | _may_reveal(dataset))
+    is_odd, parts = (
+        (gaps > 0) | np.array(dataset.categorical),
+        [part for _, part in dataset.by_target()],
+    )
+    revealing = {
+        column
+        for part in parts
+        for column in np.flatnonzero(~constant & (is_odd | _may_reveal(part))).tolist()
+        if _reveals(column, part)
+    }
     serial = (_SERIALS[0] <= low) & (low < high) & (high < _SERIALS[1])
 
     def named(columns: Iterable[int]) -> list[str]:
         return [repr(names[column]) for column in columns]
 
     found = {
-        reading.kept_revealing: named(
-            c for c in np.flatnonzero(suspect).tolist() if _reveals(c, dataset)
-        ),
-        reading.class_in_one_group: _in_one_group(dataset),
+        reading.kept_revealing: named(sorted(revealing)),
+        reading.class_in_one_group: [label for part in parts for label in _in_one_group(part)],
         reading.kept_constant: named(np.flatnonzero(constant)),
         reading.kept_identifiers: named(c for c in range(len(names)) if _names_rows(c, dataset)),
         reading.kept_serial_dates: named(

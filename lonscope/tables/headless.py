@@ -14,8 +14,8 @@ from lonscope.tables.cells.missing import mask_missing
 from lonscope.tables.names import fold, spell
 from lonscope.tables.table import Table, with_names
 
-#: A table's columns in their order, and the name of its target.
-Layout = tuple[tuple[str, ...], str]
+#: A table's columns in their order, and the name of its target, or those of several.
+Layout = tuple[tuple[str, ...], str | Sequence[str]]
 
 _NUMBER = re.compile(r"[-+−]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?")
 #: So many rows and columns are looked at.
@@ -63,8 +63,8 @@ def hint(table: Table) -> str:
 def named_as(table: Table, layout: Layout, features: Sequence[str]) -> Table:
     """New rows, with the names of the study's columns: all, all but the target, or the model's."""
     width, filled = table.frame.shape[1], sum(map(bool, table.frame.columns))
-    whole, target = list(layout[0]), layout[1]
-    layouts = [whole, [name for name in whole if name != target]]
+    whole, targets = list(layout[0]), [layout[1]] if isinstance(layout[1], str) else layout[1]
+    layouts = [whole, [name for name in whole if name not in targets]]
     fits = [names for names in layouts if filled <= len(names) <= width]
     fits = fits or [list(features)] * (filled <= len(features) <= width)
     # Empty cells at the end may be a column or a trailing separator, which can shift the others.

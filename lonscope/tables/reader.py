@@ -18,11 +18,12 @@ from lonscope.tables.cells.columns import Column, interpret
 from lonscope.tables.cells.missing import mask_missing
 from lonscope.tables.guards import guarded
 from lonscope.tables.guards.clues import clues_of
-from lonscope.tables.logarithm import suggest_logarithm, take_logarithm
+from lonscope.tables.logarithm import suggest_logarithm
+from lonscope.tables.outcomes import about_targets, check_counts
 from lonscope.tables.plain import PlainColumns
-from lonscope.tables.roles import Roles, assign_roles, one_target
+from lonscope.tables.roles import Roles, assign_roles, named_targets
 from lonscope.tables.screening import reason_to_drop, screen
-from lonscope.tables.target import read_groups, read_target, read_times
+from lonscope.tables.target import read_groups, read_times
 from lonscope.wording import reading
 
 #: The reasons to leave a column out which say that it only labels the rows.
@@ -34,14 +35,14 @@ def read(
 ) -> Dataset:
     """Read a path, ``"wdbc"``, a frame or an array, by the ``options`` of ``Reading``.
 
-    The target is ``y``, or the column ``target``. Columns that cannot be features are left out,
+    The targets are ``y``, or the columns ``target``. Columns that cannot be features are left out,
     except those in ``keep``. ``measured`` is the task that the metric is for: ``"regression"`` or
     ``"counts"`` then holds for a target of numbers.
     """
     how = Reading(**options)
-    target, y = (y, None) if isinstance(y, str) else (one_target(how.target), y)
+    targets, y = named_targets(y, how.target)
+    target = next(iter(targets), None)
     y, event = survival.unpacked(y, how.event)
-    task = _implied_task(how.task, event is not None, how.log_target)
     skipped = row_numbers(how.skip_rows)
     table = sources.load(source, target if y is None else None, how.sheet, skipped, how.no_header)
     warnings = list(table.warnings)
@@ -51,7 +52,7 @@ def read(
     weight, drop = weights.with_own(table, how.weight, _texts(how.drop), warnings)
     event, event_value = survival.split_value(event, table.frame.columns)
     beside = {"group": how.group, "time": how.time, "weight": weight, "event": event}
-    roles = assign_roles(table, y, target, beside, drop, _texts(keep), warnings)
+    roles = assign_roles(table, y, targets, beside, drop, _texts(keep), warnings)
     named = {
         names.find(name, roles.places, option("categorical")) for name in _texts(how.categorical)
     }
@@ -68,13 +69,8 @@ def read(
     labelled = verbatim | {name for role, name in roles.beside.items() if role == "group"}
     columns = interpret(cells, table, labelled, how.decimal, warnings)
     if not table.own_types:
-        rows.check_totals(columns, roles.target)
-    for each in warnings:
-        # A feature loses little by a label that is split in two, but a target gains a class.
-        if each.is_a(reading.case_kept) and each.facts["column"] == roles.target:
-            raise InputError(f"The target's classes are unclear. {each}")
-    is_quantity = measured in ("regression", "counts")
-    about = _about_target(columns[roles.target], task, is_quantity, how.log_target, warnings)
+        rows.check_totals(columns, roles.targets[0])
+    about = about_targets(columns, roles, how, event_value, measured, warnings)
 
     candidates: dict[str, Column | np.ndarray] = {**columns, **plain.copy(used)}
     kept = set(roles.features) if how.as_is else roles.kept | named | table.nominal
@@ -94,7 +90,6 @@ def read(
     dataset = Dataset(
         frame=_frame(features, plain, {n: written[n].dtype for n in own_text & is_category}),
         categorical=tuple(name in is_category for name in features),
-        is_counts=about["task"] == "regression" and "counts" in (how.task, measured),
         weightless=weightless,
         other_columns=tuple(name for name in roles.places if name not in features),
         positions=table.positions(skipped)[used],
@@ -102,19 +97,16 @@ def read(
             _notation(read_features, cells, missing, verbatim, how.date_order),
             checkboxes=frozenset(boxes),
             is_bounded="cells" not in trust,
-            layout=(roles.in_table, roles.target),
+            layout=(roles.in_table, roles.targets if roles.targets[1:] else roles.targets[0]),
         ),
         **about,
-        **_about_rows(columns, roles, event_value, how.date_order, warnings),
+        **_about_rows(columns, roles, how.date_order),
     )
     dataset = guarded(dataset, clues, labelling, how, warnings)
-    if dataset.task == "regression" and not how.log_target:
-        suggest_logarithm(dataset.y, dataset.target, warnings)
-    if dataset.is_counts and dataset.y.min() < 0:
-        raise InputError(
-            f"Counts cannot be negative, but {dataset.target!r} goes down to {dataset.y.min():g}. "
-            f"Correct that, or pass {option('task', 'regression')} with {option('metric', 'r2')}."
-        )
+    for each in dataset.targets:
+        if each.task == "regression" and not how.log_target:
+            suggest_logarithm(each.y[each.rows], each.target, warnings)
+        check_counts(each)
     # Set in place, because a second Dataset would build the matrix again.
     object.__setattr__(dataset, "warnings", (*warnings, *cautions(dataset)))
     return dataset
@@ -154,28 +146,6 @@ def row_numbers(skip_rows: Any) -> set[int]:
     return set(map(int, texts))
 
 
-def _implied_task(task: str | None, has_event: bool, log_target: bool) -> str | None:
-    task = "regression" if task == "counts" else task
-    if task == "survival" and not has_event:
-        raise InputError(
-            "Survival needs to know which times ended in the event. Pass "
-            f"{option('event', 'COL')}, or as y a structured array of events and times."
-        )
-    if has_event and log_target:
-        raise InputError(
-            f"With {option('event')} only the order of the times counts. Leave out "
-            f"{option('log_target', True)}."
-        )
-    implied = "survival" if has_event else "regression" if log_target else task
-    if task not in (None, implied):
-        cause = option("event") if has_event else option("log_target", True)
-        raise InputError(
-            f"{cause} makes the task {implied}, not {task}. Leave out one of it and "
-            f"{option('task')}."
-        )
-    return implied
-
-
 def _is_text(cells: pd.Series) -> bool:
     return pd.api.types.infer_dtype(cells) == "string"
 
@@ -184,9 +154,9 @@ def _samples(
     cells: dict[str, pd.Series], plain: PlainColumns, roles: Roles, warnings: list[Notice]
 ) -> tuple[np.ndarray, np.ndarray | None]:
     """Which rows are samples, and ``Dataset.weightless``."""
-    weight, target = roles.beside.get("weight"), roles.cells(roles.target)
-    zero = weights.are_zero(cells[weight]) if weight else np.zeros(len(target), bool)
-    used = rows.samples(cells, plain, target, zero, warnings)
+    weight, targets = roles.beside.get("weight"), list(map(roles.cells, roles.targets))
+    zero = weights.are_zero(cells[weight]) if weight else np.zeros(len(targets[0]), bool)
+    used = rows.samples(cells, plain, targets, zero, warnings)
     if zero.any():
         warnings.append(reading.weightless_rows(zero.sum()))
     if used.any():
@@ -196,28 +166,12 @@ def _samples(
             f"Every weight in {weight!r} is zero, so no row counts. Check {option('weight')}."
         )
     raise InputError(
-        f"The table has no rows with a value for the target {roles.target!r}. Check "
+        f"The table has no rows with a value for the target {roles.targets[0]!r}. Check "
         f"{option('target')}, and that the rows are below the header."
     )
 
 
-def _about_target(
-    column: Column, task: str | None, is_quantity: bool, log_target: bool, warnings: list[Notice]
-) -> dict[str, Any]:
-    task, y, classes = read_target(column, task, is_quantity, warnings)
-    name, function = str(column.values.name), None
-    if log_target:
-        y, name, function = take_logarithm(y, column.values, warnings)
-    return {"task": task, "y": y, "classes": classes, "target": name, "log_target": function}
-
-
-def _about_rows(
-    columns: dict[str, Column],
-    roles: Roles,
-    event_value: str | None,
-    date_order: str | None,
-    warnings: list[Notice],
-) -> dict[str, Any]:
+def _about_rows(columns: dict[str, Column], roles: Roles, date_order: str | None) -> dict[str, Any]:
     about: dict[str, Any] = {}
     if name := roles.beside.get("group"):
         about["groups"] = read_groups(columns[name])
@@ -225,9 +179,6 @@ def _about_rows(
         about["times"] = read_times(columns[name], date_order)
     if name := roles.beside.get("weight"):
         about |= {"weights": weights.read_weights(columns[name]), "weight_column": name}
-    if name := roles.beside.get("event"):
-        about["events"] = survival.read_events(columns[name], event_value)
-        about["event_column"] = name if event_value is None else f"{name}={event_value}"
     return about
 
 

@@ -10,8 +10,7 @@ from lonscope.notices import Notice
 from lonscope.spelling import option
 from lonscope.tables import headless, names
 from lonscope.tables.cells.missing import mask_missing
-from lonscope.tables.messages import listed
-from lonscope.tables.table import Table
+from lonscope.tables.table import MAX_TARGETS, Table
 
 #: By distinct name: a column's position in the table, or the cells that were passed beside it.
 Places = dict[str, int | pd.Series]
@@ -21,7 +20,7 @@ Places = dict[str, int | pd.Series]
 class Roles:
     table: Table
     places: Places
-    target: str
+    targets: tuple[str, ...]
     #: The column of each of the roles group, time, weight and event that has one.
     beside: dict[str, str]
     #: With their positions in the table.
@@ -31,12 +30,12 @@ class Roles:
     @property
     def spare(self) -> list[str]:
         """The table's columns that have no role: the features, and those that are dropped."""
-        taken = {self.target, *self.beside.values()}
+        taken = {*self.targets, *self.beside.values()}
         return [name for name in self.in_table if name not in taken]
 
     @property
     def used(self) -> list[str]:
-        others = {self.target, *self.beside.values()}
+        others = {*self.targets, *self.beside.values()}
         return [name for name in self.places if name in self.features or name in others]
 
     @property
@@ -49,19 +48,19 @@ class Roles:
         return (self.table.frame.iloc[:, place] if isinstance(place, int) else place).rename(name)
 
 
-def one_target(target: Any) -> str | None:
-    if not pd.api.types.is_list_like(target):
-        return target
-    given = list(dict.fromkeys(target))
-    if len(given) > 1:
-        raise _several_targets(given)
-    return next(iter(given), None)
+def named_targets(y: Any, target: Any) -> tuple[list[str], Any]:
+    """The names of the targets, and ``y`` unless it is just such names."""
+    if isinstance(y, str):
+        return [y], None
+    if target is None:
+        return [], y
+    return list(dict.fromkeys(target)) if pd.api.types.is_list_like(target) else [target], y
 
 
 def assign_roles(
     table: Table,
     y: Any,
-    target: str | None,
+    targets: list[str],
     beside: dict[str, Any],
     drop: list[str],
     keep: list[str],
@@ -69,22 +68,26 @@ def assign_roles(
 ) -> Roles:
     """``beside`` has a name, an array or None for each role but the target's."""
     places = named_columns(table, warnings)
-    target = _target_name(table, places, target, y)
+    targets = (
+        _passed(table, places, targets, y) if y is not None else _named(table, places, targets)
+    )
     beside = {r: _add(places, given, r, table) for r, given in beside.items() if given is not None}
     dropped = {names.find(name, places, option("drop")) for name in drop}
     kept = {names.find(name, places, option("keep")) for name in keep}
     taken = dict.fromkeys(dropped, "drop") | {name: role for role, name in beside.items()}
     if "weight" in beside and "event" in beside:
         _check_free(beside["weight"], "weight", {beside["event"]: "event"})
-    _check_free(target, "target", taken)
+    for target in targets:
+        _check_free(target, "target", taken)
+    taken |= dict.fromkeys(targets, "target")
     for name in sorted(kept):
-        _check_free(name, "keep", taken | {target: "target"})
+        _check_free(name, "keep", taken)
     features = {
         name: place
         for name, place in places.items()
-        if isinstance(place, int) and name not in taken and name != target
+        if isinstance(place, int) and name not in taken
     }
-    return Roles(table, places, target, beside, features, kept)
+    return Roles(table, places, tuple(targets), beside, features, kept)
 
 
 def _check_free(name: str, role: str, taken: dict[str, str]) -> None:
@@ -103,36 +106,46 @@ def named_columns(table: Table, warnings: list[Notice]) -> Places:
     return dict(zip(names.distinct(list(present.values()), warnings), present, strict=True))
 
 
-def _target_name(table: Table, places: Places, target: str | None, y: Any) -> str:
-    if y is not None:
-        is_short = isinstance(y, list | tuple) and 1 < len(y) < len(table.frame)
-        if is_short and all(isinstance(name, str) and name in places for name in y):
-            raise _several_targets(y)
-        name = target or getattr(y, "name", None)
-        return _add_array(places, y, "y" if name in (None, "") else str(name), table, True)
-    if (target := table.target if target is None else target) is None:
+def _passed(table: Table, places: Places, targets: list[str], y: Any) -> list[str]:
+    """The names of the columns that ``y`` becomes, or that it lists."""
+    is_short = isinstance(y, list | tuple) and 0 < len(y) < len(table.frame)
+    if is_short and all(isinstance(name, str) and name in places for name in y):
+        return _named(table, places, list(y))
+    frame = _as_frame(y)
+    if frame.shape[1] < 2 or len(frame) != len(table.frame):
+        name = next(iter(targets), None) or getattr(y, "name", None)
+        return [_add_array(places, y, "y" if name in (None, "") else str(name), table)]
+    _check_count(frame.shape[1])
+    if len(targets) != frame.shape[1]:
+        targets = [name if isinstance(name, str) else f"y{name}" for name in frame.columns]
+    return [_add_array(places, frame.iloc[:, j], name, table) for j, name in enumerate(targets)]
+
+
+def _named(table: Table, places: Places, targets: list[str]) -> list[str]:
+    if not (targets := targets or list(filter(None, [table.target]))):
         choices = suggest("", places) + headless.hint(table)
         raise InputError(f"Name the column to predict with {option('target')}. {choices}")
-    if len(parts := str(target).split(",")) > 1:
-        known = set(map(names.fold, places))
-        if names.fold(target) not in known and known.issuperset(map(names.fold, parts)):
-            raise _several_targets([part.strip() for part in parts])
+    known = set(map(names.fold, places))
+    if len(targets) == 1 and names.fold(targets[0]) not in known:
+        parts = [part.strip() for part in str(targets[0]).split(",")]
+        targets = parts if known.issuperset(map(names.fold, parts)) else targets
     try:
-        target = names.find(target, places, option("target"))
+        found = list(dict.fromkeys(names.find(each, places, option("target")) for each in targets))
     except InputError as error:
         raise InputError(f"{error}{headless.hint(table)}") from None
-    if table.frame.columns.tolist().count(target) > 1:
-        raise InputError(f"Several columns are named {target!r}. Rename all but the target.")
-    return target
+    _check_count(len(found))
+    for target in found:
+        if table.frame.columns.tolist().count(target) > 1:
+            raise InputError(f"Several columns are named {target!r}. Rename all but the target.")
+    return found
 
 
-def _several_targets(given: Any) -> InputError:
-    return InputError(
-        f"Several targets were given ({listed([repr(name) for name in given])}), but lonscope "
-        "takes one target at a time, which must be one column. Run it once for each, and "
-        f"drop the others. For a time and its event, pass the time as "
-        f"{option('target')}, and {option('event', 'COL')}."
-    )
+def _check_count(targets: int) -> None:
+    if targets > MAX_TARGETS:
+        raise InputError(
+            f"There are {targets:,} targets, and the limit is {MAX_TARGETS}. Pass fewer. If they "
+            "mark the classes of one target, pass one column of labels."
+        )
 
 
 def _add(places: Places, given: Any, role: str, table: Table) -> str:
@@ -142,14 +155,9 @@ def _add(places: Places, given: Any, role: str, table: Table) -> str:
     return names.find(given, places, option(role))
 
 
-def _add_array(places: Places, values: Any, name: str, table: Table, target: bool = False) -> str:
+def _add_array(places: Places, values: Any, name: str, table: Table) -> str:
     """Add values that were passed beside the table, row for row, and return their name."""
-    try:
-        frame = pd.DataFrame(values.to_pandas() if hasattr(values, "to_pandas") else values)
-    except (ValueError, TypeError):
-        frame = pd.DataFrame({name: []})
-    if target and frame.shape[1] > 1 and len(frame) == len(table.frame):
-        raise _several_targets(frame.columns.tolist())
+    frame = _as_frame(values)
     if frame.shape != (len(table.frame), 1):
         raise InputError(
             f"The table has {len(table.frame):,} rows, so {name} must be one column with as many "
@@ -159,3 +167,10 @@ def _add_array(places: Places, values: Any, name: str, table: Table, target: boo
         name += "_"
     places[name] = frame.iloc[:, 0].set_axis(table.frame.index)
     return name
+
+
+def _as_frame(values: Any) -> pd.DataFrame:
+    try:
+        return pd.DataFrame(values.to_pandas() if hasattr(values, "to_pandas") else values)
+    except (ValueError, TypeError):
+        return pd.DataFrame({0: []})

@@ -1,7 +1,7 @@
 """Rows that are not samples: empty ones, repeated headers, totals, and those without a target."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -21,21 +21,21 @@ _SUMMARY = re.compile(r"(?:(?:grand |sub)?totals?|sum|summe|gesamt|average|mean)
 def samples(
     columns: Mapping[str, pd.Series],
     plain: PlainColumns,
-    written: pd.Series,
+    written: Sequence[pd.Series],
     absent: np.ndarray,
     warnings: list[Notice],
 ) -> np.ndarray:
     """Which rows are samples, of those that are not ``absent``.
 
-    ``written`` is the target before its missing cells were masked.
+    ``written`` are the targets before their missing cells were masked. A sample has at least one.
     """
-    target = str(written.name)
-    used = columns[target].notna().to_numpy() & ~absent
+    targets = [str(cells.name) for cells in written]
+    used = np.any([columns[name].notna() for name in targets], axis=0) & ~absent
     if (rest := ~used & ~absent).any():
         filled = [plain.are_filled(rest), *(cells[rest].notna() for cells in columns.values())]
-        if len(lost := written[rest][np.any(filled, axis=0)]):
+        if len(lost := written[0][rest][np.any(filled, axis=0)]):
             warnings.append(_without_target(lost))
-    return without_notes(columns, target, used, warnings, all_text=not plain.positions)
+    return without_notes(columns, targets[0], used, warnings, all_text=not plain.positions)
 
 
 def without_notes(

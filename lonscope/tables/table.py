@@ -14,6 +14,7 @@ MAX_COLUMNS = 20_000
 MAX_CELLS = 500_000_000
 MAX_CATEGORIES = 1_000
 MAX_CLASSES = 200
+MAX_TARGETS = 30
 
 
 @dataclass(frozen=True, eq=False)

@@ -120,6 +120,16 @@ def no_analyses() -> str:
 
 
 @notice
+def one_target() -> str:
+    return "The study has only one target."
+
+
+@notice
+def several_models() -> str:
+    return "With several targets each has a model of its own, and none is explained."
+
+
+@notice
 def no_costs() -> str:
     return f"It takes {option('costs')} or {option('panels')}."
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import partial
 
 from lonscope.findings import metric_words
 from lonscope.runtime.counting import counted
@@ -60,29 +61,44 @@ def _kind(say: Phrases) -> Iterator[str]:
 
 
 def _scores(say: Phrases) -> Iterator[str]:
-    answer, expected = say.answer, say.answer.expected
-    metric = metric_words(answer.selection.objective.describe()["metric"]) or "score"
-    chance = "" if math.isnan(expected.chance) else f" Chance is {say.number(expected.chance)}."
-    if math.isnan(expected.score.value):
+    if say.targets:
         yield (
-            f"Cross-validated {metric}: {say.number(answer.scores.score(answer.subset))}. It is "
+            f"It serves {len(say.targets)} targets, and a subset is good only if it is good for "
+            "each. A figure that names no target is their mean."
+        )
+    for target in say.answer.scores.targets[:_MOST_LINES]:
+        yield _score(say, target)
+    if more := len(say.targets[_MOST_LINES:]):
+        yield f"The report has {counted(more, 'more target')}."
+
+
+def _score(say: Phrases, target: int) -> str:
+    answer, expected = say.answer, say.answer.expected_by_target[target]
+    name = answer.selection.objective.parts[target].objective.metric.name
+    metric, number = (
+        (metric_words(name) or "score") + say.for_target(target),
+        partial(say.number, target=target),
+    )
+    chance = "" if math.isnan(expected.chance) else f" Chance is {number(expected.chance)}."
+    if math.isnan(expected.score.value):
+        return (
+            f"Cross-validated {metric}: {number(answer.scores.each(answer.subset)[target])}. It is "
             f"optimistic, as the same rows chose the features.{chance}"
         )
-        return
-    bounds = say.interval(expected.score).replace("(", f"({say.level} interval ")
+    bounds = say.interval(expected.score, target).replace("(", f"({say.level} interval ")
     first = (
-        f"Expected {metric}: {say.number(expected.score.value)}{bounds}, on {expected.rows:,} rows "
+        f"Expected {metric}: {number(expected.score.value)}{bounds}, on {expected.rows:,} rows "
         f"that the selection had not seen.{chance}"
     )
-    if not math.isnan(expected.difference.value):
-        tolerance = answer.standard.tolerance
-        is_short = expected.difference.value < -tolerance and expected.difference.high < 0
-        beyond = f", which is beyond the tolerance of {say.number(tolerance)}" if is_short else ""
-        first += (
-            f" All features score {say.number(expected.all_features.value)}, so the selection "
-            f"changes the score by {say.figure(expected.difference)}{beyond}."
-        )
-    yield first
+    if math.isnan(expected.difference.value):
+        return first
+    tolerance = answer.standard.tolerance[target]
+    is_short = expected.difference.value < -tolerance and expected.difference.high < 0
+    beyond = f", which is beyond the tolerance of {number(tolerance)}" if is_short else ""
+    return (
+        f"{first} All features score {number(expected.all_features.value)}, so the selection "
+        f"changes the score by {say.figure(expected.difference, target)}{beyond}."
+    )
 
 
 def _trees(say: Phrases) -> Iterator[str]:
@@ -168,8 +184,8 @@ def _rest(say: Phrases) -> Iterator[str]:
         yield f"Unneeded: {subject(unneeded)}.{why if answer.subset else ''}"
     if related := unneeded & answer.relations.related:
         rest = unneeded - related
-        others = f" No relation to the target was found for {subject(rest)}." if rest else ""
-        yield f"Related to the target, though unneeded: {subject(related)}.{others}"
+        others = f" No relation to {say.the_target} was found for {subject(rest)}." if rest else ""
+        yield f"Related to {say.the_target}, though unneeded: {subject(related)}.{others}"
 
 
 def _models(say: Phrases) -> Iterator[str]:
@@ -195,7 +211,8 @@ def _models(say: Phrases) -> Iterator[str]:
 
 def _sample(say: Phrases) -> Iterator[str]:
     selection = say.answer.selection
-    rows, learnt = len(selection.objective.dataset.y), len(selection.model.training.encoding.rows)
+    rows = max(len(part.rows) for part in selection.objective.parts)
+    learnt = max(len(model.training.encoding.rows) for model in selection.models.each)
     if learnt < rows:
         model = say.own_model.capitalize()
         yield f"{model} searched a sample of {learnt:,} of the {rows:,} rows. All rows were scored."

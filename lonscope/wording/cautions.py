@@ -29,6 +29,14 @@ def near_chance(
 
 
 @notice
+def without_say(targets: Sequence[str]) -> str:
+    return (
+        f"No subset was shown to beat chance for {listed(targets, 'or')}. Such a target has no say "
+        "in which subsets are good, and the verdicts say nothing of it."
+    )
+
+
+@notice
 def possible_leak(features: Sequence[str], target: str) -> str:
     return (
         f"Possible leak: {listed(features, 'or')} alone predicts {target} almost perfectly. "

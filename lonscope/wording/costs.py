@@ -1,6 +1,5 @@
 """What the recommended subset costs, and what more or less would buy, in plain words."""
 
-import math
 from collections.abc import Iterator
 
 from lonscope.findings import VERDICTS
@@ -21,13 +20,15 @@ def sentences(say: Phrases) -> Iterator[str]:
     noun = "panel" if len(bought) == 1 else "panels"
     needs = f", and needs the {noun} {listed(bought)}" if bought else ""
     yield f"It costs {cost(answer.subset):,.10g}{needs}."
-    if not math.isnan(least := answer.selection.choice.least):
-        yield f"It is the cheapest found to reach {say.number(least)}, as the tolerance asks."
+    if least := answer.selection.choice.least:
+        scores = [say.number(least[t], t) + say.for_target(t) for t in answer.standard.targets]
+        yield f"It is the cheapest found to reach {listed(scores)}, as the tolerance asks."
     front, score = answer.cost_front(), answer.scores.score(answer.subset)
     dearer = [s for s in front if cost(s) > cost(answer.subset) and answer.scores.score(s) > score]
     cheaper = [subset for subset in reversed(front) if cost(subset) < cost(answer.subset)]
+    best = "The subset with the best mean score" if say.targets else "The best-scoring subset found"
     for opening, subset in (
-        *zip(["The best-scoring subset found"], reversed(dearer), strict=False),
+        *zip([best], reversed(dearer), strict=False),
         *zip(["The next cheaper one", "The one after that"], cheaper[:_CHEAPER], strict=False),
     ):
         figures = f"costs {cost(subset):,.10g} and {say.scored(subset)}"

@@ -11,7 +11,10 @@ from lonscope.wording import words
 
 class Phrases:
     def __init__(self, answer: Answer) -> None:
-        self.answer, self._scale = answer, answer.standard.best
+        self.answer, self._scales = answer, answer.standard.best
+        #: The targets' names, if there are several.
+        self.targets = [each.target for each in answer.table.dataset.several]
+        self.the_target = "a target" if self.targets else "the target"
         objective = answer.selection.objective
         #: The user's model, and the one that searches in its place.
         self.user_model = objective.describe()["model"].rpartition(":")[2]
@@ -33,19 +36,30 @@ class Phrases:
         parts = {"with": other - self.answer.subset, "without": self.answer.subset - other}
         return " but ".join(f"{word} {self.names(part, 5)}" for word, part in parts.items() if part)
 
-    def number(self, value: float) -> str:
-        return words.number(value, self._scale)
+    def number(self, value: float, target: int | None = None) -> str:
+        """In the digits that suit one target's scores, or their mean."""
+        return words.number(value, self._scales.mean() if target is None else self._scales[target])
 
-    def interval(self, estimate: Estimate) -> str:
+    def interval(self, estimate: Estimate, target: int | None = None) -> str:
         """With a space before it; nothing where there is none."""
         if math.isnan(estimate.low):
             return ""
-        return f" ({self.number(estimate.low)} to {self.number(estimate.high)})"
+        return f" ({self.number(estimate.low, target)} to {self.number(estimate.high, target)})"
 
-    def figure(self, estimate: Estimate) -> str:
-        return self.number(estimate.value) + self.interval(estimate)
+    def figure(self, estimate: Estimate, target: int | None = None) -> str:
+        return self.number(estimate.value, target) + self.interval(estimate, target)
 
-    def scored(self, subset: Subset) -> str:
-        """A subset's score, with its difference from the recommended subset's."""
-        score, difference = self.answer.scores.score(subset), self.answer.difference(subset)
-        return f"scores {self.number(score)}, a difference of {self.figure(difference)}"
+    def for_target(self, target: int) -> str:
+        """With a space before it; nothing where there is only one."""
+        return f" for {self.targets[target]}" if self.targets else ""
+
+    def scored(self, subset: Subset, target: int | None = None) -> str:
+        """A subset's score, with its difference from the recommended subset's.
+
+        By default it is that of the target which fares worst.
+        """
+        answer = self.answer
+        target = int(answer.listing.margins(subset).argmin()) if target is None else target
+        score = self.number(answer.scores.each(subset)[target], target) + self.for_target(target)
+        difference = self.figure(answer.difference(subset, target), target)
+        return f"scores {score}, a difference of {difference}"

@@ -24,15 +24,17 @@ def _relation(say: Phrases, feature: int) -> str:
     related, carriers = say.answer.relations
     if carriers.get(feature):
         names = words.listed(say.answer.table.in_order(carriers[feature]))
-        return f"It is related to the target, but shares that with {names}."
-    return "It is related to the target all the same." if feature in related else ""
+        return f"It is related to {say.the_target}, but shares that with {names}."
+    return f"It is related to {say.the_target} all the same." if feature in related else ""
 
 
 def _ground(say: Phrases, part: Subset, ruling: Ruling) -> str:
-    answer, rival = say.answer, ruling.rival
-    scored = say.scored(rival) if rival is not None and rival in answer.scores else ""
-    without, worth = f"The best subset found without it {scored}", answer.worth(part)
-    adds = "" if math.isnan(worth.value) else f"It would add {say.figure(worth)}. "
+    answer, rival, target = say.answer, ruling.rival, ruling.target
+    scored = say.scored(rival, target) if rival is not None and rival in answer.scores else ""
+    without, worth = f"The best subset found without it {scored}", answer.worth(part, target)
+    whose = say.for_target(target)
+    adds = "" if math.isnan(worth.value) else f"It would add {say.figure(worth, target)}{whose}. "
+    each = ", as for every target" if say.targets else ""
     ours = "" if answer.selection.is_own else f" in {say.own_model}"
     match ruling.ground:
         case Ground.KEPT:
@@ -42,9 +44,9 @@ def _ground(say: Phrases, part: Subset, ruling: Ruling) -> str:
         case Ground.SWAPPED:
             return f"The subset {say.change(rival or part)} {scored}."
         case Ground.SPARE:
-            return f"Without it, the subset {scored}, which is within the tolerance."
+            return f"Without it, the subset {scored}, which is within the tolerance{each}."
         case Ground.SLIGHT:
-            return f"{adds}It adds less than a twentieth of the gain over chance{ours}."
+            return f"{adds}It adds less than a twentieth of the gain over chance{ours}{each}."
         case Ground.NO_SIGNAL:
             return "No subset beats chance."
         case Ground.UNCLEAR:
@@ -60,16 +62,17 @@ def _ground(say: Phrases, part: Subset, ruling: Ruling) -> str:
         case Ground.BOOSTED:
             return f"{adds}A boosted model gains from it, where {say.own_model} does not."
         case Ground.UNBOUNDED if math.isnan(ruling.bound):
-            return f"{adds}It bears on the target{ours}, though no subset beats chance."
+            return f"{adds}It bears on {say.the_target}{ours}, though no subset beats chance."
         case Ground.UNBOUNDED if ruling.bound < 1 / 20:
             return f"{adds}That is more than a twentieth of the gain over chance."
         case Ground.UNBOUNDED:
             most = f"up to {ruling.bound:.0%} of" if ruling.bound < 1 else "as much again as"
-            return f"{adds}With its curve and pairs it may add {most} the gain in likelihood{ours}."
+            gain = f"the gain in likelihood{whose}{ours}"
+            return f"{adds}With its curve and pairs it may add {most} {gain}."
         case Ground.TOGETHER:
             return (
                 f"{adds}It is slight, but to drop all slight features from the table changes the "
-                f"score by {say.figure(ruling.difference)}."
+                f"score{whose} by {say.figure(ruling.difference, target)}."
             )
         case Ground.CROWDED:
             return f"It is one of {len(answer.subset):,} that serve together, and was not tested."

@@ -30,7 +30,7 @@ def validated(selector: BaseEstimator, X: Any, y: Any, *by_row: Any) -> tuple[pd
     if len(shape := getattr(X, "shape", ())) == 2:
         check_shape(*shape)
     X, y = as_pandas(X), as_pandas(y)
-    # The reader splits a survival target, and refuses several targets.
+    # The reader splits a survival target, and several targets.
     if y is not None and not is_structured(y) and np.asarray(y).shape[1:2] <= (1,):
         y = one_column(y)
     if isinstance(X, pd.DataFrame):

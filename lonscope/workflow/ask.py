@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from lonscope.analysis.questions.comparison import compared
@@ -17,6 +18,7 @@ from lonscope.runtime.budget import Budget
 from lonscope.runtime.parallel import Workers
 from lonscope.selection.engine import Selection
 from lonscope.selection.questions import best_subsets
+from lonscope.selection.standard import Standard
 from lonscope.selection.table import Subset
 from lonscope.selection.threads import one_thread
 from lonscope.tables.names import find_all
@@ -88,7 +90,9 @@ def _searched(
         selection.adopt(
             stored | {"barred": [n for n in stored["barred"] if n not in question.include]}
         )
-        tolerance = findings.table("overview").tolerance[0]
+        table = findings.table("overview" if findings.targets is None else "targets")
+        best, gain, tolerance = table[["score", "gain", "tolerance"]].to_numpy(float).T
+        standard = Standard(best, gain, np.nan_to_num(tolerance, nan=np.inf))
     else:
-        tolerance = selection.standard.tolerance
-    return best_subsets(selection, recommended, tolerance, question.size, _MOST_ROWS)
+        standard = selection.standard
+    return best_subsets(selection, recommended, standard, question.size, _MOST_ROWS)

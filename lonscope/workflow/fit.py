@@ -16,7 +16,9 @@ from lonscope.model import to_columns, to_subset
 from lonscope.prediction import document
 from lonscope.prediction.inputs import Inputs, typical_rows
 from lonscope.prediction.predictor import Classifier, Predictor, Regressor, RiskModel
+from lonscope.prediction.several import MultiTarget
 from lonscope.tables.features import Category, features_of
+from lonscope.tables.logarithm import own_name
 from lonscope.tables.names import find_all
 from lonscope.workflow.problem import Problem
 from lonscope.workflow.restore import require_table
@@ -24,7 +26,7 @@ from lonscope.workflow.restore import require_table
 
 def model_of(
     contents: Contents, names: Any, restore: Callable[[], Problem], has_data: bool
-) -> Predictor:
+) -> Predictor | MultiTarget:
     """Of the features that are named, or else of the recommended ones."""
     require_table(contents.record)
     features, findings = contents.record.features, contents.findings
@@ -45,8 +47,9 @@ def model_of(
 
 def model_to_store(problem: Problem, subset: int) -> str | None:
     """As JSON; None for k-NN, which is its rows, and for the user's own, which is code."""
-    name = problem.objective.describe()["model"]
-    if name not in MODELS or name == "knn":
+    assert isinstance(problem.objective, ValidatedObjective)
+    names = {part.objective.name for part in problem.objective.parts}
+    if not names <= MODELS.keys() - {"knn"}:
         return None
     try:
         model = fit_model(problem, to_columns(subset, len(problem.objective.features)))
@@ -55,9 +58,15 @@ def model_to_store(problem: Problem, subset: int) -> str | None:
     return document.to_json(model)
 
 
-def fit_model(problem: Problem, columns: list[int]) -> Predictor:
+def fit_model(problem: Problem, columns: list[int]) -> Predictor | MultiTarget:
     objective = problem.objective
     assert isinstance(objective, ValidatedObjective)
+    models = [_fitted(part.objective, columns) for part in objective.parts]
+    names = [own_name(each.summary()) for each in objective.dataset.several]
+    return MultiTarget(dict(zip(names, models, strict=True))) if names else models[0]
+
+
+def _fitted(objective: ValidatedObjective, columns: list[int]) -> Predictor:
     dataset = objective.dataset
     try:
         fitted = objective.fit_all(columns)

@@ -79,28 +79,30 @@ def _own_file(record: Record) -> str:
 def _inferred_keywords(record: Record, table: Any, y: Any) -> Iterator[dict[str, Any]]:
     """How a study without a ``source`` may have read its table."""
     about, keywords = record.data, record.document("reading")
-    target = own_name(about)
+    described = about.get("targets", [about])
+    targets = list(map(own_name, described))
     has_events = bool(getattr(getattr(y, "dtype", None), "names", None))
     keywords |= {
-        "target": target,
-        "task": about["task"],
+        "target": targets,
         "weight": about.get("weight"),
-        "event": None if has_events else about.get("event"),
-        "log_target": bool(about.get("log_target")),
+        "event": None if has_events else described[0].get("event"),
+        "log_target": any(each.get("log_target") for each in described),
         "keep": record.document("config").get("keep"),
     }
     is_file = isinstance(table, str | os.PathLike)
     no_header = keywords["no_header"] = is_file and keywords.get("no_header", False)
     loaded = sources.load(
-        table, target if y is None else None, keywords.get("sheet"), (), no_header
+        table, targets[0] if y is None else None, keywords.get("sheet"), (), no_header
     )
     columns = list(named_columns(loaded, []))
     event = survival.split_value(keywords["event"], columns)[0]
-    roles = [event, *map(keywords.get, ("weight", "group", "time")), *[target] * (y is None)]
+    roles = [event, *map(keywords.get, ("weight", "group", "time")), *targets * (y is None)]
     used = {names.fold(role) for role in roles if role}
     features = set(record.features)
     keywords["drop"] = [c for c in columns if c not in features and names.fold(c) not in used]
-    return (keywords | {"as_is": as_is} for as_is in (False, True))
+    # One task was given for several targets, or none.
+    tasks = [None] * ("targets" in about) + list(dict.fromkeys(each["task"] for each in described))
+    return (keywords | {"task": task, "as_is": as_is} for task in tasks for as_is in (False, True))
 
 
 def _difference(record: Record, dataset: Dataset) -> str:

@@ -93,11 +93,16 @@ def _inferred_scoring(contents: Contents, own: Mapping[str, Any]) -> dict[str, A
     from sklearn.model_selection import check_cv
 
     record, config = contents.record, contents.record.document("config")
-    model, metric, parameters = config["model"], config["metric"], own.get("model_params")
-    if "model" not in own and model not in fitness.MODELS and not re.search("[:.]", model):
+    model, parameters = config["model"], own.get("model_params")
+    metrics = config.get("metrics", [config["metric"]])
+    if (
+        "model" not in own
+        and model not in ("auto", *fitness.MODELS)
+        and not re.search("[:.]", model)
+    ):
         raise _not_stored(record, f"has your own {model} as its model")
-    if "metric" not in own and not (
-        re.fullmatch(r"\w+", metric) and fitness.task_of_metric(metric)
+    if "metric" not in own and not all(
+        re.fullmatch(r"\w+", metric) and fitness.task_of_metric(metric) for metric in metrics
     ):
         raise _not_stored(record, "has your own scorer as its metric")
     try:
@@ -106,6 +111,7 @@ def _inferred_scoring(contents: Contents, own: Mapping[str, Any]) -> dict[str, A
     except (ValueError, SyntaxError):
         raise _not_stored(record, "has an object among its model's parameters") from None
     described = {name: config[name] for name in ("model", "metric", "scale", "decimals")}
+    described |= {"metric": metrics} if "metrics" in config else {}
     return {**described, "model_params": parameters, "cv": check_cv(contents.folds()), **own}
 
 

@@ -10,7 +10,8 @@ from lonscope.analysis.answer.curves import shown_outputs
 from lonscope.dataset import Dataset
 from lonscope.findings import Findings
 from lonscope.fitness.folds import independent_units
-from lonscope.fitness.objective import Folds, TableObjective
+from lonscope.fitness.objective import Folds
+from lonscope.fitness.validated import ValidatedObjective
 from lonscope.notices import Notice
 from lonscope.runtime.budget import Budget
 from lonscope.selection.answer import Holdout
@@ -25,7 +26,7 @@ _SLIGHT = 0.02
 
 
 def calibration(
-    objective: TableObjective,
+    objective: ValidatedObjective,
     subset: int,
     folds: Folds,
     holdout: Holdout | None,
@@ -42,22 +43,29 @@ def calibration(
         folds = folds[-1 - int(tested.searchsorted(_ENOUGH_ROWS)) :]
         is_whole = len(folds) == len(objective.folds) and not objective.is_pooled
         split = objective if is_whole else objective.on(objective.dataset, folds)
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            chances = np.concatenate(split.predictions(subset))
-    except Exception as error:
-        return Findings(absent={"calibration": absences.fit_failed(type(error).__name__)})
-    # Repeated folds test a row several times, which must not count as more rows.
-    rows, first = np.unique(np.concatenate([test for _, test in split.folds]), return_index=True)
-    table = calibration_table(split.dataset.select([]).take(rows), chances[first], error_rate)
-    note = notes.calibrated(len(rows), bool(holdout), len(table), table.is_off.sum(), _worst(table))
+    tables, seen = [], set()
+    for part, own in (each for each in split.parts if each.objective.dataset.classes):
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                chances = np.concatenate(part.predictions(subset))
+        except Exception as error:
+            return Findings(absent={"calibration": absences.fit_failed(type(error).__name__)})
+        # Repeated folds test a row several times, which must not count as more rows.
+        rows, first = np.unique(np.concatenate([test for _, test in part.folds]), return_index=True)
+        tables.append(
+            calibration_table(part.dataset.select([]).take(rows), chances[first], error_rate)
+        )
+        seen.update(own[rows].tolist())
+    table = pd.concat(tables, ignore_index=True)
+    note = notes.calibrated(len(seen), bool(holdout), len(table), table.is_off.sum(), _worst(table))
     return Findings(calibration=table.drop(columns="is_off"), notes={"calibration": note})
 
 
-def _why_not(objective: TableObjective, subset: int, budget: Budget) -> Notice | None:
-    if not objective.dataset.classes:
+def _why_not(objective: ValidatedObjective, subset: int, budget: Budget) -> Notice | None:
+    of_classes = [part.objective for part in objective.parts if part.objective.dataset.classes]
+    if not of_classes:
         return absences.no_classes(objective.dataset.task == "survival")
-    if not objective.abilities.has_probabilities:
+    if not all(each.abilities.has_probabilities for each in of_classes):
         return absences.no_probabilities()
     if not subset:
         return absences.none_recommended()

@@ -66,6 +66,10 @@ def findings_of(answer: Answer) -> Findings:
     findings.subsets, findings.verdicts = tables.subsets(answer), tables.verdicts(say)
     findings.overview, findings.credible = tables.overview(answer), tables.credible(answer)
     findings.notes["verdicts"] = notes.meaning_of_loss()
+    if answer.table.dataset.several:
+        findings.targets, findings.by_target = tables.targets(answer), tables.by_target(answer)
+    else:
+        findings.absent |= dict.fromkeys(("targets", "by_target"), absences.one_target())
     if answer.selection.settings.has_costs:
         findings.costs = tables.costs(answer)
     else:

@@ -10,6 +10,7 @@ import pandas as pd
 from lonscope.dataset import LEAST_SHARED, Dataset
 from lonscope.findings import Findings
 from lonscope.fitness.objective import TableObjective
+from lonscope.fitness.validated import ValidatedObjective
 from lonscope.model import to_columns
 from lonscope.runtime.budget import Budget
 from lonscope.wording import absences
@@ -21,28 +22,34 @@ _BACKGROUND, _MOST_CELLS = 100, 5_000_000
 
 
 def curves(
-    objective: TableObjective, subset: int, budget: Budget, shown: Collection[str] | None = None
+    objective: ValidatedObjective, subset: int, budget: Budget, shown: Collection[str] | None = None
 ) -> Findings:
     """From one fit on all rows, which any model can make. Of the ``shown`` features, or all."""
     if not subset or budget.expired:
         why = absences.out_of_time() if subset else absences.none_recommended()
         return Findings(absent={"curves": why})
-    objective = objective.narrowed(to_columns(subset, len(objective.features)))
+    columns = to_columns(subset, len(objective.features))
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            found = [_curves(part.objective.narrowed(columns), shown) for part in objective.parts]
+    except Exception as error:
+        return Findings(absent={"curves": absences.fit_failed(type(error).__name__)})
+    table = pd.concat(found, ignore_index=True)
+    return Findings(curves=table if objective.dataset.several else table.drop(columns="target"))
+
+
+def _curves(objective: TableObjective, shown: Collection[str] | None) -> pd.DataFrame:
     dataset = objective.dataset
     drawn = [j for j, name in enumerate(dataset.features) if shown is None or name in shown]
     points = [(j, row) for j in drawn for row in _shown_rows(dataset, j)]
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            means = _mean_predictions(objective, dataset, np.array(points))
-    except Exception as error:
-        return Findings(absent={"curves": absences.fit_failed(type(error).__name__)})
+    means = _mean_predictions(objective, dataset, np.array(points))
     rows = [
         (dataset.features[j], *_place(dataset, j, row), name, float(mean[output]))
         for (j, row), mean in zip(points, means, strict=True)
         for output, name in shown_outputs(dataset).items()
     ]
     columns = ["feature", "value", "category", "output", "prediction"]
-    return Findings(curves=pd.DataFrame(rows, columns=columns))
+    return pd.DataFrame(rows, columns=columns).assign(target=dataset.target)
 
 
 def _shown_rows(dataset: Dataset, column: int) -> list[int]:

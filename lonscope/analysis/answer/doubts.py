@@ -16,10 +16,14 @@ def doubts(answer: Answer) -> Iterator[Notice]:
     table, scores, settings = answer.table, answer.scores, answer.selection.settings
     if not answer.subset:
         yield cautions.only_noise()
-    elif answer.expected.lead.low <= 0:
+    elif all(each.lead.low <= 0 for each in answer.expected_by_target):
         yield _near_chance(answer)
-    if answer.leaks:
-        yield cautions.possible_leak(table.names(answer.leaks), table.dataset.target)
+    names = [each.target for each in table.dataset.targets]
+    if silent := [name for t, name in enumerate(names) if t not in answer.standard.targets]:
+        yield cautions.without_say(silent)
+    for name, leaks in zip(names, answer.leaks, strict=True):
+        if leaks:
+            yield cautions.possible_leak(table.names(leaks), name)
     yield from map(cautions.worth_in_gaps, table.names(answer.gaps))
     for feature in (j for j in answer.rulings if j in answer.periods):
         yield cautions.part_of_period(table.names([feature])[0], *answer.periods[feature])
@@ -45,6 +49,12 @@ def _of_folds(objective: ValidatedObjective) -> Iterator[Notice]:
         and dataset.times is None
     ):
         yield cautions.fewer_folds(len(folds), asked)
+    for part in objective.parts:
+        yield from _of_classes(part.objective)
+
+
+def _of_classes(objective: ValidatedObjective) -> Iterator[Notice]:
+    dataset, folds = objective.dataset, objective.folds
     if not dataset.classes or objective.is_pooled:
         return
     names, classes = np.array(list(map(str, dataset.classes))), np.arange(len(dataset.classes))
@@ -68,9 +78,14 @@ def _with_rare_labels(answer: Answer) -> list[str]:
 
 def _near_chance(answer: Answer) -> Notice:
     selection, expected = answer.selection, answer.expected
-    evidence = selection.model.sketch.evidence(answer.subset)
+    evidence = selection.models.sketch.evidence(answer.subset)
     has_evidence = evidence > selection.noise * len(answer.subset)
-    is_coarse = selection.objective.metric.counts_classes and has_evidence
+    metrics = (part.objective.metric for part in selection.objective.parts)
+    is_coarse = has_evidence and all(metric.counts_classes for metric in metrics)
     return cautions.near_chance(
-        expected.score.value, expected.chance, expected.lead[:3], answer.standard.best, is_coarse
+        expected.score.value,
+        expected.chance,
+        expected.lead[:3],
+        float(answer.standard.best.mean()),
+        is_coarse,
     )

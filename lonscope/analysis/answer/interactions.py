@@ -40,16 +40,17 @@ def on_table(answer: "Answer") -> Findings:
             first, second = sorted((table.number([each]) for each in features), reverse=True)
             corners = _corners(table.number(answer.subset), (first, second)).items()
             strength = sum(each * answer.scores.score(table.subset(s)) for s, each in corners)
-            if strength * sign > answer.standard.tolerance:
+            if strength * sign > answer.standard.mean_tolerance:
                 strengths[first, second] = strength
     return _findings(strengths, table.dataset.features)
 
 
 def _pairs(answer: "Answer") -> Iterator[tuple[Iterable[int], int]]:
     """Each with the sign that its interaction should have."""
-    for term in answer.selection.model.terms:
-        if term.kind == "pair" and answer.subset.issuperset(term.features):
-            yield term.features, 1
+    terms = (term for model in answer.selection.models.each for term in model.terms)
+    for features in dict.fromkeys(term.features for term in terms if term.kind == "pair"):
+        if answer.subset.issuperset(features):
+            yield features, 1
     swaps = [answer.listing.swaps_of(frozenset([feature])) for feature in sorted(answer.subset)]
     for dropped, added in filter(None, itertools.chain(*itertools.zip_longest(*swaps))):
         if len(dropped | added) == 2:

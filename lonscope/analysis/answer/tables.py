@@ -7,7 +7,8 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from lonscope.selection.answer import Answer
+from lonscope.selection.answer import Answer, Expected
+from lonscope.selection.scoring import Scores
 from lonscope.selection.table import Subset
 from lonscope.wording.phrases import Phrases
 from lonscope.wording.reasons import reason
@@ -90,7 +91,16 @@ def subsets(answer: Answer) -> pd.DataFrame:
     table = _compared(answer, answer.listing.subsets)
     has_costs = answer.selection.settings.has_costs
     table["cheapest"] = table.index == (table.cost.idxmin() if has_costs else -1)
-    return table
+    listed = (differences(answer.scores, each, answer.subset) for each in answer.listing.subsets)
+    return table.join(pd.DataFrame(listed))
+
+
+def differences(scores: Scores, subset: Subset, recommended: Subset) -> dict[str, float]:
+    """A column for each of several targets: a subset's score less the recommended one's."""
+    pairs = zip(
+        scores.table.dataset.several, scores.each(subset) - scores.each(recommended), strict=False
+    )
+    return {f"difference_{each.target}": difference for each, difference in pairs}
 
 
 def costs(answer: Answer) -> pd.DataFrame:
@@ -101,24 +111,57 @@ def costs(answer: Answer) -> pd.DataFrame:
 
 
 def overview(answer: Answer) -> pd.DataFrame:
-    expected, standard = answer.expected, answer.standard
-    row = {
-        "score": answer.scores.score(answer.subset),
+    standard, score = answer.standard, answer.scores.score(answer.subset)
+    figures = score, standard.mean_tolerance, standard.gain.mean()
+    return pd.DataFrame([_overview(answer, answer.expected, *figures)])
+
+
+def targets(answer: Answer) -> pd.DataFrame:
+    standard, scores, rows = answer.standard, answer.scores.each(answer.subset), []
+    for t, (objective, _) in enumerate(answer.selection.objective.parts):
+        dataset, tolerance = objective.dataset, standard.tolerance[t]
+        about = {
+            "target": dataset.target,
+            "task": dataset.named_task,
+            "metric": objective.metric.name,
+        }
+        figures = scores[t], tolerance if t in standard.targets else math.nan, standard.gain[t]
+        rows.append(about | _overview(answer, answer.expected_by_target[t], *figures))
+    return pd.DataFrame(rows)
+
+
+def by_target(answer: Answer) -> pd.DataFrame:
+    table, scored = (
+        answer.table,
+        (j for j in answer.rulings if answer.subset ^ {j} in answer.scores),
+    )
+    rows = [
+        (*table.names([feature]), each.target, *answer.worth(frozenset([feature]), target)[:3])
+        for feature in scored
+        for target, each in enumerate(table.dataset.targets)
+    ]
+    return pd.DataFrame(rows, columns=["feature", "target", *_LOSSES])
+
+
+def _overview(
+    answer: Answer, expected: Expected, score: float, tolerance: float, gain: float
+) -> dict[str, float]:
+    return {
+        "score": score,
         "expected_score": expected.score.value,
         "all_features": expected.all_features.value,
         "chance": expected.chance,
         "rows": expected.rows,
-        "tolerance": standard.tolerance,
+        "tolerance": tolerance,
         "price": answer.selection.choice.price,
         "expected_low": expected.score.low,
         "expected_high": expected.score.high,
         "difference": expected.difference.value,
         "difference_low": expected.difference.low,
         "difference_high": expected.difference.high,
-        "gain": standard.gain,
+        "gain": gain,
         "error_rate": answer.scores.error_rate,
     }
-    return pd.DataFrame([row])
 
 
 def holdout(answer: Answer) -> pd.DataFrame:

@@ -29,6 +29,9 @@ def add_models(
     if not isinstance(objective, TableObjective):
         findings.absent |= dict.fromkeys(MODEL_TABLES, absences.function_has_no_model())
         return Explanations({})
+    if objective.dataset.several:
+        findings.absent |= dict.fromkeys(MODEL_TABLES, absences.several_models())
+        return Explanations({})
     ranked = lon.ranked()
     effort = Effort.of(
         objective, settings, ranked.bits.iloc[0], search.evaluations if search else 0

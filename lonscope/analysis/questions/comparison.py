@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from lonscope.analysis.answer.tables import differences
 from lonscope.selection.engine import Selection
 from lonscope.selection.table import Subset
 
@@ -18,6 +19,7 @@ def compared(selection: Selection, subsets: Sequence[Subset], recommended: Subse
             {"features": table.names(subset), "size": len(subset), "score": scores.score(subset)}
             | {"difference": difference, "low": low, "high": high}
             | ({"cost": selection.costs.total(subset)} if selection.settings.has_costs else {})
+            | differences(scores, subset, recommended)
             | {"bits": table.bits(subset)}
         )
     return pd.DataFrame(rows)

@@ -1,7 +1,6 @@
 """The recommended model's curves, one small panel for each feature."""
 
-import math
-
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
@@ -17,34 +16,58 @@ _HEIGHT, _BETWEEN, _LEFT, _GAP = 1.1, 0.85, 0.6, 0.2
 
 
 def curves(results: Results) -> Plot:
+    """Each of several targets has rows of panels of its own, with their own scale."""
     table = results.findings.tables()["curves"].astype({"value": float, "prediction": float})
-    spans = table.groupby(["feature", "output"], sort=False).prediction.agg(
-        lambda p: p.max() - p.min()
-    )
-    features = spans.groupby("feature").max().sort_values(ascending=False).index
-    shown, names = features[:_MOST_PANELS], short_names(results.lon.features, 24)
     colours = dict(zip(table.output.unique(), canvas.OUTPUT_COLOURS, strict=False))
-    top = 0.45
-    whole = top + math.ceil(len(shown) / _ACROSS) * (_HEIGHT + _BETWEEN)
+    parts = [part for _, part in table.groupby(table.get("target", 0 * table.index), sort=False)]
+    ranked = [(part, _by_span(part)) for part in parts]
+    drawn = [(part, features) for part, features in ranked if part.output.isin(colours).all()]
+    most, rows = _ACROSS * max(_MOST_PANELS // _ACROSS // len(drawn), 1), []
+    for part, features in drawn:
+        rows += [
+            (part, features[at : at + _ACROSS]) for at in range(0, len(features[:most]), _ACROSS)
+        ]
+    top, names = 0.45, short_names(results.lon.features, 24)
+    whole = top + len(rows) * (_HEIGHT + _BETWEEN)
     figure, width = Plot(figsize=(canvas.WIDTH, whole)), (canvas.WIDTH - _LEFT) / _ACROSS
-    low, high = table.prediction.min(), table.prediction.max()
-    margin = (high - low) / 15 or 1
-    for place, feature in enumerate(shown):
-        row, column = divmod(place, _ACROSS)
-        left = _LEFT + column * width
-        bottom = whole - top - row * (_HEIGHT + _BETWEEN) - _HEIGHT - 0.1
-        box = left / canvas.WIDTH, bottom / whole, (width - _GAP) / canvas.WIDTH, _HEIGHT / whole
-        axes = figure.add_axes(box, ylim=(low - margin, high + margin))
-        axes.set_title(names[feature], fontsize=8.5, pad=4)
-        axes.yaxis.set_major_locator(MaxNLocator(4))
-        axes.tick_params(labelsize=7.5, labelleft=not column, left=False)
-        axes.grid(axis="y")
-        _draw(axes, table[table.feature == feature], colours)
-    for output, label in short_names(tuple(colours), 36).items():
+    for row, (part, features) in enumerate(rows):
+        low, high = part.prediction.min(), part.prediction.max()
+        margin, bottom = (
+            (high - low) / 15 or 1,
+            whole - top - row * (_HEIGHT + _BETWEEN) - _HEIGHT - 0.1,
+        )
+        for column, feature in enumerate(features):
+            left = _LEFT + column * width
+            box = (
+                left / canvas.WIDTH,
+                bottom / whole,
+                (width - _GAP) / canvas.WIDTH,
+                _HEIGHT / whole,
+            )
+            axes = figure.add_axes(box, ylim=(low - margin, high + margin))
+            axes.set_title(names[feature], fontsize=8.5, pad=4)
+            axes.yaxis.set_major_locator(MaxNLocator(4))
+            axes.tick_params(labelsize=7.5, labelleft=not column, left=False)
+            axes.grid(axis="y")
+            _draw(axes, part[part.feature == feature], colours)
+    shown = tuple(output for part, _ in drawn for output in part.output.unique())
+    for output, label in short_names(shown, 36).items():
         axes.plot([], [], color=colours[output], label=label)
     canvas.key(figure)
-    canvas.footnote(figure, len(shown), len(features), "features, those that move it most")
+    counts = (sum(len(features) for _, features in each) for each in (rows, ranked))
+    what = (
+        "features, those that move it most"
+        if len(parts) == 1
+        else "panels, the steepest of each target"
+    )
+    canvas.footnote(figure, next(counts), next(counts), what)
     return figure
+
+
+def _by_span(table: pd.DataFrame) -> list[str]:
+    """The features, those that move a prediction most first."""
+    spans = table.groupby(["feature", "output"], sort=False).prediction.agg(np.ptp)
+    return spans.groupby("feature").max().sort_values(ascending=False).index.tolist()
 
 
 def _draw(axes: Axes, points: pd.DataFrame, colours: dict[str, str]) -> None:

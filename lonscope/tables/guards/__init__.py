@@ -26,14 +26,15 @@ def guarded(
     whole, kept, trust = dataset, np.arange(len(dataset.y)), how.trust or ()
     assert whole.positions is not None
     places = kept.copy()
-    if "cells" not in trust and (coded := cells.coded_targets(dataset, clues.rows, warnings)).any():
+    if "cells" not in trust:
+        dataset, coded = cells.without_coded_targets(dataset, clues.rows, warnings)
         kept, places = kept[~coded], np.where(coded, -1, (~coded).cumsum() - 1)
-        dataset = dataset.take(kept)
+        dataset = dataset.take(kept) if coded.any() else dataset
     if "copies" not in trust:
         compared = [j for j, name in enumerate(dataset.features) if name not in labelling]
         dataset, places[kept] = copies.without_copies(dataset, compared, clues.rows[kept], warnings)
         kept = kept[np.unique(places[kept], return_index=True)[1]]
-    if dataset is not whole:
+    if len(dataset.y) < len(whole.y):
         dataset = replace(
             dataset, places=places, weightless=whole.weightless, positions=whole.positions[kept]
         )

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from lonscope.dataset import Dataset
+from lonscope.dataset import Dataset, Target
 from lonscope.notices import Notice
 from lonscope.tables.guards import codes, far
 from lonscope.tables.messages import few
@@ -18,14 +18,20 @@ _MOST_FAR, _SHARE = 4, 1 / 1000
 _RATE, _BESIDE_A_QUANTITY = 0.02, 0.5
 
 
-def coded_targets(dataset: Dataset, rows: pd.Index, warnings: list[Notice]) -> np.ndarray:
-    """Which rows have a code for their target."""
-    y = _as_written(dataset, dataset.y)
-    found = [] if dataset.classes else codes.codes_in(y)
-    if (is_coded := np.isin(y, found)).any():
-        first = is_coded.argmax()
-        warnings.append(reading.coded_targets(is_coded.sum(), rows[first], y[first]))
-    return is_coded
+def without_coded_targets(
+    dataset: Dataset, rows: pd.Index, warnings: list[Notice]
+) -> tuple[Dataset, np.ndarray]:
+    """Return the dataset with gaps for its targets' codes, and which rows have no target left."""
+    values, has_codes = [], False
+    for target in dataset.targets:
+        y = _as_written(target)
+        is_coded = np.isin(y, [] if target.classes else codes.codes_in(y))
+        values.append(np.where(is_coded, np.nan, target.y) if is_coded.any() else target.y)
+        if is_coded.any():
+            first, has_codes = is_coded.argmax(), True
+            warnings.append(reading.coded_targets(is_coded.sum(), rows[first], y[first]))
+    is_left_out = np.logical_and.reduce(np.isnan(values))
+    return dataset.with_values(values) if has_codes else dataset, is_left_out
 
 
 def bounded(dataset: Dataset, rows: pd.Index, warnings: list[Notice]) -> Dataset:
@@ -35,8 +41,7 @@ def bounded(dataset: Dataset, rows: pd.Index, warnings: list[Notice]) -> Dataset
     has_code = codes.may_be_codes(low) | codes.may_be_codes(high)
     suspects = (has_code | far.may_have_far(matrix, most)) & ~np.array(dataset.categorical)
     changed, coded, moved = {}, list[tuple[str, float]](), dict[str, float]()
-    y, is_extreme = dataset.y, np.zeros(len(rows), bool)
-    rate = _BESIDE_A_QUANTITY if dataset.task == "regression" else _RATE
+    is_extreme = np.zeros(len(rows), bool)
 
     def pulled_in(name: str, cells: np.ndarray, limits: tuple[float, float]) -> np.ndarray:
         nearest = np.where(is_extreme, cells, cells.clip(*limits))
@@ -44,10 +49,15 @@ def bounded(dataset: Dataset, rows: pd.Index, warnings: list[Notice]) -> Dataset
             moved[f"row {rows[row]} of {name!r}"] = cells[row]
         return nearest
 
-    if dataset.task == "regression":
-        y = pulled_in(dataset.target, y, far.limits(y, _MOST_FAR, _RATE))
-        # Where the target goes furthest too, it bears a far feature out.
-        is_extreme = ((y == y.min()) | (y == y.max())) & ~pd.Index(y).duplicated(keep=False)
+    values = [each.y for each in dataset.targets]
+    quantities = {j: each for j, each in enumerate(dataset.targets) if each.task == "regression"}
+    for j, each in quantities.items():
+        values[j] = pulled_in(each.target, each.y, far.limits(each.y, _MOST_FAR, _RATE))
+    # Where a target goes furthest too, it bears a far feature out.
+    for y in map(values.__getitem__, quantities):
+        is_end = (y == np.nanmin(y)) | (y == np.nanmax(y))
+        is_extreme |= is_end & ~pd.Index(y).duplicated(keep=False)
+    rate = _BESIDE_A_QUANTITY if quantities else _RATE
     for column in np.flatnonzero(suspects).tolist():
         name, cells = dataset.features[column], matrix[:, column]
         if has_code[column] and (found := codes.codes_in(cells)):
@@ -65,14 +75,13 @@ def bounded(dataset: Dataset, rows: pd.Index, warnings: list[Notice]) -> Dataset
     frame = dataset.frame.copy(deep=False)
     for name, cells in changed.items():
         frame[name] = cells
-    return replace(
-        dataset, frame=frame, y=y, notation=replace(dataset.notation, codes=tuple(coded))
-    )
+    notation = replace(dataset.notation, codes=tuple(coded))
+    return replace(dataset.with_values(values), frame=frame, notation=notation)
 
 
-def _as_written(dataset: Dataset, y: np.ndarray) -> np.ndarray:
-    inverse = {"log": np.exp, "log1p": np.expm1}.get(dataset.log_target or "")
-    return inverse(y).round(6) if inverse else y
+def _as_written(target: Target) -> np.ndarray:
+    inverse = {"log": np.exp, "log1p": np.expm1}.get(target.log_target or "")
+    return inverse(target.y).round(6) if inverse else target.y
 
 
 def _typed_like(values: np.ndarray, column: pd.Series) -> pd.Series:

@@ -27,7 +27,9 @@ def without_copies(
     Copies agree in the target and in the ``compared`` features. ``rows`` are the rows' numbers.
     """
     features, own = [dataset.matrix[:, column] for column in compared], np.arange(len(dataset.y))
-    outcome = [each for each in (dataset.y, dataset.events) if each is not None]
+    outcome = [
+        cells for each in dataset.targets for cells in (each.y, each.events) if cells is not None
+    ]
     looks = features[:_FIRST_LOOK] + outcome, features + outcome
     if not features or not all(
         _matter(pd.Index(_keys(each)).duplicated(), dataset) for each in looks
@@ -47,12 +49,11 @@ def without_copies(
 
 def _matter(is_copy: np.ndarray, dataset: Dataset) -> bool:
     """A few cannot move a score, and are as likely a coincidence that the test did not foresee."""
-    strata = dataset.y if dataset.classes else dataset.events
-    if (
-        strata is not None
-        and (np.bincount(strata, is_copy) > _OF_A_CLASS * np.bincount(strata)).any()
-    ):
-        return True
+    for target in dataset.targets:
+        if (labels := target.y if target.classes else target.events) is not None:
+            strata = np.nan_to_num(labels + 1.0).astype(int)
+            if (np.bincount(strata, is_copy) > _OF_A_CLASS * np.bincount(strata)).any():
+                return True
     return bool(is_copy.mean() > _OF_ALL)
 
 

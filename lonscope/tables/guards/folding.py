@@ -37,7 +37,7 @@ def with_groups_and_times(
     if found.groups is not None and found.times is not None and _last(found.groups, found.times):
         if names and clock:
             raise InputError(
-                f"Rows repeat by {names[0]!r}, and {dataset.target!r} follows itself in the order "
+                f"Rows repeat by {names[0]!r}, and {clock[2]!r} follows itself in the order "
                 f"of {clock[0]!r}. Folds cannot respect both. Pass {option('time', clock[0])} to "
                 f"predict later rows, or {option('group', names[0])} to predict those of a new one."
             )
@@ -45,7 +45,7 @@ def with_groups_and_times(
     if names:
         warnings.append(reading.grouped_by(few(list(map(repr, names)))))
     if clock:
-        warnings.append(reading.ordered_by(clock[0], dataset.target))
+        warnings.append(reading.ordered_by(clock[0], clock[2]))
     return found
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from lonscope.dataset import Dataset
+from lonscope.dataset import Dataset, Target
 from lonscope.tables.cells import dates
 
 #: Such a date is a person's age, and not the time of a row.
@@ -21,26 +21,27 @@ _LEAST, _SHUFFLES, _PAIRS = 0.1, 999, 10_000
 
 def followed(
     dataset: Dataset, dated: Mapping[str, pd.Series], date_order: str | None
-) -> tuple[str, np.ndarray] | None:
-    """Return the column in whose order the target follows itself most, and the rows' ranks in it.
+) -> tuple[str, np.ndarray, str] | None:
+    """Return the column in whose order a target follows itself most, its ranks, and that target.
 
     Rows without a date come first. Times to an event are passed over, since a late start cuts them
     short by design.
     """
-    if dataset.events is not None:
-        return None
     found = [
-        (_autocorrelation(dataset, days), name, days)
+        (_autocorrelation(target, dataset.groups, days), name, days, target.target)
         for name, cells in sorted(dated.items())
         if not _BIRTH.search(name)
         for days in _readings(cells, date_order)
+        for target in dataset.targets
+        if target.events is None
     ]
-    correlation, name, days = max(found, key=itemgetter(0), default=(0, "", np.empty(0)))
+    correlation, name, days, which = max(found, key=itemgetter(0), default=(0, "", np.empty(0), ""))
     if not correlation:
         return None
     if not all(np.array_equal(days, each[2], equal_nan=True) for each in found if each[1] == name):
         dates.to_days(dated[name], date_order)  # asks whether the day or the month comes first
-    return name, pd.factorize(np.nan_to_num(days, nan=-np.inf), sort=True)[0].astype(np.int64)
+    ranks = pd.factorize(np.nan_to_num(days, nan=-np.inf), sort=True)[0].astype(np.int64)
+    return name, ranks, which
 
 
 def _readings(cells: pd.Series, order: str | None) -> list[np.ndarray]:
@@ -49,25 +50,25 @@ def _readings(cells: pd.Series, order: str | None) -> list[np.ndarray]:
     return [days.to_numpy(float, na_value=np.nan) for days in found]
 
 
-def _autocorrelation(dataset: Dataset, days: np.ndarray) -> float:
+def _autocorrelation(target: Target, groups: np.ndarray | None, days: np.ndarray) -> float:
     """1 less the distance between neighbours in time over that between any two; 0 if unclear.
 
     The distance is the square of that of the target's ranks, or 1 for different classes. Rows of
     one time are shuffled, as a file may sort them by the target. Neighbours in one group do not
     count, since the group's folds keep them together.
     """
-    random, known = np.random.default_rng(0), np.flatnonzero(~np.isnan(days))
-    if len(known) < _KNOWN * len(days) or len(np.unique(days[known])) < _LEAST_TIMES:
+    random, known = np.random.default_rng(0), np.flatnonzero(~np.isnan(days + target.y))
+    if len(known) < _KNOWN * len(target.rows) or len(np.unique(days[known])) < _LEAST_TIMES:
         return 0
     rows = known[np.lexsort((random.random(len(known)), days[known]))]
     pairs = np.array([rows[:-1], rows[1:]])
-    if dataset.groups is not None:
-        pairs = pairs[:, dataset.groups[pairs[0]] != dataset.groups[pairs[1]]]
-    values = dataset.y if dataset.classes else pd.Series(dataset.y).rank().to_numpy()
+    if groups is not None:
+        pairs = pairs[:, groups[pairs[0]] != groups[pairs[1]]]
+    values = target.y if target.classes else pd.Series(target.y).rank().to_numpy()
     earlier, later = values[pairs[:, :: pairs.shape[1] // _PAIRS + 1]]
 
     def distance(others: np.ndarray) -> float:
-        return float((earlier != others if dataset.classes else (earlier - others) ** 2).sum())
+        return float((earlier != others if target.classes else (earlier - others) ** 2).sum())
 
     own, shuffled = distance(later), 0.0
     for _ in range(_SHUFFLES):
