@@ -12,11 +12,15 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 import pandas as pd
 
+from lonscope import matrices
+from lonscope.errors import InputError
 from lonscope.notices import Notice
 
 Task = Literal["classification", "regression", "survival", "several"]
 #: A feature's label that fewer rows share could point to one of them, so no output names it.
 LEAST_SHARED = 5
+#: Of a dense table.
+MAX_CELLS = 500_000_000
 _BY_ROW = ("y", "groups", "times", "weights", "events")
 #: How much of a frame is copied at a time: few enough cells for the processor's cache, but enough
 #: rows to be worth a call into pandas.
@@ -141,14 +145,14 @@ class Dataset:
             part = replace(self if is_whole else self.take(rows), several=(), **own._asdict())
             vars(part)["column_order"] = self.column_order
             if is_whole:
-                vars(part)["matrix"] = self.matrix
+                vars(part)["cells"] = self.cells
             found.append((rows, part))
         return found
 
     @cached_property
     def column_order(self) -> list[int]:
         """The columns by their content, so that no result depends on how the user put them."""
-        digests = [hashlib.sha1(cells.tobytes()).digest() for cells in self.matrix.T]
+        digests = [hashlib.sha1(cells.tobytes()).digest() for cells in matrices.columns(self.cells)]
         return sorted(range(len(digests)), key=lambda j: (digests[j], self.features[j]))
 
     @cached_property
@@ -161,11 +165,45 @@ class Dataset:
         return np.asarray(self.classes)[self.y] if self.classes else self.y
 
     @cached_property
+    def is_sparse(self) -> bool:
+        return any(map(matrices.is_sparse_type, self.frame.dtypes.tolist()))
+
+    @cached_property
+    def gapped(self) -> list[int]:
+        """The positions of the features that have a missing cell."""
+        if isinstance(cells := self.cells, np.ndarray):
+            return np.flatnonzero(np.isnan(cells.min(axis=0, initial=0))).tolist()
+        return np.flatnonzero(np.isnan(cells.sum(axis=0))).tolist()
+
+    @cached_property
     def matrix(self) -> np.ndarray:
+        """The ``cells``, for what needs them dense."""
+        if self.is_sparse:
+            self.require_room()
+        return matrices.dense(self.cells)
+
+    def require_room(self) -> None:
+        """Refuse to make the table dense, if that is beyond the limit."""
+        if (count := self.frame.size) > MAX_CELLS:
+            raise InputError(
+                f"This model needs the sparse table dense, as {count:,} cells, and the limit is "
+                f"{MAX_CELLS:,}. Use the default model of select, or one that takes sparse input."
+            )
+
+    @cached_property
+    def cells(self) -> matrices.Matrix:
         """Rows by features as float64: a category is its code, and a missing cell is NaN.
 
-        It may share its memory with ``frame``, so it is not to be changed.
+        It is sparse if any column of ``frame`` is. Else it may share its memory with that, so it is
+        not to be changed.
         """
+        if self.is_sparse:
+            pairs = zip(self.frame.items(), self.categorical, strict=True)
+            columns = (
+                cells.array if matrices.is_sparse_type(cells.dtype) else _coded(cells, is_category)
+                for (_, cells), is_category in pairs
+            )
+            return matrices.compressed(columns, len(self.y))
         if self._is_float64:
             matrix = np.asfortranarray(self.frame.to_numpy()).view()
             # numba would compile each kernel again for the read-only view that pandas gives.
@@ -174,13 +212,11 @@ class Dataset:
             return matrix
         matrix, plain = np.empty(self.frame.shape, order="F"), []
         for position, dtype in enumerate(self.frame.dtypes.tolist()):
-            if self.categorical[position]:
-                codes = pd.Categorical(self.frame.iloc[:, position]).codes
-                matrix[:, position] = np.where(codes < 0, np.nan, codes)
-            elif isinstance(dtype, np.dtype) and dtype.kind in "fiu":
+            is_category = self.categorical[position]
+            if isinstance(dtype, np.dtype) and dtype.kind in "fiu" and not is_category:
                 plain.append(position)
             else:
-                matrix[:, position] = self.frame.iloc[:, position].to_numpy(float, na_value=np.nan)
+                matrix[:, position] = _coded(self.frame.iloc[:, position], is_category)
         copy_columns(self.frame, plain, matrix, plain)
         return matrix
 
@@ -194,7 +230,9 @@ class Dataset:
         digest = hashlib.sha256(json.dumps([self.features, self.categorical, self.task]).encode())
         targets = [values for each in self.several for values in (each.y, each.events)]
         digest.update("".join(each.task for each in self.several).encode())
-        for values in chain(self.matrix.T, (self.y, self.groups, self.times), targets):
+        for values in chain(
+            matrices.columns(self.cells), (self.y, self.groups, self.times), targets
+        ):
             if values is not None:
                 # One spelling for every NaN and for both zeros.
                 spelled = np.where(np.isnan(values), np.inf, values + 0.0)
@@ -255,13 +293,15 @@ class Dataset:
         """Each column's middle number or commonest category, in the column's own type."""
         row = {}
         for name, is_category, cells in zip(
-            self.features, self.categorical, self.matrix.T, strict=True
+            self.features, self.categorical, matrices.columns(self.cells), strict=True
         ):
             values, first, counts = np.unique(cells, return_index=True, return_counts=True)
             counts[np.isnan(values)] = 0
             middle = counts.cumsum().searchsorted(counts.sum() / 2)
             row[name] = self.frame[name].iloc[[first[counts.argmax() if is_category else middle]]]
-        return pd.DataFrame({name: cell.set_axis([0]) for name, cell in row.items()})
+        return matrices.dense_frame(
+            pd.DataFrame({name: cell.set_axis([0]) for name, cell in row.items()})
+        )
 
     def summary(self) -> dict[str, Any]:
         """The ``data`` object of ``summary.json``."""
@@ -275,7 +315,15 @@ class Dataset:
 
     def __getstate__(self) -> dict[str, Any]:
         # A matrix that is a view of the frame would come back as a second copy.
-        return {k: v for k, v in vars(self).items() if k != "matrix" or not self._is_float64}
+        views = {"matrix", "cells"} if self._is_float64 else {"matrix"}
+        return {name: value for name, value in vars(self).items() if name not in views}
+
+
+def _coded(cells: pd.Series, is_category: bool) -> np.ndarray:
+    if not is_category:
+        return cells.to_numpy(float, na_value=np.nan)
+    codes = pd.Categorical(cells).codes
+    return np.where(codes < 0, np.nan, codes)
 
 
 def copy_columns(

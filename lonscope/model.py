@@ -26,7 +26,10 @@ def to_bits(subset: int, n_features: int) -> str:
 
 def to_subset(columns: Iterable[int], n_features: int) -> int:
     """The subset that holds the features at these positions."""
-    return sum(1 << (n_features - 1 - int(column)) for column in set(columns))
+    bits = bytearray(b"0" * (n_features + 1))
+    for column in columns:
+        bits[column + 1] = ord("1")
+    return int(bits, 2)
 
 
 def to_columns(subset: int, n_features: int) -> list[int]:

@@ -52,7 +52,7 @@ def predict(
     else:
         output.print_rows(table, format or "csv")
     used = ", ".join(map(repr, model.feature_names_in_)) or "no feature"
-    progress.say(f"Predicted {counted(len(rows.matrix), 'row')} from {used}.")
+    progress.say(f"Predicted {counted(len(rows.written), 'row')} from {used}.")
 
 
 def _predictions(

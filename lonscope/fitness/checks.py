@@ -78,8 +78,7 @@ def _subsets(objective: ValidatedObjective) -> list[int]:
     """
     dataset, settings, count = objective.dataset, objective.settings, len(objective.features)
     kept = [column for column, name in enumerate(dataset.features) if name in settings.keep]
-    gapped = np.flatnonzero(dataset.frame.isna().any())
-    awkward = [*np.flatnonzero(dataset.categorical)[:1], *gapped[:1]]
+    awkward = [*np.flatnonzero(dataset.categorical)[:1], *dataset.gapped[:1]]
     ordered = list(dict.fromkeys([*kept, *awkward, *range(count)]))
     spread = np.linspace(0, count - 1, min(count, 5), dtype=int)
     choices = [ordered, *(list(dict.fromkeys([*kept, *awkward, column])) for column in spread)]
@@ -92,7 +91,7 @@ def _sample(objective: ValidatedObjective) -> np.ndarray:
     shuffled = np.random.default_rng(0).permutation(train)
     strata = strata_of(dataset)[shuffled]
     of_strata = [shuffled[strata == stratum][:10] for stratum in np.unique(strata)]
-    with_gaps = [np.flatnonzero(column.isna())[:1] for _, column in dataset.frame.items()]
+    with_gaps = [np.flatnonzero(dataset.frame.iloc[:, j].isna())[:1] for j in dataset.gapped]
     return np.unique(np.concatenate([shuffled[:_ROWS], *of_strata, *with_gaps]))
 
 

@@ -209,13 +209,15 @@ class Metric:
     def _through_scorer(
         self, dataset: Dataset, rows: np.ndarray, predictions: np.ndarray, chosen: np.ndarray | None
     ) -> float:
+        # Only a scorer of the user's own may look at the features.
+        inputs = dataset.frame.iloc[rows] if self.scorer else np.empty((len(rows), 0))
         if not dataset.classes:
-            return self.of_model(_Values(predictions), dataset.frame.iloc[rows], dataset, rows)
+            return self.of_model(_Values(predictions), inputs, dataset, rows)
         labels = np.asarray(dataset.classes) if self.scorer else np.arange(len(dataset.classes))
         chosen = predictions.argmax(axis=1) if chosen is None else chosen
         order = np.argsort(labels)
         answers = _Classes(labels[order], labels[chosen], predictions[:, order])
-        return self.of_model(answers, dataset.frame.iloc[rows], dataset, rows)
+        return self.of_model(answers, inputs, dataset, rows)
 
 
 def change_of_task(task: Task, wanted: Task) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 from lonscope.dataset import Dataset, Task
 from lonscope.fitness import checks
 from lonscope.fitness.estimator import EstimatorObjective
-from lonscope.fitness.estimator.anatomy import task_of_estimator
+from lonscope.fitness.estimator.anatomy import takes_sparse, task_of_estimator
 from lonscope.fitness.estimator.configuration import configured, imported, require_task
 from lonscope.fitness.estimator.narrowing import name_columns, references
 from lonscope.fitness.folds import draw
@@ -68,6 +68,8 @@ def _of_object(
     """A user's estimator, on their own columns unless it cannot take their text or gaps."""
     settings = replace(settings, scale=False)
     name_columns(model, dataset.features)
+    if dataset.is_sparse and takes_sparse(model) and not any(references(model)):
+        return checks.passed(EstimatorObjective(dataset, folds, settings, model, encode=True))
     candidates = [EstimatorObjective(dataset, folds, settings, model, encode=False)]
     has_categories = any(dataset.categorical)
     # Encoding drops the columns' names, and one-hot columns move their positions.
@@ -75,6 +77,6 @@ def _of_object(
         each.can_follow(model) and not (each.is_by_name or has_categories)
         for each in references(model)
     )
-    if survives and (has_categories or dataset.frame.isna().any(axis=None)):
+    if survives and (has_categories or dataset.gapped):
         candidates.append(EstimatorObjective(dataset, folds, settings, model, encode=True))
     return checks.passed(*candidates)

@@ -19,6 +19,7 @@ from lonscope.fitness.objective import Folds, TableObjective
 from lonscope.fitness.pipeline import prepared
 from lonscope.fitness.pooling import pseudo_values
 from lonscope.fitness.weighting import fit_weighted
+from lonscope.matrices import rows_of
 from lonscope.model import to_columns
 from lonscope.settings import Settings
 
@@ -191,10 +192,10 @@ class ValidatedObjective(TableObjective):
         else:
             target = dataset.y if isinstance(model, DummyRegressor) else scikit_target(dataset)
         weights = None if dataset.weights is None else dataset.weights[train]
-        train_input = inputs.take(train, axis=0)
+        train_input = rows_of(inputs, train)
         with warnings.catch_warnings(action="ignore"):
             fit_weighted(model, train_input, target[train], weights)
-        return model, train_input, inputs.take(test, axis=0)
+        return model, train_input, rows_of(inputs, test)
 
     def _constant_model(self) -> tuple[Any, Any]:
         model = DummyClassifier() if self.dataset.classes else DummyRegressor()

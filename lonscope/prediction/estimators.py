@@ -140,6 +140,7 @@ def _encoded(encoder: Encoder, model: Any) -> Data:
     if hasattr(encoder, "medians_"):
         codes = [np.where(seen == GAP, -1, seen) for seen in encoder.categories_]
         data |= {"medians": encoder.medians_, "codes": codes}
+        data |= {"sparse": True} if encoder.is_sparse_ else {}
         if encoder.scaler_ is not None:
             data |= {"centres": encoder.scaler_.mean_, "spreads": encoder.scaler_.scale_}
     return plain(data) | {"model": _linear(model) or as_data(model)}
@@ -151,6 +152,7 @@ def _encoded_from(data: Data) -> Pipeline:
     pipeline = prepared(model, data["categorical"], data["scale"])
     if "medians" in data:
         encoder = pipeline[0]
+        encoder.is_sparse_ = data.get("sparse", False)
         encoder.medians_, encoder.scaler_ = np.array(data["medians"], float), None
         encoder.categories_ = [np.where(np.less(seen, 0), GAP, seen) for seen in data["codes"]]
         if "centres" in data:

@@ -8,7 +8,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
+from lonscope import matrices
 from lonscope.runtime.plain import plain
 from lonscope.settings import Reading
 from lonscope.tables.features import Category, Date, Feature, Number
@@ -40,9 +42,9 @@ class Inputs:
         return rows
 
     def of(self, rows: NewRows) -> Any:
-        matrix = rows.matrix.copy()
-        for feature, values in zip(self.features, matrix.T, strict=True):
-            values[:] = feature.bounded(values)
+        pairs = zip(self.features, matrices.columns(rows.matrix), strict=True)
+        is_sparse = self.is_encoded and sparse.issparse(rows.matrix)
+        matrix = matrices.joined((f.bounded(v) for f, v in pairs), rows.matrix.shape, is_sparse)
         if self.is_encoded:
             return matrix
         columns = {}

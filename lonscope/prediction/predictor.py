@@ -43,7 +43,7 @@ class Predictor(BaseEstimator):
         As in a study, rows of weight 0 and rows without a target are left out.
         """
         rows = self.inputs.read(X)
-        used, y, weights = _usable(len(rows.matrix), y, sample_weight)
+        used, y, weights = _usable(len(rows.written), y, sample_weight)
         inputs = self.inputs.of(replace(rows, written=rows.written[used], matrix=rows.matrix[used]))
         return self.holding(fit_weighted(fresh(self.estimator), inputs, self._target(y), weights))
 
@@ -63,10 +63,10 @@ class Predictor(BaseEstimator):
     def _answers(self, method: str, X: Any) -> np.ndarray:
         check_is_fitted(self)
         rows = X if isinstance(X, NewRows) else self.inputs.read(X)
-        if not len(rows.matrix):
+        if not len(rows.written):
             return self._answers(method, typical_rows(self.inputs.features))[:0]
         inputs, answer = self.inputs.of(rows), getattr(self.estimator_, method)
-        starts = range(0, len(inputs), _BATCH)
+        starts = range(0, len(rows.written), _BATCH)
         return np.concatenate([answer(inputs[start : start + _BATCH]) for start in starts])
 
     def __getstate__(self) -> dict[str, Any]:

@@ -1,23 +1,17 @@
 """The columns that stand for one feature: its line, its gap or its levels, and its cosines."""
 
-from collections.abc import Sequence
-from threading import Lock
 from typing import NamedTuple
 
 import numpy as np
-from cachetools import LRUCache
 
 from lonscope.dataset import LEAST_SHARED
 from lonscope.fitness.compiling import kernel
 from lonscope.selection.constants import COSINES, KNOTS, ROWS_A_COSINE, SMOOTH
 
 #: In standard deviations: a new cell that lies further out would overflow.
-_FARTHEST = 1e9
+FARTHEST = 1e9
 #: The code of a missing category, and that of the pool of all without a column of their own.
 GAP, POOL = -1, -2
-#: The bytes of encoded columns that one set of rows keeps.
-_ROOM = 1e8
-_KEEPING = Lock()
 
 
 class Columns(NamedTuple):
@@ -45,6 +39,11 @@ class Categories(NamedTuple):
     codes: np.ndarray
     shares: np.ndarray
 
+    @property
+    def widths(self) -> tuple[int, int]:
+        """How many columns its line has, and how many its levels."""
+        return 0, len(self.codes)
+
     def columns(self, cells: np.ndarray) -> Columns:
         is_level = np.nan_to_num(cells, nan=GAP) == self.codes[:, None]
         is_level[self.codes == POOL] = ~is_level.any(axis=0)
@@ -61,6 +60,10 @@ class Numbers(NamedTuple):
     knots: np.ndarray
     phases: np.ndarray
     cosine_means: np.ndarray
+
+    @property
+    def widths(self) -> tuple[int, int]:
+        return int(self.spread > 0), int(0 < self.gaps < 1)
 
     def columns(self, cells: np.ndarray) -> Columns:
         return Columns(*_encoded(cells, *self))
@@ -85,79 +88,9 @@ def basis_of(cells: np.ndarray, categorical: bool, pools: bool = True) -> Basis:
     return Categories(codes[order], (counts[order] / len(cells)).astype(np.float32))
 
 
-class Encoding:
-    """Some rows of a matrix as each feature's ``Columns``, which it gives when it is called.
-
-    Feature j is the matrix's column ``columns[j]``. The first rows set each feature's basis, which
-    ``of`` then applies to other rows. A linear model has every category, and so ``pools`` none.
-    """
-
-    def __init__(
-        self,
-        matrix: np.ndarray,
-        categorical: Sequence[bool],
-        columns: Sequence[int],
-        rows: np.ndarray,
-        pools: bool = True,
-        training: "Encoding | None" = None,
-    ) -> None:
-        self.matrix, self.categorical, self.columns, self.rows = matrix, categorical, columns, rows
-        self.pools, self._training, self._bases = pools, training, dict[int, Basis]()
-        self.forget()
-
-    def __call__(self, feature: int) -> Columns:
-        # Not ``cachedmethod``, which builds a wrapper at each call of a special method.
-        with _KEEPING:
-            columns = self._recent.get(feature)
-        if columns is None:
-            columns = self.basis(feature).columns(self.cells(feature))
-            with _KEEPING:
-                self._recent[feature] = columns
-        return columns
-
-    def of(self, rows: np.ndarray) -> "Encoding":
-        return Encoding(self.matrix, self.categorical, self.columns, rows, self.pools, self)
-
-    def basis(self, feature: int) -> Basis:
-        if self._training:
-            return self._training.basis(feature)
-        if feature not in self._bases:
-            is_category = self.categorical[self.columns[feature]]
-            self._bases[feature] = basis_of(self.cells(feature), is_category, self.pools)
-        return self._bases[feature]
-
-    def cells(self, feature: int) -> np.ndarray:
-        return self.matrix[:, self.columns[feature]][self.rows]
-
-    def outlines(self) -> tuple[np.ndarray, np.ndarray]:
-        """For all features at once: the line, and all but the last of the smooth columns.
-
-        Returns those by features by rows, with zeros for a column that is lacking; and by feature,
-        how many columns its line, its levels and those of its cosines have.
-        """
-        out = np.zeros((SMOOTH, len(self.columns), len(self.rows)), np.float32)
-        widths = np.zeros((len(self.columns), 3), np.int64)
-        is_category = np.array(self.categorical, bool)[self.columns]
-        numbers = np.flatnonzero(~is_category)
-        for part in np.array_split(numbers, int(8 * len(numbers) * len(self.rows) / _ROOM) + 1):
-            cells = self.matrix.T[np.ix_(np.array(self.columns, int)[part], self.rows)]
-            _outline(cells, np.sort(cells), part, KNOTS, ROWS_A_COSINE, out, widths)
-        for feature in np.flatnonzero(is_category).tolist():
-            levels = self(feature).levels
-            out[1 : 1 + len(levels), feature], widths[feature, 1] = (
-                levels[: SMOOTH - 1],
-                len(levels),
-            )
-        return out, widths
-
-    def forget(self) -> None:
-        """Free the columns that are kept."""
-        self._recent: LRUCache[int, Columns] = LRUCache(_ROOM, _bytes)
-
-
-def _bytes(columns: Columns) -> float:
-    """At most half the room, so that the two features of a product are both kept."""
-    return min(sum(part.nbytes for part in columns), _ROOM / 2)
+def outline(cells: np.ndarray, features: np.ndarray, out: np.ndarray, widths: np.ndarray) -> None:
+    """Fill in ``Encoding.outlines`` at these features, whose ``cells`` are numbers by rows."""
+    _outline(cells, np.sort(cells), features, KNOTS, ROWS_A_COSINE, out, widths)
 
 
 @kernel
@@ -238,7 +171,7 @@ def _encoded(
     cosines = np.empty((len(means), len(cells)), np.float32)
     for row, cell in enumerate(cells):
         if len(line) and not np.isnan(cell):
-            line[0, row] = min(max((cell - centre) / spread, -_FARTHEST), _FARTHEST)
+            line[0, row] = min(max((cell - centre) / spread, -FARTHEST), FARTHEST)
         if len(levels):
             levels[0, row] = np.isnan(cell) - gaps
     _cosines(cells, knots, phases, means, cosines)

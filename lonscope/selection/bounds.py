@@ -6,15 +6,16 @@ import numpy as np
 from scipy.special import chdtri, chndtrinc
 
 from lonscope.selection.constants import LARGE_EFFECT, SMOOTH
+from lonscope.selection.design import Design
 from lonscope.selection.fitting import Fit
 from lonscope.selection.model import Model
 from lonscope.selection.reference import Reference
 from lonscope.selection.screening import Outline
-from lonscope.selection.sketch import root_of
+from lonscope.selection.sketch import WIDE, root_of
 from lonscope.selection.table import Subset
 
 #: So many cells are tested at a time.
-_CELLS = 2**20
+_CELLS = 2**22
 
 
 class Bounds:
@@ -46,10 +47,8 @@ class Bounds:
         reference = Reference(family, predictor, noise, units)
         outline, contrasts = model.outline, max(family.outputs - 1, 1)
         #: By test and feature.
-        self.squares, self.freedom, self.inflation = _tests(model, outline, reference, fit)
-        self.squares[1] += (
-            outline.products(reference, partners)[0, :, 0].sum(axis=1) / self.inflation
-        )
+        self.squares, self.freedom, self.inflation = _tests(model, reference, fit, partners)
+        self.squares[1] += outline.products(reference, partners)[0].sum(axis=1) / self.inflation
         self.freedom[1] += len(partners) * contrasts
         luck = chdtri(contrasts, error_rate / (model.sketch.features * (SMOOTH - 1)) ** 2)
         pairs = outline.pairs(reference, partners, outline.likeliest(reference, partners))
@@ -71,27 +70,35 @@ class Bounds:
 
 
 def _tests(
-    model: Model, outline: Outline, reference: Reference, fit: Fit
+    model: Model, reference: Reference, fit: Fit, core: Subset
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return both tests' chi-squares and degrees of freedom, and each feature's inflation.
 
     A chi-square is uᵀ(C + I/s²)⁻¹u, with C and u as for adding a feature to the fit. A line may be
     as steep as it likes. The other columns have the prior of a large effect, ``LARGE_EFFECT``, so
     that one which few rows speak for counts as less than a degree of freedom.
+
+    A fit with more than ``WIDE`` columns and rows is too large to sweep out. Then only the terms of
+    its ``core`` may change when a feature is added, and the others keep their weights.
     """
-    design, count = model.design(fit).astype(float), model.sketch.features
+    outline, count, targets = model.outline, model.sketch.features, reference.target
+    if min(fit.weights.shape[1] - 1, targets.shape[1]) > WIDE:
+        fit = fit.part(core)
+        targets = reference.residuals + model.predictor(fit)
+    design = model.design(fit).astype(float)
     if len(design) > design.shape[1]:
         # As many columns as rows span the same fits, under the same prior.
         design = np.asarray(np.linalg.qr(design, mode="r"))
-    grams, slopes = reference.moments(design, reference.target)
+    grams, slopes = reference.moments(design, targets)
     roots = [root_of(gram * (1 + 1e-12) + np.eye(len(design))) for gram in grams]
     squares, freedom, inflation = np.zeros((2, count)), np.zeros((2, count)), np.ones(count)
-    for output, (root, target) in enumerate(zip(roots, reference.target, strict=True)):
-        whitened, z = root @ reference.weighted(design, output), root @ slopes[output]
+    for output, (root, target) in enumerate(zip(roots, targets, strict=True)):
+        whitened, z = (reference.weighted(design, output).T @ root.T).T, root @ slopes[output]
         for features, blocks, lines, plain in _blocks(model, outline):
             rows, priors = blocks.shape[2], np.full(blocks.shape[1], LARGE_EFFECT**-2)
             weighted = reference.weighted(blocks.reshape(-1, rows), output).reshape(blocks.shape)
-            own, shared = weighted @ blocks.swapaxes(1, 2), blocks @ whitened.T
+            own, columns = weighted @ blocks.swapaxes(1, 2), Design.of(blocks.reshape(-1, rows))
+            shared = columns.times(whitened).T.reshape(*blocks.shape[:2], len(whitened))
             priors[:lines] = 1e-3
             schur = own + np.eye(len(priors)) * (priors + 1e-9 * own)
             schur -= shared @ shared.swapaxes(1, 2)
@@ -113,10 +120,10 @@ def _blocks(model: Model, outline: Outline) -> Iterator[tuple[np.ndarray, np.nda
     shapes, kinds = np.unique(outline.widths, axis=0, return_inverse=True)
     for kind, (lines, levels, cosines) in enumerate(shapes.tolist()):
         alike = np.flatnonzero(kinds == kind)
-        cells = len(alike) * (lines + levels + cosines) * outline.lines.shape[1]
+        cells = len(alike) * (lines + levels + cosines) * outline.lines.rows
         for part in np.array_split(alike, min(cells // _CELLS + 1, len(alike))) if cells else ():
-            blocks = [outline.lines[part, None][:, :lines]]
+            blocks = [outline.lines[part][:, None][:, :lines]]
             if levels:
                 blocks.append(np.array([model.training.encoding(j).levels for j in part.tolist()]))
-            blocks.append(outline.smooth[:cosines, part].transpose(1, 0, 2))
+            blocks.append(outline.smooth_of(part, cosines).transpose(1, 0, 2))
             yield part, np.concatenate(blocks, axis=1, dtype=float), lines, lines or levels

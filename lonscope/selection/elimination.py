@@ -48,10 +48,11 @@ def by_ridge(models: Sequence[Models]) -> Ranking:
 def _ridge(model: Model) -> Callable[[Subset], np.ndarray]:
     owners, columns = model.plain()
     ridge = Ridge(columns, model.training.family)
+    variances = columns.squared().times(np.full((1, columns.rows), 1 / columns.rows))[0]
 
     def importances(subset: Subset) -> np.ndarray:
         places = np.flatnonzero(np.isin(owners, list(subset)))
-        parts = (ridge.weights(places) ** 2).sum(axis=0) * ridge.columns[places].var(axis=1)
+        parts = (ridge.weights(places) ** 2).sum(axis=0) * variances[places]
         return np.bincount(owners[places], parts, model.sketch.features)
 
     return importances

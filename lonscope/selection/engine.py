@@ -22,7 +22,7 @@ from lonscope.selection.constants import FEW, STEP
 from lonscope.selection.costs import Costs
 from lonscope.selection.growth import grow
 from lonscope.selection.landscape import Landscape, noise_price
-from lonscope.selection.model import Model, Training
+from lonscope.selection.model import Model, Training, most_features
 from lonscope.selection.network import Network
 from lonscope.selection.objective import AdditiveObjective
 from lonscope.selection.path import Choice, Start, choose, harmful
@@ -281,7 +281,9 @@ class Selection:
 
     def _bounded(self, models: Models) -> Landscape:
         keep = self.table.subset(self.space.keep)
-        return models.landscape(self.costs, self.space.max_features, keep, self.excluded)
+        usual = min(len(keep) + most_features(self.table.width), self.table.width)
+        cap = self.space.max_features if self.space.is_capped else usual
+        return models.landscape(self.costs, cap, keep, self.excluded)
 
 
 def _grown(objective: ValidatedObjective, fold: int | None) -> Model:

@@ -4,17 +4,19 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
+from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 
-from lonscope.selection.basis import Encoding
+from lonscope.matrices import Matrix
 from lonscope.selection.families import Classes, Counts, Family, Hazards, Values
 from lonscope.selection.growth import grow
 from lonscope.selection.model import Training, fit_terms, penalised
+from lonscope.selection.sparse import encoding_of
 from lonscope.selection.terms import Term
 
 
 class Additive(BaseEstimator):
-    """Takes columns of ``Dataset.matrix``; ``categorical`` says which of them hold codes.
+    """Takes columns of ``Dataset.cells``; ``categorical`` says which of them hold codes.
 
     It fits the ``terms`` that a selection grew, at their ``noise``, and without any grows its own.
     With a ``penalty`` it is the linear model that has it. ``counts`` makes a regressor Poisson's.
@@ -35,9 +37,11 @@ class Additive(BaseEstimator):
         self.noise = noise
 
     def _fit(self, X: Any, family: Family) -> Self:
-        cells = np.asfortranarray(X, float)
+        cells = _matrix(X)
         features, categorical = range(cells.shape[1]), self.categorical or [False] * cells.shape[1]
-        encoding = Encoding(cells, categorical, features, np.arange(len(cells)), not self.penalty)
+        encoding = encoding_of(
+            cells, categorical, features, np.arange(cells.shape[0]), not self.penalty
+        )
         training = Training(encoding, family)
         if self.penalty:
             self.fit_ = fit_terms(training, penalised(training, features, self.penalty), 1.0)
@@ -50,9 +54,13 @@ class Additive(BaseEstimator):
         return self
 
     def _predictions(self, X: Any) -> np.ndarray:
-        cells = np.array(np.transpose(X), float, order="C")
-        columns = {each: basis.columns(cells[each]) for each, basis in self.bases_.items()}
-        return self.family_.predictions(self.fit_.predictor(columns.__getitem__, len(X)))
+        rows, features = map(np.arange, (cells := _matrix(X)).shape)
+        encoding = encoding_of(cells, self.categorical, features, rows, bases=self.bases_)
+        return self.family_.predictions(self.fit_.predictor(encoding))
+
+
+def _matrix(X: Any) -> Matrix:
+    return sparse.csc_array(X, dtype=float) if sparse.issparse(X) else np.asfortranarray(X, float)
 
 
 class AdditiveRegressor(RegressorMixin, Additive):

@@ -2,15 +2,17 @@
 
 import math
 from collections.abc import Callable, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
 from lonscope.fitness.compiling import kernel
 from lonscope.selection.design import Design
+from lonscope.selection.encoding import Encoding
 from lonscope.selection.families import Family
 from lonscope.selection.reference import Reference
-from lonscope.selection.terms import Encoded, Term, design
+from lonscope.selection.terms import Term
 
 #: A descent gives up after so many steps, and a step after so many shortenings.
 _MOST_STEPS, _MOST_SHORTENINGS = 500, 30
@@ -26,9 +28,18 @@ class Fit(NamedTuple):
     noise: float = 1.0
     freedom: float = math.nan
 
-    def predictor(self, encoded: Encoded, rows: int) -> np.ndarray:
+    def part(self, subset: frozenset[int]) -> "Fit":
+        """Only the terms that a subset holds, with the weights that they have here."""
+        is_held = [subset.issuperset(term.features) for term in self.terms]
+        columns = np.append(np.repeat(is_held, [term.width for term in self.terms]), True)
+        terms = tuple(compress(self.terms, is_held))
+        return self._replace(terms=terms, weights=self.weights[:, columns])
+
+    def predictor(self, encoding: Encoding) -> np.ndarray:
         """Outputs by rows. Rows that are alike get the same to the last bit, so ties stay ties."""
-        return _combined(self.weights, design(self.terms, encoded, rows))
+        design = encoding.design(self.terms)
+        own = np.ascontiguousarray(self.weights[:, np.append(design.is_dense, True)])
+        return _combined(own, design.dense) + design.of_excess(self.weights[:, :-1])
 
 
 def fitted_weights(

@@ -109,13 +109,11 @@ def add_changes(
 
 
 @kernel
-def fill_band(
-    weighted: np.ndarray, design: np.ndarray, start: int, ends: np.ndarray, band: np.ndarray
-) -> None:
+def fill_band(weighted: np.ndarray, design: np.ndarray, ends: np.ndarray, band: np.ndarray) -> None:
     """Set ``band[j, k]`` to G[j, j + k] within a feature, for the ``weighted`` columns j."""
-    for j in range(start, start + len(weighted)):
+    for j in range(len(weighted)):
         for k in range(j, ends[j]):
-            band[j, k - j] = dot(weighted[j - start], design[k], design.shape[1])
+            band[j, k - j] = dot(weighted[j], design[k], design.shape[1])
 
 
 @vectorised

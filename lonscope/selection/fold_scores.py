@@ -11,6 +11,7 @@ import numpy as np
 from lonscope.fitness.folds import independent_units
 from lonscope.fitness.objective import Folds
 from lonscope.fitness.validated import ValidatedObjective
+from lonscope.matrices import rows_of
 from lonscope.runtime.budget import Budget, OutOfTime
 from lonscope.runtime.parallel import Workers
 from lonscope.samplers.store import Store
@@ -133,7 +134,7 @@ def _measure(
     dataset, metric = objective.dataset, objective.metric
     if metric.scorer is not None:
         model, _, inputs = objective.fitted_on(subset, fold)
-        return lambda at: metric.of_model(model, inputs.take(at, 0), dataset, test[at]), None
+        return lambda at: metric.of_model(model, rows_of(inputs, at), dataset, test[at]), None
     graded, chosen = objective.answers_on(subset, fold)
 
     def measure(at: np.ndarray) -> float:

@@ -5,12 +5,12 @@ import math
 
 import numpy as np
 
-from lonscope.selection.constants import CURVE_EVIDENCE, MISSES, ROUNDS, TWINS
+from lonscope.selection.constants import CURVE_EVIDENCE, MISSES, ROUNDS, SCREENED, SEARCHED, TWINS
 from lonscope.selection.families import Classes
 from lonscope.selection.fitting import Fit
 from lonscope.selection.model import Model, Training
 from lonscope.selection.reference import Reference, halfway
-from lonscope.selection.screening import Outline, best_lines
+from lonscope.selection.screening import Outline, best_lines, largest
 from lonscope.selection.table import EMPTY, Subset
 from lonscope.selection.terms import Kind, Term, in_order, line_scale, weighed
 
@@ -35,7 +35,7 @@ def grow(training: Training, is_linear: bool = False) -> Model:
             break
     growth.restore()
     growth.share_with_twins()
-    model = growth.model()
+    model = growth.model(is_whole=True)
     training.encoding.forget()
     return model
 
@@ -49,6 +49,8 @@ class _Growth:
         #: The reference that the sketch is made about.
         self.sketched = self.reference
         self.subset, self.couples = EMPTY, dict[Subset, None]()
+        #: By feature: its largest chi-square in any round.
+        self.peaks = np.zeros(len(self.outline.lines))
         #: The lines, and the other terms.
         self.lines, self.terms = list[Term](), dict[Key, Term]()
         #: Each own term with the largest width and scale that it had in any round.
@@ -56,11 +58,17 @@ class _Growth:
         #: What each of the reference's terms, but for its lines, adds to the predictor.
         self.parts: dict[Key, np.ndarray] = {}
 
-    def model(self) -> Model:
+    def model(self, is_whole: bool = False) -> Model:
+        """Of the ``SEARCHED`` likeliest features, and if it ``is_whole`` of the rest too."""
         terms = in_order([*self.lines, *self.terms.values()])
-        model = Model(self.training, terms, self.outline.design(terms), self.noise, self.sketched)
-        pairs = [frozenset(term.features) for term in model.terms if term.kind == "pair"]
-        model.subset, model.couples = self.subset, (*self.couples, *pairs)
+        pairs = [frozenset(term.features) for term in terms if term.kind == "pair"]
+        couples = (*self.couples, *pairs)
+        likeliest = set(largest(self.peaks, self.subset.union(*couples), SEARCHED).tolist())
+        rest = [term for term in terms if term.features[0] not in likeliest] if is_whole else []
+        searched = [term for term in terms if term.features[0] in likeliest]
+        design = self.outline.design(terms := searched + rest)
+        model = Model(self.training, terms, design, self.noise, self.sketched, len(searched))
+        model.subset, model.couples = self.subset, couples
         return model
 
     def weigh(self) -> None:
@@ -71,7 +79,8 @@ class _Growth:
         where a feature is one of the reference's k, or else one of all p.
         """
         outline, subset = self.outline, self.subset
-        likeliest = outline.likeliest(self.reference, subset)
+        self.peaks = np.maximum(self.peaks, squares := outline.squares(self.reference))
+        likeliest = largest(squares, subset, SCREENED)
         lines, levels, cosines = outline.widths.T
         self._weigh_lines(likeliest[lines[likeliest] > 0])
         for feature in np.flatnonzero(levels * (lines == 0)).tolist():
@@ -84,8 +93,8 @@ class _Growth:
             self._consider(Term("cosines", (feature,)), CURVE_EVIDENCE)
         fitted = [features for kind, features in self.parts if kind == "pair"]
         self.terms = {key: term for key, term in self.terms.items() if term.kind != "pair"}
-        squares = dict.fromkeys(fitted, math.inf)
-        for pair, square in (outline.pairs(self.reference, subset, likeliest) | squares).items():
+        kept = dict.fromkeys(fitted, math.inf)
+        for pair, square in (outline.pairs(self.reference, subset, likeliest) | kept).items():
             penalty = sum(math.log(len(subset if each in subset else lines)) for each in pair)
             if square / 2 > penalty:
                 self._consider(Term("pair", pair, penalty=penalty), penalty)

@@ -9,9 +9,10 @@ import numpy as np
 
 from lonscope.dataset import Dataset
 from lonscope.fitness.folds import independent_units, strata_of
-from lonscope.selection.basis import Encoding
-from lonscope.selection.constants import ROWS, TUNINGS
+from lonscope.selection.constants import LARGEST, ROWS, SEARCHED, TUNINGS
 from lonscope.selection.costs import Costs
+from lonscope.selection.design import Design
+from lonscope.selection.encoding import Encoding
 from lonscope.selection.families import Family, family_of
 from lonscope.selection.fitting import Fit, fitted_weights
 from lonscope.selection.landscape import Landscape
@@ -19,7 +20,8 @@ from lonscope.selection.reference import Reference
 from lonscope.selection.ridge import Ridge
 from lonscope.selection.screening import Outline
 from lonscope.selection.shrinkage import tuned
-from lonscope.selection.sketch import WIDE, Sketch
+from lonscope.selection.sketch import WIDE, Sketch, with_prior
+from lonscope.selection.sparse import encoding_of
 from lonscope.selection.table import EMPTY, Subset, Table
 from lonscope.selection.terms import Term, design, in_order
 
@@ -45,7 +47,7 @@ class Training(NamedTuple):
         groups, times = (None if v is None else v[rows] for v in (dataset.groups, dataset.times))
         is_independent = groups is None and times is None
         return cls(
-            Encoding(dataset.matrix, dataset.categorical, table.columns, rows, not is_linear),
+            encoding_of(dataset.cells, dataset.categorical, table.columns, rows, not is_linear),
             family_of(dataset, rows, weights, counts),
             None if is_independent else independent_units(len(rows), groups, times),
         )
@@ -76,15 +78,24 @@ class Model:
         self,
         training: Training,
         terms: Sequence[Term],
-        columns: np.ndarray,
+        columns: Design,
         noise: float,
         reference: Reference,
+        searched: int | None = None,
     ) -> None:
-        """``columns`` is the design of the ``terms``, which are ``in_order``."""
+        """``columns`` is the design of the ``terms``.
+
+        The sketch has so many ``searched`` ones, which come first and are ``in_order``; by default
+        all. To the sketch, a feature that has none of those gives no evidence.
+        """
         self.training, self.terms, self.noise, encoding = training, terms, noise, training.encoding
-        self.sketch = Sketch(self.terms, columns, reference, len(encoding.columns))
-        #: For each column of the sketch, the position of its term.
+        #: For each column, the position of its term.
         self.owners = np.arange(len(terms)).repeat([term.width for term in terms])
+        self.columns, size = columns, sum(term.width for term in terms[:searched])
+        own = columns if size == len(columns) else columns.take(np.arange(size))
+        self.sketch = Sketch(terms[:searched], own, reference, len(encoding.columns))
+        ends = np.array([(term.features[0], term.features[-1]) for term in terms], int)
+        self._features = ends.reshape(-1, 2)[self.owners].T
         self._scales = np.array([term.scale for term in self.terms])[self.owners]
         self._is_line = np.array([term.kind == "line" for term in self.terms], bool)[self.owners]
         #: The subset whose fit is the reference, and the features that may pay only together.
@@ -94,36 +105,42 @@ class Model:
         """Without costs or bounds."""
         features = self.sketch.features
         costs = Costs(np.zeros(features))
-        return Landscape(self.sketch, price, costs, features, couples=self.couples)
+        return Landscape(self.sketch, price, costs, most_features(features), couples=self.couples)
 
     def fit(self, subset: Subset, steps: int = TUNINGS, converged: float = CONVERGED) -> Fit:
         """The exact fit of a subset's terms, once so many ``steps`` have tuned their scales."""
-        sketch, family, used = self.sketch, self.training.family, self.sketch.columns(subset)
+        sketch, family = self.sketch, self.training.family
+        used = np.flatnonzero(sketch.mask(subset)[self._features].all(axis=0))
         owners, firsts, groups = np.unique(self.owners[used], True, True)
         terms = [self.terms[each] for each in owners]
         stretch, noise, roots, freedom = np.ones(len(used)), 1.0, None, math.nan
         if len(used) <= WIDE:
             # All lines share one scale.
             groups = np.where(self._is_line[used], 0, 1 + groups)
-            found = tuned(*sketch.moments(used), groups, self._scales[used], self._spread, steps)
+            found = tuned(*self._moments(used), groups, self._scales[used], self._spread, steps)
             stretch, noise, roots, freedom = found
         elif steps and (is_line := self._is_line[used]).any():
             stretch *= self._shrunk(used[is_line])
-        columns = sketch.products.take(used, stretch)
+        columns = self.columns.take(used, stretch)
         likelihood = family, self.noise * noise, sketch.reference, noise
         weights = fitted_weights(columns, *likelihood, roots, converged)
         scaled = zip(terms, stretch[firsts].tolist(), strict=True)
         stretched = tuple(term._replace(scale=term.scale * factor) for term, factor in scaled)
         return Fit(stretched, weights, self.noise * noise, freedom)
 
-    def plain(self) -> tuple[np.ndarray, np.ndarray]:
+    def plain(self) -> tuple[np.ndarray, Design]:
         """The features of the columns of all lines and levels, and those columns, unscaled."""
         is_plain = np.array([term.kind in ("line", "levels") for term in self.terms], bool)
         places = np.flatnonzero(is_plain[self.owners])
-        return self.sketch.first[places], self._unscaled(places)
+        return self._features[0, places], self._unscaled(places)
 
-    def _unscaled(self, places: np.ndarray) -> np.ndarray:
-        return self.sketch.design[places] / self._scales[places, None].astype(np.float32)
+    def _moments(self, used: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        if used.max(initial=-1) < len(self.sketch.design):
+            return self.sketch.moments(used)
+        return with_prior(self.sketch.reference, self.columns[used])
+
+    def _unscaled(self, places: np.ndarray) -> Design:
+        return self.columns.take(places, (1 / self._scales[places]).astype(np.float32))
 
     def _shrunk(self, lines: np.ndarray) -> float:
         """The factor on the scales of too many terms to tune: the lines get a ridge's penalty."""
@@ -137,7 +154,7 @@ class Model:
         return design(fit.terms, self.training.encoding, len(self.training.encoding.rows))
 
     def predictor(self, fit: Fit) -> np.ndarray:
-        return fit.predictor(self.training.encoding, len(self.training.encoding.rows))
+        return fit.predictor(self.training.encoding)
 
     @cached_property
     def outline(self) -> Outline:
@@ -150,21 +167,26 @@ class Model:
         return (squares, family.weights.sum()) if family.is_dispersed else None
 
 
+def most_features(features: int) -> int:
+    """How many a climb may take from a table of so many. A larger subset is left to elimination."""
+    return features if features <= SEARCHED else LARGEST
+
+
 def fit_terms(training: Training, terms: Sequence[Term], noise: float) -> Fit:
     """The fit of terms whose scales were chosen elsewhere."""
     reference = Reference(training.family, training.family.constant(), noise, None)
     features = frozenset(feature for term in terms for feature in term.features)
     terms = in_order(terms)
-    columns = design(terms, training.encoding, len(training.encoding.rows))
-    return Model(training, terms, columns, noise, reference).fit(features, 0, FINAL)
+    columns = training.encoding.design(terms)
+    columns = Design.of(columns.dense) if columns.excess is None else columns
+    return Model(training, terms, columns, noise, reference, 0).fit(features, 0, FINAL)
 
 
 def penalised(training: Training, features: Sequence[int], penalty: float) -> list[Term]:
     """The terms of a linear model with this L2 penalty."""
     scale, terms = (penalty * training.family.worth) ** -0.5, []
     for feature in features:
-        if len((columns := training.encoding(feature)).line):
-            terms.append(Term("line", (feature,), 1, scale))
-        elif len(columns.levels):
-            terms.append(Term("levels", (feature,), len(columns.levels), scale))
+        lines, levels = training.encoding.basis(feature).widths
+        if lines or levels:
+            terms.append(Term("line" if lines else "levels", (feature,), lines or levels, scale))
     return terms

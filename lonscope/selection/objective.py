@@ -12,7 +12,7 @@ from lonscope.errors import InputError
 from lonscope.fitness.objective import Abilities, Folds
 from lonscope.fitness.validated import Answers, KernelObjective, ValidatedObjective
 from lonscope.model import to_columns
-from lonscope.selection.basis import Encoding
+from lonscope.selection.encoding import Encoding
 from lonscope.selection.estimators import (
     AdditiveClassifier,
     AdditiveCox,
@@ -92,7 +92,7 @@ class AdditiveObjective(KernelObjective):
         if not self.penalty:
             terms, noise = self._terms_of(columns, fold)
             model.set_params(terms=tuple(map(tuple, terms)), noise=noise)
-        return model, self.dataset.matrix[:, columns]
+        return model, self.dataset.cells[:, columns]
 
     def _to_learn(self, dataset: Dataset) -> Dataset:
         rows, weights = learnt_rows(dataset, np.arange(len(dataset.y)))
@@ -111,7 +111,7 @@ class AdditiveObjective(KernelObjective):
 
     def answers_on(self, subset: int, fold: int) -> Answers:
         fit = self._fit(fold, subset)
-        parts = [fit.predictor(rows, len(rows.rows)) for rows in self._tests[fold]]
+        parts = [fit.predictor(rows) for rows in self._tests[fold]]
         return self._trainings[fold].family.predictions(np.hstack(parts)), None
 
     def _fit(self, fold: int, subset: int) -> Fit:

@@ -45,11 +45,16 @@ def _relations(model: Model, relevant: Subset, error_rate: float) -> Relations:
     anchors = sorted(sorted(relevant), key=strengths.__getitem__)[:SCAN]
     constant = family.slopes(family.constant(), family.noise(family.constant(), 0))
     of_target = [constant.gradients, *([model.predictor(model.fit(relevant))] if relevant else [])]
-    of_anchors = outline.smooth[:, anchors].transpose(1, 0, 2).reshape(-1, outline.lines.shape[1])
+    of_anchors = outline.smooth_of(anchors).transpose(1, 0, 2).reshape(-1, outline.lines.rows)
     partners = np.concatenate([*of_target, of_anchors], dtype=np.float32)
     partners -= partners.mean(axis=1, keepdims=True)
-    scores = np.max([_z_scores(each, partners, model.training.units) for each in outline.smooth], 0)
-    tests = outline.smooth.any(axis=2).sum(axis=0) * partners.any(axis=1).sum()
+    smooth, ones = outline.smooth, np.ones((1, outline.lines.rows))
+    is_present = smooth.squared().times(ones)[0] > 0
+    scores = np.zeros((len(smooth), len(partners)), np.float32)
+    for part in smooth.parts(np.flatnonzero(is_present)):
+        scores[part] = _z_scores(smooth[part], partners, model.training.units)
+    scores = scores.reshape(SMOOTH - 1, -1, len(partners)).max(axis=0)
+    tests = is_present.reshape(SMOOTH - 1, -1).sum(axis=0) * partners.any(axis=1).sum()
     chances = (2 * ndtr(-scores.astype(float)) * np.maximum(tests, 1)[:, None]).clip(max=1)
     others = np.setdiff1d(np.arange(len(scores)), list(relevant))
     is_found = false_discovery_control(chances[others].min(axis=1)) <= error_rate

@@ -27,11 +27,10 @@ _KEPT = 2**21
 
 class Sketch:
     def __init__(
-        self, terms: Sequence[Term], design: np.ndarray, reference: Reference, features: int
+        self, terms: Sequence[Term], design: Design, reference: Reference, features: int
     ) -> None:
         """``design`` is Z, in which each feature's own terms stand together and the pairs last."""
         self.design, self.reference, self.features = design, reference, features
-        self.products = Design.of(design)
         widths = np.array([term.width for term in terms], int)
         owners = np.array([(t.features[0], t.features[-1]) for t in terms], int).reshape(-1, 2)
         #: For each column, the two features that a subset must hold to have it; often the same.
@@ -47,9 +46,8 @@ class Sketch:
         self._rows, self._slots = np.empty((outputs, 0, size)), np.full(size, -1)
         self._known, self._band = 0, np.empty((outputs, size, 0))
         if size <= WIDE:
-            self._rows, self.slopes = reference.moments(design, reference.target)
+            self._rows, self.slopes = with_prior(reference, design[:])
             self._slots, self._known = np.arange(size), size
-            _add_prior(np.einsum("kii->ki", self._rows))
         else:
             self._start_wide(paired)
         self.evidence = lru_cache(_KEPT // 100)(self._evidence)
@@ -60,16 +58,14 @@ class Sketch:
 
     def columns(self, subset: Subset) -> np.ndarray:
         """The columns of Z that a subset has."""
-        held = self._mask(subset)
+        held = self.mask(subset)
         return np.flatnonzero(held[self.first] & held[self.second])
 
     def moments(self, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """By output: G and b over these columns."""
         if np.count_nonzero(self._slots[columns] < 0) > MANY:
             # Whole rows of G for so many new columns would take long, and much memory.
-            grams = self.reference.moments(self.design[columns], self.reference.target)[0]
-            _add_prior(np.einsum("kii->ki", grams))
-            return grams, self.slopes[:, columns]
+            return with_prior(self.reference, self.design[columns])
         slots = self._slots_of(columns)
         return self._rows.take(slots, axis=1).take(columns, axis=2), self.slopes[:, columns]
 
@@ -92,7 +88,7 @@ class Sketch:
         subset. The other rows are ``swaps``: for each feature of the subset in rising order, the
         change from putting each outside feature in its place. The formulas are in ``flips``.
         """
-        used, held = self.columns(subset), self._mask(subset)
+        used, held = self.columns(subset), self.mask(subset)
         # The subset's columns and the others are each numbered from 0; the others as −1, −2, …
         others = np.flatnonzero(~(held[self.first] & held[self.second]))
         places = np.empty_like(self._slots)
@@ -111,7 +107,7 @@ class Sketch:
             flips.add_changes(*gram, *layout, whitened, solved, left, root.T @ root, z @ root, out)
         return out * self.reference.share
 
-    def _mask(self, subset: Subset) -> np.ndarray:
+    def mask(self, subset: Subset) -> np.ndarray:
         held = np.zeros(self.features, bool)
         held[list(subset)] = True
         return held
@@ -124,7 +120,7 @@ class Sketch:
             if self._known > self._rows.shape[1]:
                 self._rows = np.pad(self._rows, ((0, 0), (0, self._known), (0, 0)))
             for output, rows in enumerate(self._rows):
-                rows[slots] = self.products.times(self.reference.weighted(self.design[new], output))
+                rows[slots] = self.design.times(self.reference.weighted(self.design[new], output))
                 rows[slots, new] = _add_prior(rows[slots, new])
         return self._slots[columns]
 
@@ -133,7 +129,7 @@ class Sketch:
         reference, own = self.reference, len(self.design) - len(paired)
         outputs = range(len(reference.target))
         targets = [reference.weighted(reference.target[[k]], k) for k in outputs]
-        self.slopes = self.products.times(np.concatenate(targets))
+        self.slopes = self.design.times(np.concatenate(targets))
         ends = self.first[:own].searchsorted(self.first[:own], "right")
         self._band = np.zeros((len(outputs), len(self.design), np.bincount(self.first[:own]).max()))
         starts = np.flatnonzero(np.diff(self.first[:own], prepend=-1))
@@ -143,12 +139,21 @@ class Sketch:
             for j in range(width := grams.shape[1]):
                 self._band[:, start + j, : width - j] = grams[:, j, j:]
             ends[start : start + width] = 0
-        for output, band in enumerate(self._band):
-            for start in range(0, own, WIDE):
-                weighted = reference.weighted(self.design[start : min(start + WIDE, own)], output)
-                flips.fill_band(weighted, self.design, start, ends, band)
+        for part in self.design.parts(np.arange(own)):
+            start, stop = part[0], part[-1] + 1
+            columns = self.design[start : max(stop, ends[part].max())]
+            for output, band in enumerate(self._band):
+                weighted = reference.weighted(columns[: len(part)], output)
+                flips.fill_band(weighted, columns, ends[part] - start, band[start:stop])
         _add_prior(self._band[:, :, 0])
         self._slots_of(paired)
+
+
+def with_prior(reference: Reference, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """By output: G and b of these columns, from the rows."""
+    grams, slopes = reference.moments(columns, reference.target)
+    _add_prior(np.einsum("kii->ki", grams))
+    return grams, slopes
 
 
 def root_of(matrix: np.ndarray) -> np.ndarray:

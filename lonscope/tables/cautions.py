@@ -6,6 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
+from lonscope import matrices
 from lonscope.dataset import Dataset
 from lonscope.notices import Notice
 from lonscope.tables.cells.numbers import is_whole
@@ -24,11 +25,8 @@ _SERIALS = (36_526, 51_136)
 
 
 def cautions(dataset: Dataset) -> list[Notice]:
-    matrix, names = dataset.matrix, dataset.features
-    low, high = np.fmin.reduce(matrix), np.fmax.reduce(matrix)
-    gaps = np.zeros(len(names), int)
-    for column in np.flatnonzero(np.isnan(matrix.min(axis=0))):
-        gaps[column] = np.isnan(matrix[:, column]).sum()
+    matrix, names = dataset.cells, dataset.features
+    low, high, gaps = matrices.ranges(matrix)
     constant = (low == high) & (gaps == 0) | np.isnan(low)
     is_odd, parts = (
         (gaps > 0) | np.array(dataset.categorical),
@@ -51,7 +49,7 @@ def cautions(dataset: Dataset) -> list[Notice]:
         reading.kept_constant: named(np.flatnonzero(constant)),
         reading.kept_identifiers: named(c for c in range(len(names)) if _names_rows(c, dataset)),
         reading.kept_serial_dates: named(
-            c for c in np.flatnonzero(serial).tolist() if is_whole(matrix[:, c])
+            c for c in np.flatnonzero(serial).tolist() if is_whole(matrices.column(matrix, c))
         ),
         reading.kept_unnamed: [repr(name) for name in names if UNNAMED.fullmatch(name)],
         reading.kept_copies: _copies(dataset, gaps),
@@ -64,14 +62,14 @@ def _copies(dataset: Dataset, gaps: np.ndarray) -> list[str]:
     originals: dict[bytes, str] = {}
     copies = []
     for name, values, categorical, gapped in zip(
-        dataset.features, dataset.matrix.T, dataset.categorical, gaps, strict=True
+        dataset.features, matrices.columns(dataset.cells), dataset.categorical, gaps, strict=True
     ):
         if categorical:
             # Categories are copies when they split the rows alike, whatever their labels.
             values = pd.factorize(values)[0]
         elif gapped:
             values = np.where(np.isnan(values), np.inf, values)
-        original = originals.setdefault(hashlib.sha1(values).digest(), name)
+        original = originals.setdefault(hashlib.sha1(values.tobytes()).digest(), name)
         if original != name:
             copies.append(f"{name!r} equals {original!r}")
     return copies
@@ -87,15 +85,20 @@ def _in_one_group(dataset: Dataset) -> list[str]:
 def _names_rows(column: int, dataset: Dataset) -> bool:
     if IDENTIFIER_NAME.search(dataset.features[column]):
         return True
-    values = dataset.matrix[:, column]
-    return dataset.categorical[column] and len(pd.unique(values)) > _MANY_CATEGORIES
+    if not dataset.categorical[column]:
+        return False
+    return len(pd.unique(matrices.column(dataset.cells, column))) > _MANY_CATEGORIES
 
 
 def _may_reveal(dataset: Dataset) -> np.ndarray:
     """Which columns of numbers without gaps a sample of the rows cannot clear, all at once."""
     step = len(dataset.y) // _SAMPLE + 1
-    sample, y = dataset.matrix[::step], dataset.y[::step]
-    if dataset.classes:
+    samples, y = matrices.blocks(dataset.cells[::step]), dataset.y[::step]
+    return np.concatenate([_are_suspect(each, y, bool(dataset.classes)) for each in samples])
+
+
+def _are_suspect(sample: np.ndarray, y: np.ndarray, has_classes: bool) -> np.ndarray:
+    if has_classes:
         first, last = sample[y == y.min()], sample[y == y.max()]
         apart = (first.max(axis=0) < last.min(axis=0)) | (last.max(axis=0) < first.min(axis=0))
         return apart | (y.min() == y.max())
@@ -108,7 +111,7 @@ def _may_reveal(dataset: Dataset) -> np.ndarray:
 
 def _reveals(column: int, dataset: Dataset) -> bool:
     """Whether the target can be read off the column. A sample spares most columns the full test."""
-    values, categorical = dataset.matrix[:, column], dataset.categorical[column]
+    values, categorical = matrices.column(dataset.cells, column), dataset.categorical[column]
     y, known = dataset.y, ~np.isnan(values)
     if len(y) < _ENOUGH_ROWS:
         return False

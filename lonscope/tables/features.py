@@ -1,6 +1,7 @@
 """What a table's feature has to be in new rows: a number, a date, or one of its categories."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -179,13 +180,13 @@ class Category(Feature):
 
 def features_of(dataset: Dataset, columns: Sequence[int], pooled: bool = False) -> list[Feature]:
     """The features at these positions. If ``pooled``, their codes are ``Dataset.pooled``'s."""
-    folded, notation = [fold(name) for name in dataset.features], dataset.notation
+    folded, notation = Counter(map(fold, dataset.features)), dataset.notation
     part = dataset.select(columns)
     typical = part.typical_row()
     features: list[Feature] = []
     for column, (name, cells) in enumerate(part.frame.items()):
-        has_namesake = folded.count(fold(name)) > 1
-        about = name, has_namesake, cells.dtype, cells.hasnans, typical[name][0]
+        has_namesake = folded[fold(name)] > 1
+        about = name, has_namesake, typical[name].dtype, cells.hasnans, typical[name][0]
         if part.categorical[column]:
             labels = pd.Categorical(cells).categories
             if pooled:
@@ -204,7 +205,7 @@ def features_of(dataset: Dataset, columns: Sequence[int], pooled: bool = False) 
 
 def _span(cells: pd.Series) -> tuple[float, float] | None:
     """The range and as much again on each side, rounded so that it gives no row's value away."""
-    numeric = cells.astype(float)
+    numeric = pd.Series(cells.to_numpy(float, na_value=np.nan))
     low, high = float(numeric.min()), float(numeric.max())
     if not 1e-300 < (width := high - low) < 1e300:
         return None

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 from pandas.api import types
 
+from lonscope import matrices
 from lonscope.errors import InputError, suggest
 from lonscope.notices import Notice
 from lonscope.runtime.counting import counted
@@ -30,8 +31,8 @@ from lonscope.wording import reading
 class NewRows:
     #: The features' cells, with NaN in those that are missing.
     written: pd.DataFrame
-    #: As ``Dataset.matrix``.
-    matrix: np.ndarray
+    #: As ``Dataset.cells``.
+    matrix: matrices.Matrix
     warnings: list[Notice]
     #: The numbers of all the rows, also of those that hold nothing to predict from.
     rows: Sequence[int] = ()
@@ -61,19 +62,26 @@ def read_new_rows(
     mark = table_mark(dict(written.items()), texts, table, warnings)
     if not mark and any(len(found) == 2 for found in texts.values()):
         mark = _mark_of_all(table, warnings)
-    matrix = np.empty(written.shape)
-    for column, feature in enumerate(features):
+    empty: list[str] = []
+
+    def read(feature: Feature) -> np.ndarray:
         cells = written[feature.name]
+        cells = cells.sparse.to_dense() if matrices.is_sparse_type(cells.dtype) else cells
         if isinstance(feature, Number):
-            matrix[:, column] = feature.read(cells, texts.get(feature.name, {}), mark)
+            values = feature.read(cells, texts.get(feature.name, {}), mark)
         elif isinstance(feature, Date):
-            matrix[:, column] = feature.read(cells, how.date_order)
-        elif isinstance(feature, Category):
-            matrix[:, column] = feature.read(cells)
-        if len(unseen := cells[feature.are_unseen(matrix[:, column])]):
+            values = feature.read(cells, how.date_order)
+        else:
+            values = cast(Category, feature).read(cells)
+        if (is_unseen := feature.are_unseen(values)).any():
             kind = reading.far_values if isinstance(feature, Number) else reading.unseen_categories
-            warnings.append(kind(feature.name, len(unseen), first_cell(unseen)))
-    if len(matrix) > 1 and len(empty := written.columns[np.isnan(matrix).all(axis=0)]):
+            warnings.append(kind(feature.name, int(is_unseen.sum()), first_cell(cells[is_unseen])))
+        empty.extend([feature.name] * (len(values) > 1 and bool(np.isnan(values).all())))
+        return values
+
+    is_sparse = any(map(matrices.is_sparse_type, written.dtypes.tolist()))
+    matrix = matrices.joined(map(read, features), written.shape, is_sparse)
+    if empty:
         warnings.append(reading.no_values(few(list(map(repr, empty)))))
     return NewRows(written, matrix, warnings, range(table.first_row, _last_row(table, written) + 1))
 
@@ -81,7 +89,9 @@ def read_new_rows(
 def _last_row(table: Table, written: pd.DataFrame) -> int:
     """Empty rows at the end of a file are none of its rows, but a total is."""
     last = written.index.max() if len(written) else table.first_row - 1
-    below = table.frame[table.frame.index > last]
+    if not (is_below := table.frame.index > last).any():
+        return last
+    below = table.frame[is_below]
     filled = [any(pd.notna(c) and str(c).strip() for c in row) for row in below.to_numpy(object)]
     return max(below.index[filled], default=last)
 

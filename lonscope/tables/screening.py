@@ -37,7 +37,8 @@ def screen(
 ) -> dict[str, Column | np.ndarray]:
     """The features: the ``kept`` columns, with dates as numbers, and those that can be of use.
 
-    A column of plain numbers comes as an array. The ``identifiers`` are known to be such.
+    A column of plain numbers comes as an array, which may be sparse.
+    The ``identifiers`` are known to be such.
     """
     features: dict[str, Column | np.ndarray] = {}
     dropped = defaultdict(list)
@@ -68,7 +69,7 @@ def screen(
 def _usable(
     column: Column | np.ndarray, date_order: str | None, warnings: list[Notice]
 ) -> Column | np.ndarray:
-    if isinstance(column, np.ndarray):
+    if not isinstance(column, Column):
         return column
     cells = column.values
     if column.kind == "date":
@@ -83,8 +84,8 @@ def _usable(
 
 
 def reason_to_drop(name: str, column: Column | np.ndarray) -> str | None:
-    if isinstance(column, np.ndarray):
-        return _numeric_reason(name, column.astype(float, copy=False))
+    if not isinstance(column, Column):
+        return _numeric_reason(name, np.asarray(column, float))
     cells = column.values
     if not (filled := cells.count()):
         return "empty"

@@ -2,16 +2,21 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
+from lonscope import matrices
+from lonscope.dataset import MAX_CELLS
 from lonscope.errors import InputError
 from lonscope.notices import Notice
 
 MAX_ROWS = 5_000_000
-MAX_COLUMNS = 20_000
-MAX_CELLS = 500_000_000
+MAX_COLUMNS = 50_000
+#: Of a sparse table: all its cells, and those that are not zero.
+MAX_SPARSE = 2_500_000_000, 50_000_000
 MAX_CATEGORIES = 1_000
 MAX_CLASSES = 200
 MAX_TARGETS = 30
@@ -57,11 +62,26 @@ def without_rows(frame: pd.DataFrame, rows: Collection[int]) -> pd.DataFrame:
     return frame.drop(index=list(rows), errors="ignore") if rows else frame
 
 
-def check_shape(rows: int, columns: int) -> None:
+def check_size(source: Any) -> None:
+    """Of a frame, an array or a sparse matrix. What has no shape yet is checked once it has."""
+    shape: tuple[int, ...] = getattr(source, "shape", ())
+    if len(shape) != 2:
+        return
+    filled = source.nnz if sparse.issparse(source) else None
+    if isinstance(source, pd.DataFrame) and any(map(matrices.is_sparse_type, source.dtypes)):
+        filled = sum(getattr(cells.array, "npoints", len(cells)) for _, cells in source.items())
+    check_shape(shape[0], shape[1], filled)
+
+
+def check_shape(rows: int, columns: int, filled: int | None = None) -> None:
+    """``filled`` is the number of cells that a sparse table stores."""
+    cells, fewer = rows * columns, "Use fewer rows or columns."
+    is_sparse = filled is not None and cells > MAX_CELLS
     for count, limit, unit, fix in (
         (rows, MAX_ROWS, "rows", "Use a sample of the rows."),
         (columns, MAX_COLUMNS, "columns", "Leave some out."),
-        (rows * columns, MAX_CELLS, "cells", "Use fewer rows or columns."),
+        (cells, MAX_SPARSE[0] if is_sparse else MAX_CELLS, "cells", fewer),
+        (filled or 0, MAX_SPARSE[1] if is_sparse else MAX_CELLS, "cells that are not zero", fewer),
     ):
         if count > limit:
             raise InputError(f"The table has {count:,} {unit}, and the limit is {limit:,}. {fix}")

@@ -12,8 +12,9 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import check_consistent_length, column_or_1d
 from sklearn.utils.validation import validate_data
 
+from lonscope import matrices
 from lonscope.errors import InputError
-from lonscope.tables.table import check_shape, with_names
+from lonscope.tables.table import check_size, with_names
 
 
 def as_pandas(X: Any) -> Any:
@@ -27,8 +28,7 @@ def is_structured(y: Any) -> bool:
 
 def validated(selector: BaseEstimator, X: Any, y: Any, *by_row: Any) -> tuple[pd.DataFrame, Any]:
     """``X`` as a frame with names, which shares its memory, and ``y``. The selector notes both."""
-    if len(shape := getattr(X, "shape", ())) == 2:
-        check_shape(*shape)
+    check_size(X)
     X, y = as_pandas(X), as_pandas(y)
     # The reader splits a survival target, and several targets.
     if y is not None and not is_structured(y) and np.asarray(y).shape[1:2] <= (1,):
@@ -38,8 +38,8 @@ def validated(selector: BaseEstimator, X: Any, y: Any, *by_row: Any) -> tuple[pd
     else:
         checks = {"ensure_all_finite": "allow-nan", "ensure_min_samples": 2, "dtype": None}
         checked = None if y is None else "no_validation"
-        X = validate_data(selector, X, checked, accept_sparse="csr", **checks)
-        X = pd.DataFrame(X.toarray() if sparse.issparse(X) else X, copy=False)
+        X = validate_data(selector, X, checked, accept_sparse="csc", **checks)
+        X = matrices.as_frame(X) if sparse.issparse(X) else pd.DataFrame(X, copy=False)
         X = X if X.dtypes.iloc[0].kind in "fiub" else X.apply(_as_numbers)
     check_consistent_length(X, y, *by_row)
     if not hasattr(selector, "feature_names_in_"):

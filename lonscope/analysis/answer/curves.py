@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from lonscope import matrices
 from lonscope.dataset import LEAST_SHARED, Dataset
 from lonscope.findings import Findings
 from lonscope.fitness.objective import TableObjective
@@ -54,7 +55,7 @@ def _curves(objective: TableObjective, shown: Collection[str] | None) -> pd.Data
 
 def _shown_rows(dataset: Dataset, column: int) -> list[int]:
     """For each point of a feature's curve, a row that has that value."""
-    cells = dataset.matrix[:, column]
+    cells = matrices.column(dataset.cells, column)
     if dataset.categorical[column]:
         _, rows, counts = np.unique(cells, return_index=True, return_counts=True)
         shown = min(_MOST_CATEGORIES, (counts >= LEAST_SHARED).sum())
@@ -68,7 +69,7 @@ def _shown_rows(dataset: Dataset, column: int) -> list[int]:
 
 def _place(dataset: Dataset, column: int, row: int) -> tuple[float, str | None]:
     """The row's number, or else its category."""
-    if np.isnan(cell := dataset.matrix[row, column]):
+    if np.isnan(cell := dataset.cells[row, column]):
         return np.nan, "(missing)"
     if dataset.categorical[column]:
         return np.nan, str(dataset.frame.iloc[row, column])

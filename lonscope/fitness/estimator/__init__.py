@@ -7,10 +7,12 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
+from scipy import sparse
 
+from lonscope import matrices
 from lonscope.dataset import Dataset
 from lonscope.fitness import formulas
-from lonscope.fitness.estimator.anatomy import final_step, fresh, predicts_time
+from lonscope.fitness.estimator.anatomy import final_step, fresh, predicts_time, takes_sparse
 from lonscope.fitness.estimator.boosters import Relabelled
 from lonscope.fitness.estimator.importances import has_importances, importances
 from lonscope.fitness.estimator.variants import Variants
@@ -34,6 +36,9 @@ class EstimatorObjective(ValidatedObjective):
             weight_keyword(model)  # refuses a model that takes none
         self.model = model
         self.encode = encode
+        self._is_sparse = dataset.is_sparse and encode and takes_sparse(model)
+        if dataset.is_sparse and not self._is_sparse:
+            dataset.require_room()
         self.name = settings.model if isinstance(settings.model, str) else type(model).__name__
 
     @cached_property
@@ -45,7 +50,9 @@ class EstimatorObjective(ValidatedObjective):
 
     @cached_property
     def _variants(self) -> Variants:
-        return Variants(self.model, self.dataset.frame, self.encode)
+        frame = self.dataset.frame
+        firsts = {0, *(frame.iloc[:, j].notna().argmax() for j in self.dataset.gapped)}
+        return Variants(self.model, matrices.dense_frame(frame.iloc[sorted(firsts)]), self.encode)
 
     def estimator(self) -> Any:
         return fresh(self._variants.model)
@@ -85,8 +92,10 @@ class EstimatorObjective(ValidatedObjective):
         return (self._first_fit(models, inputs, *fold) for models, fold in folds)
 
     def _inputs(self, columns: list[int]) -> Any:
-        dataset = self.dataset
-        return dataset.matrix[:, columns] if self.encode else dataset.frame.iloc[:, columns]
+        if not self.encode:
+            return matrices.dense_frame(self.dataset.frame.iloc[:, columns])
+        cells = self.dataset.cells[:, columns]
+        return sparse.csr_array(cells) if self._is_sparse else matrices.dense(cells)
 
     def _models(self, columns: list[int]) -> Iterator[Any]:
         categorical = [self.dataset.categorical[column] for column in columns]

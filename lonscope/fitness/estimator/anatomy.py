@@ -5,6 +5,7 @@ from typing import Any
 
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
+from sklearn.utils import get_tags
 
 from lonscope.dataset import Task
 
@@ -62,3 +63,7 @@ def task_of_estimator(model: Any) -> Task | None:
     if is_from("sksurv", final_step(model)):
         return "survival"
     return _TASKS.get(model.__sklearn_tags__().estimator_type)
+
+
+def takes_sparse(model: Any) -> bool:
+    return hasattr(model, "__sklearn_tags__") and get_tags(model).input_tags.sparse

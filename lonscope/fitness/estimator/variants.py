@@ -18,6 +18,7 @@ class Variants:
     """Made once from the whole table, and true for any of its rows and columns."""
 
     def __init__(self, model: Any, frame: pd.DataFrame, encode: bool) -> None:
+        """``frame`` has a few rows, among them the first with a value in each column."""
         self.model = quieted(model)
         self.encode = encode
         self.needs_codes = any(is_from("xgboost", part) for part in parts(model))
@@ -25,9 +26,8 @@ class Variants:
         self._has_references = bool(found)
         self._can_narrow = all(reference.can_follow(model) for reference in found)
         self._renamed = {} if encode else safe_names(model, list(frame.columns))
-        firsts = np.unique(frame.notna().to_numpy().argmax(axis=0))
         #: One row with a value that the model accepts in each column.
-        self._blank = frame.iloc[firsts].bfill().iloc[:1].copy()
+        self._blank = frame.bfill().iloc[:1].copy()
 
     def with_blank(self, row: pd.DataFrame) -> Self:
         """A copy that holds absent columns at this row's values."""

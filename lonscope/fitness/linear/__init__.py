@@ -39,13 +39,17 @@ class LinearObjective(KernelObjective):
 
     @classmethod
     def of(cls, dataset: Dataset, folds: Folds, settings: Settings) -> ValidatedObjective:
-        """The kernel; or scikit-learn's estimator, for a parameter that only that one takes."""
+        """The kernel; or scikit-learn's estimator, for a sparse table or another parameter."""
         strength = settings.model_params.get(cls.parameter, 1)
         if not (isinstance(strength, Real) and 0 < float(strength) < math.inf):
             raise InputError(
                 f"The model's {cls.parameter} must be a finite number above 0, not {strength!r}."
             )
         objective = cls(dataset, folds, settings)
+        if dataset.is_sparse and set(settings.model_params) <= {cls.parameter}:
+            lean = objective._by_lean_solver()
+            lean.abilities = cls.abilities
+            return lean
         if set(settings.model_params) <= {cls.parameter}:
             _check_size(objective)
             return objective
@@ -59,6 +63,9 @@ class LinearObjective(KernelObjective):
     def lean(self) -> ValidatedObjective:
         if len(self.encoding.owners) * max(1, len(self.dataset.classes) - 1) <= _QUICK_WEIGHTS:
             return self
+        return self._by_lean_solver()
+
+    def _by_lean_solver(self) -> EstimatorObjective:
         model = self.estimator().set_params(solver=self.lean_solver, tol=1e-6)
         return EstimatorObjective(self.dataset, self.folds, self.settings, model, encode=True)
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from lonscope import matrices
 from lonscope.dataset import Dataset, Target
 from lonscope.notices import Notice
 from lonscope.tables.guards import codes, far
@@ -36,8 +37,8 @@ def without_coded_targets(
 
 def bounded(dataset: Dataset, rows: pd.Index, warnings: list[Notice]) -> Dataset:
     """Return the dataset without codes in its features, or far cells there and in its target."""
-    matrix, most = dataset.matrix, max(_MOST_FAR, int(_SHARE * len(rows)))
-    low, high = np.fmin.reduce(matrix), np.fmax.reduce(matrix)
+    matrix, most = dataset.cells, max(_MOST_FAR, int(_SHARE * len(rows)))
+    low, high, _ = matrices.ranges(matrix)
     has_code = codes.may_be_codes(low) | codes.may_be_codes(high)
     suspects = (has_code | far.may_have_far(matrix, most)) & ~np.array(dataset.categorical)
     changed, coded, moved = {}, list[tuple[str, float]](), dict[str, float]()
@@ -59,12 +60,13 @@ def bounded(dataset: Dataset, rows: pd.Index, warnings: list[Notice]) -> Dataset
         is_extreme |= is_end & ~pd.Index(y).duplicated(keep=False)
     rate = _BESIDE_A_QUANTITY if quantities else _RATE
     for column in np.flatnonzero(suspects).tolist():
-        name, cells = dataset.features[column], matrix[:, column]
+        name, cells = dataset.features[column], matrices.column(matrix, column)
+        written = cells
         if has_code[column] and (found := codes.codes_in(cells)):
             coded += [(name, code) for code in found]
             cells = np.where(np.isin(cells, found), np.nan, cells)
         cells = pulled_in(name, cells, far.limits(cells, most, rate))
-        if not np.array_equal(cells, matrix[:, column], equal_nan=True):
+        if not np.array_equal(cells, written, equal_nan=True):
             changed[name] = _typed_like(cells, dataset.frame[name])
     if coded:
         warnings.append(reading.codes_as_gaps(few([f"{c:.12g} in {name!r}" for name, c in coded])))
@@ -86,6 +88,8 @@ def _as_written(target: Target) -> np.ndarray:
 
 def _typed_like(values: np.ndarray, column: pd.Series) -> pd.Series:
     """Whole numbers become floats only if they have to hold a gap."""
+    if matrices.is_sparse_type(column.dtype):
+        return pd.Series(pd.arrays.SparseArray(values, fill_value=0.0), column.index)
     cells = pd.Series(values, column.index)
     needs_floats = cells.hasnans and isinstance(column.dtype, np.dtype) and column.dtype.kind != "f"
     return cells if needs_floats else cells.astype(column.dtype)

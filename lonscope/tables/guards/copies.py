@@ -1,12 +1,15 @@
 """Rows that repeat another in too much detail for chance."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import reduce
+from itertools import chain
 
 import numpy as np
 import pandas as pd
 
+from lonscope import matrices
 from lonscope.dataset import Dataset
 from lonscope.notices import Notice
 from lonscope.wording import reading
@@ -26,16 +29,15 @@ def without_copies(
 
     Copies agree in the target and in the ``compared`` features. ``rows`` are the rows' numbers.
     """
-    features, own = [dataset.matrix[:, column] for column in compared], np.arange(len(dataset.y))
+    own = np.arange(len(dataset.y))
     outcome = [
         cells for each in dataset.targets for cells in (each.y, each.events) if cells is not None
     ]
-    looks = features[:_FIRST_LOOK] + outcome, features + outcome
-    if not features or not all(
-        _matter(pd.Index(_keys(each)).duplicated(), dataset) for each in looks
-    ):
-        return dataset, own
-    firsts = originals(features, outcome)
+    for look in (compared[:_FIRST_LOOK], compared):
+        columns = (matrices.column(dataset.cells, position) for position in look)
+        if not (look and _matter(pd.Index(_keys(chain(columns, outcome))).duplicated(), dataset)):
+            return dataset, own
+    firsts = originals(dataset.cells[:, compared], outcome)
     if not _matter(is_copy := firsts != own, dataset):
         return dataset, own
     kept, places = np.unique(firsts, return_inverse=True)
@@ -57,20 +59,19 @@ def _matter(is_copy: np.ndarray, dataset: Dataset) -> bool:
     return bool(is_copy.mean() > _OF_ALL)
 
 
-def originals(features: Sequence[np.ndarray], outcome: Sequence[np.ndarray]) -> np.ndarray:
+def originals(features: matrices.Matrix, outcome: Sequence[np.ndarray]) -> np.ndarray:
     """Return for each row the position of the first row that it is a copy of, or else its own.
 
     Distinct rows are ordered from the least likely on. Those up to the last place at which chance
     explains at most ``_BY_CHANCE`` of all repeats so far have copies, as Benjamini and Hochberg
     (1995) would choose discoveries. A row of only zeros and gaps has none.
     """
-    _, firsts, kinds, counts = np.unique(_keys([*features, *outcome]), True, True, True)
-    is_filled = np.zeros(len(firsts), bool)
-    for cells in features:
-        is_filled |= np.nan_to_num(cells[firsts]) != 0
-    independent, near = _by_chance(
-        _unlike([cells[firsts] for cells in features]), _keys(outcome)[firsts], counts
-    )
+    keys = _keys(chain(matrices.columns(features), outcome))
+    _, firsts, kinds, counts = np.unique(keys, True, True, True)
+    distinct, is_filled = features[firsts], np.zeros(len(firsts), bool)
+    for block in matrices.blocks(distinct):
+        is_filled |= (abs(block) > 0).any(axis=1)
+    independent, near = _by_chance(distinct[:, _unlike(distinct)], _keys(outcome)[firsts], counts)
     order = np.flatnonzero(is_filled)[np.argsort(independent[is_filled], kind="stable")]
     expected = np.maximum(independent[order].cumsum(), near[order].cumsum())
     is_rare = expected <= _BY_CHANCE * (counts[order] - 1).cumsum()
@@ -80,19 +81,19 @@ def originals(features: Sequence[np.ndarray], outcome: Sequence[np.ndarray]) -> 
     return np.where(np.isin(kinds, copied), firsts[kinds], np.arange(len(kinds)))
 
 
-def _unlike(columns: Sequence[np.ndarray]) -> list[np.ndarray]:
-    """The columns, but only one of those that make the same large groups, as x and log x do."""
-    kept: dict[bytes | int, np.ndarray] = {}
-    for place, cells in enumerate(columns):
+def _unlike(features: matrices.Matrix) -> list[int]:
+    """The positions, but only one of those that make the same large groups, as x and log x do."""
+    kept: dict[bytes | int, int] = {}
+    for place, cells in enumerate(matrices.columns(features)):
         codes = pd.factorize(cells)[0]
         kept.setdefault(
-            hashlib.sha1(codes).digest() if 2 * codes.max() < len(codes) else place, cells
+            hashlib.sha1(codes).digest() if 2 * codes.max() < len(codes) else place, place
         )
     return list(kept.values())
 
 
 def _by_chance(
-    features: Sequence[np.ndarray], targets: np.ndarray, counts: np.ndarray
+    features: matrices.Matrix, targets: np.ndarray, counts: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """For distinct rows that occur so often: how many others would equal each by chance, two ways.
 
@@ -103,12 +104,12 @@ def _by_chance(
     The features may decide the target, and then its agreement says nothing. So the target counts as
     a column only if rows with the same features differ in it at least half as often as by chance.
     """
-    rows, keys = counts.sum(), _keys(features)
+    rows, keys = counts.sum(), _keys(matrices.columns(features))
     twins = _shared(keys, counts)
     independent, near = np.full(len(keys), float(rows)), np.zeros(len(keys))
     # How many rows would share a row's features by chance, if its own repeats did not raise p.
     strangers = rows - counts + 0.0
-    for place, cells in enumerate(features):
+    for place, cells in enumerate(matrices.columns(features)):
         hashes = _hashes(cells, place)
         alike, elsewhere = (_shared(each, counts) for each in (hashes, keys - hashes))
         independent *= alike / rows
@@ -126,15 +127,14 @@ def _shared(keys: np.ndarray, counts: np.ndarray) -> np.ndarray:
     return np.bincount(codes, counts)[codes]
 
 
-def _keys(columns: Sequence[np.ndarray]) -> np.ndarray:
+def _keys(columns: Iterable[np.ndarray]) -> np.ndarray:
     """A hash of each row, from which that of any one cell can be subtracted."""
-    keys = np.zeros(len(columns[0]), np.uint64)
-    for place, cells in enumerate(columns):
-        keys += _hashes(cells, place)
-    return keys
+    return reduce(np.add, (_hashes(cells, place) for place, cells in enumerate(columns)))
 
 
 def _hashes(cells: np.ndarray, place: int) -> np.ndarray:
-    # One spelling for every NaN and for both zeros.
-    spelled = np.where(np.isnan(cells), np.inf, cells + 0.0)
-    return pd.util.hash_array(pd.util.hash_array(spelled) + np.uint64(place))
+    """That of a zero is zero, which spares a sparse column the work."""
+    hashes, filled = np.zeros(len(cells), np.uint64), np.flatnonzero(cells != 0)
+    spelled = np.nan_to_num(cells[filled] + 0.0, nan=np.inf)
+    hashes[filled] = pd.util.hash_array(pd.util.hash_array(spelled) + np.uint64(place))
+    return hashes

@@ -2,18 +2,20 @@
 
 import numpy as np
 
+from lonscope import matrices
+
 #: The tail is estimated from so many cells, or from a quarter of the cells if that is fewer.
 _TAIL = 30
 #: With fewer cells, any of them may lie far from the rest by chance.
 _ENOUGH_ROWS = 20
 
 
-def may_have_far(matrix: np.ndarray, most: int) -> np.ndarray:
+def may_have_far(matrix: matrices.Matrix, most: int) -> np.ndarray:
     """Whether each column may have up to ``most`` far cells. It clears most columns at one go."""
-    if (rows := len(matrix)) < _ENOUGH_ROWS:
+    if (rows := matrix.shape[0]) < _ENOUGH_ROWS:
         return np.zeros(matrix.shape[1], bool)
     places, found = np.array([0, most, rows - 1 - rows // 10]), []
-    for part in np.array_split(matrix, matrix.size // 2**18 + 1, axis=1):
+    for part in matrices.blocks(matrix):
         ordered = np.sort(part, axis=0)
         end, inner, decile = ordered[np.array([places, rows - 1 - places]).T]
         # Gaps are sorted last, and compare as false.

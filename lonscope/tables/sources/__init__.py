@@ -10,7 +10,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from scipy import sparse
 
+from lonscope import matrices
 from lonscope.errors import InputError
 from lonscope.runtime import files
 from lonscope.spelling import option
@@ -18,7 +20,7 @@ from lonscope.tables import headless
 from lonscope.tables.names import tidy
 from lonscope.tables.sources import arff, workbook
 from lonscope.tables.sources.delimited import read_delimited
-from lonscope.tables.table import Table, check_shape, with_names, without_rows
+from lonscope.tables.table import Table, check_shape, check_size, with_names, without_rows
 
 _WDBC_MEASURES = (
     "radius",
@@ -111,12 +113,12 @@ def _parquet(raw: bytes, name: str) -> pd.DataFrame:
 def _frame_of(source: Any) -> pd.DataFrame:
     if isinstance(source, io.IOBase):
         raise InputError("Cannot read from an open file. Pass its path, or a frame.")
-    if len(shape := getattr(source, "shape", ())) == 2:
-        check_shape(*shape)
+    check_size(source)
+    is_frame = isinstance(source, pd.DataFrame) or hasattr(source, "to_pandas")
     if hasattr(source, "to_pandas"):
         source = source.to_pandas()
-    elif hasattr(source, "toarray"):
-        source = source.toarray()
+    elif sparse.issparse(source) and source.ndim == 2:
+        source = matrices.as_frame(source)
     try:
         frame = pd.DataFrame(source, copy=False)
     except (ValueError, TypeError) as error:
@@ -124,7 +126,7 @@ def _frame_of(source: Any) -> pd.DataFrame:
             f"Cannot make a table of this {type(source).__name__} ({error}). "
             "Pass a path, a frame, or an array with a row for each sample."
         ) from None
-    check_shape(*frame.shape)
-    numbered = isinstance(frame.columns, pd.RangeIndex) and not isinstance(source, pd.DataFrame)
+    check_size(frame)
+    numbered = not is_frame and frame.columns.equals(pd.RangeIndex(frame.shape[1]))
     names = [f"x{name}" if numbered else str(name) for name in frame.columns.tolist()]
     return with_names(frame, names)

@@ -1,0 +1,104 @@
+"""A table's cells as a matrix of rows by columns, which is dense or sparse."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+Matrix: TypeAlias = np.ndarray | sparse.csc_array
+#: So many cells are quicker dense. A sparse table that has no more is made so.
+SMALL = 2**22
+
+
+def column(matrix: Matrix, position: int) -> np.ndarray:
+    """Dense, and not to be changed."""
+    if isinstance(matrix, np.ndarray):
+        return matrix[:, position]
+    cells, filled = np.zeros(matrix.shape[0]), slice(*matrix.indptr[position : position + 2])
+    cells[matrix.indices[filled]] = matrix.data[filled]
+    return cells
+
+
+def columns(matrix: Matrix) -> Iterator[np.ndarray]:
+    return (column(matrix, position) for position in range(matrix.shape[1]))
+
+
+def blocks(matrix: Matrix) -> Iterator[np.ndarray]:
+    """All columns, dense, and few enough at a time for the processor's cache."""
+    step = 2**18 // max(matrix.shape[0], 1) + 1
+    return (dense(matrix[:, start : start + step]) for start in range(0, matrix.shape[1], step))
+
+
+def dense(matrix: Any) -> np.ndarray:
+    return matrix.toarray(order="F") if sparse.issparse(matrix) else np.asarray(matrix, float)
+
+
+def rows_of(inputs: Any, rows: np.ndarray) -> Any:
+    """Of a matrix or a frame."""
+    return inputs[rows] if sparse.issparse(inputs) else inputs.take(rows, axis=0)
+
+
+def ranges(matrix: Matrix) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """By column: the least and the greatest value, and the number of gaps."""
+    found = [
+        (np.fmin.reduce(b), np.fmax.reduce(b), np.isnan(b).sum(axis=0)) for b in blocks(matrix)
+    ]
+    low, high, gaps = map(np.concatenate, zip(*found, strict=True))
+    return low, high, gaps
+
+
+def compressed(
+    columns: Iterable[np.ndarray | pd.arrays.SparseArray], rows: int
+) -> sparse.csc_array:
+    """The sparse matrix of these columns."""
+    places, values = [np.empty(0, np.int32)], [np.empty(0)]
+    for cells in columns:
+        if isinstance(cells, np.ndarray):
+            places.append(np.flatnonzero(cells != 0).astype(np.int32))
+            values.append(cells[places[-1]])
+        else:
+            places.append(cells.sp_index.to_int_index().indices)
+            values.append(cells.sp_values)
+    starts = np.cumsum(list(map(len, places)), dtype=np.int32)
+    parts = np.concatenate(values, dtype=float), np.concatenate(places), starts
+    matrix = sparse.csc_array(parts, (rows, len(starts) - 1))
+    matrix.eliminate_zeros()
+    return matrix
+
+
+def joined(columns: Iterable[np.ndarray], shape: tuple[int, int], is_sparse: bool) -> Matrix:
+    """The matrix of these columns, which are taken one at a time."""
+    if is_sparse:
+        return compressed(columns, shape[0])
+    matrix = np.empty(shape, order="F")
+    for position, cells in enumerate(columns):
+        matrix[:, position] = cells
+    return matrix
+
+
+def is_sparse_type(dtype: Any) -> bool:
+    """Whether a frame's column of this type holds numbers, and leaves out its zeros."""
+    is_sparse = isinstance(dtype, pd.SparseDtype) and dtype.subtype.kind in "fiub"
+    return is_sparse and pd.notna(dtype.fill_value) and dtype.fill_value == 0
+
+
+def dense_frame(frame: pd.DataFrame) -> pd.DataFrame:
+    """With NumPy's numbers in the place of sparse ones."""
+    if not any(map(is_sparse_type, frame.dtypes.tolist())):
+        return frame
+    return pd.DataFrame(
+        {name: c.sparse.to_dense() if is_sparse_type(c.dtype) else c for name, c in frame.items()}
+    )
+
+
+def as_frame(matrix: Any) -> pd.DataFrame:
+    """Of any of SciPy's sparse matrices, with numbers for names."""
+    if matrix.shape[0] * matrix.shape[1] <= SMALL:
+        return pd.DataFrame(matrix.toarray(), copy=False)
+    matrix = sparse.csc_array(matrix, dtype=float, copy=True)
+    matrix.sum_duplicates()
+    # pandas 3.0 would take the zeros for gaps in ``DataFrame.sparse.from_spmatrix``.
+    arrays = (pd.arrays.SparseArray(cells, fill_value=0.0) for cells in columns(matrix))
+    return pd.DataFrame(dict(enumerate(arrays)), copy=False)
