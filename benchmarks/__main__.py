@@ -24,6 +24,8 @@ NAMES = [
     "credible",
     "related",
     "wide",
+    "targets",
+    "sparse",
     "scale",
 ]
 

@@ -32,7 +32,7 @@ SLIGHT = 1 / 20
 #: Room for floating-point error, relative to the recommended score if that is above 1.
 ROUNDING = 1e-9
 
-_TABLES = ("verdicts", "subsets", "overview", "bans", "costs", "holdout")
+_TABLES = ("verdicts", "subsets", "overview", "bans", "costs", "holdout", "targets")
 _ADVICE = re.compile(r"(?:^|(?<=[.:] ))(Take one of|Take either|In place of) ")
 _JOINTS = (", take ", ", or ", " or ", ", ", " with ", " and ")
 _NUMBER = r"[−-]?\d+(?:,\d{3})*(?:\.\d+)?"
@@ -124,6 +124,7 @@ class _Answer:
         self.verdicts, self.subsets = _rows(findings.verdicts), _rows(findings.subsets)
         self.bans, self.costs = _rows(findings.bans), _rows(findings.costs)
         self.holdout = _rows(findings.holdout)
+        self.targets = _rows(getattr(findings, "targets", None))
         self.overview = next(iter(_rows(findings.overview)), {})
         self.has_differences = "difference" in findings.subsets
         self.listed = [self.names(row) for row in self.subsets]
@@ -341,7 +342,9 @@ def _in_terminal(answer: _Answer, printed: str) -> Iterator[str]:
     for sentence in answer.sentences:
         if "".join(sentence.split()) not in "".join(printed.split()):
             yield f"The terminal lacks the sentence: {sentence}"
-        expected, numbers = answer.overview.get("expected_score"), re.findall(_NUMBER, sentence)
+        own = (row for row in answer.targets if f" for {row['target']}: " in sentence)
+        expected = next(own, answer.overview).get("expected_score")
+        numbers = re.findall(_NUMBER, sentence)
         is_told = sentence.startswith("Expected") and pd.notna(expected)
         if is_told and not any(_rounds_to(expected, each) for each in numbers):
             yield f"The expected score is {expected}, but the answer says: {sentence}"

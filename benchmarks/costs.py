@@ -51,7 +51,8 @@ def cheapest_and_least(X, y, options):
     with warnings.catch_warnings(action="ignore"), one_thread():
         answer, findings = answers.selected(X, y, jobs=1, **options)
         assert not (faults := answers.violations(answer, findings)), faults
-        cost, least = answer.selection.costs.total, answer.standard.best - answer.standard.tolerance
+        (least,) = answer.standard.best - answer.standard.tolerance
+        cost = answer.selection.costs.total
         features = range(X.shape[1])
         every = (frozenset(s) for size in features for s in itertools.combinations(features, size))
         cheaper = sorted((each for each in every if cost(each) < cost(answer.subset)), key=cost)

@@ -152,7 +152,7 @@ class Dataset:
     @cached_property
     def column_order(self) -> list[int]:
         """The columns by their content, so that no result depends on how the user put them."""
-        digests = [hashlib.sha1(cells.tobytes()).digest() for cells in matrices.columns(self.cells)]
+        digests = [matrices.digest(*each) for each in matrices.filled(self.cells)]
         return sorted(range(len(digests)), key=lambda j: (digests[j], self.features[j]))
 
     @cached_property
@@ -230,9 +230,11 @@ class Dataset:
         digest = hashlib.sha256(json.dumps([self.features, self.categorical, self.task]).encode())
         targets = [values for each in self.several for values in (each.y, each.events)]
         digest.update("".join(each.task for each in self.several).encode())
-        for values in chain(
-            matrices.columns(self.cells), (self.y, self.groups, self.times), targets
-        ):
+        # Past that limit a table has no dense copy, whose fingerprint it would have to share.
+        columns = matrices.columns(self.cells)
+        if self.frame.size > MAX_CELLS:
+            columns = chain.from_iterable(matrices.filled(self.cells))
+        for values in chain(columns, (self.y, self.groups, self.times), targets):
             if values is not None:
                 # One spelling for every NaN and for both zeros.
                 spelled = np.where(np.isnan(values), np.inf, values + 0.0)

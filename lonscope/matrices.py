@@ -1,5 +1,6 @@
 """A table's cells as a matrix of rows by columns, which is dense or sparse."""
 
+import hashlib
 from collections.abc import Iterable, Iterator
 from typing import Any, TypeAlias
 
@@ -40,13 +41,45 @@ def rows_of(inputs: Any, rows: np.ndarray) -> Any:
     return inputs[rows] if sparse.issparse(inputs) else inputs.take(rows, axis=0)
 
 
+def filled(matrix: Matrix) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """By column: the rows whose cells are not zero, in rising order, and those cells."""
+    if isinstance(matrix, np.ndarray):
+        return ((rows := np.flatnonzero(cells != 0), cells[rows]) for cells in matrix.T)
+    matrix.sort_indices()
+    rows, cuts = matrix.indices.astype(np.intp), matrix.indptr[1:]
+    return zip(np.split(rows, cuts)[:-1], np.split(matrix.data, cuts)[:-1], strict=True)
+
+
+def digest(rows: np.ndarray, cells: np.ndarray) -> bytes:
+    """Of a column as ``filled`` gives it. All gaps are alike."""
+    found = hashlib.sha1(np.where(np.isnan(cells), np.inf, cells).data)
+    found.update(rows.data)
+    return found.digest()
+
+
 def ranges(matrix: Matrix) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """By column: the least and the greatest value, and the number of gaps."""
-    found = [
-        (np.fmin.reduce(b), np.fmax.reduce(b), np.isnan(b).sum(axis=0)) for b in blocks(matrix)
-    ]
-    low, high, gaps = map(np.concatenate, zip(*found, strict=True))
-    return low, high, gaps
+    if isinstance(matrix, np.ndarray):
+        gaps = np.concatenate([np.isnan(each).sum(axis=0) for each in blocks(matrix)])
+        return np.fmin.reduce(matrix), np.fmax.reduce(matrix), gaps
+    low, high = (each(axis=0).toarray().ravel() for each in (matrix.nanmin, matrix.nanmax))
+    return low, high, _by_column(matrix, np.isnan(matrix.data))
+
+
+def ranked(matrix: Matrix, ranks: np.ndarray) -> np.ndarray:
+    """Ranks by columns: the cells that sorting each column would put there. Gaps come last."""
+    if isinstance(matrix, np.ndarray):
+        return np.hstack([np.sort(each, axis=0)[ranks] for each in blocks(matrix)])
+    counts, negatives = np.diff(matrix.indptr), _by_column(matrix, matrix.data < 0)
+    ordered = matrix.data[np.lexsort((matrix.data, np.arange(len(counts)).repeat(counts)))]
+    is_negative, beyond = ranks[:, None] < negatives, ranks[:, None] - (matrix.shape[0] - counts)
+    places = matrix.indptr[:-1] + np.where(is_negative, ranks[:, None], beyond)
+    return np.append(ordered, 0)[np.where(is_negative | (beyond >= negatives), places, -1)]
+
+
+def _by_column(matrix: sparse.csc_array, is_counted: np.ndarray) -> np.ndarray:
+    """How many of each column's stored cells are counted."""
+    return np.diff(np.append(0, is_counted.cumsum())[matrix.indptr])
 
 
 def compressed(
@@ -99,6 +132,7 @@ def as_frame(matrix: Any) -> pd.DataFrame:
         return pd.DataFrame(matrix.toarray(), copy=False)
     matrix = sparse.csc_array(matrix, dtype=float, copy=True)
     matrix.sum_duplicates()
-    # pandas 3.0 would take the zeros for gaps in ``DataFrame.sparse.from_spmatrix``.
-    arrays = (pd.arrays.SparseArray(cells, fill_value=0.0) for cells in columns(matrix))
+    # pandas 3.0 takes the zeros for gaps.
+    gapped = (cells.array for _, cells in pd.DataFrame.sparse.from_spmatrix(matrix).items())
+    arrays = (pd.arrays.SparseArray(a.sp_values, a.sp_index, fill_value=0.0) for a in gapped)
     return pd.DataFrame(dict(enumerate(arrays)), copy=False)

@@ -92,9 +92,7 @@ def test_refuses_options_that_do_not_fit_the_table(line, options, message):
         LONSelector(**options).fit(*line)
 
 
-def test_refuses_several_targets_and_too_many_cells(line):
-    with pytest.raises(InputError, match="Several targets"):
-        LONSelector().fit(line[0], line[0][:, :2])
+def test_refuses_too_many_cells():
     with pytest.raises(InputError, match="10,000,000,000 cells"):
         LONSelector().fit(sparse.coo_array((10**6, 10**4)), np.arange(10**6) % 2)
 

@@ -79,19 +79,23 @@ class _Booster:
         self, cells: np.ndarray, residuals: np.ndarray, folds: np.ndarray, budget: Budget
     ) -> None:
         self.cells, self.residuals, self.fits = cells, residuals, []
+        self.predicted = np.empty(len(cells))
         for is_tested in folds == np.unique(folds)[:, None]:
             budget.check()
             model = HistGradientBoostingRegressor(early_stopping=False, **TREES)
             self.fits.append((model.fit(cells[~is_tested], residuals[~is_tested]), is_tested))
+            self.predicted[is_tested] = model.predict(cells[is_tested])
 
     def agreement(self, shuffled: int | None = None) -> np.ndarray:
         """Each row's residual times its prediction, with one column shuffled if asked."""
-        predicted = np.empty(len(self.cells))
-        for model, is_tested in self.fits:
-            cells = self.cells[is_tested]
-            if shuffled is not None:
-                np.random.default_rng(0).shuffle(cells[:, shuffled])
-            predicted[is_tested] = model.predict(cells)
+        predicted = self.predicted.copy()
+        for model, is_tested in self.fits if shuffled is not None else ():
+            own = self.cells[rows := np.flatnonzero(is_tested), shuffled]
+            others = np.random.default_rng(0).permutation(own)
+            if (is_changed := own != others).any():
+                cells = self.cells[rows[is_changed]]
+                cells[:, shuffled] = others[is_changed]
+                predicted[rows[is_changed]] = model.predict(cells)
         return (predicted - predicted.mean()) * self.residuals
 
 

@@ -1,6 +1,5 @@
 """Warnings about features that stay in the search."""
 
-import hashlib
 from collections.abc import Iterable
 
 import numpy as np
@@ -52,24 +51,22 @@ def cautions(dataset: Dataset) -> list[Notice]:
             c for c in np.flatnonzero(serial).tolist() if is_whole(matrices.column(matrix, c))
         ),
         reading.kept_unnamed: [repr(name) for name in names if UNNAMED.fullmatch(name)],
-        reading.kept_copies: _copies(dataset, gaps),
+        reading.kept_copies: _copies(dataset),
         reading.missing_cells: [f"{gaps[c]:,} in {names[c]!r}" for c in np.flatnonzero(gaps)],
     }
     return [kind(few(items)) for kind, items in found.items() if items]
 
 
-def _copies(dataset: Dataset, gaps: np.ndarray) -> list[str]:
+def _copies(dataset: Dataset) -> list[str]:
     originals: dict[bytes, str] = {}
     copies = []
-    for name, values, categorical, gapped in zip(
-        dataset.features, matrices.columns(dataset.cells), dataset.categorical, gaps, strict=True
-    ):
-        if categorical:
+    for position, (rows, cells) in enumerate(matrices.filled(dataset.cells)):
+        if dataset.categorical[position]:
             # Categories are copies when they split the rows alike, whatever their labels.
-            values = pd.factorize(values)[0]
-        elif gapped:
-            values = np.where(np.isnan(values), np.inf, values)
-        original = originals.setdefault(hashlib.sha1(values.tobytes()).digest(), name)
+            cells = pd.factorize(matrices.column(dataset.cells, position))[0]
+        name = dataset.features[position]
+        key = matrices.digest(rows[:0] if dataset.categorical[position] else rows, cells)
+        original = originals.setdefault(key, name)
         if original != name:
             copies.append(f"{name!r} equals {original!r}")
     return copies

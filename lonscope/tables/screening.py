@@ -84,6 +84,10 @@ def _usable(
 
 
 def reason_to_drop(name: str, column: Column | np.ndarray) -> str | None:
+    if isinstance(column, pd.arrays.SparseArray):
+        # Once zeros are most of a column, more of them change no reason.
+        zeros = np.zeros(min(len(column) - column.npoints, column.npoints + 2))
+        column = np.append(column.sp_values, zeros) if len(zeros) > column.npoints else column
     if not isinstance(column, Column):
         return _numeric_reason(name, np.asarray(column, float))
     cells = column.values

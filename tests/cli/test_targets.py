@@ -26,8 +26,6 @@ def test_inspect_tells_of_weights_and_events(cli):
         "Rows are weighted by 'w'.",
         "5 times end in the event 'status=2'.",
     ]
-    refused = cli("inspect", "trial.csv", "--target", "days", "--target", "x", code=2)
-    assert "Several targets" in refused.err
 
 
 def test_a_study_with_weights_and_a_logarithm_is_recognised(cli, patients, name, tmp_path):

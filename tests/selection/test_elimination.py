@@ -16,6 +16,7 @@ from benchmarks import answers
 from benchmarks.checker import check_study
 from lonscope import LONSelector, fitness
 from lonscope.runtime.budget import OutOfTime
+from lonscope.selection.design import Design
 from lonscope.selection.families import Values
 from lonscope.selection.listing import Listing
 from lonscope.selection.ridge import Ridge
@@ -35,7 +36,7 @@ def test_the_ridge_equals_scikit_learns_and_finds_the_true_penalty(columns):
     X, weights = random.normal(size=(200, columns)), random.uniform(0.5, 1.5, 200)
     X -= np.average(X, axis=0, weights=weights)
     family = Values(X @ random.normal(0, 0.15, columns) + random.normal(size=200), weights)
-    ridge = Ridge(X.T.astype(np.float32), family)
+    ridge = Ridge(Design.whole(X.T.astype(np.float32)), family)
     plain = PlainRidge(ridge.penalty).fit(X[:, ::2], family.y, family.weights)
     assert ridge.weights(np.arange(0, columns, 2))[0] == pytest.approx(plain.coef_, abs=1e-4)
     assert 1 / 3 < ridge.penalty * 0.15**2 < 3

@@ -152,7 +152,7 @@ def test_the_booster_seldom_gains_from_noise():
         X, noise = drawn(seed, 200, 3)
         objective = built(table(X, X[:, 0] + noise, "regression"), model="additive")
         cause = objective.table.named(["0"])
-        errors.append(bool(booster.boost(objective.whole, cause, 0.05, Budget()).overlooked))
+        errors.append(bool(booster.boost([objective.whole], cause, 0.05, Budget()).overlooked))
     assert at_most(errors, 0.05)
 
 

@@ -20,7 +20,7 @@ def linear(dataset, rows, penalty, counts=False):
     """The predictions for all rows of a linear model that learns from these."""
     training, every = Training.of(Table(dataset), rows, counts), np.arange(len(dataset.y))
     fit = fit_terms(training, penalised(training, range(len(dataset.features)), penalty), 1.0)
-    return training.family.predictions(fit.predictor(training.encoding.of(every), len(every)))
+    return training.family.predictions(fit.predictor(training.encoding.of(every)))
 
 
 @pytest.fixture(scope="module")

@@ -10,6 +10,7 @@ from sklearn.metrics import get_scorer
 from lonscope import InputError, tables
 from lonscope.selection.constants import SCALES
 from lonscope.selection.model import FINAL, Training, learnt_rows
+from lonscope.selection.screening import Outline
 from lonscope.selection.table import Table
 from lonscope.selection.terms import evidence_by_scale
 from tests.fitness.samples import built, messy, naively_encoded, shaped
@@ -18,13 +19,13 @@ from tests.fitness.samples import built, messy, naively_encoded, shaped
 def test_each_features_columns_equal_the_naive_ones_on_new_rows_too():
     table, train = Table(messy(0)), np.arange(72)
     encoding = Training.of(table, train, False).encoding
-    everywhere, outlines = encoding.of(np.arange(90)), encoding.outlines()[0]
+    everywhere, outline = encoding.of(np.arange(90)), Outline(encoding)
     for feature, parts in enumerate(naively_encoded(table, train)):
         for kind, expected in parts.items():
             assert pytest.approx(expected, abs=1e-5) == getattr(everywhere(feature), kind).T
         padded = np.c_[naive.smoothest(parts), np.zeros((90, 3))][train, :3]
-        assert pytest.approx(padded, abs=1e-5) == outlines[1:, feature].T
-        assert outlines[0, feature] == pytest.approx(parts["line"][train].sum(axis=1), abs=1e-5)
+        assert pytest.approx(padded, abs=1e-5) == outline.smooth_of([feature])[:, 0].T
+        assert outline.lines[:][feature] == pytest.approx(parts["line"][train].sum(1), abs=1e-5)
 
 
 @pytest.mark.parametrize("classes", [0, 2, 3])
@@ -57,7 +58,7 @@ def test_a_fit_equals_the_naive_one(sample, classes):
     fit = model.fit(table.everything, converged=FINAL)
     Z = naive.design(fit.terms, naively_encoded(table, train))
     expected = naive.predictions(Z, dataset.y, train, classes, fit.noise)[test]
-    predictor = fit.predictor(model.training.encoding.of(test), len(test))
+    predictor = fit.predictor(model.training.encoding.of(test))
     assert model.training.family.predictions(predictor) == pytest.approx(expected, 1e-4, 1e-3)
     quick = objective.predictions(table.number(table.everything))[0]
     assert np.abs(quick - expected).mean() < 0.02 * expected.std()

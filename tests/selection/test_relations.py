@@ -13,6 +13,7 @@ from lonscope.selection.growth import grow
 from lonscope.selection.model import Training
 from lonscope.selection.related import relations
 from lonscope.selection.table import EMPTY, Table
+from lonscope.selection.targets import Models
 
 
 def grown(X, y, **reading):
@@ -36,7 +37,9 @@ def test_a_set_holds_the_likeliest_by_the_evidence_of_each_swap():
     chances = pd.Series(softmax(evidence), others).sort_values(ascending=False)
     expected = chances[chances.cumsum() - chances < 0.95].to_dict()
     assert 1 < len(expected) <= 5
-    assert credible_sets(model.sketch, subset, 0.05)[feature] == pytest.approx(expected, abs=1e-3)
+    assert credible_sets(Models([model]), subset, 0.05)[feature] == pytest.approx(
+        expected, abs=1e-3
+    )
 
 
 @pytest.mark.parametrize(
@@ -47,7 +50,7 @@ def test_sets_hold_the_cause_as_often_as_they_say(target):
     for seed in range(40):
         X, noise = blocks(seed)
         table, model = grown(X, target(X[cause := f"x{seed % 15}"], noise))
-        sets = credible_sets(model.sketch, model.landscape(5).climb(EMPTY), 0.05).values()
+        sets = credible_sets(Models([model]), model.landscape(5).climb(EMPTY), 0.05).values()
         held += [cause in table.names(each) for each in sets]
     assert len(held) >= 36 and np.mean(held) >= 0.85
 
@@ -56,7 +59,7 @@ def test_noise_has_no_set_and_a_category_can_be_like_a_number():
     X, noise = blocks(1)
     X = X[["x0", "x5", "x10"]].assign(sign=np.where(X.x0 > 0, "up", "down"), step=1.0 * (X.x0 > 0))
     table, model = grown(X, X.step + noise)
-    sets = credible_sets(model.sketch, table.named(["step", "x5"]), 0.05)
+    sets = credible_sets(Models([model]), table.named(["step", "x5"]), 0.05)
     assert [table.names(each) for each in sets.values()] == [["sign", "step"]]
 
 
@@ -74,7 +77,7 @@ def test_noise_is_related_no_more_often_than_the_error_rate(kind):
             X[:, 1:], X[:, 0] + X[:, 1], group=groups, trust=["cells", "copies"], task="regression"
         )
         cause = table.named(["x0"])
-        alarms.append(relations(model, cause, 0.05).related != cause)
+        alarms.append(relations([model], cause, 0.05).related != cause)
     assert np.mean(alarms) <= 0.1
 
 

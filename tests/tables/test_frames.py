@@ -169,7 +169,7 @@ def test_names_stay_text_and_repeats_are_numbered(save):
         ({"group": "outcome"}, "both --target and --group"),
         ({"group": "city"}, "no group for 1 row"),
         ({"group": [1, 2]}, "30 rows, so group must be one column"),
-        ({"y": np.ones((30, 2))}, "must be one column"),
+        ({"y": np.ones((30, 2))}, "'y0' has only one class"),
         ({"task": "regression"}, "needs numbers"),
         ({"task": "ranking"}, "--task cannot be"),
         ({"decimal": ";"}, "--decimal cannot be"),

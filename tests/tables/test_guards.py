@@ -94,9 +94,9 @@ def test_a_few_copies_stay_unless_they_fill_a_rare_class():
 
 def test_originals_equal_the_first_of_equal_rows():
     frame = noise(40).mask(lambda cells: cells > 1).sample(120, replace=True, random_state=0)
-    columns = list(frame.to_numpy().T)
+    cells = frame.to_numpy()
     first = [frame.index.tolist().index(label) for label in frame.index]
-    assert copies.originals(columns[:-1], columns[-1:]).tolist() == first
+    assert copies.originals(cells[:, :-1], cells[:, -1:]).tolist() == first
 
 
 def test_folds_that_are_given_by_position_pass_over_copies():

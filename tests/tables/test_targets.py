@@ -160,10 +160,6 @@ def test_a_comma_may_be_part_of_the_targets_name():
         ([1], {"task": "survival"}, "Pass --event COL"),
         ([1], {"log_target": True, "y": ROWS - 1}, "negative value .* no logarithm"),
         ([1], {"log_target": True, "task": "classification"}, "makes the task regression"),
-        ([1], {"target": ["days", "x"]}, r"Several targets were given \('days', 'x'\)"),
-        ([1], {"target": "days, x"}, r"Several targets were given \('days', 'x'\)"),
-        ([1], {"y": ["days", "x"]}, "Several targets"),
-        ([1], {"y": np.ones((30, 2))}, "Several targets"),
     ],
 )
 def test_what_is_refused(status, options, message):

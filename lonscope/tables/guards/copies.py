@@ -1,9 +1,7 @@
 """Rows that repeat another in too much detail for chance."""
 
-import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import reduce
 from itertools import chain
 
 import numpy as np
@@ -29,15 +27,14 @@ def without_copies(
 
     Copies agree in the target and in the ``compared`` features. ``rows`` are the rows' numbers.
     """
-    own = np.arange(len(dataset.y))
-    outcome = [
-        cells for each in dataset.targets for cells in (each.y, each.events) if cells is not None
-    ]
+    own, cells = np.arange(len(dataset.y)), dataset.cells
+    values = (each for target in dataset.targets for each in (target.y, target.events))
+    outcome = np.column_stack([each for each in values if each is not None]).astype(float)
     for look in (compared[:_FIRST_LOOK], compared):
-        columns = (matrices.column(dataset.cells, position) for position in look)
-        if not (look and _matter(pd.Index(_keys(chain(columns, outcome))).duplicated(), dataset)):
+        columns = cells if len(look) == cells.shape[1] else cells[:, look]
+        if not (look and _matter(pd.Index(_keys(columns, outcome)).duplicated(), dataset)):
             return dataset, own
-    firsts = originals(dataset.cells[:, compared], outcome)
+    firsts = originals(columns, outcome)
     if not _matter(is_copy := firsts != own, dataset):
         return dataset, own
     kept, places = np.unique(firsts, return_inverse=True)
@@ -59,18 +56,16 @@ def _matter(is_copy: np.ndarray, dataset: Dataset) -> bool:
     return bool(is_copy.mean() > _OF_ALL)
 
 
-def originals(features: matrices.Matrix, outcome: Sequence[np.ndarray]) -> np.ndarray:
+def originals(features: matrices.Matrix, outcome: np.ndarray) -> np.ndarray:
     """Return for each row the position of the first row that it is a copy of, or else its own.
 
     Distinct rows are ordered from the least likely on. Those up to the last place at which chance
     explains at most ``_BY_CHANCE`` of all repeats so far have copies, as Benjamini and Hochberg
     (1995) would choose discoveries. A row of only zeros and gaps has none.
     """
-    keys = _keys(chain(matrices.columns(features), outcome))
-    _, firsts, kinds, counts = np.unique(keys, True, True, True)
-    distinct, is_filled = features[firsts], np.zeros(len(firsts), bool)
-    for block in matrices.blocks(distinct):
-        is_filled |= (abs(block) > 0).any(axis=1)
+    _, firsts, kinds, counts = np.unique(_keys(features, outcome), True, True, True)
+    distinct = features[firsts]
+    is_filled = (abs(distinct) > 0).sum(axis=1) > 0
     independent, near = _by_chance(distinct[:, _unlike(distinct)], _keys(outcome)[firsts], counts)
     order = np.flatnonzero(is_filled)[np.argsort(independent[is_filled], kind="stable")]
     expected = np.maximum(independent[order].cumsum(), near[order].cumsum())
@@ -84,11 +79,14 @@ def originals(features: matrices.Matrix, outcome: Sequence[np.ndarray]) -> np.nd
 def _unlike(features: matrices.Matrix) -> list[int]:
     """The positions, but only one of those that make the same large groups, as x and log x do."""
     kept: dict[bytes | int, int] = {}
-    for place, cells in enumerate(matrices.columns(features)):
-        codes = pd.factorize(cells)[0]
-        kept.setdefault(
-            hashlib.sha1(codes).digest() if 2 * codes.max() < len(codes) else place, place
-        )
+    for place, (rows, cells) in enumerate(matrices.filled(features)):
+        # The groups are told by the rows outside the largest, which in a sparse column are few.
+        if 2 * len(rows) >= features.shape[0]:
+            codes = pd.factorize(matrices.column(features, place), use_na_sentinel=False)[0]
+            cells = codes[rows := np.flatnonzero(codes != np.bincount(codes).argmax())]
+        codes, groups = pd.factorize(cells, use_na_sentinel=False)
+        are_large = 2 * len(groups) < features.shape[0]
+        kept.setdefault(matrices.digest(rows, codes) if are_large else place, place)
     return list(kept.values())
 
 
@@ -104,17 +102,25 @@ def _by_chance(
     The features may decide the target, and then its agreement says nothing. So the target counts as
     a column only if rows with the same features differ in it at least half as often as by chance.
     """
-    rows, keys = counts.sum(), _keys(matrices.columns(features))
-    twins = _shared(keys, counts)
+    rows, keys = counts.sum(), _keys(features)
+    kinds, known = pd.factorize(keys)
+    known, sizes = pd.Index(known), np.bincount(kinds, counts)
+    twins, others = sizes[kinds], np.maximum(rows - counts, 1)
     independent, near = np.full(len(keys), float(rows)), np.zeros(len(keys))
     # How many rows would share a row's features by chance, if its own repeats did not raise p.
-    strangers = rows - counts + 0.0
-    for place, cells in enumerate(matrices.columns(features)):
-        hashes = _hashes(cells, place)
-        alike, elsewhere = (_shared(each, counts) for each in (hashes, keys - hashes))
+    strangers, near_zeros = rows - counts + 0.0, np.zeros(len(sizes))
+    for place, (filled, cells) in enumerate(matrices.filled(features)):
+        hashes, own = _hashes(cells, place), counts[filled]
+        alike = np.full(len(keys), zeros := rows - own.sum(), float)
+        alike[filled] = same = _shared(hashes, own)
         independent *= alike / rows
-        strangers *= (alike - counts) / np.maximum(rows - counts, 1)
-        near += (elsewhere - twins) * alike / np.maximum(rows - alike, 1)
+        strangers *= (alike - counts) / others
+        # The kind of row that each would be with a zero here, if there is one.
+        with_zero = known.get_indexer(rest := keys[filled] - hashes)
+        elsewhere = _shared(rest, own) + sizes[with_zero] * (exists := with_zero >= 0)
+        near[filled] += (elsewhere - twins[filled]) * same / np.maximum(rows - same, 1)
+        np.add.at(near_zeros, with_zero[exists], own[exists] * zeros / max(rows - zeros, 1))
+    near += near_zeros[kinds]
     alike, differing = _shared(targets, counts), twins - counts
     if differing.sum() > strangers @ (1 - alike / rows) / 2:
         independent, near = independent * alike / rows, near * alike / rows
@@ -127,14 +133,14 @@ def _shared(keys: np.ndarray, counts: np.ndarray) -> np.ndarray:
     return np.bincount(codes, counts)[codes]
 
 
-def _keys(columns: Iterable[np.ndarray]) -> np.ndarray:
-    """A hash of each row, from which that of any one cell can be subtracted."""
-    return reduce(np.add, (_hashes(cells, place) for place, cells in enumerate(columns)))
+def _keys(*parts: matrices.Matrix) -> np.ndarray:
+    """A hash of each row: the sum of those of its cells that are not zero."""
+    keys = np.zeros(parts[0].shape[0], np.uint64)
+    for place, (rows, cells) in enumerate(chain.from_iterable(map(matrices.filled, parts))):
+        keys[rows] += _hashes(cells, place)
+    return keys
 
 
 def _hashes(cells: np.ndarray, place: int) -> np.ndarray:
-    """That of a zero is zero, which spares a sparse column the work."""
-    hashes, filled = np.zeros(len(cells), np.uint64), np.flatnonzero(cells != 0)
-    spelled = np.nan_to_num(cells[filled] + 0.0, nan=np.inf)
-    hashes[filled] = pd.util.hash_array(pd.util.hash_array(spelled) + np.uint64(place))
-    return hashes
+    spelled = np.where(np.isnan(cells), np.inf, cells)
+    return pd.util.hash_array(pd.util.hash_array(spelled) + np.uint64(place))

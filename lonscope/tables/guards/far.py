@@ -14,13 +14,12 @@ def may_have_far(matrix: matrices.Matrix, most: int) -> np.ndarray:
     """Whether each column may have up to ``most`` far cells. It clears most columns at one go."""
     if (rows := matrix.shape[0]) < _ENOUGH_ROWS:
         return np.zeros(matrix.shape[1], bool)
-    places, found = np.array([0, most, rows - 1 - rows // 10]), []
-    for part in matrices.blocks(matrix):
-        ordered = np.sort(part, axis=0)
-        end, inner, decile = ordered[np.array([places, rows - 1 - places]).T]
-        # Gaps are sorted last, and compare as false.
-        found.append(~(abs(end - decile) <= 2 * abs(inner - decile)).all(axis=0))
-    return np.concatenate(found)
+    ranks = np.append(np.arange(most + 1), rows - 1 - rows // 10)
+    cells = matrices.ranked(matrix, np.append(ranks, rows - 1 - ranks)).reshape(2, len(ranks), -1)
+    distances = abs(cells[:, :-1] - cells[:, -1:])
+    outer, inner = distances[:, :-1], distances[:, 1:]
+    # Gaps are sorted last, and compare as false.
+    return ~((outer <= 2 * inner) | (inner == 0)).all(axis=(0, 1))
 
 
 def limits(cells: np.ndarray, most: int, rate: float) -> tuple[float, float]:

@@ -84,7 +84,7 @@ def test_a_climb_buys_and_sheds_a_panel_that_no_single_feature_moves(selected):
     three = selection.table.named("abc")
 
     def end(start, share):
-        rate = share * selection.model.sketch.evidence(three)
+        rate = share * selection.models.sketch.evidence(three)
         return replace(selection.landscape, price=3, rate=rate).climb(start)
 
     assert end(frozenset(), 0.7) >= three
