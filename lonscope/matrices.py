@@ -132,7 +132,7 @@ def as_frame(matrix: Any) -> pd.DataFrame:
         return pd.DataFrame(matrix.toarray(), copy=False)
     matrix = sparse.csc_array(matrix, dtype=float, copy=True)
     matrix.sum_duplicates()
-    # pandas 3.0 takes the zeros for gaps.
-    gapped = (cells.array for _, cells in pd.DataFrame.sparse.from_spmatrix(matrix).items())
-    arrays = (pd.arrays.SparseArray(a.sp_values, a.sp_index, fill_value=0.0) for a in gapped)
+    # pandas 3.0 would take the zeros for gaps in ``DataFrame.sparse.from_spmatrix``.
+    dtype = pd.SparseDtype(float, 0.0)
+    arrays = (pd.arrays.SparseArray(cells, dtype=dtype) for cells in columns(matrix))
     return pd.DataFrame(dict(enumerate(arrays)), copy=False)

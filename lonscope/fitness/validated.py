@@ -152,6 +152,10 @@ class ValidatedObjective(TableObjective):
         """One item of ``fitted``."""
         return next(self._of_fold(subset, fold).fits(subset))
 
+    def predictions_on(self, subset: int, fold: int) -> np.ndarray:
+        """One item of ``predictions``."""
+        return self._singles[fold].predictions(subset)[0]
+
     def answers_on(self, subset: int, fold: int) -> Answers:
         """One item of ``answers``."""
         return self._of_fold(subset, fold).answers(subset)[0]

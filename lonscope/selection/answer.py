@@ -107,11 +107,11 @@ class Answer:
 
     def worth(self, part: Subset, target: int | None = None) -> Estimate:
         """What the recommended subset loses without these features, or would gain by them."""
-        if not part & self.subset:
-            return self.difference(self.subset | part, target)
-        if (rest := self.subset - part) not in self.scores:
+        held = part & self.subset
+        if (other := self.scores.flipped(self.subset, held or part)) is None:
             return Estimate()
-        return self.scores.difference(self.subset, rest, target=target)
+        larger, smaller = (self.subset, other) if held else (other, self.subset)
+        return self.scores.difference(larger, smaller, target=target)
 
     def size_front(self) -> list[Subset]:
         """The subsets that score better than every smaller one: by sizes up to the richest."""

@@ -25,8 +25,8 @@ OUTLYING = 3
 ROUNDS = 4
 #: In a round, so many features are searched for curves and for pairs among them.
 SCREENED = 256
-#: Of more features than the first, the sketch has the likeliest, and climbs take the second.
-SEARCHED, LARGEST = 5000, 100
+#: Of more features, the sketch has so many of the likeliest, and a climb takes at most ``FEW``.
+SEARCHED = 5000
 #: In a round, so many new pairs are weighed.
 PAIRS = 24
 #: Features that correlate more than this are twins, and get each other's terms.
@@ -44,8 +44,6 @@ SCAN = 20
 OVERLAP = 1 / 4
 #: Elimination halves the features down to so many. A larger subset is not searched for swaps.
 FEW = 40
-#: A ridge sets its penalty on so many rows.
-RIDGE_ROWS = 500
 #: The least correlation between the members of a credible set.
 PURITY = 0.5
 #: Rows are dealt into so many blocks for a jackknife.

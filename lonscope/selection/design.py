@@ -95,10 +95,6 @@ class Design:
             floors = floors * factors[~is_dense]
         return Design(is_dense, dense, floors, excess)
 
-    def of_rows(self, rows: np.ndarray) -> "Design":
-        excess = None if self.excess is None else self.excess[:, rows]
-        return Design(self.is_dense, self.dense[:, rows], self.floors, excess)
-
     def squared(self) -> "Design":
         """Cell by cell."""
         if self.excess is None:

@@ -190,16 +190,14 @@ class Selection:
     def _eliminations(self, priced: Choice) -> Iterator[Choice]:
         """The choice after each step of the second path, where that may win.
 
-        A ridge's path is tried if all features beat the priced choice by the tolerance. Trees lose
-        much to columns of noise, so theirs is tried in any case.
+        A ridge's path is tried if all features beat the priced choice by the tolerance, or that is
+        as large as a climb may be. Trees lose much to columns of noise, so theirs always is.
         """
         allowed, scores = self.table.everything - self.excluded - priced.barred, self.outer
         is_ranked = self.objective.abilities.has_importances
-        standard = self._standard(priced)
-        if (
-            not is_ranked
-            and not (scores.each(allowed) - scores.each(priced.folds) > standard.tolerance).any()
-        ):
+        standard, is_full = self._standard(priced), len(priced.richest) >= self._cap
+        is_behind = (scores.each(allowed) - scores.each(priced.folds) > standard.tolerance).any()
+        if not (is_ranked or is_full or is_behind):
             return
         ranking = (
             elimination.by_model(scores)
@@ -279,11 +277,14 @@ class Selection:
             for each in (self.models, *self.fold_models)
         ]
 
+    @property
+    def _cap(self) -> int:
+        usual = min(self.space.keep.bit_count() + most_features(self.table.width), self.table.width)
+        return self.space.max_features if self.space.is_capped else usual
+
     def _bounded(self, models: Models) -> Landscape:
         keep = self.table.subset(self.space.keep)
-        usual = min(len(keep) + most_features(self.table.width), self.table.width)
-        cap = self.space.max_features if self.space.is_capped else usual
-        return models.landscape(self.costs, cap, keep, self.excluded)
+        return models.landscape(self.costs, self._cap, keep, self.excluded)
 
 
 def _grown(objective: ValidatedObjective, fold: int | None) -> Model:

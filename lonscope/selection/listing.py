@@ -83,7 +83,7 @@ class Listing:
 
         Those that change least beside the part come first, and none holds an earlier one whole.
         """
-        swaps = [(self.recommended - other, other - self.recommended) for other in self.subsets]
+        swaps = self._swaps
         if part & self.recommended:
             own, swaps = (
                 0,
@@ -129,7 +129,7 @@ class Listing:
 
     def _combine(self) -> None:
         """Try all swaps together, unless there are too many ways or one drops several features."""
-        self.subsets = self._listed()
+        self._listed()
         roles = [self.swaps_of(frozenset([feature])) for feature in sorted(self.recommended)]
         options = [[None, *swaps] for swaps in roles if swaps]
         is_single = all(len(dropped) == 1 for swaps in roles for dropped, _ in swaps)
@@ -152,5 +152,8 @@ class Listing:
         )
 
     def _listed(self) -> list[Subset]:
+        """The list so far, whose swaps ``swaps_of`` then speaks of."""
         first, *others = filter(self._is_listed, self.candidates)
-        return [first, *sorted(others, key=lambda each: (len(each), -self.scores.score(each)))]
+        others.sort(key=lambda each: (len(each), -self.scores.score(each)))
+        self._swaps = [(first - other, other - first) for other in others]
+        return [first, *others]

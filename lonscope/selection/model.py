@@ -9,7 +9,7 @@ import numpy as np
 
 from lonscope.dataset import Dataset
 from lonscope.fitness.folds import independent_units, strata_of
-from lonscope.selection.constants import LARGEST, ROWS, SEARCHED, TUNINGS
+from lonscope.selection.constants import FEW, ROWS, SEARCHED, TUNINGS
 from lonscope.selection.costs import Costs
 from lonscope.selection.design import Design
 from lonscope.selection.encoding import Encoding
@@ -120,7 +120,7 @@ class Model:
             found = tuned(*self._moments(used), groups, self._scales[used], self._spread, steps)
             stretch, noise, roots, freedom = found
         elif steps and (is_line := self._is_line[used]).any():
-            stretch *= self._shrunk(used[is_line])
+            stretch *= self._shrunk(used[is_line]) * self._ridge_scales[used]
         columns = self.columns.take(used, stretch)
         likelihood = family, self.noise * noise, sketch.reference, noise
         weights = fitted_weights(columns, *likelihood, roots, converged)
@@ -129,24 +129,37 @@ class Model:
         return Fit(stretched, weights, self.noise * noise, freedom)
 
     def plain(self) -> tuple[np.ndarray, Design]:
-        """The features of the columns of all lines and levels, and those columns, unscaled."""
+        """The features of the columns of all lines and levels, and those as a ridge takes them."""
         is_plain = np.array([term.kind in ("line", "levels") for term in self.terms], bool)
         places = np.flatnonzero(is_plain[self.owners])
-        return self._features[0, places], self._unscaled(places)
+        return self._features[0, places], self._for_ridge(places)
 
     def _moments(self, used: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         if used.max(initial=-1) < len(self.sketch.design):
             return self.sketch.moments(used)
         return with_prior(self.sketch.reference, self.columns[used])
 
-    def _unscaled(self, places: np.ndarray) -> Design:
-        return self.columns.take(places, (1 / self._scales[places]).astype(np.float32))
+    def _for_ridge(self, places: np.ndarray) -> Design:
+        factors = self._ridge_scales[places] / self._scales[places]
+        return self.columns.take(places, factors.astype(np.float32))
+
+    @cached_property
+    def _ridge_scales(self) -> np.ndarray:
+        """By column: (3 / kurtosis)^¼ for a line with heavier tails than a normal one, and else 1.
+
+        Standardised, a rare word would be expected to explain as much as a common one. As a count,
+        it would be expected to say as little where it occurs. This prior lies halfway.
+        """
+        squares, ones = self.columns.squared(), np.ones((1, self.columns.rows))
+        second, fourth = (each.times(ones)[0] for each in (squares, squares.squared()))
+        kurtosis = fourth * self.columns.rows / (second**2 + 1e-300)
+        return np.where(self._is_line, np.maximum(kurtosis / 3, 1) ** -0.25, 1)
 
     def _shrunk(self, lines: np.ndarray) -> float:
         """The factor on the scales of too many terms to tune: the lines get a ridge's penalty."""
         family = self.training.family
         curvature = family.slopes(family.constant()).curvatures.mean() / family.weights.mean()
-        scale = (self.noise / curvature / Ridge(self._unscaled(lines), family).penalty) ** 0.5
+        scale = (self.noise / curvature / Ridge(self._for_ridge(lines), family).penalty) ** 0.5
         return min(scale / self._scales[lines[0]], 1)
 
     def design(self, fit: Fit) -> np.ndarray:
@@ -169,7 +182,7 @@ class Model:
 
 def most_features(features: int) -> int:
     """How many a climb may take from a table of so many. A larger subset is left to elimination."""
-    return features if features <= SEARCHED else LARGEST
+    return features if features <= SEARCHED else FEW
 
 
 def fit_terms(training: Training, terms: Sequence[Term], noise: float) -> Fit:

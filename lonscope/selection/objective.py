@@ -107,12 +107,15 @@ class AdditiveObjective(KernelObjective):
         return self.fit_fold(model, inputs, *self.folds[fold])
 
     def predictions(self, subset: int) -> list[np.ndarray]:
-        return [self.answers_on(subset, fold)[0] for fold in range(len(self.folds))]
+        return [self.predictions_on(subset, fold) for fold in range(len(self.folds))]
 
     def answers_on(self, subset: int, fold: int) -> Answers:
+        return self.predictions_on(subset, fold), None
+
+    def predictions_on(self, subset: int, fold: int) -> np.ndarray:
         fit = self._fit(fold, subset)
         parts = [fit.predictor(rows) for rows in self._tests[fold]]
-        return self._trainings[fold].family.predictions(np.hstack(parts)), None
+        return self._trainings[fold].family.predictions(np.hstack(parts))
 
     def _fit(self, fold: int, subset: int) -> Fit:
         training, features = self._trainings[fold], sorted(self.table.subset(subset))

@@ -51,6 +51,16 @@ class Reference:
                 grams[output] -= by_unit.T * self._shrinkage[output] @ by_unit
         return grams, slopes
 
+    def diagonal(self, design: Design) -> np.ndarray:
+        """By output: zᵀWz for each column z."""
+        out = design.squared().times(self.curvatures)
+        out -= design.times(self._intercept) ** 2 / self._intercept.sum(axis=1, keepdims=True)
+        for part in design.parts(np.arange(len(design))) if self._units is not None else ():
+            for output, curvatures in enumerate(self.curvatures):
+                by_unit = (self._members * curvatures) @ design[part].T
+                out[output, part] -= self._shrinkage[output] @ by_unit**2
+        return out
+
     def inflation(self, columns: np.ndarray) -> np.ndarray:
         """By output: how much more these columns' slopes vary than the curvature says, at least 1.
 

@@ -4,12 +4,14 @@ import numpy as np
 from scipy.linalg import solve
 from scipy.sparse.linalg import LinearOperator, cg
 
-from lonscope.selection.constants import RIDGE_ROWS, STEP
+from lonscope.selection.constants import STEP
 from lonscope.selection.design import Design
 from lonscope.selection.families import Family
 
 #: Up to so many cells it is solved exactly, and past that in so many steps of conjugate gradients.
 _EXACT, _STEPS = 2**24, 200
+#: The penalty rests on so many random vectors, and so many eigenvalues for each.
+_PROBES, _NODES = 4, 30
 
 
 class Ridge:
@@ -52,21 +54,31 @@ class Ridge:
         """The λ under which the targets are likeliest, each with the noise that suits it best.
 
         With K = ZᵀZ = U diag(d) Uᵀ, a target's log likelihood is, but for a constant,
-        −½ n log Σ(Uᵀt)² / (1 + d/λ) − ½ Σ log(1 + d/λ). As λ is the ratio of two variances, a
-        sample of the rows tells it.
+        −½ n log Σ(Uᵀt)² / (1 + d/λ) − ½ Σ log(1 + d/λ). Both sums come from Gauss's quadrature, the
+        second as a mean over ``_PROBES`` vectors of random signs (Ubaru, Chen and Saad 2017).
         """
-        rows = np.sort(np.random.default_rng(0).permutation(len(self._roots))[:RIDGE_ROWS])
-        sample, roots = self.columns.of_rows(rows), self._roots[rows].astype(float)
-        parts = (sample[part] * self._roots[rows] for part in sample.parts(np.arange(len(sample))))
-        kernel, targets = (
-            sum((Z.T @ Z for Z in parts), np.zeros((len(rows),) * 2)),
-            self._targets[:, rows],
-        )
+        signs = np.random.default_rng(0).choice([-1.0, 1.0], (_PROBES, len(self._roots)))
+        sizes, shares = self._spectra(np.concatenate([signs, self._targets]))
+        typical = (sizes * shares)[:_PROBES].sum() / _PROBES
+        penalties = (typical or 1) * STEP ** np.arange(-12, 13)
+        spreads = 1 + sizes / penalties[:, None, None]
+        misfit = np.log((shares / spreads)[:, _PROBES:].sum(axis=2) + 1e-300).mean(axis=1)
+        volume = (shares * np.log(spreads))[:, :_PROBES].sum(axis=2).mean(axis=1)
+        return float(penalties[(misfit + volume).argmin()])
+
+    def _spectra(self, vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For each vector: some eigenvalues of K, and its share at each, by Lanczos's method."""
+        roots, count = self._roots, min(_NODES, len(self._roots) - 1)
+        basis = np.zeros((len(vectors), 1 + count, len(roots)))
         # The intercept takes one direction, in which centred targets would seem to have no noise.
-        free = np.linalg.qr(roots[:, None], mode="complete")[0][:, 1:]
-        sizes, axes = np.linalg.eigh(free.T @ kernel @ free)
-        squares, sizes = (targets @ free @ axes) ** 2, sizes.clip(0)
-        penalties = (sizes.mean() or 1) * STEP ** np.arange(-12, 13)
-        spreads = 1 + sizes / penalties[:, None]
-        costs = len(sizes) * np.log(1 / spreads @ squares.T + 1e-300).mean(axis=1)
-        return float(penalties[(costs + np.log(spreads).sum(axis=1)).argmin()])
+        basis[:, 0], images = roots / np.linalg.norm(roots.astype(float)), np.empty_like(basis)
+        for step in range(1, 1 + count):
+            for _ in range(2):  # Once leaves as much of the earlier ones as rounding does.
+                known = basis[:, :step]
+                vectors = vectors - ((known @ vectors[..., None]).swapaxes(1, 2) @ known)[:, 0]
+                vectors /= np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-300
+            basis[:, step] = vectors
+            pulls = self.columns.times(vectors.astype(np.float32) * roots)
+            images[:, step] = vectors = self.columns.combined(pulls) * roots.astype(float)
+        sizes, axes = np.linalg.eigh(basis[:, 1:] @ images[:, 1:].swapaxes(1, 2))
+        return sizes.clip(0), axes[:, 0] ** 2

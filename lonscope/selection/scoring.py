@@ -52,6 +52,7 @@ class Scores:
         #: How many chances noise has to pass for a feature that serves a target.
         self.tests = table.width * len(self.targets)
         self._scored: dict[Subset, _Scored] = {}
+        self._around: tuple[tuple[Subset, int], dict[Subset, Subset]] = (EMPTY, 0), {}
 
     def __contains__(self, subset: Subset) -> bool:
         return subset in self._scored
@@ -60,6 +61,12 @@ class Scores:
     def scored(self) -> list[Subset]:
         """The subsets that were scored on every fold, or that failed."""
         return list(self._scored)
+
+    def flipped(self, subset: Subset, part: Subset) -> Subset | None:
+        """``subset ^ part``, if that was scored. Asked for every feature, it copies no subset."""
+        if self._around[0] != (now := (subset, len(self._scored))):
+            self._around = now, {other ^ subset: other for other in self._scored}
+        return self._around[1].get(part)
 
     def rows(self, target: int | None = None) -> int:
         """How many rows are tested."""

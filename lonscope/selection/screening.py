@@ -141,10 +141,11 @@ def _product_tests(
 
     ``squares`` are those of ``first``. The 1 is a prior, or one row could pass for a pair.
     """
-    total = np.zeros((len(second), len(first)), np.float32)
+    total, is_present = np.zeros((len(second), len(first)), np.float32), second.any(axis=1)
+    second = second[is_present]
     for gradient, curvature in zip(*_single(reference), strict=True):
         variances = squares.times(second**2 * np.maximum(curvature, gradient**2))
-        total += first.times(second * gradient) ** 2 / (variances + 1)
+        total[is_present] += first.times(second * gradient) ** 2 / (variances + 1)
     return total * np.float32(reference.share)
 
 

@@ -68,7 +68,8 @@ def periods(scores: Scores, subset: Subset) -> dict[int, Periods]:
     found: dict[int, Periods] = {}
     if row_times(scores.objective) is None:
         return found
-    for feature in (j for j in sorted(scores.table.everything) if subset ^ {j} in scores):
+    parts = (each ^ subset for each in scores.scored)
+    for (feature,) in sorted(tuple(part) for part in parts if len(part) == 1):
         adds = scores.by_fold(subset | {feature}, subset - {feature})
         little = OVERLAP * max(each.value for each in adds)
         helps = [number for number, each in enumerate(adds, 1) if each.low > 0]

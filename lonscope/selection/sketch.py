@@ -139,12 +139,22 @@ class Sketch:
             for j in range(width := grams.shape[1]):
                 self._band[:, start + j, : width - j] = grams[:, j, j:]
             ends[start : start + width] = 0
-        for part in self.design.parts(np.arange(own)):
-            start, stop = part[0], part[-1] + 1
-            columns = self.design[start : max(stop, ends[part].max())]
+        # A sparse column that is a feature's only one is never made dense.
+        is_lone = np.bincount(self.first[:own])[self.first[:own]] == 1
+        lone = np.flatnonzero(is_lone := is_lone & ~self.design.is_dense[:own])
+        self._band[:, lone, 0] = reference.diagonal(self.design.take(lone))
+        others = np.flatnonzero(~is_lone)
+        ends = others.searchsorted(ends[others])
+        for part in self.design.parts(np.arange(len(others))):
+            start = part[0]
+            columns = self.design[others[start : max(part[-1] + 1, ends[part].max())]]
             for output, band in enumerate(self._band):
-                weighted = reference.weighted(columns[: len(part)], output)
-                flips.fill_band(weighted, columns, ends[part] - start, band[start:stop])
+                weighted, filled = (
+                    reference.weighted(columns[: len(part)], output),
+                    band[others[part]],
+                )
+                flips.fill_band(weighted, columns, ends[part] - start, filled)
+                band[others[part]] = filled
         _add_prior(self._band[:, :, 0])
         self._slots_of(paired)
 

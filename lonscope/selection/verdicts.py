@@ -102,15 +102,16 @@ def by_bound(listing: Listing, part: Subset, bounds: Mapping[int, Bounds]) -> Ru
     metric. That must hold for each target that has ``bounds``. If nothing is recommended there is
     no gain, and it is unneeded unless its evidence exceeds log(p / error rate).
     """
-    scores, subset, larger = listing.scores, listing.recommended, listing.recommended | part
+    scores, subset = listing.scores, listing.recommended
+    larger = scores.flipped(subset, part - subset)
 
     def ruling(ground: Ground, target: int, bound: float = math.nan) -> Ruling:
-        added = scores.difference(larger, subset, target=target) if larger in scores else Estimate()
+        added = scores.difference(larger, subset, target=target) if larger else Estimate()
         return Ruling(ground, larger, added, bound, target)
 
     if part & listing.landscape.barred:
         return ruling(Ground.HARMFUL, min(bounds))
-    tried = [each for each in (*listing.candidates, larger) if each & part and each in scores]
+    tried = [each for each in (*listing.candidates, larger) if each and each & part]
     if tried and all(math.isnan(scores.score(each)) for each in tried):
         return Ruling(Ground.FAILED)
     if not subset:

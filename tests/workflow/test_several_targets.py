@@ -78,7 +78,7 @@ def test_a_stored_study_answers_for_each_target(cli, name, tmp_path):
     printed = cli("select", "clinic.csv", *flags).out
     study = lonscope.load(name)
     assert check_study(study, printed) == []
-    verdicts = study.verdicts().set_index("feature").verdict
+    verdicts = study.verdicts().verdict
     assert verdicts[["shared", "lab", "scan", "noise"]].tolist() == [*["essential"] * 3, "unneeded"]
     losses = study.table("by_target").pivot(index="feature", columns="target", values="loss")
     assert losses.level.lab > 0.1 > 0.01 > abs(losses.ill.lab)

@@ -36,22 +36,24 @@ def calibration(
     """On the rows of the ``holdout``, or else on the test rows of the ``folds``."""
     if reason := _why_not(objective, subset, budget):
         return Findings(absent={"calibration": reason})
+    split, last = objective, slice(None)
     if holdout:
         split = objective.held_out(*holdout)
     else:
         tested = np.cumsum([len(test) for _, test in reversed(folds)])
-        folds = folds[-1 - int(tested.searchsorted(_ENOUGH_ROWS)) :]
-        is_whole = len(folds) == len(objective.folds) and not objective.is_pooled
-        split = objective if is_whole else objective.on(objective.dataset, folds)
+        last = slice(-1 - int(tested.searchsorted(_ENOUGH_ROWS)), None)
+        split = objective.on(objective.dataset, folds) if objective.is_pooled else objective
     tables, seen = [], set()
     for part, own in (each for each in split.parts if each.objective.dataset.classes):
+        taken = range(len(part.folds))[last]
         try:
             with warnings.catch_warnings(action="ignore"):
-                chances = np.concatenate(part.predictions(subset))
+                chances = np.concatenate([part.predictions_on(subset, fold) for fold in taken])
         except Exception as error:
             return Findings(absent={"calibration": absences.fit_failed(type(error).__name__)})
         # Repeated folds test a row several times, which must not count as more rows.
-        rows, first = np.unique(np.concatenate([test for _, test in part.folds]), return_index=True)
+        tests = np.concatenate([test for _, test in part.folds[last]])
+        rows, first = np.unique(tests, return_index=True)
         tables.append(
             calibration_table(part.dataset.select([]).take(rows), chances[first], error_rate)
         )

@@ -131,10 +131,8 @@ def targets(answer: Answer) -> pd.DataFrame:
 
 
 def by_target(answer: Answer) -> pd.DataFrame:
-    table, scored = (
-        answer.table,
-        (j for j in answer.rulings if answer.subset ^ {j} in answer.scores),
-    )
+    table, flipped = answer.table, answer.scores.flipped
+    scored = (j for j in answer.rulings if flipped(answer.subset, frozenset([j])) is not None)
     rows = [
         (*table.names([feature]), each.target, *answer.worth(frozenset([feature]), target)[:3])
         for feature in scored
