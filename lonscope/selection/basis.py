@@ -6,7 +6,7 @@ import numpy as np
 
 from lonscope.dataset import LEAST_SHARED
 from lonscope.fitness.compiling import kernel
-from lonscope.selection.constants import COSINES, KNOTS, ROWS_A_COSINE, SMOOTH
+from lonscope.selection.constants import COSINES, KNOTS, OUTER, ROWS_A_COSINE, SMOOTH
 
 #: In standard deviations: a new cell that lies further out would overflow.
 FARTHEST = 1e9
@@ -66,7 +66,19 @@ class Numbers(NamedTuple):
         return int(self.spread > 0), int(0 < self.gaps < 1)
 
     def columns(self, cells: np.ndarray) -> Columns:
-        return Columns(*_encoded(cells, *self))
+        """Beyond the knots, a curve goes on along its secant over the ``OUTER`` ones at that end.
+
+        Cosines end flat, so it would else take its line's slope, which serves both ends at once.
+        """
+        columns, knots = Columns(*_encoded(cells, *self)), self.knots
+        if len(columns.cosines) and ((cells < knots[0]) | (cells > knots[-1])).any():
+            outer = min(OUTER, len(knots) - 1)
+            at = knots[[0, outer, -1 - outer, -1]]
+            slopes = np.diff(_encoded(at, *self)[2])[:, ::2] / np.diff(at)[::2]
+            beyond = np.nan_to_num(cells - cells.clip(at[0], at[-1]))
+            beyond = beyond.clip(-FARTHEST * self.spread, FARTHEST * self.spread)
+            columns.cosines[:] += slopes @ [beyond.clip(max=0), beyond.clip(min=0)]
+        return columns
 
 
 Basis = Categories | Numbers

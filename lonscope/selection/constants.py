@@ -7,8 +7,8 @@ NEGLIGIBLE = 1 / 20
 
 #: The prior standard deviations that a term's weights may have.
 SCALES = tuple(0.02 * 2.5**step for step in range(9))
-#: A curve can turn at so many quantiles.
-KNOTS = 33
+#: A curve can turn at so many quantiles, and goes on beyond them as over so many at that end.
+KNOTS, OUTER = 33, 4
 #: A curve has at most so many cosines, and needs so many rows for each.
 COSINES, ROWS_A_COSINE = 16, 20
 #: A pair's surface is the product of so many of each feature's smoothest columns.

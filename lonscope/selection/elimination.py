@@ -14,7 +14,6 @@ import numpy as np
 from lonscope.selection.constants import FEW, MISSES
 from lonscope.selection.model import Model
 from lonscope.selection.path import Choice
-from lonscope.selection.ridge import Ridge
 from lonscope.selection.scoring import Scores
 from lonscope.selection.standard import Standard
 from lonscope.selection.table import EMPTY, Subset
@@ -46,9 +45,8 @@ def by_ridge(models: Sequence[Models]) -> Ranking:
 
 
 def _ridge(model: Model) -> Callable[[Subset], np.ndarray]:
-    owners, columns = model.plain()
-    ridge = Ridge(columns, model.training.family)
-    variances = columns.squared().times(np.full((1, columns.rows), 1 / columns.rows))[0]
+    owners, ridge = model.ridge
+    variances = ridge.columns.squared().times(np.ones((1, ridge.columns.rows)))[0]
 
     def importances(subset: Subset) -> np.ndarray:
         places = np.flatnonzero(np.isin(owners, list(subset)))

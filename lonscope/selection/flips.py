@@ -73,8 +73,12 @@ def add_changes(
                     known = dot(matrix[a], freed[column, start:], a)
                     freed[column, start + a] = (solved[column, own[a]] - known) / matrix[a, a]
 
+    for row in range(1, len(out)):
+        for feature in range(len(held)):
+            out[row, feature] += 0.0 if held[feature] else removals[row - 1]
+
     for feature in range(len(held)):
-        if held[feature]:
+        if held[feature] or starts[feature] == starts[feature + 1]:
             continue
         size = 0
         for column in touching[starts[feature] : starts[feature + 1]]:
@@ -89,8 +93,7 @@ def add_changes(
         for row in range(len(out)):
             gone, start, stop, change = -1, 0, 0, 0.0
             if row:
-                gone, change = members[row - 1], removals[row - 1]
-                start, stop = ends[row - 1], ends[row]
+                gone, start, stop = members[row - 1], ends[row - 1], ends[row]
             count = 0
             for a in range(size):
                 j = ~places[own[a]]

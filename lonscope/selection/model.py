@@ -119,8 +119,8 @@ class Model:
             groups = np.where(self._is_line[used], 0, 1 + groups)
             found = tuned(*self._moments(used), groups, self._scales[used], self._spread, steps)
             stretch, noise, roots, freedom = found
-        elif steps and (is_line := self._is_line[used]).any():
-            stretch *= self._shrunk(used[is_line]) * self._ridge_scales[used]
+        elif steps and self._is_line[used].any():
+            stretch *= self._shrunk * self._ridge_scales[used]
         columns = self.columns.take(used, stretch)
         likelihood = family, self.noise * noise, sketch.reference, noise
         weights = fitted_weights(columns, *likelihood, roots, converged)
@@ -128,20 +128,19 @@ class Model:
         stretched = tuple(term._replace(scale=term.scale * factor) for term, factor in scaled)
         return Fit(stretched, weights, self.noise * noise, freedom)
 
-    def plain(self) -> tuple[np.ndarray, Design]:
-        """The features of the columns of all lines and levels, and those as a ridge takes them."""
+    @cached_property
+    def ridge(self) -> tuple[np.ndarray, Ridge]:
+        """The ridge on all lines and levels, after the feature of each of its columns."""
         is_plain = np.array([term.kind in ("line", "levels") for term in self.terms], bool)
         places = np.flatnonzero(is_plain[self.owners])
-        return self._features[0, places], self._for_ridge(places)
+        factors = (self._ridge_scales / self._scales)[places].astype(np.float32)
+        ridge = Ridge(self.columns.take(places, factors), self.training.family)
+        return self._features[0, places], ridge
 
     def _moments(self, used: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         if used.max(initial=-1) < len(self.sketch.design):
             return self.sketch.moments(used)
         return with_prior(self.sketch.reference, self.columns[used])
-
-    def _for_ridge(self, places: np.ndarray) -> Design:
-        factors = self._ridge_scales[places] / self._scales[places]
-        return self.columns.take(places, factors.astype(np.float32))
 
     @cached_property
     def _ridge_scales(self) -> np.ndarray:
@@ -155,12 +154,16 @@ class Model:
         kurtosis = fourth * self.columns.rows / (second**2 + 1e-300)
         return np.where(self._is_line, np.maximum(kurtosis / 3, 1) ** -0.25, 1)
 
-    def _shrunk(self, lines: np.ndarray) -> float:
-        """The factor on the scales of too many terms to tune: the lines get a ridge's penalty."""
+    @cached_property
+    def _shrunk(self) -> float:
+        """The factor on the scales of too many terms to tune: the lines get the ridge's penalty.
+
+        Features that were chosen on these rows would ask for too slight a one of their own.
+        """
         family = self.training.family
         curvature = family.slopes(family.constant()).curvatures.mean() / family.weights.mean()
-        scale = (self.noise / curvature / Ridge(self._for_ridge(lines), family).penalty) ** 0.5
-        return min(scale / self._scales[lines[0]], 1)
+        scale = (self.noise / curvature / self.ridge[1].penalty) ** 0.5
+        return min(scale / self._scales[self._is_line][0], 1)
 
     def design(self, fit: Fit) -> np.ndarray:
         """Of a fit, on the training rows."""

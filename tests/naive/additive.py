@@ -30,6 +30,10 @@ def encoded(cells, categorical, train):
         place = sum((v - v.min()) / (v.max() - v.min()) for v in (ranks, knots)) / 2
         k = np.arange(1, count + 1)
         cosines = np.cos(np.pi * np.interp(cells, knots, place)[:, None] * k) / k
+        at_knots, outer = np.cos(np.pi * place[:, None] * k) / k, min(4, len(knots) - 1)
+        for end, inner, rows in ((0, outer, cells < knots[0]), (-1, -1 - outer, cells > knots[-1])):
+            slope = (at_knots[end] - at_knots[inner]) / (knots[end] - knots[inner])
+            cosines[rows] += np.outer(cells[rows] - knots[end], slope)
         parts["cosines"] = np.where(
             gap[:, None], 0, cosines - cosines[train][~gap[train]].mean(axis=0)
         )

@@ -9,6 +9,7 @@ from sklearn.metrics import get_scorer
 
 from lonscope import InputError, tables
 from lonscope.selection.constants import SCALES
+from lonscope.selection.estimators import AdditiveRegressor
 from lonscope.selection.model import FINAL, Training, learnt_rows
 from lonscope.selection.screening import Outline
 from lonscope.selection.table import Table
@@ -71,6 +72,13 @@ def test_a_subsets_own_fit_shrinks_the_lines_of_noise():
     own, others = map(objective.whole.fit, (cause, objective.table.everything - cause))
     assert others.terms[0].scale < own.terms[0].scale / 5
     assert (own.noise, others.noise) == pytest.approx((1 / 5, 1), rel=0.3)
+
+
+def test_a_curve_that_levels_off_does_not_shoot_up_beyond_its_rows():
+    x = np.random.default_rng(0).lognormal(0, 0.8, (400, 1))
+    model = AdditiveRegressor().fit(x, np.log(x[:, 0]))
+    beyond = np.array([1.5, 2]) * x.max()
+    assert model.predict(beyond[:, None]) == pytest.approx(np.log(beyond), abs=1.5)
 
 
 def test_near_copies_get_the_same_pairs():

@@ -104,7 +104,9 @@ def test_a_model_that_needs_it_dense_is_refused_past_the_limit(monkeypatch):
 def test_a_ridge_expects_less_of_a_rare_word_than_of_a_common_one():
     X, y = words(columns=24)
     answer, _ = answers.selected(X, y)
-    features, columns = answer.selection.models.each[0].plain()
+    features, ridge = answer.selection.models.each[0].ridge
     cells = X[:, np.take(answer.table.columns, features)]
     kurtosis = (((cells - cells.mean(axis=0)) / cells.std(axis=0)) ** 4).mean(axis=0)
-    assert columns[:].std(axis=1) == pytest.approx((3 / kurtosis).clip(max=1) ** 0.25, rel=1e-3)
+    assert ridge.columns[:].std(axis=1) == pytest.approx(
+        (3 / kurtosis).clip(max=1) ** 0.25, rel=1e-3
+    )
