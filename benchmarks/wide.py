@@ -38,7 +38,7 @@ FOR_RIDGE = (
     "tissue_gene_expression",
     "grants_other",
 )
-FOR_TREES = ("together", "pd_speech", "ad_data", "cells")
+FOR_TREES = ("together", "pd_speech", "ad_data", "cells", "hepatic_injury_qsar", "Caravan")
 _PACKAGED = {
     "pd_speech": ("modeldata", "class"),
     "permeability_qsar": ("modeldata", "permeability"),
@@ -47,6 +47,7 @@ _PACKAGED = {
     "tissue_gene_expression": ("dslabs", "y"),
     "grants_other": ("modeldata", "class"),
     "ad_data": ("modeldata", "Class"),
+    "Caravan": ("ISLR", "Purchase"),
     "cells": ("modeldata", "class"),
 }
 
@@ -141,4 +142,4 @@ def compared(names, methods, splits):
 
 if __name__ == "__main__":
     compared(FOR_RIDGE, (by_lonscope, by_ridge), 2)
-    compared(FOR_TREES, (with_trees, by_rfecv, by_probatus), 1)
+    compared(FOR_TREES, (with_trees, by_rfecv, by_probatus), 2)

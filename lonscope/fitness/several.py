@@ -67,12 +67,9 @@ class SeveralObjective(ValidatedObjective):
     def fold_scores(self, subset: int) -> np.ndarray:
         return np.mean([part.objective.fold_scores(subset) for part in self.parts], axis=0)
 
-    def importances(self, subset: int, rows: np.ndarray) -> np.ndarray:
+    def importances(self, subset: int, fold: int | None) -> np.ndarray:
         """The sum of each feature's share in each target's importances."""
-        found = [
-            objective.importances(subset, np.flatnonzero(np.isin(own, rows)))
-            for objective, own in self.parts
-        ]
+        found = [part.objective.importances(subset, fold) for part in self.parts]
         return np.sum([each / (each.sum() or 1) for each in found], axis=0)
 
     def estimator(self) -> Any:

@@ -179,8 +179,8 @@ class ValidatedObjective(TableObjective):
         whole = narrow.on(dataset, ((rows, rows[:1]),))
         return (whole.lean() if columns else whole).fitted(2 ** len(columns) - 1)[0][0]
 
-    def importances(self, subset: int, rows: np.ndarray) -> np.ndarray:
-        """What a fit to these rows says that each feature is worth, if it ``has_importances``."""
+    def importances(self, subset: int, fold: int | None) -> np.ndarray:
+        """Each feature's worth to the fit of a fold, or of all rows, if it ``has_importances``."""
         raise NotImplementedError
 
     def _to_learn(self, dataset: Dataset) -> Dataset:

@@ -97,13 +97,18 @@ def steps(
 def winner(scores: Scores, path: Sequence[Step], priced: Choice, standard: Standard) -> Choice:
     """Return the smallest choice, from either path, within the tolerance of the best.
 
-    Elimination's must also beat chance, at the error rate over the number of its steps.
+    One of a path's many noisy scores is often high by luck. So the best is that with the highest
+    lower limit of a lead over all features, and the way down from it ends at the second miss.
+    Elimination's choice must also beat chance, at the error rate over the number of its steps.
     """
-    steps = [Step(priced.subset, priced.folds), *path]
-    best = scores.each(steps[np.nanargmax([scores.score(step.folds) for step in steps])].folds)
-    good = (step for step in steps if standard.admits(scores.each(step.folds) - best))
-    subset, folds = step = min(good, key=lambda step: len(step.subset))
-    if step is steps[0] or not scores.lead(folds, tests=len(path)) > 0:
+    own = Step(priced.subset, priced.folds)
+    steps = sorted([*path, own], key=lambda step: -len(step.subset))
+    leads = [scores.difference(step.folds, path[0].folds).low for step in steps]
+    steps = steps[int(np.nan_to_num(leads, nan=-np.inf).argmax()) :]
+    best = scores.each(steps[0].folds)
+    are_good = np.array([standard.admits(scores.each(step.folds) - best) for step in steps])
+    subset, folds = step = steps[np.flatnonzero(are_good & ((~are_good).cumsum() < 2))[-1]]
+    if step is own or not scores.lead(folds, tests=len(path)) > 0:
         return priced
     small = priced.subset - priced.added
     return replace(priced, subset=subset, folds=folds, richest=subset, added=EMPTY, small=small)

@@ -95,7 +95,8 @@ class _Folds:
             budget.check()
             with nullcontext() if is_threaded else warnings.catch_warnings(action="ignore"):
                 if fold < 0:
-                    return (subset, fold), self._importances(subset, -2 - fold)
+                    own = None if fold == -1 else -2 - fold
+                    return (subset, fold), self.objective.importances(subset, own)
                 found = [self._scored(subset, t, fold) for t in range(len(self.parts))]
         except Exception as error:
             return (subset, fold), error
@@ -104,11 +105,6 @@ class _Folds:
             for target, (score, shares) in enumerate(found)
         ]
         return (subset, fold), np.concatenate(results)
-
-    def _importances(self, subset: int, fold: int) -> np.ndarray:
-        objective = self.objective
-        rows = objective.folds[fold][0] if fold >= 0 else np.arange(len(objective.dataset.y))
-        return objective.importances(subset, rows)
 
     def _scored(self, subset: int, target: int, fold: int) -> tuple[float, np.ndarray]:
         objective, test = self.parts[target].objective, self.tests[target][fold]

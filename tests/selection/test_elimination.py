@@ -1,5 +1,7 @@
 """The second path, on tables where a few terms are not the truth."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -17,9 +19,14 @@ from benchmarks.checker import check_study
 from lonscope import LONSelector, fitness
 from lonscope.runtime.budget import OutOfTime
 from lonscope.selection.design import Design
+from lonscope.selection.elimination import Step, winner
 from lonscope.selection.families import Values
 from lonscope.selection.listing import Listing
+from lonscope.selection.path import Choice
 from lonscope.selection.ridge import Ridge
+from lonscope.selection.scoring import Estimate
+from lonscope.selection.standard import Standard
+from lonscope.selection.table import EMPTY
 from lonscope.workflow.read import read_table
 
 
@@ -55,7 +62,7 @@ def test_the_ridge_equals_scikit_learns_and_finds_the_true_penalty(columns):
 def test_importances_belong_to_their_features_beside_categories(model):
     X = dense(200, 3)[0].assign(site=pd.Categorical(np.resize(list("abc"), 200)), last=0.0)
     dataset, settings = read_table(X, 4 * X.x1 + 2 * (X.site == "b"), as_is=True, model=model)
-    worth = fitness.build(dataset, settings).importances(0b01111, np.arange(200))
+    worth = fitness.build(dataset, settings).importances(0b01111, None)
     assert np.argsort(-worth)[:2].tolist() == [1, 3] and worth[0] == worth[4] == 0
 
 
@@ -104,6 +111,37 @@ def test_the_users_booster_eliminates_by_its_own_importances():
     _, findings = answers.selected(*together(), model=model, jobs=1)
     steps = findings.sizes[findings.sizes.path == "elimination"].set_index("size")
     assert steps.bits[3] == "111".ljust(45, "0") and steps.expected_score.max() > 0.7
+
+
+def test_elimination_ranks_by_the_fits_that_it_scored(monkeypatch):
+    objective = fitness.build(*read_table(*together(100, 4), model=RandomForestRegressor(3)))
+    expected = objective.importances(0b1110, 2)
+    objective.answers_on(0b1110, 2)
+    monkeypatch.setattr(RandomForestRegressor, "fit", None)
+    assert objective.importances(0b1110, 2).tolist() == expected.tolist()
+
+
+@pytest.mark.parametrize(
+    ("by_size", "size"),
+    [
+        ({64: 0.80, 32: 0.78, 16: 0.80, 8: 0.70, 4: 0.70}, 16),
+        ({64: 0.80, 32: 0.80, 16: 0.78, 8: 0.78, 4: 0.81}, 32),
+        ({64: 0.80, 32: 0.70, 16: 0.70, 8: 0.90, 4: 0.81}, 8),
+    ],
+    ids=["one miss", "a lucky step", "a clear lead"],
+)
+def test_a_small_subset_does_not_win_by_luck(by_size, size):
+    def score(folds):
+        return by_size.get(len(folds[0]), 0.5)
+
+    scores = SimpleNamespace(
+        each=lambda folds: np.array([score(folds)]),
+        difference=lambda a, b: Estimate(low=score(a) - score(b) - 0.03 * (a != b)),
+        lead=lambda folds, tests: 1,
+    )
+    path = [Step(each, (each,)) for each in map(frozenset, map(range, by_size))]
+    priced, standard = Choice(1, EMPTY, (EMPTY,)), Standard(*np.array([[0.8], [0.3], [0.003]]))
+    assert len(winner(scores, path, priced, standard).subset) == size
 
 
 def test_a_selector_with_another_model_may_keep_many_features():

@@ -59,7 +59,6 @@ class EstimatorObjective(ValidatedObjective):
 
     def on(self, dataset: Dataset, folds: Folds) -> Self:
         other = copy.copy(self)
-        vars(other).pop("_singles", None)
         # The model refers to the columns of the first table.
         other._variants = self._variants
         other.dataset, other.folds, other.features = dataset, folds, dataset.features
@@ -71,11 +70,29 @@ class EstimatorObjective(ValidatedObjective):
         other._variants = self._variants.with_blank(self.dataset.typical_row())
         return super(EstimatorObjective, other).fit_all(columns)
 
-    def importances(self, subset: int, rows: np.ndarray) -> np.ndarray:
-        fitted = next(self.on(self.dataset, ((rows, rows[:1]),)).fits(subset))[0]
+    def importances(self, subset: int, fold: int | None) -> np.ndarray:
+        known, fitted = self._latest.get(fold, (None, None))
+        if known != subset:
+            rows = np.arange(len(self.dataset.y)) if fold is None else self.folds[fold][0]
+            fitted = next(self.on(self.dataset, ((rows, rows[:1]),)).fits(subset))[0]
         worth = np.zeros(len(self.features))
         worth[to_columns(subset, len(worth))] = importances(fitted)
         return worth
+
+    def fitted_on(self, subset: int, fold: int) -> tuple[Any, Any, Any]:
+        fit = super().fitted_on(subset, fold)
+        if self.abilities.has_importances:
+            self._latest[fold] = subset, fit[0]
+        return fit
+
+    def answers_on(self, subset: int, fold: int) -> Answers:
+        model, _, inputs = self.fitted_on(subset, fold)
+        return self._answers(model, inputs)
+
+    @cached_property
+    def _latest(self) -> dict[int | None, tuple[int, Any]]:
+        """By fold: the subset that was scored last and its model, which elimination asks next."""
+        return {}
 
     def describe(self) -> dict[str, Any]:
         return {**super().describe(), "estimator": identify(self.model), "encoded": self.encode}
