@@ -30,6 +30,7 @@ def of(results: Results, optima: pd.DataFrame) -> dict[str, Any] | None:
         "level": confidence(results.config),
         "hasDifferences": findings.has_differences,
         "tolerance": overview.get("tolerance"),
+        "hasSeveralTargets": findings.targets is not None,
         "kept": [column for name, column in position.items() if name in kept],
         "subsets": _subsets(results, findings.subsets, optima),
         "verdicts": _verdicts(findings, position),

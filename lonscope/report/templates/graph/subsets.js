@@ -155,7 +155,9 @@ const subsetsBoard = {
     return [
       heading("How to read this"),
       element("p", {}, "Each box is a subset, named by how it differs from the recommended one. A line joins it to a subset on the way there."),
-      paragraph(answer.hasDifferences
+      paragraph(answer.hasSeveralTargets
+        ? "A good subset is within each target's tolerance. The scores here are the targets' mean, which does not decide that."
+        : answer.hasDifferences
         ? `A good subset scores at most the tolerance${tolerance} below the recommended one.`
         : `A good subset is within the tolerance${tolerance}, or the rows cannot tell it from the best.`),
       paragraph(`In brackets is the difference from the recommended subset${interval}. These scores are a little optimistic, as the same rows chose the features.`),
