@@ -152,10 +152,9 @@ class Answer:
         """Tried only for the default model, and where trees find much in what it leaves over."""
         selection, folds = self.selection, self.selection.choice.folds
         with suppress(OutOfTime):
-            if selection.objective.abilities.grows_terms and folds and self._boost.promising:
-                return challenger(
-                    selection.outer, folds, self._boost.promising, self.standard.mean_tolerance
-                )
+            if selection.objective.abilities.grows_terms and folds and self._boost.is_promising:
+                shown = [booster.likeliest(own.each, own.subset) for own in selection.fold_models]
+                return challenger(selection.outer, folds, shown, self.standard.mean_tolerance)
         return None
 
     @cached_property

@@ -21,14 +21,21 @@ _GAP = -1e300
 class Boost(NamedTuple):
     #: The features outside the subset on which a clear gain of the trees rests.
     overlooked: Subset = EMPTY
-    #: The features that the trees saw, if their gain is clear and not negligible.
-    promising: Subset = EMPTY
+    #: Whether their gain is clear and not negligible.
+    is_promising: bool = False
 
 
 def boost(models: Sequence[Model], subset: Subset, error_rate: float, budget: Budget) -> Boost:
     """Return what trees add for any target, at the error rate that the targets share."""
     found = [_boost(model, subset, error_rate / len(models), budget) for model in models]
-    return Boost(*(EMPTY.union(*each) for each in zip(*found, strict=True)))
+    overlooked, are_promising = zip(*found, strict=True)
+    return Boost(EMPTY.union(*overlooked), any(are_promising))
+
+
+def likeliest(models: Sequence[Model], subset: Subset) -> Subset:
+    """What trees are shown: the subset, and the ``SCREENED`` best additions for each target."""
+    ranked = (np.argsort(-model.sketch.flips(subset).round(3), kind="stable") for model in models)
+    return subset.union(*(each[:SCREENED].tolist() for each in ranked))
 
 
 def _boost(model: Model, subset: Subset, error_rate: float, budget: Budget) -> Boost:
@@ -46,8 +53,7 @@ def _boost(model: Model, subset: Subset, error_rate: float, budget: Budget) -> B
     rows = np.sort(random.permutation(len(encoding.rows))[: BOOSTED_ROWS[1]])
     units = np.unique(rows if units is None else units[rows], return_inverse=True)[1]
     folds = (random.permutation(units.max() + 1) % BOOSTED_FITS)[units]
-    likeliest = np.argsort(-model.sketch.flips(subset).round(3), kind="stable")[:SCREENED]
-    shown = sorted(subset.union(likeliest.tolist()))
+    shown = sorted(likeliest([model], subset))
     cells = np.nan_to_num(np.array([encoding.cells(j)[rows] for j in shown]).T, nan=_GAP)
     residuals, whole = (
         family.slopes(predictor).gradients[:, rows] / np.sqrt(family.weights[rows])
@@ -69,7 +75,7 @@ def _boost(model: Model, subset: Subset, error_rate: float, budget: Budget) -> B
                     lost = agreement - booster.agreement(shuffled=column)
                     if lost.mean() > least and _is_clear(lost, units, error_rate / len(shown)):
                         found.add(feature)
-    return Boost(frozenset(found), frozenset(shown) if is_promising else EMPTY)
+    return Boost(frozenset(found), is_promising)
 
 
 class _Booster:

@@ -1,5 +1,6 @@
 """Boosted trees as the model, scored beside an answer of the additive model."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
@@ -10,7 +11,7 @@ from lonscope.fitness.validated import ValidatedObjective
 from lonscope.runtime.budget import OutOfTime
 from lonscope.runtime.parallel import Workers
 from lonscope.selection.scoring import Chosen, Estimate, Scores
-from lonscope.selection.table import Subset
+from lonscope.selection.table import EMPTY, Subset, Table
 from lonscope.selection.threads import one_thread
 
 _MODELS = {
@@ -27,10 +28,14 @@ class Challenger(NamedTuple):
 
 
 def challenger(
-    scores: Scores, chosen: Chosen, features: Subset, tolerance: float
+    scores: Scores, chosen: Chosen, features: Sequence[Subset], tolerance: float
 ) -> Challenger | None:
-    """Return the trees on these features, if they clearly lead by more than the tolerance."""
-    own, dataset = scores.objective, scores.objective.dataset
+    """Return the trees, if they clearly lead by more than the tolerance.
+
+    Each fold has its own ``features``. Noise that was picked with its test rows would help.
+    """
+    own, columns = scores.objective, scores.table.columns
+    dataset = own.dataset.select(sorted(columns[j] for j in EMPTY.union(*features)))
     (task, is_counts), *others = {(each.task, each.is_counts) for each in dataset.targets}
     if others or task not in _MODELS:
         return None
@@ -39,9 +44,10 @@ def challenger(
     with suppress(InputError, OutOfTime), one_thread(user_api=None):
         objective = fitness.build(dataset, replace(own.settings, cv=own.folds, **options))
         assert isinstance(objective, ValidatedObjective)
-        trees = Scores(objective, scores.table, Workers(1), scores.error_rate)
+        trees = Scores(objective, Table(dataset), Workers(1), scores.error_rate)
         trees.budget = scores.budget
-        lead = trees.difference(features, chosen, beside=scores)
+        shown = [trees.table.named(scores.table.names(each)) for each in features]
+        lead = trees.difference(shown, chosen, beside=scores)
         if lead.value > tolerance and lead.low > 0:
             return Challenger(options, lead)
     return None

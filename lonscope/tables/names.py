@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from lonscope.errors import InputError, suggest
 from lonscope.notices import Notice
@@ -29,16 +29,15 @@ def fold(text: object) -> str:
     return unicodedata.normalize("NFKC", tidy(str(text))).casefold()
 
 
-def find(name: object, names: Iterable[str], role: str) -> str:
+def find(name: object, names: Collection[str], role: str) -> str:
     """The column that ``name`` means: the very name, or else the only one spelt nearly so."""
-    names = list(names)
     if str(name) in names:
         return str(name)
     near = [known for known in names if fold(known) == fold(name)]
     if len(near) == 1:
         return near[0]
     raise InputError(
-        f"There is no column {str(name)!r} for {role}. {suggest(str(name), near or names)}"
+        f"There is no column {str(name)!r} for {role}. {suggest(str(name), near or list(names))}"
     )
 
 

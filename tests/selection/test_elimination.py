@@ -157,6 +157,13 @@ def test_the_default_model_says_when_trees_are_clearly_ahead():
     assert lead == pytest.approx(answer.challenger.lead.value) and lead > 0.1
 
 
+def test_trees_are_not_ahead_for_having_seen_noise_that_all_rows_chose():
+    random = np.random.default_rng(0)
+    X = 1.0 * (random.random((300, 3000)) < 0.2)
+    answer, _ = answers.selected(X, X[:, 0] + random.normal(size=300), cv=3)
+    assert answer._boost.is_promising and answer.challenger is None
+
+
 def test_a_search_that_is_cut_short_still_rules_out_what_is_unrelated(monkeypatch):
     def cut_short(*_):
         raise OutOfTime
