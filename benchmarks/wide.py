@@ -38,7 +38,8 @@ FOR_RIDGE = (
     "tissue_gene_expression",
     "grants_other",
 )
-FOR_TREES = ("together", "pd_speech", "ad_data", "cells", "hepatic_injury_qsar", "Caravan")
+#: The last did not guide the design.
+FOR_TREES = ("together", "pd_speech", "ad_data", "cells", "Caravan")
 _PACKAGED = {
     "pd_speech": ("modeldata", "class"),
     "permeability_qsar": ("modeldata", "permeability"),
@@ -133,7 +134,9 @@ def graded(name, method, seed):
 
 
 def compared(names, methods, splits):
-    jobs = [(name, method, seed) for name in names for method in methods for seed in range(splits)]
+    """``splits`` gives their number for a table of so many rows."""
+    seeds = {name: range(splits(len(load(name)[1]))) for name in names}
+    jobs = [(name, method, seed) for name in names for method in methods for seed in seeds[name]]
     table = pd.DataFrame(Parallel(2)(delayed(graded)(*job) for job in jobs))
     means = table.groupby(["table", "method"]).mean().unstack()
     means.loc["mean"] = means.mean()
@@ -141,5 +144,5 @@ def compared(names, methods, splits):
 
 
 if __name__ == "__main__":
-    compared(FOR_RIDGE, (by_lonscope, by_ridge), 2)
-    compared(FOR_TREES, (with_trees, by_rfecv, by_probatus), 2)
+    compared(FOR_RIDGE, (by_lonscope, by_ridge), lambda _: 2)
+    compared(FOR_TREES, (with_trees, by_rfecv, by_probatus), lambda rows: 3 if rows < 1000 else 1)

@@ -94,20 +94,25 @@ def steps(
         step = Step(subset, tuple(folds))
 
 
-def winner(scores: Scores, path: Sequence[Step], priced: Choice, standard: Standard) -> Choice:
+def winner(
+    scores: Scores, path: Sequence[Step], priced: Choice, standard: Standard, is_steady: bool
+) -> Choice:
     """Return the smallest choice, from either path, within the tolerance of the best.
 
-    One of a path's many noisy scores is often high by luck. So the best is that with the highest
-    lower limit of a lead over all features, and the way down from it ends at the second miss.
+    A ridge's score changes little from step to step: it ``is_steady``. Trees are grown anew at
+    each, and one of their many scores is often high by luck. Their best is therefore that with the
+    highest lower limit of a lead over all features, and the way down from it ends at a second miss.
     Elimination's choice must also beat chance, at the error rate over the number of its steps.
     """
     own = Step(priced.subset, priced.folds)
     steps = sorted([*path, own], key=lambda step: -len(step.subset))
-    leads = [scores.difference(step.folds, path[0].folds).low for step in steps]
-    steps = steps[int(np.nan_to_num(leads, nan=-np.inf).argmax()) :]
+    leads = [scores.difference(step.folds, path[0].folds) for step in steps]
+    merits = np.nan_to_num([lead.value if is_steady else lead.low for lead in leads], nan=-np.inf)
+    steps = steps[int(merits.argmax()) :]
     best = scores.each(steps[0].folds)
     are_good = np.array([standard.admits(scores.each(step.folds) - best) for step in steps])
-    subset, folds = step = steps[np.flatnonzero(are_good & ((~are_good).cumsum() < 2))[-1]]
+    are_reached = is_steady | ((~are_good).cumsum() < 2)
+    subset, folds = step = steps[np.flatnonzero(are_good & are_reached)[-1]]
     if step is own or not scores.lead(folds, tests=len(path)) > 0:
         return priced
     small = priced.subset - priced.added

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lonscope.dataset import Dataset, Notation
+from lonscope.dataset import MAX_CELLS, Dataset, Notation
 from lonscope.errors import InputError
 from lonscope.notices import Notice
 from lonscope.settings import Reading
@@ -58,6 +58,11 @@ def read(
     }
 
     missing = _texts(how.missing_values)
+    if missing and table.frame.size > MAX_CELLS:
+        raise InputError(
+            f"With {option('missing_values')} a sparse table is read dense, which this one is too "
+            "large for. Put NaN in those cells, and leave the option out."
+        )
     as_typed = roles.features.items() if table.own_types and not missing else ()
     plain = PlainColumns(table.frame, {name: at for name, at in as_typed if name not in named})
     written = {name: roles.cells(name) for name in roles.used if name not in plain.positions}

@@ -141,7 +141,7 @@ def test_a_small_subset_does_not_win_by_luck(by_size, size):
     )
     path = [Step(each, (each,)) for each in map(frozenset, map(range, by_size))]
     priced, standard = Choice(1, EMPTY, (EMPTY,)), Standard(*np.array([[0.8], [0.3], [0.003]]))
-    assert len(winner(scores, path, priced, standard).subset) == size
+    assert len(winner(scores, path, priced, standard, False).subset) == size
 
 
 def test_a_selector_with_another_model_may_keep_many_features():
