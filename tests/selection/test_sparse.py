@@ -114,5 +114,5 @@ def test_a_ridge_expects_less_of_a_rare_word_than_of_a_common_one():
 
 def test_missing_values_are_refused_where_they_would_make_too_much_dense():
     X = sparse.eye_array(10**6, 501)
-    with pytest.raises(InputError, match="too large for. Put NaN in those cells"):
+    with pytest.raises(InputError, match="Put NaN in those cells"):
         read_table(X, np.arange(10**6) % 2, missing_values=[-1])

@@ -13,6 +13,7 @@ import lonscope
 from benchmarks import answers
 from benchmarks.checker import check_study
 from lonscope import InputError, LONSelector
+from lonscope.samplers.baselines.gain import information_gains
 from lonscope.workflow.read import read_table
 
 TARGETS = ["level", "ill"]
@@ -131,3 +132,21 @@ def test_what_is_refused(change, options, message):
     X, Y = clinic(100)
     with pytest.raises(InputError, match=message):
         lonscope.select(X, change(Y), store=False, **options)
+
+
+def test_the_filter_baseline_sums_the_targets_gains():
+    X, Y = clinic()
+    rows = np.arange(400)
+    alone = [information_gains(read_table(X, y)[0], rows[:320]) for _, y in Y.items()]
+    assert information_gains(read_table(X, Y)[0], rows) == pytest.approx(sum(alone))
+    assert sum(alone).max() > 0.5
+
+
+def test_a_time_to_an_event_can_be_the_first_target():
+    X, Y = clinic()
+    table = X.assign(days=np.exp(-X.scan + X.noise / 3), dead=X.index % 4 > 0, level=Y.level)
+    options = {"target": ["days", "level"], "event": "dead", "drop": "noise"}
+    study = lonscope.select(table, store=False, **options)
+    assert study.table("targets").metric.tolist() == ["concordance", "r2"]
+    assert {"scan", "lab"} < set(study.summary()["recommended"]["features"])
+    assert study.model().predict(X).days.corr(X.scan) > 0.9

@@ -8,10 +8,15 @@ from lonscope.dataset import Dataset
 
 
 def information_gains(dataset: Dataset, rows: np.ndarray) -> np.ndarray:
-    """Each feature's gain on these rows, in bits.
+    """Each feature's gain on these rows, in bits, summed over the targets.
 
     Values and times are cut at their quartiles, and events are told from censored times.
     """
+    parts = dataset.by_target()
+    return np.sum([_gains(part, np.flatnonzero(np.isin(own, rows))) for own, part in parts], axis=0)
+
+
+def _gains(dataset: Dataset, rows: np.ndarray) -> np.ndarray:
     y = dataset.y[rows]
     if not dataset.classes:
         y = np.searchsorted(np.quantile(y, [0.25, 0.5, 0.75]), y)
