@@ -94,26 +94,16 @@ def steps(
         step = Step(subset, tuple(folds))
 
 
-def winner(
-    scores: Scores, path: Sequence[Step], priced: Choice, standard: Standard, is_steady: bool
-) -> Choice:
+def winner(scores: Scores, path: Sequence[Step], priced: Choice, standard: Standard) -> Choice:
     """Return the smallest choice, from either path, within the tolerance of the best.
 
-    A ridge's score changes little from step to step: it ``is_steady``. Trees are grown anew at
-    each, and one of their many scores is often high by luck. Their best is therefore that with the
-    highest lower limit of a lead over all features, and the way down from it ends at a second miss.
-    Elimination's choice must also beat chance, at the error rate over the number of its steps.
+    Elimination's must also beat chance, at the error rate over the number of its steps.
     """
-    own = Step(priced.subset, priced.folds)
-    steps = sorted([*path, own], key=lambda step: -len(step.subset))
-    leads = [scores.difference(step.folds, path[0].folds) for step in steps]
-    merits = np.nan_to_num([lead.value if is_steady else lead.low for lead in leads], nan=-np.inf)
-    steps = steps[int(merits.argmax()) :]
-    best = scores.each(steps[0].folds)
-    are_good = np.array([standard.admits(scores.each(step.folds) - best) for step in steps])
-    are_reached = is_steady | ((~are_good).cumsum() < 2)
-    subset, folds = step = steps[np.flatnonzero(are_good & are_reached)[-1]]
-    if step is own or not scores.lead(folds, tests=len(path)) > 0:
+    steps = [Step(priced.subset, priced.folds), *path]
+    best = scores.each(steps[np.nanargmax([scores.score(step.folds) for step in steps])].folds)
+    good = (step for step in steps if standard.admits(scores.each(step.folds) - best))
+    subset, folds = step = min(good, key=lambda step: len(step.subset))
+    if step is steps[0] or not scores.lead(folds, tests=len(path)) > 0:
         return priced
     small = priced.subset - priced.added
     return replace(priced, subset=subset, folds=folds, richest=subset, added=EMPTY, small=small)

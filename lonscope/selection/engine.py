@@ -207,7 +207,7 @@ class Selection:
         self.priced, keep = priced, self.table.subset(self.space.keep)
         for step in elimination.steps(scores, ranking, allowed, keep, standard.mean_tolerance):
             self.eliminated.append(step)
-            yield elimination.winner(scores, self.eliminated, priced, standard, not is_ranked)
+            yield elimination.winner(scores, self.eliminated, priced, standard)
 
     def _extended(self, choice: Choice) -> Choice:
         """With what the booster finds, in each fold too, if the user's model clearly gains."""

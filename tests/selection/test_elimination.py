@@ -1,6 +1,5 @@
 """The second path, on tables where a few terms are not the truth."""
 
-from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -19,14 +18,9 @@ from benchmarks.checker import check_study
 from lonscope import LONSelector, fitness
 from lonscope.runtime.budget import OutOfTime
 from lonscope.selection.design import Design
-from lonscope.selection.elimination import Step, winner
 from lonscope.selection.families import Values
 from lonscope.selection.listing import Listing
-from lonscope.selection.path import Choice
 from lonscope.selection.ridge import Ridge
-from lonscope.selection.scoring import Estimate
-from lonscope.selection.standard import Standard
-from lonscope.selection.table import EMPTY
 from lonscope.workflow.read import read_table
 
 
@@ -119,29 +113,6 @@ def test_elimination_ranks_by_the_fits_that_it_scored(monkeypatch):
     objective.answers_on(0b1110, 2)
     monkeypatch.setattr(RandomForestRegressor, "fit", None)
     assert objective.importances(0b1110, 2).tolist() == expected.tolist()
-
-
-@pytest.mark.parametrize(
-    ("by_size", "size"),
-    [
-        ({64: 0.80, 32: 0.78, 16: 0.80, 8: 0.70, 4: 0.70}, 16),
-        ({64: 0.80, 32: 0.80, 16: 0.78, 8: 0.78, 4: 0.81}, 32),
-        ({64: 0.80, 32: 0.70, 16: 0.70, 8: 0.90, 4: 0.81}, 8),
-    ],
-    ids=["one miss", "a lucky step", "a clear lead"],
-)
-def test_a_small_subset_does_not_win_by_luck(by_size, size):
-    def score(folds):
-        return by_size.get(len(folds[0]), 0.5)
-
-    scores = SimpleNamespace(
-        each=lambda folds: np.array([score(folds)]),
-        difference=lambda a, b: Estimate(low=score(a) - score(b) - 0.03 * (a != b)),
-        lead=lambda folds, tests: 1,
-    )
-    path = [Step(each, (each,)) for each in map(frozenset, map(range, by_size))]
-    priced, standard = Choice(1, EMPTY, (EMPTY,)), Standard(*np.array([[0.8], [0.3], [0.003]]))
-    assert len(winner(scores, path, priced, standard, False).subset) == size
 
 
 def test_a_selector_with_another_model_may_keep_many_features():
