@@ -1,6 +1,5 @@
 """The second path, on tables where a few terms are not the truth."""
 
-
 import numpy as np
 import pandas as pd
 import pytest
