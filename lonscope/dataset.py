@@ -166,14 +166,12 @@ class Dataset:
 
     @cached_property
     def is_sparse(self) -> bool:
-        return any(map(matrices.is_sparse_type, self.frame.dtypes.tolist()))
+        return matrices.has_sparse(self.frame)
 
     @cached_property
     def gapped(self) -> list[int]:
         """The positions of the features that have a missing cell."""
-        if isinstance(cells := self.cells, np.ndarray):
-            return np.flatnonzero(np.isnan(cells.min(axis=0, initial=0))).tolist()
-        return np.flatnonzero(np.isnan(cells.sum(axis=0))).tolist()
+        return matrices.gapped(self.cells)
 
     @cached_property
     def matrix(self) -> np.ndarray:

@@ -57,10 +57,18 @@ def digest(rows: np.ndarray, cells: np.ndarray) -> bytes:
     return found.digest()
 
 
+def gapped(matrix: Matrix) -> list[int]:
+    """The positions of the columns that have a gap."""
+    totals = matrix.min(axis=0, initial=0) if isinstance(matrix, np.ndarray) else matrix.sum(axis=0)
+    return np.flatnonzero(np.isnan(totals)).tolist()
+
+
 def ranges(matrix: Matrix) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """By column: the least and the greatest value, and the number of gaps."""
     if isinstance(matrix, np.ndarray):
-        gaps = np.concatenate([np.isnan(each).sum(axis=0) for each in blocks(matrix)])
+        gaps = np.zeros(matrix.shape[1], int)
+        for position in gapped(matrix):
+            gaps[position] = np.isnan(matrix[:, position]).sum()
         return np.fmin.reduce(matrix), np.fmax.reduce(matrix), gaps
     low, high = (each(axis=0).toarray().ravel() for each in (matrix.nanmin, matrix.nanmax))
     return low, high, _by_column(matrix, np.isnan(matrix.data))
@@ -117,9 +125,13 @@ def is_sparse_type(dtype: Any) -> bool:
     return is_sparse and pd.notna(dtype.fill_value) and dtype.fill_value == 0
 
 
+def has_sparse(frame: pd.DataFrame) -> bool:
+    return any(map(is_sparse_type, frame.dtypes.tolist()))
+
+
 def dense_frame(frame: pd.DataFrame) -> pd.DataFrame:
     """With NumPy's numbers in the place of sparse ones."""
-    if not any(map(is_sparse_type, frame.dtypes.tolist())):
+    if not has_sparse(frame):
         return frame
     return pd.DataFrame(
         {name: c.sparse.to_dense() if is_sparse_type(c.dtype) else c for name, c in frame.items()}

@@ -129,6 +129,10 @@ class Design:
         out[~self.is_dense] = others
         return out.T
 
+    def sums(self) -> np.ndarray:
+        """Of each column's cells."""
+        return self.times(np.ones((1, self.rows)))[0]
+
     def rooted(self, roots: np.ndarray) -> "Design":
         """Each row times its root, and without the floors, which an intercept makes up for."""
         if self.excess is None:

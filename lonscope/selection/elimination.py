@@ -46,11 +46,11 @@ def by_ridge(models: Sequence[Models]) -> Ranking:
 
 def _ridge(model: Model) -> Callable[[Subset], np.ndarray]:
     owners, ridge = model.ridge
-    variances = ridge.columns.squared().times(np.ones((1, ridge.columns.rows)))[0]
+    squares = ridge.columns.squared().sums()
 
     def importances(subset: Subset) -> np.ndarray:
         places = np.flatnonzero(np.isin(owners, list(subset)))
-        parts = (ridge.weights(places) ** 2).sum(axis=0) * variances[places]
+        parts = (ridge.weights(places) ** 2).sum(axis=0) * squares[places]
         return np.bincount(owners[places], parts, model.sketch.features)
 
     return importances

@@ -67,8 +67,7 @@ class Listing:
             self._score(() if self.is_crowded else others)
             self._combine()
             self.is_complete = True
-        #: The list: the recommended subset, and then the others by size and score.
-        self.subsets = self._listed()
+        self._list()
 
     def is_good(self, subset: Subset) -> bool:
         """Whether it scores at most the tolerance below the recommended subset, for each target."""
@@ -129,7 +128,7 @@ class Listing:
 
     def _combine(self) -> None:
         """Try all swaps together, unless there are too many ways or one drops several features."""
-        self._listed()
+        self._list()
         roles = [self.swaps_of(frozenset([feature])) for feature in sorted(self.recommended)]
         options = [[None, *swaps] for swaps in roles if swaps]
         is_single = all(len(dropped) == 1 for swaps in roles for dropped, _ in swaps)
@@ -151,9 +150,10 @@ class Listing:
             self.is_good(subset) and stand_ins.replaces(self.landscape, self.recommended, subset)
         )
 
-    def _listed(self) -> list[Subset]:
-        """The list so far, whose swaps ``swaps_of`` then speaks of."""
+    def _list(self) -> None:
+        """Make the list, and its swaps, from the candidates so far."""
         first, *others = filter(self._is_listed, self.candidates)
         others.sort(key=lambda each: (len(each), -self.scores.score(each)))
+        #: The list: the recommended subset, and then the others by size and score.
+        self.subsets = [first, *others]
         self._swaps = [(first - other, other - first) for other in others]
-        return [first, *others]

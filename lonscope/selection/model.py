@@ -149,8 +149,8 @@ class Model:
         Standardised, a rare word would be expected to explain as much as a common one. As a count,
         it would be expected to say as little where it occurs. This prior lies halfway.
         """
-        squares, ones = self.columns.squared(), np.ones((1, self.columns.rows))
-        second, fourth = (each.times(ones)[0] for each in (squares, squares.squared()))
+        squares = self.columns.squared()
+        second, fourth = squares.sums(), squares.squared().sums()
         kurtosis = fourth * self.columns.rows / (second**2 + 1e-300)
         return np.where(self._is_line, np.maximum(kurtosis / 3, 1) ** -0.25, 1)
 

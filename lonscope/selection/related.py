@@ -48,8 +48,7 @@ def _relations(model: Model, relevant: Subset, error_rate: float) -> Relations:
     of_anchors = outline.smooth_of(anchors).transpose(1, 0, 2).reshape(-1, outline.lines.rows)
     partners = np.concatenate([*of_target, of_anchors], dtype=np.float32)
     partners -= partners.mean(axis=1, keepdims=True)
-    smooth, ones = outline.smooth, np.ones((1, outline.lines.rows))
-    is_present = smooth.squared().times(ones)[0] > 0
+    smooth, is_present = outline.smooth, outline.squared.sums() > 0
     scores = np.zeros((len(smooth), len(partners)), np.float32)
     for part in smooth.parts(np.flatnonzero(is_present)):
         scores[part] = _z_scores(smooth[part], partners, model.training.units)

@@ -49,7 +49,7 @@ class Outline:
     def squares(self, reference: Reference) -> np.ndarray:
         """By feature: the sum of its smooth columns' chi-squares."""
         gradients, curvatures = _single(reference)
-        tests = self.smooth.times(gradients) ** 2 / (self._squares.times(curvatures) + 1)
+        tests = self.smooth.times(gradients) ** 2 / (self.squared.times(curvatures) + 1)
         return tests.sum(axis=0).reshape(SMOOTH - 1, -1).sum(axis=0)
 
     def likeliest(self, reference: Reference, subset: Subset) -> np.ndarray:
@@ -65,7 +65,7 @@ class Outline:
         out, step = np.empty((2, width, len(members)), np.float32), _TESTS // width + 1
         for start in range(0, len(members), step):
             partners = self.smooth_of(members[start : start + step]).reshape(-1, self.lines.rows)
-            tests = _product_tests(reference, self.smooth, self._squares, partners)
+            tests = _product_tests(reference, self.smooth, self.squared, partners)
             tests = tests.reshape(SMOOTH - 1, -1, SMOOTH - 1, width)
             out[:, :, start : start + step] = tests[0, :, 0].T, tests.max(axis=(0, 2)).T
         return out
@@ -103,13 +103,14 @@ class Outline:
     def correlations(self, features: list[int]) -> np.ndarray:
         """These features by all: the absolute correlation of their first smooth columns."""
         width, ones = len(self.lines), np.ones((1, self.lines.rows), np.float32)
-        lengths = np.sqrt(self._squares.times(ones)[0, :width].clip(0)) + 1e-9
+        lengths = np.sqrt(self.squared.times(ones)[0, :width].clip(0)) + 1e-9
         first = self.smooth.take(np.arange(width))
         products = first.times(self.smooth_of(features, 1)[0])
         return np.abs(products) / lengths / lengths[features, None]
 
     @cached_property
-    def _squares(self) -> Design:
+    def squared(self) -> Design:
+        """The smooth columns, cell by cell."""
         return self.smooth.squared()
 
 

@@ -76,11 +76,11 @@ def read_new_rows(
         if (is_unseen := feature.are_unseen(values)).any():
             kind = reading.far_values if isinstance(feature, Number) else reading.unseen_categories
             warnings.append(kind(feature.name, int(is_unseen.sum()), first_cell(cells[is_unseen])))
-        empty.extend([feature.name] * (len(values) > 1 and bool(np.isnan(values).all())))
+        if len(values) > 1 and np.isnan(values).all():
+            empty.append(feature.name)
         return values
 
-    is_sparse = any(map(matrices.is_sparse_type, written.dtypes.tolist()))
-    matrix = matrices.joined(map(read, features), written.shape, is_sparse)
+    matrix = matrices.joined(map(read, features), written.shape, matrices.has_sparse(written))
     if empty:
         warnings.append(reading.no_values(few(list(map(repr, empty)))))
     return NewRows(written, matrix, warnings, range(table.first_row, _last_row(table, written) + 1))

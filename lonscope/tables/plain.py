@@ -29,7 +29,7 @@ class PlainColumns:
         self._blocks: list[tuple[list[str], np.ndarray]] = []
         #: The sparse columns, which stay so in a large table.
         self._sparse: dict[str, pd.arrays.SparseArray] = {}
-        if frame.size > matrices.SMALL and any(map(matrices.is_sparse_type, dtypes)):
+        if frame.size > matrices.SMALL and matrices.has_sparse(frame):
             arrays = [cells.array for _, cells in frame.items()]
             own = {n: at for n, at in positions.items() if matrices.is_sparse_type(dtypes[at])}
             self._sparse = {name: arrays[at] for name, at in own.items()}

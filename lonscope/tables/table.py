@@ -68,7 +68,7 @@ def check_size(source: Any) -> None:
     if len(shape) != 2:
         return
     filled = source.nnz if sparse.issparse(source) else None
-    if isinstance(source, pd.DataFrame) and any(map(matrices.is_sparse_type, source.dtypes)):
+    if isinstance(source, pd.DataFrame) and matrices.has_sparse(source):
         filled = sum(getattr(cells.array, "npoints", len(cells)) for _, cells in source.items())
     check_shape(shape[0], shape[1], filled)
 

@@ -95,7 +95,7 @@ def test_a_stored_study_answers_for_each_target(cli, name, tmp_path):
     study.delete()
 
 
-def test_a_pickle_predicts_each_target_as_a_study_of_it_alone_would():
+def test_a_pickle_predicts_each_target_by_its_own_model():
     X, Y = clinic()
     study = lonscope.select(X, Y, store=False, holdout=0.25)
     model = pickle.loads(pickle.dumps(study)).model()

@@ -46,11 +46,11 @@ class LinearObjective(KernelObjective):
                 f"The model's {cls.parameter} must be a finite number above 0, not {strength!r}."
             )
         objective = cls(dataset, folds, settings)
-        if dataset.is_sparse and set(settings.model_params) <= {cls.parameter}:
-            lean = objective._by_lean_solver()
-            lean.abilities = cls.abilities
-            return lean
         if set(settings.model_params) <= {cls.parameter}:
+            if dataset.is_sparse:
+                lean = objective._by_lean_solver()
+                lean.abilities = cls.abilities
+                return lean
             _check_size(objective)
             return objective
         model = configured(objective.estimator(), dataset, settings)

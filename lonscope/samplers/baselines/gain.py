@@ -12,8 +12,10 @@ def information_gains(dataset: Dataset, rows: np.ndarray) -> np.ndarray:
 
     Values and times are cut at their quartiles, and events are told from censored times.
     """
-    parts = dataset.by_target()
-    return np.sum([_gains(part, np.flatnonzero(np.isin(own, rows))) for own, part in parts], axis=0)
+    parts = (
+        (part, own.searchsorted(rows[np.isin(rows, own)])) for own, part in dataset.by_target()
+    )
+    return np.sum([_gains(*each) for each in parts], axis=0)
 
 
 def _gains(dataset: Dataset, rows: np.ndarray) -> np.ndarray:
