@@ -22,6 +22,13 @@ def column(matrix: Matrix, position: int) -> np.ndarray:
     return cells
 
 
+def block(matrix: Matrix, rows: np.ndarray, positions: np.ndarray) -> np.ndarray:
+    """A dense copy of these rows of these columns, as columns by rows."""
+    if not isinstance(matrix, np.ndarray):
+        return dense(matrix[:, positions]).T.take(rows, axis=1)
+    return matrix.T[np.ix_(positions, rows)]
+
+
 def columns(matrix: Matrix) -> Iterator[np.ndarray]:
     return (column(matrix, position) for position in range(matrix.shape[1]))
 
