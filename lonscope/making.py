@@ -70,7 +70,7 @@ def select(
     model: "str | BaseEstimator | None" = None,
     model_params: Mapping[str, Any] | None = None,
     metric: Metric | Sequence[Metric] | None = None,
-    cv: "int | BaseCrossValidator | Iterable[Any]" = 5,
+    cv: "int | BaseCrossValidator | Iterable[Any] | None" = None,
     split: str | None = None,
     scale: bool | None = None,
     decimals: int | None = None,

@@ -20,6 +20,7 @@ from lonscope.analysis.answer.conclusion import plan, select
 from lonscope.dataset import Dataset
 from lonscope.errors import InputError
 from lonscope.findings import PRICED, RAW
+from lonscope.fitness.folds import count_to_select
 from lonscope.fitness.objective import TableObjective
 from lonscope.model import LON, Batch, bit_matrix, feature_names
 from lonscope.public import public
@@ -87,8 +88,9 @@ class LONSelector(SelectorMixin, BaseEstimator):
         The model that scores subsets. The names are compiled models, which are far faster.
         "additive" gives the answer of ``lonscope.select``. None is logistic, ridge or Cox
         regression, as the target suggests.
-    cv : int, splitter or iterable of (train, test)
-        As in scikit-learn, but a number of folds is shuffled.
+    cv : int, splitter, iterable of (train, test) or None
+        As in scikit-learn, but a number of folds is shuffled. None is 5, or with the additive
+        model fewer where the rows are many.
     scoring : str, callable or None
         None is balanced accuracy (ROC AUC with the additive model), or R² for regression.
     sampler : "auto", "ils", "exhaustive" or, for a raw ``lon_``, "snowball"
@@ -161,7 +163,7 @@ class LONSelector(SelectorMixin, BaseEstimator):
         self,
         estimator: Any = None,
         *,
-        cv: Any = 5,
+        cv: Any = None,
         scoring: Any = None,
         sampler: str = "auto",
         runs: int = 30,
@@ -337,6 +339,8 @@ class LONSelector(SelectorMixin, BaseEstimator):
         dataset, settings = self._read(*given)
         if self._is_additive:
             settings = settings.for_selection(dataset.named_task)
+            if self.cv is None:
+                settings = replace(settings, cv=count_to_select(dataset))
         objective = fitness.build(dataset, settings)
         return objective, settings if self._is_additive else samplers.plan(objective, settings)
 
@@ -358,7 +362,7 @@ class LONSelector(SelectorMixin, BaseEstimator):
             costs=arrays.costs_by_name(self.costs, features),
             model=self.estimator,
             metric=self.scoring,
-            cv=self.cv,
+            cv=Settings.cv if self.cv is None else self.cv,
             sampler=self.sampler,
             runs=self.runs,
             patience=self.patience,

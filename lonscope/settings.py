@@ -166,7 +166,11 @@ class Settings:
         "Or a scorer, or a list with one for each target.",
     )
     cv: Any = declared(
-        5, MODEL, Values("N", int), "The number of folds.", "Or a splitter, or (train, test) pairs."
+        5,
+        MODEL,
+        Values("N", int),
+        "The number of folds; select takes fewer where the rows are many.",
+        "Or a splitter, or (train, test) pairs.",
     )
     split: str = declared(
         "shuffled", MODEL, one_of("shuffled", "ordered", "halves"), "How rows are dealt to folds."

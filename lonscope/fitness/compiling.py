@@ -29,9 +29,11 @@ def _compiler(**options: Any) -> Callable[[Callable[..., Any]], Any]:
 
 #: Releases the GIL, and divides by zero as NumPy does.
 kernel = _compiler()
+#: Only other kernels may call it: without wrappers it compiles sooner.
+inner = _compiler(no_cpython_wrapper=True, no_cfunc_wrapper=True)
 inlined = _compiler(inline="always")
 #: May reorder sums so that they vectorise. The order is fixed at compilation, so equal input gives
-#: equal output. Only other kernels may call it: without wrappers it compiles sooner.
+#: equal output. It is ``inner`` too.
 vectorised = _compiler(
     fastmath={"reassoc", "contract", "nsz"}, no_cpython_wrapper=True, no_cfunc_wrapper=True
 )

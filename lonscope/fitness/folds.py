@@ -19,6 +19,8 @@ from lonscope.fitness.objective import Folds
 from lonscope.settings import Settings
 from lonscope.spelling import option
 
+_PLENTY = 100_000
+
 
 def draw(dataset: Dataset, settings: Settings) -> Folds:
     """The folds that the settings ask for."""
@@ -39,6 +41,19 @@ def draw(dataset: Dataset, settings: Settings) -> Folds:
     else:
         folds = _partition(dataset, count, None if settings.split == "ordered" else settings.seed)
     return _scorable(folds, dataset, metrics_of(settings, dataset))
+
+
+def count_to_select(dataset: Dataset) -> int:
+    """Return how many folds a selection takes by default: 5, or 3 or 2 where the rows are plenty.
+
+    A fold then learns about as much as all rows do. Plenty is ``_PLENTY`` rows or groups, a tenth
+    as many of the rarest class or of the events, and a hundred for each feature. A fifth of that
+    takes 3.
+    """
+    rows, strata = len(dataset.y), np.bincount(strata_of(dataset))
+    units = independent_units(rows, dataset.groups, dataset.times).max() + 1
+    share = min(units, 10 * strata[strata > 0].min()) / max(_PLENTY, 100 * len(dataset.features))
+    return 2 if share >= 1 else 3 if share >= 1 / 5 else Settings.cv
 
 
 def hold_out(dataset: Dataset, settings: Settings) -> tuple[np.ndarray, np.ndarray]:

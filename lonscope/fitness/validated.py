@@ -174,7 +174,7 @@ class ValidatedObjective(TableObjective):
         If it takes codes, they are those of ``Dataset.pooled``.
         """
         narrow = self.narrowed(columns)
-        dataset = self._to_learn(narrow.dataset.pooled() if self.encode else narrow.dataset)
+        dataset = narrow.dataset.pooled() if self.encode else narrow.dataset
         rows = np.arange(len(dataset.y))
         whole = narrow.on(dataset, ((rows, rows[:1]),))
         return (whole.lean() if columns else whole).fitted(2 ** len(columns) - 1)[0][0]
@@ -182,9 +182,6 @@ class ValidatedObjective(TableObjective):
     def importances(self, subset: int, fold: int | None) -> np.ndarray:
         """Each feature's worth to the fit of a fold, or of all rows, if it ``has_importances``."""
         raise NotImplementedError
-
-    def _to_learn(self, dataset: Dataset) -> Dataset:
-        return dataset
 
     def fit_fold(
         self, model: Any, inputs: Any, train: np.ndarray, test: np.ndarray

@@ -12,7 +12,7 @@ import time
 import weakref
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import BrokenExecutor, as_completed
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import lru_cache, partial
 from multiprocessing import current_process
 from multiprocessing.pool import ThreadPool
@@ -23,6 +23,7 @@ from lonscope.errors import InputError, LonscopeError
 from lonscope.runtime import cluster
 from lonscope.runtime.progress import say
 from lonscope.runtime.stopping import is_abandoned
+from lonscope.runtime.threads import using
 from lonscope.spelling import option
 
 Shared = TypeVar("Shared")
@@ -39,6 +40,7 @@ class Workers:
     """``jobs`` local cores (all of them when None), or the Dask cluster at ``scheduler``.
 
     Processes start on first use and serve later streams too. Leaving the ``with`` block ends all.
+    Inside it, ``threads.in_order`` uses the local cores.
     """
 
     def __init__(self, jobs: int | None = None, scheduler: str | None = None) -> None:
@@ -47,12 +49,15 @@ class Workers:
         self._streams: weakref.WeakSet[Generator] = weakref.WeakSet()
         self._pool: Any = None
         self._client: Any = None
+        self._threads = ExitStack()
 
     def __enter__(self) -> Self:
         self.cores()  # A scheduler that does not answer is better found before any work is done.
+        self._threads.enter_context(using(Workers(self.jobs).cores()))
         return self
 
     def __exit__(self, *_: object) -> None:
+        self._threads.close()
         for stream in list(self._streams):
             stream.close()
         self._end_processes()

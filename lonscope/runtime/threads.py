@@ -1,4 +1,4 @@
-"""Sharing the parts of one computation among threads, with a result that no thread count changes."""
+"""Sharing the parts of one computation among threads, whose number changes no result."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -26,15 +26,15 @@ def using(count: int) -> Iterator[None]:
 def in_order(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """Yield ``function(item)`` for each item in turn, while threads work a few items ahead.
 
-    It pays if the function releases the GIL. Inside that, ``in_order`` uses no further thread.
+    It pays if the function releases the GIL. Inside that, only threads that are left over are used.
     """
-    todo = list(items)
-    if (count := min(_count.get(), len(todo))) < 2:
+    todo, available = list(items), _count.get()
+    if (count := min(available, len(todo))) < 2:
         yield from map(function, todo)
         return
 
     def alone(item: Item) -> Result:
-        _count.set(1)
+        _count.set(available // count)
         return function(item)
 
     pool, ahead = ThreadPoolExecutor(count), deque[Future[Result]]()

@@ -2,20 +2,19 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
+from itertools import cycle, islice
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtri
-from sklearn.ensemble import HistGradientBoostingRegressor
 
+from lonscope.runtime import threads
 from lonscope.runtime.budget import Budget
 from lonscope.selection.constants import BOOSTED_FITS, BOOSTED_ROWS, NEGLIGIBLE, SCREENED, TREES
 from lonscope.selection.model import Model
 from lonscope.selection.table import EMPTY, Subset
-from lonscope.selection.threads import one_thread
-
-#: Stands for a gap, as the booster refuses a column that has nothing else.
-_GAP = -1e300
+from lonscope.selection.trees import Tree, binned
 
 
 class Boost(NamedTuple):
@@ -49,60 +48,75 @@ def _boost(model: Model, subset: Subset, error_rate: float, budget: Budget) -> B
     encoding, family, units = model.training
     if len(encoding.rows) < BOOSTED_ROWS[0]:
         return Boost()
-    random = np.random.default_rng(0)
-    rows = np.sort(random.permutation(len(encoding.rows))[: BOOSTED_ROWS[1]])
-    units = np.unique(rows if units is None else units[rows], return_inverse=True)[1]
-    folds = (random.permutation(units.max() + 1) % BOOSTED_FITS)[units]
+    units = np.arange(len(encoding.rows)) if units is None else units
+    folds = (np.random.default_rng(0).permutation(units.max() + 1) % BOOSTED_FITS)[units]
     shown = sorted(likeliest([model], subset))
-    cells = np.nan_to_num(np.array([encoding.cells(j)[rows] for j in shown]).T, nan=_GAP)
+    bins = np.empty((len(units), len(shown)), np.uint8)
+    for column, own in enumerate(threads.in_order(lambda j: binned(encoding.cells(j)), shown)):
+        bins[:, column] = own
     residuals, whole = (
-        family.slopes(predictor).gradients[:, rows] / np.sqrt(family.weights[rows])
+        family.slopes(predictor).gradients / np.sqrt(family.weights)
         for predictor in (model.predictor(model.fit(subset)), family.constant())
     )
     least, found = NEGLIGIBLE / 2 * (whole**2 - residuals**2).mean(), set()
     outputs = np.argsort(-residuals.var(axis=1), kind="stable")[:BOOSTED_FITS]
     is_promising = False
-    with one_thread(user_api=None):
-        for output in outputs if np.ptp(folds) else ():
-            booster = _Booster(cells, residuals[output], folds, budget)
-            agreement = booster.agreement()
-            if not _is_clear(agreement, units, error_rate / 2 / len(outputs)):
-                continue
-            is_promising |= bool(agreement.mean() > 2 * least)
-            for column, feature in enumerate(shown):
-                if feature not in subset:
-                    budget.check()
-                    lost = agreement - booster.agreement(shuffled=column)
-                    if lost.mean() > least and _is_clear(lost, units, error_rate / len(shown)):
-                        found.add(feature)
+    for output in outputs if np.ptp(folds) and shown else ():
+        booster = _Booster(bins, residuals[output], folds, budget)
+        agreement = booster.agreement()
+        if not _is_clear(agreement, units, error_rate / 2 / len(outputs)):
+            continue
+        is_promising |= bool(agreement.mean() > 2 * least)
+        for column in sorted(booster.columns):
+            if shown[column] not in subset:
+                budget.check()
+                lost = agreement - booster.agreement(shuffled=column)
+                if lost.mean() > least and _is_clear(lost, units, error_rate / len(shown)):
+                    found.add(shown[column])
     return Boost(frozenset(found), is_promising)
 
 
 class _Booster:
-    """One fit without each fold of the rows."""
+    """``TREES`` without each fold of the rows. Where those are many, the trees share them out."""
 
     def __init__(
-        self, cells: np.ndarray, residuals: np.ndarray, folds: np.ndarray, budget: Budget
+        self, bins: np.ndarray, residuals: np.ndarray, folds: np.ndarray, budget: Budget
     ) -> None:
-        self.cells, self.residuals, self.fits = cells, residuals, []
-        self.predicted = np.empty(len(cells))
-        for is_tested in folds == np.unique(folds)[:, None]:
-            budget.check()
-            model = HistGradientBoostingRegressor(early_stopping=False, **TREES)
-            self.fits.append((model.fit(cells[~is_tested], residuals[~is_tested]), is_tested))
-            self.predicted[is_tested] = model.predict(cells[is_tested])
+        self.bins, self.residuals, self.predicted = bins, residuals, np.empty(len(bins))
+        tested = folds == np.unique(folds)[:, None]
+        self.fits = list(threads.in_order(partial(self._fit, budget=budget), tested))
+        #: Those that any tree splits.
+        self.columns = {
+            c for *_, trees in self.fits for t in trees for c in t.splits[:, 0] if c >= 0
+        }
 
-    def agreement(self, shuffled: int | None = None) -> np.ndarray:
+    def agreement(self, shuffled: int = -1) -> np.ndarray:
         """Each row's residual times its prediction, with one column shuffled if asked."""
         predicted = self.predicted.copy()
-        for model, is_tested in self.fits if shuffled is not None else ():
-            own = self.cells[rows := np.flatnonzero(is_tested), shuffled]
-            others = np.random.default_rng(0).permutation(own)
-            if (is_changed := own != others).any():
-                cells = self.cells[rows[is_changed]]
-                cells[:, shuffled] = others[is_changed]
-                predicted[rows[is_changed]] = model.predict(cells)
+        for rows, donors, trees in self.fits if shuffled >= 0 else ():
+            for tree in (tree for tree in trees if shuffled in tree.splits[:, 0]):
+                predicted[rows] += tree.predict(self.bins, rows, shuffled, donors)
+                predicted[rows] -= tree.predict(self.bins, rows)
         return (predicted - predicted.mean()) * self.residuals
+
+    def _fit(
+        self, is_tested: np.ndarray, budget: Budget
+    ) -> tuple[np.ndarray, np.ndarray, list[Tree]]:
+        """The tested rows, the same shuffled, and the trees that learnt from the others."""
+        budget.check()
+        random, tested = np.random.default_rng(0), np.flatnonzero(is_tested)
+        learnt = random.permutation(np.flatnonzero(~is_tested))
+        parts = np.array_split(learnt, min(math.ceil(len(learnt) / BOOSTED_ROWS[1]), TREES))
+        left, every, trees = (
+            self.residuals - self.residuals[learnt].mean(),
+            np.arange(len(is_tested)),
+            [],
+        )
+        for rows in islice(cycle(map(np.sort, parts)), TREES):
+            trees.append(Tree.grown(self.bins, rows, left))
+            left -= trees[-1].predict(self.bins, every)
+        self.predicted[tested] = (self.residuals - left)[tested]
+        return tested, random.permutation(tested), trees
 
 
 def _is_clear(gains: np.ndarray, units: np.ndarray, error_rate: float) -> bool:

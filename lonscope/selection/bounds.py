@@ -1,21 +1,20 @@
 """How much each feature could still add to a subset, from score tests on that subset's fit."""
 
-from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 from scipy.special import chdtri, chndtrinc
 
-from lonscope.selection.constants import LARGE_EFFECT, SMOOTH
-from lonscope.selection.design import Design
+from lonscope.selection.blockwise import Blockwise
+from lonscope.selection.constants import LARGE_EFFECT, SCREENED, SMOOTH
+from lonscope.selection.design import Design, alike
+from lonscope.selection.encoding import Encoding
 from lonscope.selection.fitting import Fit
 from lonscope.selection.model import Model
 from lonscope.selection.reference import Reference
-from lonscope.selection.screening import Outline
+from lonscope.selection.screening import largest
 from lonscope.selection.sketch import WIDE, root_of
 from lonscope.selection.table import Subset
-
-#: So many cells are tested at a time.
-_CELLS = 2**22
 
 
 class Bounds:
@@ -48,10 +47,11 @@ class Bounds:
         outline, contrasts = model.outline, max(family.outputs - 1, 1)
         #: By test and feature.
         self.squares, self.freedom, self.inflation = _tests(model, reference, fit, partners)
-        self.squares[1] += outline.products(reference, partners)[0].sum(axis=1) / self.inflation
+        tests = outline.tests(reference, partners)
+        self.squares[1] += tests.first.sum(axis=1) / self.inflation
         self.freedom[1] += len(partners) * contrasts
         luck = chdtri(contrasts, error_rate / (model.sketch.features * (SMOOTH - 1)) ** 2)
-        pairs = outline.pairs(reference, partners, outline.likeliest(reference, partners))
+        pairs = outline.pairs(reference, tests, largest(tests.squares, partners, SCREENED))
         for pair, square in pairs.items():
             self.squares[1, list(pair)] += square * (square > luck)
         nats = (family.slopes(family.constant()).loss - family.slopes(predictor).loss) / noise
@@ -81,49 +81,45 @@ def _tests(
     A fit with more than ``WIDE`` columns and rows is too large to sweep out. Then only the terms of
     its ``core`` may change when a feature is added, and the others keep their weights.
     """
-    outline, count, targets = model.outline, model.sketch.features, reference.target
-    if min(fit.weights.shape[1] - 1, targets.shape[1]) > WIDE:
+    encoding, count, pulls = model.training.encoding, model.sketch.features, reference.pulls
+    if min(fit.weights.shape[1] - 1, len(encoding.rows)) > WIDE:
         fit = fit.part(core)
-        targets = reference.residuals + model.predictor(fit)
-    design = model.design(fit).astype(float)
-    if len(design) > design.shape[1]:
+        pulls = reference.weighted(reference.residuals + model.predictor(fit))
+    design = Blockwise.of(encoding, fit.terms)
+    if len(design) > design.rows:
         # As many columns as rows span the same fits, under the same prior.
-        design = np.asarray(np.linalg.qr(design, mode="r"))
-    grams, slopes = reference.moments(design, targets)
-    roots = [root_of(gram * (1 + 1e-12) + np.eye(len(design))) for gram in grams]
+        fewer = Design.whole(np.asarray(np.linalg.qr(design[:].astype(float), mode="r")))
+        design = Blockwise(encoding, len(fewer), lambda _, places: fewer.take(places))
+    unit = np.eye(len(design))
+    roots = np.array([root_of(gram * (1 + 1e-12) + unit) for gram in reference.moments(design)[0]])
+    z = roots @ design.times(pulls)[..., None]
     squares, freedom, inflation = np.zeros((2, count)), np.zeros((2, count)), np.ones(count)
-    for output, (root, target) in enumerate(zip(roots, targets, strict=True)):
-        whitened, z = (reference.weighted(design, output).T @ root.T).T, root @ slopes[output]
-        for features, blocks, lines, plain in _blocks(model, outline):
-            rows, priors = blocks.shape[2], np.full(blocks.shape[1], LARGE_EFFECT**-2)
-            weighted = reference.weighted(blocks.reshape(-1, rows), output).reshape(blocks.shape)
-            own, columns = weighted @ blocks.swapaxes(1, 2), Design.of(blocks.reshape(-1, rows))
-            shared = columns.times(whitened).T.reshape(*blocks.shape[:2], len(whitened))
-            priors[:lines] = 1e-3
-            schur = own + np.eye(len(priors)) * (priors + 1e-9 * own)
-            schur -= shared @ shared.swapaxes(1, 2)
-            inverses = np.linalg.inv(np.linalg.cholesky(schur))
-            by_column = (inverses @ (weighted @ target - shared @ z)[..., None])[..., 0] ** 2
-            settled = 1 - priors * np.einsum("fii->fi", inverses) ** 2
-            squares[:, features] += by_column.cumsum(axis=1).T[[plain - 1, -1]]
-            freedom[:, features] += settled.cumsum(axis=1).T[[plain - 1, -1]]
-            if not output:
-                inflation[features] = reference.inflation(blocks).mean(axis=-1)
+    widths = encoding.bases.widths.clip(max=[1, np.inf, SMOOTH - 1]).astype(int)
+    for features, (lines, levels, cosines) in alike(widths, encoding.block_rows):
+        make = partial(_stack, features, lines, levels, cosines)
+        (own, slopes, cross), inflated = reference.of_groups(encoding, make, pulls, beside=design)
+        priors, shared = (
+            np.full(own.shape[-1], LARGE_EFFECT**-2),
+            cross @ roots.swapaxes(1, 2)[:, None],
+        )
+        priors[:lines] = 1e-3
+        schur = own + np.eye(len(priors)) * (priors + 1e-9 * own) - shared @ shared.swapaxes(2, 3)
+        inverses = np.linalg.inv(np.linalg.cholesky(schur))
+        by_column = (inverses @ (slopes[..., None] - shared @ z[:, None]))[..., 0] ** 2
+        settled = 1 - priors * np.einsum("...ii->...i", inverses) ** 2
+        ends = [(lines or levels) - 1, -1]
+        squares[:, features] = by_column.sum(axis=0).cumsum(axis=1).T[ends]
+        freedom[:, features] = settled.sum(axis=0).cumsum(axis=1).T[ends]
+        inflation[features] = inflated.mean(axis=0)
     return squares * reference.share / inflation, freedom * reference.share, inflation
 
 
-def _blocks(model: Model, outline: Outline) -> Iterator[tuple[np.ndarray, np.ndarray, int, int]]:
-    """Features of one shape, some at a time, with their lines, levels and first cosines.
-
-    Those come by feature, column and row; then how many are lines, and how many a linear model has.
-    """
-    shapes, kinds = np.unique(outline.widths, axis=0, return_inverse=True)
-    for kind, (lines, levels, cosines) in enumerate(shapes.tolist()):
-        alike = np.flatnonzero(kinds == kind)
-        cells = len(alike) * (lines + levels + cosines) * outline.lines.rows
-        for part in np.array_split(alike, min(cells // _CELLS + 1, len(alike))) if cells else ():
-            blocks = [outline.lines[part][:, None][:, :lines]]
-            if levels:
-                blocks.append(np.array([model.training.encoding(j).levels for j in part.tolist()]))
-            blocks.append(outline.smooth_of(part, cosines).transpose(1, 0, 2))
-            yield part, np.concatenate(blocks, axis=1, dtype=float), lines, lines or levels
+def _stack(
+    features: np.ndarray, lines: int, levels: int, cosines: int, block: Encoding
+) -> np.ndarray:
+    """By feature, column and row: so many lines, levels and cosines."""
+    numbers = block.numbers(features, 1, cosines)
+    if not levels:
+        return numbers
+    own = [block.levels(feature) for feature in features.tolist()]
+    return np.concatenate([numbers[:, :lines], own, numbers[:, 1:]], axis=1)

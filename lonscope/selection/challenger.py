@@ -18,6 +18,8 @@ _MODELS = {
     "classification": "sklearn.ensemble:HistGradientBoostingClassifier",
     "regression": "sklearn.ensemble:HistGradientBoostingRegressor",
 }
+#: scikit-learn copies its input several times, so it is not tried on more.
+_MOST_CELLS = 2**24
 
 
 class Challenger(NamedTuple):
@@ -35,7 +37,9 @@ def challenger(
     Each fold has its own ``features``. Noise that was picked with its test rows would help.
     """
     own, columns = scores.objective, scores.table.columns
-    dataset = own.dataset.select(sorted(columns[j] for j in EMPTY.union(*features)))
+    if len(shown := EMPTY.union(*features)) * len(own.dataset.y) > _MOST_CELLS:
+        return None
+    dataset = own.dataset.select(sorted(columns[j] for j in shown))
     (task, is_counts), *others = {(each.task, each.is_counts) for each in dataset.targets}
     if others or task not in _MODELS:
         return None
@@ -46,8 +50,8 @@ def challenger(
         assert isinstance(objective, ValidatedObjective)
         trees = Scores(objective, Table(dataset), Workers(1), scores.error_rate)
         trees.budget = scores.budget
-        shown = [trees.table.named(scores.table.names(each)) for each in features]
-        lead = trees.difference(shown, chosen, beside=scores)
+        named = [trees.table.named(scores.table.names(each)) for each in features]
+        lead = trees.difference(named, chosen, beside=scores)
         if lead.value > tolerance and lead.low > 0:
             return Challenger(options, lead)
     return None

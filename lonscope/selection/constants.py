@@ -15,8 +15,6 @@ COSINES, ROWS_A_COSINE = 16, 20
 SMOOTH = 4
 #: The log Bayes factor that a curve or a gap needs to become a term.
 CURVE_EVIDENCE = 2.0
-#: The model learns from at most so many rows.
-ROWS = 50_000
 #: The steps in which a subset's own fit sets its terms' scales.
 TUNINGS = 2
 #: An error of so many standard deviations of the noise is an outlier.
@@ -51,12 +49,12 @@ BLOCKS = 50
 #: The prior standard deviation of a large effect, under which a left-out feature is tested.
 LARGE_EFFECT = 2.5
 
-#: The booster needs so many rows, and takes at most so many.
+#: The booster needs so many rows, and each of its trees need see no more than so many.
 BOOSTED_ROWS = 100, 20_000
 #: It is fitted on so many folds, for so many classes.
 BOOSTED_FITS = 3
 #: Few trees, deep enough for three features that only work together.
-TREES = {"learning_rate": 0.2, "max_iter": 30, "max_leaf_nodes": 12, "max_bins": 32}
+TREES, LEAVES, ROWS_A_LEAF, BINS, LEARNING_RATE = 30, 12, 20, 32, 0.2
 
 #: One column predicts almost perfectly if it leaves this share of a constant's loss: about 98% of
 #: two classes right, or an R² of 0.95.

@@ -67,7 +67,7 @@ def are_alike(models: Models, features: list[int]) -> bool:
 
 
 def _effect(sketch: Sketch, feature: int) -> np.ndarray:
-    columns = sketch.design[sketch.columns(frozenset([feature]))]
-    grams, slopes = sketch.reference.moments(columns, sketch.reference.target)
+    columns = sketch.design.take(sketch.columns(frozenset([feature])))
+    grams, slopes = sketch.reference.moments(columns)
     weights = np.linalg.solve(grams + np.eye(len(columns)), slopes[..., None])[..., 0]
-    return (weights @ columns).ravel()
+    return columns.combined(weights).ravel()

@@ -6,13 +6,37 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy import sparse
 
-from lonscope.fitness.compiling import kernel
+from lonscope.fitness.compiling import kernel, vectorised
 from lonscope.selection.flips import dot
 
 #: Sparse products pay for more than so many columns, each off its floor in one row of so many.
 MANY = 64
 #: So many cells are made dense at a time.
-_CELLS = 2**22
+_CELLS = 2**21
+#: The Grams of at most so many columns are quicker by our kernel than by BLAS.
+_NARROW = 32
+#: So many rows go into a Gram at a time, by the kernel and by BLAS; so many show what is sparse.
+_CACHED, _MULTIPLIED, _FIRST_LOOK = 256, 2048, 512
+
+
+def chunks(places: np.ndarray, cells_each: int) -> list[np.ndarray]:
+    """These places, as few at a time as there is room for."""
+    step = _CELLS // max(cells_each, 1) + 1
+    return [places[start : start + step] for start in range(0, len(places), step)]
+
+
+def alike(shapes: np.ndarray, rows: int) -> Iterator[tuple[np.ndarray, list[int]]]:
+    """Groups of columns for ``Design.grams``: the places of some that have one shape, and that.
+
+    A shape is some numbers of columns, which add up to the group's.
+    """
+    distinct, kinds = np.unique(shapes, axis=0, return_inverse=True)
+    for kind, shape in enumerate(distinct.tolist()):
+        places, width = np.flatnonzero(kinds == kind), sum(shape)
+        for some in (
+            chunks(places, width * rows if width <= _NARROW else _CELLS + 1) if width else ()
+        ):
+            yield some, shape
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +59,11 @@ class Design:
     @classmethod
     def of(cls, columns: np.ndarray, many: int = MANY) -> "Design":
         """Sparse where over so ``many`` columns leave their floor in under one row of so many."""
-        if len(columns) > many:
+        look = columns[:, :: columns.shape[1] // _FIRST_LOOK + 1]
+        if (
+            len(columns) > many
+            and (_floors(look.copy())[1] * many < 2 * look.shape[1]).sum() > many
+        ):
             floors, counts = _floors(columns)
             is_dense = counts * many >= columns.shape[1]
             if len(places := np.flatnonzero(~is_dense)) > many:
@@ -76,16 +104,14 @@ class Design:
             out[~part.is_dense] = np.add(filled, part.floors[:, None].astype(out.dtype), filled)
         return out
 
-    def parts(self, places: np.ndarray) -> Iterator[np.ndarray]:
-        """These places, as few at a time as there is room to make dense."""
-        step = _CELLS // self.rows + 1
-        return (places[start : start + step] for start in range(0, len(places), step))
-
     def take(self, places: np.ndarray, factors: np.ndarray | None = None) -> "Design":
         """The columns at these places, each times its factor if there are any."""
+        if factors is None and np.array_equal(places, np.arange(len(self))):
+            return self
         is_dense = self.is_dense[places]
         dense = self.dense[(self.is_dense.cumsum() - 1)[places[is_dense]]]
-        dense = dense if factors is None else dense * factors[is_dense, None]
+        if factors is not None:
+            dense *= factors[is_dense, None].astype(dense.dtype)
         if self.excess is None or is_dense.all():
             return Design(is_dense, dense)
         others = ((~self.is_dense).cumsum() - 1)[places[~is_dense]]
@@ -104,12 +130,16 @@ class Design:
         return Design(self.is_dense, self.dense**2, self.floors**2, excess)
 
     def combined(self, weights: np.ndarray) -> np.ndarray:
-        """Zβ, for each row β of the ``weights``."""
-        if self.excess is None:
-            return weights @ self.dense
-        return weights[:, self.is_dense] @ self.dense + self.of_excess(weights)
+        """Zβ, for each row β of the ``weights``.
 
-    def of_excess(self, weights: np.ndarray) -> np.ndarray | float:
+        In double precision, rows that are alike get the same to the last bit, so ties stay ties.
+        """
+        own = weights if self.excess is None else weights[:, self.is_dense]
+        if weights.dtype == float and self.dense.dtype != float:
+            return _combined(np.ascontiguousarray(own), self.dense) + self._of_excess(weights)
+        return own @ self.dense + self._of_excess(weights)
+
+    def _of_excess(self, weights: np.ndarray) -> np.ndarray | float:
         """The part of Zβ that the sparse columns make."""
         if self.excess is None:
             return 0.0
@@ -118,8 +148,12 @@ class Design:
 
     def times(self, vectors: np.ndarray) -> np.ndarray:
         """Zᵀv, for each row v of the ``vectors``; in single precision only if both are."""
-        is_mixed = self.dense.dtype != float and vectors.dtype == float
-        own = _products(vectors, self.dense) if is_mixed else vectors @ self.dense.T
+        is_mixed = self.dense.dtype != float and vectors.dtype == float and len(vectors) <= 4
+        own = (
+            _products(np.ascontiguousarray(vectors), self.dense)
+            if is_mixed
+            else vectors @ self.dense.T
+        )
         if self.excess is None:
             return own
         out = np.empty((len(self), len(vectors)), own.dtype)
@@ -133,29 +167,38 @@ class Design:
         """Of each column's cells."""
         return self.times(np.ones((1, self.rows)))[0]
 
-    def rooted(self, roots: np.ndarray) -> "Design":
-        """Each row times its root, and without the floors, which an intercept makes up for."""
-        if self.excess is None:
-            return Design(self.is_dense, self.dense * roots)
-        excess = self.excess @ sparse.diags_array(roots)
-        return Design(self.is_dense, self.dense * roots, 0 * self.floors, excess)
+    def grams(self, weights: np.ndarray, groups: int = 1) -> np.ndarray:
+        """Zᵀ diag(w) Z, by each row w of the ``weights`` and by so many equal groups of columns.
 
-    def gram(self) -> np.ndarray:
-        """ZᵀZ, of a design without floors."""
-        if self.excess is None:
-            return self.dense @ self.dense.T
-        out, is_sparse = np.empty((len(self.is_dense),) * 2), ~self.is_dense
-        out[self.is_dense] = self.times(self.dense)
-        out[:, self.is_dense] = out[self.is_dense].T
-        out[np.ix_(is_sparse, is_sparse)] = (self.excess @ self.excess.T).toarray()
+        Groups of over ``_NARROW`` columns must come one at a time.
+        """
+        width = len(self) // groups
+        out = np.zeros((len(weights), groups, width, width))
+        if width <= _NARROW:
+            stack = self[:].reshape(groups, width, self.rows)
+            _add_grams(stack, np.ascontiguousarray(weights), out)
+            return out
+        for (gram,), own in zip(out, weights, strict=True):
+            if self.excess is None:
+                for start in range(0, self.rows, _MULTIPLIED):
+                    rows = slice(start, start + _MULTIPLIED)
+                    rooted = self.dense[:, rows] * np.sqrt(own[rows])
+                    gram += rooted @ rooted.T
+                continue
+            gram[self.is_dense] = self.times(self.dense * own)
+            gram[:, self.is_dense] = gram[self.is_dense].T
+            others = (self.excess * own @ self.excess.T).toarray()
+            shared = np.outer(self.floors, self.excess @ own + self.floors * own.sum() / 2)
+            gram[np.ix_(~self.is_dense, ~self.is_dense)] = others + shared + shared.T
         return out
 
     def summed(self, members: sparse.csr_array) -> np.ndarray:
-        """Units by columns: sums with the weights that each unit gives the rows. Without floors."""
+        """Units by columns: sums with the weights that each unit gives the rows."""
         out = np.empty((members.shape[0], len(self.is_dense)))
         out[:, self.is_dense] = members @ self.dense.T
         if self.excess is not None:
-            out[:, ~self.is_dense] = (members @ self.excess.T).toarray()
+            floors = np.outer(members.sum(axis=1), self.floors)
+            out[:, ~self.is_dense] = (members @ self.excess.T).toarray() + floors
         return out
 
 
@@ -199,3 +242,51 @@ def _products(vectors: np.ndarray, columns: np.ndarray) -> np.ndarray:
         for j in range(len(vectors)):
             out[j, k] = dot(vectors[j], columns[k], columns.shape[1])
     return out
+
+
+@kernel
+def _combined(weights: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """``weights @ columns`` likewise, with each row's sum in the same order."""
+    out = np.zeros((len(weights), columns.shape[1]))
+    for output in range(len(weights)):
+        for column in range(len(columns)):
+            weight = weights[output, column]
+            for row in range(columns.shape[1]):
+                out[output, row] += weight * columns[column, row]
+    return out
+
+
+@kernel
+def _add_grams(stack: np.ndarray, weights: np.ndarray, out: np.ndarray) -> None:
+    """``Design.grams`` of a stack of groups by columns by rows."""
+    groups, width, rows = stack.shape
+    columns, sums = np.zeros((width + 3, _CACHED)), np.empty(width + 3)
+    for group in range(groups):
+        for start in range(0, rows, _CACHED):
+            count = min(_CACHED, rows - start)
+            for j in range(width):
+                own = stack[group, j, start:]
+                for row in range(count):
+                    columns[j, row] = own[row]
+            for output in range(len(weights)):
+                for j in range(width):
+                    _lower_row(columns, weights[output, start:], j, count, sums)
+                    for k in range(j + 1):
+                        out[output, group, j, k] += sums[k]
+                        out[output, group, k, j] = out[output, group, j, k]
+
+
+@vectorised
+def _lower_row(
+    columns: np.ndarray, weights: np.ndarray, j: int, rows: int, out: np.ndarray
+) -> None:
+    """Column j's weighted products with those up to it; four at a time, which share its loads."""
+    for k in range(0, j + 1, 4):
+        a = b = c = d = 0.0
+        for row in range(rows):
+            own = columns[j, row] * weights[row]
+            a += own * columns[k, row]
+            b += own * columns[k + 1, row]
+            c += own * columns[k + 2, row]
+            d += own * columns[k + 3, row]
+        out[k], out[k + 1], out[k + 2], out[k + 3] = a, b, c, d

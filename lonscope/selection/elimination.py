@@ -46,7 +46,7 @@ def by_ridge(models: Sequence[Models]) -> Ranking:
 
 def _ridge(model: Model) -> Callable[[Subset], np.ndarray]:
     owners, ridge = model.ridge
-    squares = ridge.columns.squared().sums()
+    squares = ridge.columns.power_sums()[0]
 
     def importances(subset: Subset) -> np.ndarray:
         places = np.flatnonzero(np.isin(owners, list(subset)))

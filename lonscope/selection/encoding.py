@@ -1,42 +1,56 @@
-"""Some rows of a table as the columns that a model is made of."""
+"""Some rows of a table as the columns that a model is made of, a block of rows at a time."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import reduce
+from itertools import compress
 from threading import Lock
+from typing import Any, TypeVar
 
 import numpy as np
 from cachetools import LRUCache
+from numpy.typing import ArrayLike
 
 from lonscope import matrices
-from lonscope.selection import terms
-from lonscope.selection.basis import Basis, Columns, basis_of, outline
+from lonscope.runtime import threads
+from lonscope.runtime.stopping import checkpoint
+from lonscope.selection.basis import Bases, Categories, Columns
 from lonscope.selection.constants import SMOOTH
-from lonscope.selection.design import Design
+from lonscope.selection.design import Design, chunks
+from lonscope.selection.terms import Term
 
-#: The bytes of encoded columns that one set of rows keeps.
-_ROOM = 1e8
+Result = TypeVar("Result")
+
+#: The rows of a block. Blocks are summed in their order, so threads change no result.
+BLOCK = 2**14
+#: The cells of a design that is kept from pass to pass, and the bytes of recent features' columns.
+KEPT, _RECENT = 2**26, 1e8
 _KEEPING = Lock()
+
+
+def spans(rows: int) -> list[slice]:
+    """The blocks of so many rows, all of about one size."""
+    count = max(-(-rows // BLOCK), 1)
+    return [slice(rows * each // count, rows * (each + 1) // count) for each in range(count)]
 
 
 class Encoding:
     """Some rows of a matrix as each feature's ``Columns``, which it gives when it is called.
 
-    Feature j is the matrix's column ``columns[j]``. The first rows set each feature's basis, which
-    ``of`` then applies to other rows; or the ``bases`` are given. A linear model has every
-    category, and so ``pools`` none.
+    Feature j is the matrix's column ``columns[j]``. A *pass* over the rows is a ``map`` or a
+    ``sum``. Only a block is asked for many columns at once, so memory does not follow the rows.
     """
 
     def __init__(
-        self,
-        matrix: matrices.Matrix,
-        categorical: Sequence[bool],
-        columns: Sequence[int],
-        rows: np.ndarray,
-        pools: bool = True,
-        training: "Encoding | None" = None,
-        bases: Mapping[int, Basis] = {},
+        self, matrix: matrices.Matrix, columns: ArrayLike, rows: np.ndarray, bases: Bases
     ) -> None:
-        self.matrix, self.categorical, self.columns, self.rows = matrix, categorical, columns, rows
-        self.pools, self._training, self._bases = pools, training, dict(bases)
+        self.matrix, self.columns, self.rows, self.bases = (
+            matrix,
+            np.asarray(columns, int),
+            rows,
+            bases,
+        )
+        own = spans(len(rows))
+        self._blocks = [(span, self.of(rows[span])) for span in own] if len(own) > 1 else []
         self.forget()
 
     def __call__(self, feature: int) -> Columns:
@@ -44,62 +58,114 @@ class Encoding:
         with _KEEPING:
             columns = self._recent.get(feature)
         if columns is None:
-            columns = self.basis(feature).columns(self.cells(feature))
+            lines, _, cosines = self.bases.widths[feature].tolist()
+            own = self.numbers(np.array([feature]), 1, cosines)[0]
+            columns = Columns(own[:lines], self.levels(feature), own[1:])
             with _KEEPING:
                 self._recent[feature] = columns
         return columns
 
     def of(self, rows: np.ndarray) -> "Encoding":
-        return type(self)(self.matrix, self.categorical, self.columns, rows, self.pools, self)
+        """Other rows, by the same bases."""
+        return type(self)(self.matrix, self.columns, rows, self.bases)
 
-    def basis(self, feature: int) -> Basis:
-        if self._training:
-            return self._training.basis(feature)
-        if feature not in self._bases:
-            self._bases[feature] = self._measured(feature)
-        return self._bases[feature]
+    def measure(self, categorical: Sequence[bool], pools: bool) -> None:
+        """Set the bases from these rows. A linear model has every category, and so ``pools`` none.
+
+        ``categorical`` says which of the matrix's columns hold codes.
+        """
+        is_category = np.array(categorical, bool)[self.columns]
+        for feature in np.flatnonzero(is_category).tolist():
+            self.bases.categories[feature] = Categories.of(self.cells(feature), pools)
+        self._measure_numbers(np.flatnonzero(~is_category))
+
+    def map(self, function: Callable[..., Result], *by_row: Any) -> Iterator[Result]:
+        """Yield ``function(block, *parts)`` for each block, with its part of each array by rows."""
+        if not self._blocks:
+            return iter([function(self, *by_row)])
+
+        def of_block(item: tuple[slice, Encoding]) -> Result:
+            checkpoint()
+            span, block = item
+            result = function(block, *(each[..., span] for each in by_row))
+            block.forget()
+            return result
+
+        return threads.in_order(of_block, self._blocks)
+
+    def sum(self, function: Callable[..., np.ndarray], *by_row: np.ndarray) -> np.ndarray:
+        """Of what ``map`` yields."""
+        return reduce(np.add, self.map(function, *by_row))
+
+    def keeps(self, columns: int) -> bool:
+        """Whether there is room to keep so many columns of every block."""
+        return not self._blocks or columns * len(self.rows) <= KEPT
+
+    @property
+    def block_rows(self) -> int:
+        return min(len(self.rows), BLOCK)
 
     def cells(self, feature: int) -> np.ndarray:
-        return matrices.column(self.matrix, self.columns[feature])[self.rows]
+        return self._cells_of(np.array([feature]))[0]
 
-    def design(self, of: Sequence[terms.Term]) -> Design:
-        """Of these terms."""
-        return Design.whole(terms.design(of, self, len(self.rows)))
+    def levels(self, feature: int, count: int | None = None) -> np.ndarray:
+        """The first so many of a feature's ``Columns.levels``."""
+        if not self.bases.widths[feature, 1]:
+            return np.empty((0, len(self.rows)), np.float32)
+        if feature in self.bases.categories:
+            return self.bases.categories[feature].levels(self.cells(feature), count)
+        return (np.isnan(self.cells(feature)) - self.bases.moments[feature, 2])[None].astype("f")
 
-    def outlines(self) -> tuple[Design, Design, np.ndarray]:
-        """For all features at once: the lines, and all but the last of the smooth columns.
+    def numbers(self, features: np.ndarray, lines: int, cosines: int) -> np.ndarray:
+        """As ``Bases.encoded`` gives them."""
+        return self.bases.encoded(features, self._cells_of(features), lines, cosines)
 
-        The first smooth column of every feature comes before the second of any, and one that is
-        lacking is zero. Last, by feature: how many columns its line, its levels and those have.
-        """
-        out, widths = self._outlines(np.arange(len(self.columns)))
-        return Design.whole(out[0]), Design.whole(out[1:].reshape(-1, len(self.rows))), widths
+    def smooth(self, features: np.ndarray, count: int = SMOOTH - 1) -> np.ndarray:
+        """By feature, column and row: so many of ``Columns.smooth``, padded with zeros."""
+        out, (lines, levels, _) = self.numbers(features, 0, count), self.bases.widths[features].T
+        for place in np.flatnonzero(levels * (lines == 0)).tolist():
+            out[place, : levels[place]] = self.levels(int(features[place]), count)
+        return out
+
+    def outline(self) -> Iterator[Design]:
+        """All features' ``smooth`` columns, some features at a time."""
+        for some in chunks(np.arange(len(self.columns)), SMOOTH * len(self.rows)):
+            yield Design.whole(self.smooth(some).reshape(-1, len(self.rows)))
+
+    def design(self, terms: Sequence[Term]) -> Design:
+        """Z: each term's columns times its scale."""
+        return Design.of(self._dense(terms))
 
     def forget(self) -> None:
         """Free the columns that are kept."""
-        self._recent: LRUCache[int, Columns] = LRUCache(_ROOM, _bytes)
+        self._recent: LRUCache[int, Columns] = LRUCache(_RECENT, _bytes)
 
-    def _measured(self, feature: int) -> Basis:
-        return basis_of(self.cells(feature), self.categorical[self.columns[feature]], self.pools)
+    def _dense(self, terms: Sequence[Term]) -> np.ndarray:
+        """Where other rows gave a feature fewer columns than its term has, the rest are zero."""
+        widths = np.array([term.width for term in terms], int)
+        out, starts = np.zeros((widths.sum(), len(self.rows)), "f"), widths.cumsum() - widths
+        is_line = np.array([term.kind == "line" for term in terms], bool)
+        lines = list(compress(terms, is_line))
+        features = np.array([term.features[0] for term in lines], int)
+        scales, places = np.array([term.scale for term in lines], "f"), starts[is_line]
+        for some in chunks(np.arange(len(lines)), SMOOTH * len(self.rows)):
+            out[places[some]] = self.numbers(features[some], 1, 0)[:, 0] * scales[some, None]
+        for term, start in zip(compress(terms, ~is_line), starts[~is_line].tolist(), strict=True):
+            block = term.block(self)[: term.width]
+            np.multiply(block, np.float32(term.scale), out=out[start : start + len(block)])
+        return out
 
-    def _outlines(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The line and the smooth columns, by these features by rows; and their widths."""
-        out = np.zeros((SMOOTH, len(features), len(self.rows)), np.float32)
-        widths, columns = np.zeros((len(features), 3), np.int64), np.take(self.columns, features)
-        is_category = np.array(self.categorical, bool)[columns]
-        numbers = np.flatnonzero(~is_category)
-        for part in np.array_split(numbers, int(8 * len(numbers) * len(self.rows) / _ROOM) + 1):
-            outline(self._block(columns[part]), part, out, widths)
-        for place in np.flatnonzero(is_category).tolist():
-            levels = self(int(features[place])).levels
-            out[1 : 1 + len(levels), place], widths[place, 1] = levels[: SMOOTH - 1], len(levels)
-        return out, widths
+    def _measure_numbers(self, features: np.ndarray) -> None:
+        def measure(some: np.ndarray) -> None:
+            self.bases.measure(some, self._cells_of(some))
 
-    def _block(self, columns: np.ndarray) -> np.ndarray:
-        """These columns of the matrix, by rows."""
-        return self.matrix.T[np.ix_(columns, self.rows)]
+        list(threads.in_order(measure, chunks(features, len(self.rows))))
+
+    def _cells_of(self, features: np.ndarray) -> np.ndarray:
+        """A copy, as features by rows."""
+        return matrices.block(self.matrix, self.rows, self.columns[features])
 
 
 def _bytes(columns: Columns) -> float:
     """At most half the room, so that the two features of a product are both kept."""
-    return min(sum(part.nbytes for part in columns), _ROOM / 2)
+    return min(sum(part.nbytes for part in columns), _RECENT / 2)

@@ -8,6 +8,7 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 
 from lonscope.matrices import Matrix
+from lonscope.selection.basis import Bases
 from lonscope.selection.families import Classes, Counts, Family, Hazards, Values
 from lonscope.selection.growth import grow
 from lonscope.selection.model import Training, fit_terms, penalised
@@ -39,9 +40,8 @@ class Additive(BaseEstimator):
     def _fit(self, X: Any, family: Family) -> Self:
         cells = _matrix(X)
         features, categorical = range(cells.shape[1]), self.categorical or [False] * cells.shape[1]
-        encoding = encoding_of(
-            cells, categorical, features, np.arange(cells.shape[0]), not self.penalty
-        )
+        encoding = encoding_of(cells, features, np.arange(cells.shape[0]))
+        encoding.measure(categorical, pools=not self.penalty)
         training = Training(encoding, family)
         if self.penalty:
             self.fit_ = fit_terms(training, penalised(training, features, self.penalty), 1.0)
@@ -49,13 +49,13 @@ class Additive(BaseEstimator):
             self.fit_ = grow(training).fit(frozenset(features))
         else:
             self.fit_ = fit_terms(training, [Term(*term) for term in self.terms], self.noise)
-        self.bases_ = {feature: training.encoding.basis(feature) for feature in features}
+        self.bases_ = {feature: encoding.bases[feature] for feature in features}
         self.family_ = family.without_rows()
         return self
 
     def _predictions(self, X: Any) -> np.ndarray:
-        rows, features = map(np.arange, (cells := _matrix(X)).shape)
-        encoding = encoding_of(cells, self.categorical, features, rows, bases=self.bases_)
+        rows, features = np.arange((cells := _matrix(X)).shape[0]), range(cells.shape[1])
+        encoding = encoding_of(cells, features, rows, Bases.of(self.bases_.values()))
         return self.family_.predictions(self.fit_.predictor(encoding))
 
 

@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lonscope.fitness.compiling import kernel
-from lonscope.selection.design import Design
+from lonscope.selection.blockwise import Blockwise
 from lonscope.selection.encoding import Encoding
 from lonscope.selection.families import Family
 from lonscope.selection.reference import Reference
@@ -37,13 +36,13 @@ class Fit(NamedTuple):
 
     def predictor(self, encoding: Encoding) -> np.ndarray:
         """Outputs by rows. Rows that are alike get the same to the last bit, so ties stay ties."""
-        design = encoding.design(self.terms)
-        own = np.ascontiguousarray(self.weights[:, np.append(design.is_dense, True)])
-        return _combined(own, design.dense) + design.of_excess(self.weights[:, :-1])
+        weights = self.weights[:, :-1]
+        parts = encoding.map(lambda block: block.design(self.terms).combined(weights))
+        return np.hstack(list(parts)) + self.weights[:, -1:]
 
 
 def fitted_weights(
-    columns: Design,
+    columns: Blockwise,
     family: Family,
     noise: float,
     reference: Reference,
@@ -60,13 +59,15 @@ def fitted_weights(
     """
     curvatures = reference.curvatures / ratio
     sizes = curvatures.sum(axis=1, keepdims=True)
-    means = columns.times(curvatures) / sizes
+    # Single precision is twice as quick, and errs by far less than a posterior deviation.
+    precision = np.float32 if converged > 1e-6 else float
+    means = columns.times(curvatures.astype(precision)) / sizes
 
     def predictor(weights: np.ndarray) -> np.ndarray:
-        return columns.combined(weights[:, :-1]) + weights[:, -1:]
+        return columns.combined(weights[:, :-1].astype(precision)) + weights[:, -1:]
 
     def spread(rows: np.ndarray) -> np.ndarray:
-        return np.concatenate([columns.times(rows), rows.sum(axis=1, keepdims=True)], axis=1)
+        return np.hstack([columns.times(rows.astype(precision)), rows.sum(axis=1, keepdims=True)])
 
     def newton(gradient: np.ndarray) -> np.ndarray:
         step = gradient[:, :-1] - means * gradient[:, -1:]
@@ -134,16 +135,3 @@ def _direction(
     for step, turn, curvature in past:
         direction += (shares.pop() - np.vdot(turn, direction) / curvature) * step
     return direction
-
-
-@kernel
-def _combined(weights: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    out = np.empty((len(weights), columns.shape[1]))
-    for output in range(len(weights)):
-        for row in range(columns.shape[1]):
-            out[output, row] = weights[output, -1]
-        for column in range(len(columns)):
-            weight = weights[output, column]
-            for row in range(columns.shape[1]):
-                out[output, row] += weight * columns[column, row]
-    return out

@@ -111,14 +111,6 @@ def add_changes(
             out[row, feature] += change + squares / 2 - logarithm
 
 
-@kernel
-def fill_band(weighted: np.ndarray, design: np.ndarray, ends: np.ndarray, band: np.ndarray) -> None:
-    """Set ``band[j, k]`` to G[j, j + k] within a feature, for the ``weighted`` columns j."""
-    for j in range(len(weighted)):
-        for k in range(j, ends[j]):
-            band[j, k - j] = dot(weighted[j], design[k], design.shape[1])
-
-
 @vectorised
 def _factorise(
     matrix: np.ndarray, vector: np.ndarray, size: int, least: float

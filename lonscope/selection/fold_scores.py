@@ -3,8 +3,10 @@
 import math
 import time
 import warnings
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import closing, nullcontext
+from itertools import zip_longest
 
 import numpy as np
 
@@ -14,9 +16,11 @@ from lonscope.fitness.validated import ValidatedObjective
 from lonscope.matrices import rows_of
 from lonscope.runtime.budget import Budget, OutOfTime
 from lonscope.runtime.parallel import Workers
+from lonscope.runtime.threads import in_order
 from lonscope.samplers.store import Store
 from lonscope.selection import influence
 from lonscope.selection.constants import BLOCKS
+from lonscope.selection.encoding import BLOCK
 
 #: Seconds of fits.
 _WORTH_THREADS = 0.5
@@ -193,11 +197,12 @@ class FoldScores:
     def fill(self, cells: Sequence[Cell], budget: Budget) -> None:
         if not (tasks := [(cell, budget) for cell in cells if cell not in self._results]):
             return
+        if self.objective.abilities.has_sketches:
+            self._fill_here(tasks)
+            return
         threads = self.objective.releases_gil
         expected = self._seconds * (1 + len(tasks) / max(self._timed, 1))
         workers = budget.workers_for(expected, self.workers, threads and expected > _WORTH_THREADS)
-        if self.objective.abilities.has_sketches:
-            workers = Workers(jobs=1)
         started = time.perf_counter() - self._seconds
         with closing(workers.stream(_Folds.attempt, self._folds, tasks, threads=threads)) as stream:
             for cell, outcome in stream:
@@ -205,6 +210,19 @@ class FoldScores:
                 if not self._timed:  # The first may have had to compile or import.
                     started = time.perf_counter()
                 self._seconds, self._timed = time.perf_counter() - started, self._timed + 1
+
+    def _fill_here(self, tasks: list[tuple[Cell, Budget]]) -> None:
+        """Beside the sketches. Folds share none, so those of many rows are fitted side by side."""
+        each = in_order if len(self.objective.dataset.y) > BLOCK else map
+        by_fold = defaultdict(list)
+        for task in tasks:
+            by_fold[task[0][1]].append(task)
+        for together in zip_longest(*by_fold.values()):
+            # Each thread puts back the filters that it found, which may be another's.
+            with warnings.catch_warnings(action="ignore"):
+                outcomes = list(each(self._folds.attempt, filter(None, together)))
+            for cell, outcome in outcomes:
+                self._results[cell] = self._settled(cell, outcome)
 
     def _settled(self, cell: Cell, outcome: np.ndarray | Exception) -> np.ndarray:
         if isinstance(outcome, OutOfTime):

@@ -5,6 +5,7 @@ import math
 
 import numpy as np
 
+from lonscope.selection.blockwise import Blockwise
 from lonscope.selection.constants import CURVE_EVIDENCE, MISSES, ROUNDS, SCREENED, SEARCHED, TWINS
 from lonscope.selection.families import Classes
 from lonscope.selection.fitting import Fit
@@ -12,10 +13,8 @@ from lonscope.selection.model import Model, Training
 from lonscope.selection.reference import Reference, halfway
 from lonscope.selection.screening import Outline, best_lines, largest
 from lonscope.selection.table import EMPTY, Subset
-from lonscope.selection.terms import Kind, Term, in_order, line_scale, weighed
-
-#: A term's kind and features.
-Key = tuple[Kind, tuple[int, ...]]
+from lonscope.selection.terms import Key, Kind, Term, in_order
+from lonscope.selection.weighing import line_scale, weighed
 
 
 def grow(training: Training, is_linear: bool = False) -> Model:
@@ -29,13 +28,12 @@ def grow(training: Training, is_linear: bool = False) -> Model:
     growth = _Growth(training, is_linear)
     for _ in range(ROUNDS):
         before = growth.subset, set(growth.parts)
-        growth.weigh()
-        growth.refit()
+        growth.refit(growth.weigh())
         if before == (growth.subset, set(growth.parts)):
             break
     growth.restore()
     growth.share_with_twins()
-    model = growth.model(is_whole=True)
+    model = growth.model(growth.peaks, SEARCHED, is_whole=True)
     training.encoding.forget()
     return model
 
@@ -43,76 +41,74 @@ def grow(training: Training, is_linear: bool = False) -> Model:
 class _Growth:
     def __init__(self, training: Training, is_linear: bool) -> None:
         self.training, self.is_linear = training, is_linear
-        self.outline, family = Outline(training.encoding), training.family
+        self.encoding, family = training.encoding, training.family
+        self.outline, self.widths = Outline(self.encoding), self.encoding.bases.widths
         self.noise = family.noise(family.constant(), 0)
         self.reference = Reference(family, family.constant(), self.noise, training.units)
         #: The reference that the sketch is made about.
         self.sketched = self.reference
         self.subset, self.couples = EMPTY, dict[Subset, None]()
         #: By feature: its largest chi-square in any round.
-        self.peaks = np.zeros(len(self.outline.lines))
+        self.peaks = np.zeros(self.outline.features)
         #: The lines, and the other terms.
         self.lines, self.terms = list[Term](), dict[Key, Term]()
         #: Each own term with the largest width and scale that it had in any round.
         self.widest: dict[Key, Term] = {}
-        #: What each of the reference's terms, but for its lines, adds to the predictor.
+        #: The weights of the reference's terms but its lines, on their columns without a scale.
         self.parts: dict[Key, np.ndarray] = {}
 
-    def model(self, is_whole: bool = False) -> Model:
-        """Of the ``SEARCHED`` likeliest features, and if it ``is_whole`` of the rest too."""
-        terms = in_order([*self.lines, *self.terms.values()])
-        pairs = [frozenset(term.features) for term in terms if term.kind == "pair"]
+    def model(self, squares: np.ndarray, count: int, is_whole: bool = False) -> Model:
+        """Of so many features with the largest ``squares``; if it ``is_whole``, the rest too."""
+        pairs = [frozenset(features) for kind, features in sorted(self.terms) if kind == "pair"]
         couples = (*self.couples, *pairs)
-        likeliest = set(largest(self.peaks, self.subset.union(*couples), SEARCHED).tolist())
-        rest = [term for term in terms if term.features[0] not in likeliest] if is_whole else []
-        searched = [term for term in terms if term.features[0] in likeliest]
-        design = self.outline.design(terms := searched + rest)
-        model = Model(self.training, terms, design, self.noise, self.sketched, len(searched))
+        # A few smooth columns may show nothing of a gap, a late level or a fine curve.
+        shown = EMPTY if is_whole else EMPTY.union(*(features for _, features in self.terms))
+        likeliest = set(largest(squares, self.subset.union(shown, *couples), count).tolist())
+        terms = [*self.lines, *self.terms.values()]
+        searched = in_order(term for term in terms if term.features[0] in likeliest)
+        rest = in_order(term for term in terms if is_whole and term.features[0] not in likeliest)
+        model = Model(self.training, searched + rest, self.noise, self.sketched, len(searched))
         model.subset, model.couples = self.subset, couples
         return model
 
-    def weigh(self) -> None:
-        """Set the scale of every term, and add those whose evidence is enough.
+    def weigh(self) -> np.ndarray:
+        """Set the scale of every term, add those whose evidence is enough, and return chi-squares.
 
         A number always has its line, and a category its levels. A curve or a number's gap needs
         ``CURVE_EVIDENCE``. A pair needs its penalty: the logarithm of the number of such pairs,
         where a feature is one of the reference's k, or else one of all p.
         """
-        outline, subset = self.outline, self.subset
-        self.peaks = np.maximum(self.peaks, squares := outline.squares(self.reference))
-        likeliest = largest(squares, subset, SCREENED)
-        lines, levels, cosines = outline.widths.T
+        subset, (lines, levels, cosines) = self.subset, self.widths.T
+        tests = self.outline.tests(self.reference, EMPTY if self.is_linear else subset)
+        self.peaks = np.maximum(self.peaks, tests.squares)
+        likeliest = largest(tests.squares, subset, SCREENED)
         self._weigh_lines(likeliest[lines[likeliest] > 0])
-        for feature in np.flatnonzero(levels * (lines == 0)).tolist():
-            self._consider(Term("levels", (feature,)), -math.inf)
+        self._consider(_own("levels", np.flatnonzero(levels * (lines == 0))), -math.inf)
         if self.is_linear:
-            return
-        for feature in np.flatnonzero(levels * lines).tolist():
-            self._consider(Term("levels", (feature,)), CURVE_EVIDENCE)
-        for feature in likeliest[cosines[likeliest] > 0].tolist():
-            self._consider(Term("cosines", (feature,)), CURVE_EVIDENCE)
+            return tests.squares
+        self._consider(_own("levels", np.flatnonzero(levels * lines)), CURVE_EVIDENCE)
+        self._consider(_own("cosines", likeliest[cosines[likeliest] > 0]), CURVE_EVIDENCE)
         fitted = [features for kind, features in self.parts if kind == "pair"]
         self.terms = {key: term for key, term in self.terms.items() if term.kind != "pair"}
-        kept = dict.fromkeys(fitted, math.inf)
-        for pair, square in (outline.pairs(self.reference, subset, likeliest) | kept).items():
-            penalty = sum(math.log(len(subset if each in subset else lines)) for each in pair)
-            if square / 2 > penalty:
-                self._consider(Term("pair", pair, penalty=penalty), penalty)
+        found = self.outline.pairs(self.reference, tests, likeliest) | dict.fromkeys(
+            fitted, math.inf
+        )
+        pairs = [Term("pair", pair, penalty=self._penalty(pair)) for pair in found]
+        self._consider([pair for pair in pairs if found[pair.features] / 2 > pair.penalty], 0)
+        return tests.squares
 
-    def refit(self) -> None:
-        """Climb the sketch, and make that subset's exact fit the reference."""
-        model, family = self.model(), self.training.family
+    def refit(self, squares: np.ndarray) -> None:
+        """Climb the sketch of the likeliest features, and make that subset's fit the reference."""
+        model, family = self.model(squares, SCREENED), self.training.family
         self.subset = model.landscape(math.log(model.sketch.features) / 2).climb(self.subset)
-        fit = model.fit(self.subset)
-        columns = model.design(fit)
-        predictor = fit.weights[:, :-1] @ columns + fit.weights[:, -1:]
+        predictor = model.predictor(fit := model.fit(self.subset))
         self.noise = family.noise(predictor, fit.freedom, fit.noise)
         self.reference = Reference(family, predictor, self.noise, self.training.units)
         is_classes = isinstance(family, Classes)
         self.sketched = (
             halfway(family, predictor, self.training.units) if is_classes else self.reference
         )
-        self.parts = _parts(fit, columns)
+        self.parts = _parts(fit)
 
     def restore(self) -> None:
         """Give each feature outside the reference the widest of its own terms in any round.
@@ -140,42 +136,53 @@ class _Growth:
                     self.terms[twin[:2]] = twin
 
     def _is_like(self, twin: Term, term: Term) -> bool:
-        return len({len(each.block(self.training.encoding)) for each in (twin, term)}) == 1
+        if term.kind == "pair":
+            widths = self.encoding.bases.smooth_widths[[twin.features, term.features]].prod(axis=1)
+        else:
+            widths = self.widths[[*twin.features, *term.features], 1 + (term.kind == "cosines")]
+        return widths[0] == widths[1]
+
+    def _penalty(self, pair: tuple[int, ...]) -> float:
+        return sum(math.log(len(self.subset if j in self.subset else self.widths)) for j in pair)
 
     def _weigh_lines(self, screened: np.ndarray) -> None:
         """Give all lines one scale: that of the lines which are in the fit, or may be next.
 
         These are the reference's, the one with the largest z-score, and the best couple.
         """
-        scale, reference, lines = 1.0, self.reference, self.outline.lines[screened]
+        scale, reference = 1.0, self.reference
         if len(screened):
-            grams, slopes = reference.moments(lines, reference.target)
+            lines = Blockwise.of(self.encoding, _own("line", screened))
+            grams, slopes = reference.moments(lines)
             is_likely = np.isin(screened, list(self.subset))
-            next_ones = best_lines(grams, reference.gradients @ lines.T, is_likely)
+            next_ones = best_lines(grams, lines.times(reference.gradients), is_likely)
             self.couples[frozenset(screened[list(next_ones[1:])].tolist())] = None
             is_likely[list(next_ones)] = True
             scale = line_scale(grams[:, is_likely][:, :, is_likely], slopes[:, is_likely])
         if not self.lines or scale != self.lines[0].scale:
-            numbers = np.flatnonzero(self.outline.widths[:, 0]).tolist()
-            self.lines = [Term("line", (feature,), 1, scale) for feature in numbers]
+            self.lines = _own("line", np.flatnonzero(self.widths[:, 0]), scale)
 
-    def _consider(self, term: Term, needed: float) -> None:
-        key, reference = term[:2], self.reference
-        target = reference.residuals + self.parts.get(key, 0)
-        evidence, term = weighed(term, self.training.encoding, reference, target)
-        old = self.terms.pop(key, None)
-        if evidence > needed or (old and term.kind != "pair"):
-            self.terms[key] = term
-        if evidence > needed and term.kind != "pair":
-            old = self.widest.get(key, term)
-            width, scale = max(term.width, old.width), max(term.scale, old.scale)
-            self.widest[key] = term._replace(width=width, scale=scale)
+    def _consider(self, terms: list[Term], needed: float) -> None:
+        """Keep those whose evidence exceeds their penalty by so much."""
+        for evidence, term in weighed(terms, self.encoding, self.reference, self.parts):
+            key, is_enough = term[:2], evidence > needed + term.penalty
+            old = self.terms.pop(key, None)
+            if is_enough or (old and term.kind != "pair"):
+                self.terms[key] = term
+            if is_enough and term.kind != "pair":
+                old = self.widest.get(key, term)
+                width, scale = max(term.width, old.width), max(term.scale, old.scale)
+                self.widest[key] = term._replace(width=width, scale=scale)
 
 
-def _parts(fit: Fit, design: np.ndarray) -> dict[Key, np.ndarray]:
+def _own(kind: Kind, features: np.ndarray, scale: float = 1.0) -> list[Term]:
+    return [Term(kind, (feature,), 1, scale) for feature in features.tolist()]
+
+
+def _parts(fit: Fit) -> dict[Key, np.ndarray]:
     parts, start = {}, 0
     for term in fit.terms:
         own = slice(start, start := start + term.width)
         if term.kind != "line":
-            parts[term[:2]] = fit.weights[:, own] @ design[own]
+            parts[term[:2]] = fit.weights[:, own] * term.scale
     return parts

@@ -7,11 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lonscope.dataset import Dataset
-from lonscope.fitness.folds import independent_units, strata_of
-from lonscope.selection.constants import FEW, ROWS, SEARCHED, TUNINGS
+from lonscope.fitness.folds import independent_units
+from lonscope.selection.blockwise import Blockwise
+from lonscope.selection.constants import FEW, SEARCHED, TUNINGS
 from lonscope.selection.costs import Costs
-from lonscope.selection.design import Design
 from lonscope.selection.encoding import Encoding
 from lonscope.selection.families import Family, family_of
 from lonscope.selection.fitting import Fit, fitted_weights
@@ -23,7 +22,7 @@ from lonscope.selection.shrinkage import tuned
 from lonscope.selection.sketch import WIDE, Sketch, with_prior
 from lonscope.selection.sparse import encoding_of
 from lonscope.selection.table import EMPTY, Subset, Table
-from lonscope.selection.terms import Term, design, in_order
+from lonscope.selection.terms import Term, in_order
 
 #: In nats: how close a fit comes to the best weights, and how close the one that is handed over.
 CONVERGED, FINAL = 1e-3, 1e-8
@@ -43,32 +42,18 @@ class Training(NamedTuple):
     ) -> "Training":
         """``counts`` asks for Poisson's likelihood."""
         dataset = table.dataset
-        rows, weights = learnt_rows(dataset, rows)
-        groups, times = (None if v is None else v[rows] for v in (dataset.groups, dataset.times))
+        weights, groups, times = (
+            None if each is None else each[rows]
+            for each in (dataset.weights, dataset.groups, dataset.times)
+        )
+        encoding = encoding_of(dataset.cells, table.columns, rows)
+        encoding.measure(dataset.categorical, pools=not is_linear)
         is_independent = groups is None and times is None
         return cls(
-            encoding_of(dataset.cells, dataset.categorical, table.columns, rows, not is_linear),
+            encoding,
             family_of(dataset, rows, weights, counts),
             None if is_independent else independent_units(len(rows), groups, times),
         )
-
-
-def learnt_rows(dataset: Dataset, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
-    """Those of these rows to learn from, at most ``ROWS``, and their weights.
-
-    A rare class, or a rare event, keeps all of its rows, and the others weigh for those left out.
-    """
-    weights, room = None if dataset.weights is None else dataset.weights[rows], ROWS
-    if len(rows) <= room:
-        return rows, weights
-    strata, random = strata_of(dataset)[rows], np.random.default_rng(0)
-    sizes, stands_for = np.bincount(strata), np.zeros(len(rows))
-    for done, stratum in enumerate(np.argsort(sizes, kind="stable")):
-        taken = min(sizes[stratum], room // (len(sizes) - done))
-        kept = random.choice(np.flatnonzero(strata == stratum), taken, replace=False)
-        stands_for[kept], room = sizes[stratum] / max(taken, 1), room - taken
-    kept = np.flatnonzero(stands_for)
-    return rows[kept], stands_for[kept] * (1 if weights is None else weights[kept])
 
 
 class Model:
@@ -78,20 +63,19 @@ class Model:
         self,
         training: Training,
         terms: Sequence[Term],
-        columns: Design,
         noise: float,
         reference: Reference,
         searched: int | None = None,
     ) -> None:
-        """``columns`` is the design of the ``terms``.
+        """The sketch has so many ``searched`` terms, which come first and are ``in_order``.
 
-        The sketch has so many ``searched`` ones, which come first and are ``in_order``; by default
-        all. To the sketch, a feature that has none of those gives no evidence.
+        By default it has all. To the sketch, a feature that has none of those gives no evidence.
         """
         self.training, self.terms, self.noise, encoding = training, terms, noise, training.encoding
         #: For each column, the position of its term.
         self.owners = np.arange(len(terms)).repeat([term.width for term in terms])
-        self.columns, size = columns, sum(term.width for term in terms[:searched])
+        self.columns = columns = Blockwise.of(encoding, terms)
+        size = sum(term.width for term in terms[:searched])
         own = columns if size == len(columns) else columns.take(np.arange(size))
         self.sketch = Sketch(terms[:searched], own, reference, len(encoding.columns))
         ends = np.array([(term.features[0], term.features[-1]) for term in terms], int)
@@ -140,7 +124,7 @@ class Model:
     def _moments(self, used: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         if used.max(initial=-1) < len(self.sketch.design):
             return self.sketch.moments(used)
-        return with_prior(self.sketch.reference, self.columns[used])
+        return with_prior(self.sketch.reference, self.columns.take(used))
 
     @cached_property
     def _ridge_scales(self) -> np.ndarray:
@@ -149,8 +133,7 @@ class Model:
         Standardised, a rare word would be expected to explain as much as a common one. As a count,
         it would be expected to say as little where it occurs. This prior lies halfway.
         """
-        squares = self.columns.squared()
-        second, fourth = squares.sums(), squares.squared().sums()
+        second, fourth = self.columns.power_sums()
         kurtosis = fourth * self.columns.rows / (second**2 + 1e-300)
         return np.where(self._is_line, np.maximum(kurtosis / 3, 1) ** -0.25, 1)
 
@@ -165,10 +148,6 @@ class Model:
         scale = (self.noise / curvature / self.ridge[1].penalty) ** 0.5
         return min(scale / self._scales[self._is_line][0], 1)
 
-    def design(self, fit: Fit) -> np.ndarray:
-        """Of a fit, on the training rows."""
-        return design(fit.terms, self.training.encoding, len(self.training.encoding.rows))
-
     def predictor(self, fit: Fit) -> np.ndarray:
         return fit.predictor(self.training.encoding)
 
@@ -179,7 +158,7 @@ class Model:
     @cached_property
     def _spread(self) -> tuple[float, float] | None:
         reference, family = self.sketch.reference, self.training.family
-        squares = np.vdot(reference.weighted(reference.target, 0), reference.target)
+        squares = np.vdot(reference.pulls, reference.target)
         return (squares, family.weights.sum()) if family.is_dispersed else None
 
 
@@ -192,17 +171,14 @@ def fit_terms(training: Training, terms: Sequence[Term], noise: float) -> Fit:
     """The fit of terms whose scales were chosen elsewhere."""
     reference = Reference(training.family, training.family.constant(), noise, None)
     features = frozenset(feature for term in terms for feature in term.features)
-    terms = in_order(terms)
-    columns = training.encoding.design(terms)
-    columns = Design.of(columns.dense) if columns.excess is None else columns
-    return Model(training, terms, columns, noise, reference, 0).fit(features, 0, FINAL)
+    return Model(training, in_order(terms), noise, reference, 0).fit(features, 0, FINAL)
 
 
 def penalised(training: Training, features: Sequence[int], penalty: float) -> list[Term]:
     """The terms of a linear model with this L2 penalty."""
     scale, terms = (penalty * training.family.worth) ** -0.5, []
     for feature in features:
-        lines, levels = training.encoding.basis(feature).widths
+        lines, levels = training.encoding.bases.widths[feature, :2].tolist()
         if lines or levels:
             terms.append(Term("line" if lines else "levels", (feature,), lines or levels, scale))
     return terms

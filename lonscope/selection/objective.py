@@ -1,7 +1,6 @@
 """The additive model and Cox's as objectives: what the models ``additive`` and ``cox`` score."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -20,7 +19,7 @@ from lonscope.selection.estimators import (
 )
 from lonscope.selection.fitting import Fit
 from lonscope.selection.growth import grow
-from lonscope.selection.model import Model, Training, fit_terms, learnt_rows, penalised
+from lonscope.selection.model import Model, Training, fit_terms, penalised
 from lonscope.selection.table import Table
 from lonscope.selection.terms import Term, renumbered
 from lonscope.settings import Settings
@@ -31,8 +30,6 @@ _ESTIMATORS = {
     "regression": AdditiveRegressor,
     "survival": AdditiveCox,
 }
-#: So many rows are predicted at a time.
-_BATCH = 20_000
 
 
 class AdditiveObjective(KernelObjective):
@@ -94,10 +91,6 @@ class AdditiveObjective(KernelObjective):
             model.set_params(terms=tuple(map(tuple, terms)), noise=noise)
         return model, self.dataset.cells[:, columns]
 
-    def _to_learn(self, dataset: Dataset) -> Dataset:
-        rows, weights = learnt_rows(dataset, np.arange(len(dataset.y)))
-        return replace(dataset.take(rows), weights=weights)
-
     def fits(self, subset: int) -> Iterator[tuple[Any, Any, Any]]:
         return (self.fitted_on(subset, fold) for fold in range(len(self.folds)))
 
@@ -113,9 +106,8 @@ class AdditiveObjective(KernelObjective):
         return self.predictions_on(subset, fold), None
 
     def predictions_on(self, subset: int, fold: int) -> np.ndarray:
-        fit = self._fit(fold, subset)
-        parts = [fit.predictor(rows) for rows in self._tests[fold]]
-        return self._trainings[fold].family.predictions(np.hstack(parts))
+        predictor = self._fit(fold, subset).predictor(self._tests[fold])
+        return self._trainings[fold].family.predictions(predictor)
 
     def _fit(self, fold: int, subset: int) -> Fit:
         training, features = self._trainings[fold], sorted(self.table.subset(subset))
@@ -152,9 +144,9 @@ class AdditiveObjective(KernelObjective):
         return [Training.of(self.table, train, *kind) for train, _ in self.folds]
 
     @cached_property
-    def _tests(self) -> list[list[Encoding]]:
+    def _tests(self) -> list[Encoding]:
         return [
-            [training.encoding.of(rows) for rows in np.array_split(test, len(test) // _BATCH + 1)]
+            training.encoding.of(test)
             for training, (_, test) in zip(self._trainings, self.folds, strict=True)
         ]
 

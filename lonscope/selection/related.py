@@ -9,6 +9,8 @@ from scipy.special import ndtr
 from scipy.stats import false_discovery_control
 
 from lonscope.selection.constants import MISSES, SCAN, SMOOTH
+from lonscope.selection.design import chunks
+from lonscope.selection.encoding import Encoding
 from lonscope.selection.model import Model
 from lonscope.selection.table import Subset
 
@@ -40,26 +42,20 @@ def _relations(model: Model, relevant: Subset, error_rate: float) -> Relations:
     the smooth columns of the ``SCAN`` strongest of those. The least p-value, times their number, is
     the feature's. False discoveries are held to ``error_rate`` (Benjamini and Hochberg 1995).
     """
-    family, outline = model.training.family, model.outline
+    (encoding, family, _), count = model.training, model.sketch.features
     strengths = model.sketch.flips(relevant).round(3)
     anchors = sorted(sorted(relevant), key=strengths.__getitem__)[:SCAN]
     constant = family.slopes(family.constant(), family.noise(family.constant(), 0))
     of_target = [constant.gradients, *([model.predictor(model.fit(relevant))] if relevant else [])]
-    of_anchors = outline.smooth_of(anchors).transpose(1, 0, 2).reshape(-1, outline.lines.rows)
-    partners = np.concatenate([*of_target, of_anchors], dtype=np.float32)
-    partners -= partners.mean(axis=1, keepdims=True)
-    smooth, is_present = outline.smooth, outline.squared.sums() > 0
-    scores = np.zeros((len(smooth), len(partners)), np.float32)
-    for part in smooth.parts(np.flatnonzero(is_present)):
-        scores[part] = _z_scores(smooth[part], partners, model.training.units)
-    scores = scores.reshape(SMOOTH - 1, -1, len(partners)).max(axis=0)
-    tests = is_present.reshape(SMOOTH - 1, -1).sum(axis=0) * partners.any(axis=1).sum()
-    chances = (2 * ndtr(-scores.astype(float)) * np.maximum(tests, 1)[:, None]).clip(max=1)
-    others = np.setdiff1d(np.arange(len(scores)), list(relevant))
+    scores = _z_scores(model, np.concatenate(of_target), np.array(anchors, int))
+    widths = encoding.bases.smooth_widths.clip(max=SMOOTH - 1)
+    tests = widths * (sum(map(len, of_target)) + widths[anchors].sum())
+    chances = (2 * ndtr(-scores) * np.maximum(tests, 1)[:, None]).clip(max=1)
+    others = np.setdiff1d(np.arange(count), list(relevant))
     is_found = false_discovery_control(chances[others].min(axis=1)) <= error_rate
-    shape = len(scores), len(anchors), SMOOTH - 1
-    closeness = scores[:, len(partners) - len(of_anchors) :].reshape(shape).max(axis=2).round(3)
-    is_clear = chances[:, len(partners) - len(of_anchors) :].reshape(shape).min(axis=2) < error_rate
+    shape, first = (count, len(anchors), SMOOTH - 1), sum(map(len, of_target))
+    closeness = scores[:, first:].reshape(shape).max(axis=2).round(3)
+    is_clear = chances[:, first:].reshape(shape).min(axis=2) < error_rate
     carriers = {
         j: [anchors[k] for k in np.argsort(-closeness[j], kind="stable") if is_clear[j, k]][:MISSES]
         for j in others[is_found].tolist()
@@ -67,18 +63,30 @@ def _relations(model: Model, relevant: Subset, error_rate: float) -> Relations:
     return Relations(relevant.union(carriers), carriers)
 
 
-def _z_scores(columns: np.ndarray, partners: np.ndarray, units: np.ndarray | None) -> np.ndarray:
-    """For each centred column x and partner g: |Σxg| over its standard deviation.
+def _z_scores(model: Model, targets: np.ndarray, anchors: np.ndarray) -> np.ndarray:
+    """By feature and partner g: the largest |Σxg| over its standard deviation, of a smooth x.
 
-    That is the larger of the one under independence, and √Σ(xg)², under which a few rows can never
-    reach a large z. Where rows come in ``units``, the products are first summed within each.
+    The partners are the ``targets``, and the ``anchors``' smooth columns. The variance is that
+    under independence, or if larger Σ(xg)², under which a few rows can never reach a large z. Where
+    rows come in units, the products are first summed within each.
     """
-    squares, of_partners = columns**2, partners**2
-    if units is None:
-        spread = squares @ of_partners.T
-    else:
+    (encoding, _, units), targets = model.training, targets - targets.mean(axis=1, keepdims=True)
+
+    def partners(block: Encoding, own: np.ndarray) -> np.ndarray:
+        return np.concatenate([own, *block.smooth(anchors)], dtype=np.float32)
+
+    def vectors(block: Encoding, own: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return (g := partners(block, own)), np.vstack([g**2, np.ones(len(block.rows))])
+
+    products, spreads = model.outline.sums(vectors, targets)
+    lengths = encoding.sum(lambda block, own: (partners(block, own) ** 2).sum(1, float), targets)
+    spread, independent = spreads[:-1], np.multiply.outer(lengths, spreads[-1] / targets.shape[1])
+    if units is not None:
         rows = np.arange(len(units))
-        sums = (sparse.csr_array((each, (units, rows))) @ columns.T for each in partners)
-        spread = np.array([(each**2).sum(axis=0) for each in sums]).T
-    spread = np.maximum(spread, np.outer(squares.mean(axis=1), of_partners.sum(axis=1)))
-    return abs(columns @ partners.T) / np.sqrt(spread + 1e-12)
+        members = [sparse.csr_array((g, (units, rows))) for g in partners(encoding, targets)]
+        for some in chunks(np.arange(spread.shape[1]), len(rows)):
+            columns = np.ascontiguousarray(encoding.smooth(some).transpose(2, 0, 1))
+            for own, each in zip(spread, members, strict=True):
+                sums = each @ columns.reshape(len(rows), -1)
+                own[some] = (sums**2).sum(axis=0).reshape(len(some), -1)
+    return (abs(products) / np.sqrt(np.maximum(spread, independent) + 1e-12)).max(axis=2).T

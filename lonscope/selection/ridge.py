@@ -4,8 +4,9 @@ import numpy as np
 from scipy.linalg import solve
 from scipy.sparse.linalg import LinearOperator, cg
 
-from lonscope.selection.constants import STEP
-from lonscope.selection.design import Design
+from lonscope.selection.blockwise import Blockwise
+from lonscope.selection.constants import SEARCHED, STEP
+from lonscope.selection.encoding import BLOCK
 from lonscope.selection.families import Family
 
 #: Up to so many cells it is solved exactly, and past that in so many steps of conjugate gradients.
@@ -21,31 +22,44 @@ class Ridge:
     zeros and ones, as in discriminant analysis.
     """
 
-    def __init__(self, columns: Design, family: Family) -> None:
+    def __init__(self, columns: Blockwise, family: Family) -> None:
         """``columns`` is Z, which is centred."""
         self.columns, self._roots = columns, np.sqrt(family.weights).astype(np.float32)
         self._targets = family.slopes(family.constant()).gradients / self._roots
+        #: ZᵀZ and Zᵀt, where the rows are so many that one pass for those is quicker.
+        self._gram = None
+        if len(columns) <= SEARCHED and columns.rows > BLOCK:
+            self._gram = columns.encoding.sum(
+                lambda block, own: columns.on(block).grams(own)[0, 0], family.weights[None]
+            )
+            self._slopes = columns.times(self._targets * self._roots)
         self.penalty = self._likeliest_penalty()
 
     def weights(self, places: np.ndarray) -> np.ndarray:
         """β, by outputs, of the ridge on the columns at these places."""
+        if self._gram is not None:
+            return self._solved(self._gram[np.ix_(places, places)], self._slopes[:, places])
         if len(places) * self.columns.rows > _EXACT:
             return self._iterated(self.columns.take(places))
         Z, targets = self.columns[places] * self._roots, self._targets
-        is_dual = len(Z) > Z.shape[1]
-        gram = (Z.T @ Z if is_dual else Z @ Z.T).astype(float)
-        gram[np.diag_indices_from(gram)] += self.penalty + 1e-5 * gram.diagonal()
-        if is_dual:
-            return solve(gram, targets.T, assume_a="pos").T.astype(Z.dtype) @ Z.T
-        return solve(gram, Z @ targets.T, assume_a="pos").T
+        if len(Z) > Z.shape[1]:
+            return self._solved((Z.T @ Z).astype(float), targets).astype(Z.dtype) @ Z.T
+        return self._solved((Z @ Z.T).astype(float), targets @ Z.T)
 
-    def _iterated(self, Z: Design) -> np.ndarray:
+    def _solved(self, gram: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+        gram[np.diag_indices_from(gram)] += self.penalty + 1e-5 * gram.diagonal()
+        return solve(gram, vectors.T, assume_a="pos").T
+
+    def _iterated(self, Z: Blockwise) -> np.ndarray:
         """All outputs as one system."""
         pulls = Z.times(self._targets * self._roots)
 
         def times_gram(weights: np.ndarray) -> np.ndarray:
             fitted = Z.combined(weights.reshape(pulls.shape).astype(np.float32))
-            return Z.times(fitted * self._roots**2).ravel() + self.penalty * weights
+            return (
+                Z.times((fitted * self._roots**2).astype(np.float32)).ravel()
+                + self.penalty * weights
+            )
 
         gram = LinearOperator((pulls.size,) * 2, times_gram, dtype=float)
         return cg(gram, pulls.ravel(), rtol=1e-3, maxiter=_STEPS)[0].reshape(pulls.shape)
@@ -54,11 +68,11 @@ class Ridge:
         """The λ under which the targets are likeliest, each with the noise that suits it best.
 
         With K = ZᵀZ = U diag(d) Uᵀ, a target's log likelihood is, but for a constant,
-        −½ n log Σ(Uᵀt)² / (1 + d/λ) − ½ Σ log(1 + d/λ). Both sums come from Gauss's quadrature, the
-        second as a mean over ``_PROBES`` vectors of random signs (Ubaru, Chen and Saad 2017).
+        −½ n log Σ(Uᵀt)² / (1 + d/λ) − ½ Σ log(1 + d/λ). Without a Gram, both sums come from Gauss's
+        quadrature, the second as a mean over ``_PROBES`` vectors of random signs (Ubaru, Chen and
+        Saad 2017).
         """
-        signs = np.random.default_rng(0).choice([-1.0, 1.0], (_PROBES, len(self._roots)))
-        sizes, shares = self._spectra(np.concatenate([signs, self._targets]))
+        sizes, shares = self._spectra() if self._gram is None else self._exact_spectra(self._gram)
         typical = (sizes * shares)[:_PROBES].sum() / _PROBES
         penalties = (typical or 1) * STEP ** np.arange(-12, 13)
         spreads = 1 + sizes / penalties[:, None, None]
@@ -66,8 +80,21 @@ class Ridge:
         volume = (shares * np.log(spreads))[:, :_PROBES].sum(axis=2).mean(axis=1)
         return float(penalties[(misfit + volume).argmin()])
 
-    def _spectra(self, vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """For each vector: some eigenvalues of K, and its share at each, by Lanczos's method."""
+    def _exact_spectra(self, gram: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """As ``_spectra``, where the last eigenvalue is that of all the other directions: 0."""
+        sizes, axes = np.linalg.eigh(gram)
+        is_spanned = sizes > 1e-9 * sizes.max(initial=0)
+        sizes, axes = sizes[is_spanned], axes[:, is_spanned]
+        lengths = (self._targets**2).sum(axis=1, keepdims=True) + 1e-300
+        probes = np.full((_PROBES, len(sizes)), 1 / (len(self._roots) - 1))
+        shares = np.vstack([probes, (self._slopes @ axes) ** 2 / sizes / lengths])
+        shares = np.column_stack([shares, (1 - shares.sum(axis=1)).clip(0)])
+        return np.tile(np.append(sizes, 0), (len(shares), 1)), shares
+
+    def _spectra(self) -> tuple[np.ndarray, np.ndarray]:
+        """For each probe and target: some eigenvalues of K and its share at each, by Lanczos."""
+        signs = np.random.default_rng(0).choice([-1.0, 1.0], (_PROBES, len(self._roots)))
+        vectors = np.concatenate([signs, self._targets])
         roots, count = self._roots, min(_NODES, len(self._roots) - 1)
         basis = np.zeros((len(vectors), 1 + count, len(roots)))
         # The intercept takes one direction, in which centred targets would seem to have no noise.
@@ -79,6 +106,8 @@ class Ridge:
                 vectors /= np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-300
             basis[:, step] = vectors
             pulls = self.columns.times(vectors.astype(np.float32) * roots)
-            images[:, step] = vectors = self.columns.combined(pulls) * roots.astype(float)
+            images[:, step] = vectors = self.columns.combined(
+                pulls.astype(np.float32)
+            ) * roots.astype(float)
         sizes, axes = np.linalg.eigh(basis[:, 1:] @ images[:, 1:].swapaxes(1, 2))
         return sizes.clip(0), axes[:, 0] ** 2

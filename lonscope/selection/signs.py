@@ -50,7 +50,7 @@ def rests_on_gaps(models: Sequence[Model], subset: Subset, feature: int, noise: 
 
 def _evidence(model: Model, subset: Subset, feature: int) -> tuple[float, float]:
     """What a feature's column for gaps adds to the rest of a subset, and then its others."""
-    basis, sketch = model.training.encoding.basis(feature), model.sketch
+    basis, sketch = model.training.encoding.bases[feature], model.sketch
     terms = [n for n, term in enumerate(model.terms) if term[:2] == ("levels", (feature,))]
     gap, rest = np.flatnonzero(np.isin(model.owners, terms)), subset - {feature}
     if isinstance(basis, Categories):

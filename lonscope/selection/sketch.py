@@ -14,12 +14,15 @@ import numpy as np
 from scipy.linalg import blas, lapack
 
 from lonscope.selection import flips
-from lonscope.selection.design import MANY, Design
+from lonscope.selection.blockwise import Blockwise
+from lonscope.selection.design import MANY, alike
+from lonscope.selection.encoding import KEPT, Encoding
 from lonscope.selection.reference import Reference
 from lonscope.selection.table import Subset
 from lonscope.selection.terms import Term
 
-#: Past so many columns, a row of G is computed only once a subset needs it.
+#: Past so many columns, a row of G is computed only once a subset needs it, unless each
+#: would take a pass that encodes the whole table.
 WIDE = 1500
 #: How many numbers of its latest results a sketch keeps.
 _KEPT = 2**21
@@ -27,7 +30,7 @@ _KEPT = 2**21
 
 class Sketch:
     def __init__(
-        self, terms: Sequence[Term], design: Design, reference: Reference, features: int
+        self, terms: Sequence[Term], design: Blockwise, reference: Reference, features: int
     ) -> None:
         """``design`` is Z, in which each feature's own terms stand together and the pairs last."""
         self.design, self.reference, self.features = design, reference, features
@@ -45,8 +48,8 @@ class Sketch:
         #: By output: the rows of G that are known, in the ``_slots`` of their columns; and b.
         self._rows, self._slots = np.empty((outputs, 0, size)), np.full(size, -1)
         self._known, self._band = 0, np.empty((outputs, size, 0))
-        if size <= WIDE:
-            self._rows, self.slopes = with_prior(reference, design[:])
+        if size <= WIDE or (size**2 * outputs <= KEPT and not design.encoding.keeps(size)):
+            self._rows, self.slopes = with_prior(reference, design)
             self._slots, self._known = np.arange(size), size
         else:
             self._start_wide(paired)
@@ -65,7 +68,7 @@ class Sketch:
         """By output: G and b over these columns."""
         if np.count_nonzero(self._slots[columns] < 0) > MANY:
             # Whole rows of G for so many new columns would take long, and much memory.
-            return with_prior(self.reference, self.design[columns])
+            return with_prior(self.reference, self.design.take(columns))
         slots = self._slots_of(columns)
         return self._rows.take(slots, axis=1).take(columns, axis=2), self.slopes[:, columns]
 
@@ -126,42 +129,28 @@ class Sketch:
 
     def _start_wide(self, paired: np.ndarray) -> None:
         """What a flip needs of G beyond a subset's rows: the pairs' rows, and each own block."""
-        reference, own = self.reference, len(self.design) - len(paired)
-        outputs = range(len(reference.target))
-        targets = [reference.weighted(reference.target[[k]], k) for k in outputs]
-        self.slopes = self.design.times(np.concatenate(targets))
-        ends = self.first[:own].searchsorted(self.first[:own], "right")
-        self._band = np.zeros((len(outputs), len(self.design), np.bincount(self.first[:own]).max()))
-        starts = np.flatnonzero(np.diff(self.first[:own], prepend=-1))
-        # The block of a feature with many categories is quicker at one go.
-        for start in starts[ends[starts] - starts > MANY]:
-            grams = reference.moments(self.design[start : ends[start]], reference.target)[0]
-            for j in range(width := grams.shape[1]):
-                self._band[:, start + j, : width - j] = grams[:, j, j:]
-            ends[start : start + width] = 0
-        # A sparse column that is a feature's only one is never made dense.
-        is_lone = np.bincount(self.first[:own])[self.first[:own]] == 1
-        lone = np.flatnonzero(is_lone := is_lone & ~self.design.is_dense[:own])
-        self._band[:, lone, 0] = reference.diagonal(self.design.take(lone))
-        others = np.flatnonzero(~is_lone)
-        ends = others.searchsorted(ends[others])
-        for part in self.design.parts(np.arange(len(others))):
-            start = part[0]
-            columns = self.design[others[start : max(part[-1] + 1, ends[part].max())]]
-            for output, band in enumerate(self._band):
-                weighted, filled = (
-                    reference.weighted(columns[: len(part)], output),
-                    band[others[part]],
-                )
-                flips.fill_band(weighted, columns, ends[part] - start, filled)
-                band[others[part]] = filled
+        design, reference = self.design, self.reference
+        self.slopes = design.times(reference.pulls)
+        own = self.first[: len(design) - len(paired)]
+        _, starts, widths = np.unique(own, return_index=True, return_counts=True)
+        self._band = np.zeros((len(self.slopes), len(design), widths.max()))
+        for some, (width,) in alike(widths[:, None], design.encoding.block_rows):
+            places = starts[some, None] + np.arange(width)
+            part = design.take(places.ravel())
+
+            def stack(block: Encoding, part: Blockwise = part, width: int = width) -> np.ndarray:
+                return part.on(block)[:].reshape(-1, width, len(block.rows))
+
+            grams = reference.of_groups(design.encoding, stack, reference.pulls)[0].grams
+            for j in range(width):
+                self._band[:, places[:, j], : width - j] = grams[..., j, j:]
         _add_prior(self._band[:, :, 0])
         self._slots_of(paired)
 
 
-def with_prior(reference: Reference, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def with_prior(reference: Reference, columns: Blockwise) -> tuple[np.ndarray, np.ndarray]:
     """By output: G and b of these columns, from the rows."""
-    grams, slopes = reference.moments(columns, reference.target)
+    grams, slopes = reference.moments(columns)
     _add_prior(np.einsum("kii->ki", grams))
     return grams, slopes
 

@@ -24,8 +24,8 @@ def sentences(say: Phrases) -> list[str]:
     answer = say.answer
     if not answer.subset:
         if len(_with(say, "unneeded")) == answer.table.width:
-            return ["No subset beats chance, so every feature is unneeded.", *_sample(say)]
-        return ["No subset beats chance.", *_rest(say), *_trees(say), *_sample(say)]
+            return ["No subset beats chance, so every feature is unneeded."]
+        return ["No subset beats chance.", *_rest(say), *_trees(say)]
     share = f"{len(answer.subset):,} of {counted(answer.table.width, 'feature')}"
     return [
         *_kind(say),
@@ -38,7 +38,6 @@ def sentences(say: Phrases) -> list[str]:
         *_credible(say),
         *_rest(say),
         *_models(say),
-        *_sample(say),
     ]
 
 
@@ -207,15 +206,6 @@ def _models(say: Phrases) -> Iterator[str]:
     )
     if added := answer.selection.choice.added & answer.subset:
         yield f"Added, as {say.user_model} scores better with more: {say.names(added)}."
-
-
-def _sample(say: Phrases) -> Iterator[str]:
-    selection = say.answer.selection
-    rows = max(len(part.rows) for part in selection.objective.parts)
-    learnt = max(len(model.training.encoding.rows) for model in selection.models.each)
-    if learnt < rows:
-        model = say.own_model.capitalize()
-        yield f"{model} searched a sample of {learnt:,} of the {rows:,} rows. All rows were scored."
 
 
 def _with(say: Phrases, verdict: str) -> Subset:

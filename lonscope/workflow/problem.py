@@ -58,6 +58,11 @@ class Problem:
         started = time.time()
         given = {name: value for name, value in keywords.items() if value is not None}
         dataset, settings = read_table(data, y, **given)
+        if landscape == PRICED and "cv" not in given and settings.protocol == "default":
+            from lonscope.fitness.folds import count_to_select
+
+            if (count := count_to_select(dataset)) != settings.cv:
+                settings, given["cv"] = replace(settings, cv=count), count
         for warning in dataset.warnings:
             progress.say(f"Warning: {warning}")
         title, source = _title_of(data, landscape), None

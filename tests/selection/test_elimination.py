@@ -16,10 +16,12 @@ from benchmarks import answers
 from benchmarks.checker import check_study
 from lonscope import LONSelector, fitness
 from lonscope.runtime.budget import OutOfTime
+from lonscope.selection.blockwise import Blockwise
 from lonscope.selection.design import Design
 from lonscope.selection.families import Values
 from lonscope.selection.listing import Listing
 from lonscope.selection.ridge import Ridge
+from lonscope.selection.sparse import encoding_of
 from lonscope.workflow.read import read_table
 
 
@@ -30,13 +32,15 @@ def dense(rows=150, columns=400, seed=0):
     return pd.DataFrame(X + 0.4 * np.outer(y, np.arange(columns) % 4 == 0)).add_prefix("x"), y
 
 
-@pytest.mark.parametrize("columns", [30, 300])
-def test_the_ridge_equals_scikit_learns_and_finds_the_true_penalty(columns):
+@pytest.mark.parametrize(("rows", "columns"), [(200, 30), (200, 300), (20_000, 60)])
+def test_the_ridge_equals_scikit_learns_and_finds_the_true_penalty(rows, columns):
     random = np.random.default_rng(0)
-    X, weights = random.normal(size=(200, columns)), random.uniform(0.5, 1.5, 200)
+    X, weights = random.normal(size=(rows, columns)), random.uniform(0.5, 1.5, rows)
     X -= np.average(X, axis=0, weights=weights)
-    family = Values(X @ random.normal(0, 0.15, columns) + random.normal(size=200), weights)
-    ridge = Ridge(Design.whole(X.T.astype(np.float32)), family)
+    family = Values(X @ random.normal(0, 0.15, columns) + random.normal(size=rows), weights)
+    encoding, Z = encoding_of(X, range(columns), np.arange(rows)), X.T.astype(np.float32)
+    design = Blockwise(encoding, columns, lambda block, at: Design.whole(Z[at][:, block.rows]))
+    ridge = Ridge(design, family)
     plain = PlainRidge(ridge.penalty).fit(X[:, ::2], family.y, family.weights)
     assert ridge.weights(np.arange(0, columns, 2))[0] == pytest.approx(plain.coef_, abs=1e-4)
     assert 1 / 3 < ridge.penalty * 0.15**2 < 3

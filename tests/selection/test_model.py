@@ -10,23 +10,21 @@ from sklearn.metrics import get_scorer
 from lonscope import InputError, tables
 from lonscope.selection.constants import SCALES
 from lonscope.selection.estimators import AdditiveRegressor
-from lonscope.selection.model import FINAL, Training, learnt_rows
-from lonscope.selection.screening import Outline
+from lonscope.selection.model import FINAL, Training
 from lonscope.selection.table import Table
-from lonscope.selection.terms import evidence_by_scale
+from lonscope.selection.weighing import evidence_by_scale
 from tests.fitness.samples import built, messy, naively_encoded, shaped
 
 
 def test_each_features_columns_equal_the_naive_ones_on_new_rows_too():
     table, train = Table(messy(0)), np.arange(72)
     encoding = Training.of(table, train, False).encoding
-    everywhere, outline = encoding.of(np.arange(90)), Outline(encoding)
+    everywhere = encoding.of(np.arange(90))
     for feature, parts in enumerate(naively_encoded(table, train)):
         for kind, expected in parts.items():
             assert pytest.approx(expected, abs=1e-5) == getattr(everywhere(feature), kind).T
         padded = np.c_[naive.smoothest(parts), np.zeros((90, 3))][train, :3]
-        assert pytest.approx(padded, abs=1e-5) == outline.smooth_of([feature])[:, 0].T
-        assert outline.lines[:][feature] == pytest.approx(parts["line"][train].sum(1), abs=1e-5)
+        assert pytest.approx(padded, abs=1e-5) == encoding.smooth(np.array([feature]))[0].T
 
 
 @pytest.mark.parametrize("classes", [0, 2, 3])
@@ -42,9 +40,13 @@ def test_the_terms_are_those_that_were_planted(classes):
 def test_a_curves_evidence_is_its_bayes_factor_beside_the_line(classes):
     objective = built(shaped(classes, rows=200), model="additive")
     (a,), reference = objective.table.named("a"), objective.whole.sketch.reference
-    line, _, cosines = objective.whole.training.encoding(a)
-    found = evidence_by_scale(reference, line, cosines, reference.target)
-    curvatures = reference.curvatures / reference.inflation(cosines)[:, None]
+    line, _, cosines = (encoding := objective.whole.training.encoding)(a)
+    stack = np.concatenate([line, cosines])[None]
+    moments, inflation = reference.of_groups(encoding, lambda _: stack, reference.pulls, 1)
+    found = evidence_by_scale(moments.grams, moments.slopes, 1)[:, 0] * reference.share
+    lengths, curvatures = (cosines**2).sum(axis=0), reference.curvatures
+    sandwich = reference.gradients**2 @ lengths / (curvatures @ lengths)
+    assert inflation[:, 0] == pytest.approx(sandwich.clip(1), 1e-5)
     for scale, width in ((0, 1), (4, 4), (6, 10)):
         Z = cosines[:width].T.astype(float) * SCALES[scale]
         expected = naive.evidence(Z, reference.target, curvatures, beside=line.T)
@@ -89,14 +91,6 @@ def test_near_copies_get_the_same_pairs():
     pairs = [objective.table.names(t.features) for t in objective.whole.terms if t.kind == "pair"]
     assert sorted(pairs) == [["x0", "x1"], ["x1", "x2"]]
     assert objective.score(0b110) == pytest.approx(objective.score(0b011), abs=1e-3)
-
-
-def test_a_sample_keeps_a_rare_class_whole_and_each_class_its_weight(monkeypatch):
-    monkeypatch.setattr("lonscope.selection.model.ROWS", 300)
-    y = (np.arange(5000) < 40).astype(int)
-    rows, weights = learnt_rows(tables.read(np.sin(np.arange(5000))[:, None], y), np.arange(5000))
-    assert np.bincount(y[rows]).tolist() == [260, 40]
-    assert np.bincount(y[rows], weights) == pytest.approx([4960, 40])
 
 
 @pytest.mark.parametrize(("classes", "metric"), [(0, "r2"), (2, "roc_auc"), (3, "accuracy")])

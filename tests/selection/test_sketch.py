@@ -86,14 +86,14 @@ def test_the_screen_of_pairs_equals_score_tests_by_hand(classes):
     objective = built(shaped(classes), model="additive")
     model, features = objective.whole, naively_encoded(objective.table, np.arange(400))
     reference = model.sketch.reference
-    found = Outline(model.training.encoding).products(reference, frozenset([4]))
+    found = Outline(model.training.encoding).tests(reference, frozenset([4]))
     squares = np.zeros((6, 3, 3))
     for feature, j, k in np.ndindex(squares.shape):
         x = naive.smoothest(features[feature])[:, j] * naive.smoothest(features[4])[:, k]
         for r, w in zip(reference.gradients, reference.curvatures, strict=True):
             squares[feature, j, k] += (x @ r) ** 2 / (x**2 @ np.maximum(w, r**2) + 1)
     expected = np.array([squares[:, 0, 0], squares.max(axis=(1, 2))]) * reference.share
-    assert found[..., 0] == pytest.approx(expected, 1e-3, 1e-4)
+    assert np.array([found.first, found.best])[..., 0] == pytest.approx(expected, 1e-3, 1e-4)
 
 
 def test_the_best_couple_is_the_best_of_all_pairs():
@@ -129,7 +129,7 @@ def test_evidence_of_many_categories_is_the_marginal_likelihood(gram):
     dataset = replace(dataset, frame=frame, categorical=(*dataset.categorical[:2], True))
     objective = built(replace(dataset, y=dataset.y + towns % 7), model="additive")
     sketch, town = objective.whole.sketch, objective.table.named(["town"])
-    assert not sketch.design.is_dense.all()
+    assert not sketch.design.on(sketch.design.encoding).is_dense.all()
     assert sketch.flips(frozenset())[min(town)] == pytest.approx(
         naive_evidence(objective, town), abs=1e-2
     )

@@ -70,13 +70,6 @@ def test_finds_the_causes_of(X, kind):
     assert essential(selector.fit(X, y, sample_weight=weights).verdicts_) == ["a", "b"]
 
 
-def test_a_tall_table_is_learnt_from_a_sample_and_scored_whole(X, selected, monkeypatch):
-    monkeypatch.setattr("lonscope.selection.model.ROWS", 100)
-    findings = selected(X[["a", "b"]], X.a + 0.1 * X.noise)[1]
-    assert "a sample of 100 of the 400 rows" in findings.answer[-1]
-    assert findings.overview.rows[0] == 400
-
-
 def test_threads_change_nothing(selected, monkeypatch):
     table = planted("copies", 0, rows=300, columns=10)
     alone = selected(table.X, table.y, model="logistic", jobs=1)[1]
