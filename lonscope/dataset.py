@@ -3,9 +3,8 @@
 import hashlib
 import json
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain
 from typing import Any, Literal, NamedTuple
 
@@ -15,16 +14,15 @@ import pandas as pd
 from lonscope import matrices
 from lonscope.errors import InputError
 from lonscope.notices import Notice
+from lonscope.storage import Storage, Values
 
 Task = Literal["classification", "regression", "survival", "several"]
 #: A feature's label that fewer rows share could point to one of them, so no output names it.
 LEAST_SHARED = 5
-#: Of a dense table.
+#: Of a dense table that is held in memory.
 MAX_CELLS = 500_000_000
 _BY_ROW = ("y", "groups", "times", "weights", "events")
-#: How much of a frame is copied at a time: few enough cells for the processor's cache, but enough
-#: rows to be worth a call into pandas.
-_CELLS_AT_ONCE, _LEAST_ROWS = 2**18, 1000
+_OF_STORAGE = ("frame", "matrix")
 
 
 @dataclass(frozen=True)
@@ -117,6 +115,24 @@ class Dataset:
     is_counts: bool = False
     #: The targets, if there are several. Then the task is ``several``, and ``y`` is all zeros.
     several: tuple[Target, ...] = ()
+    #: That of ``frame``, if it has one already. As a field, it outlasts a change of the others.
+    stored: Storage | None = field(default=None, repr=False)
+
+    def __post_init__(self) -> None:
+        known = self.stored
+        if not (known and known.frame is self.frame and known.categorical == self.categorical):
+            object.__setattr__(self, "stored", Storage(self.frame, self.categorical))
+
+    @property
+    def storage(self) -> Storage:
+        assert self.stored is not None
+        return self.stored
+
+    def with_storage(self, storage: Storage, **changes: Any) -> "Dataset":
+        """With other columns, and these changes to the other fields."""
+        return replace(
+            self, frame=storage.frame, categorical=storage.categorical, stored=storage, **changes
+        )
 
     @property
     def named_task(self) -> str:
@@ -144,15 +160,13 @@ class Dataset:
             own = own._replace(y=own.y.astype(np.int64)) if own.classes else own
             part = replace(self if is_whole else self.take(rows), several=(), **own._asdict())
             vars(part)["column_order"] = self.column_order
-            if is_whole:
-                vars(part)["cells"] = self.cells
             found.append((rows, part))
         return found
 
     @cached_property
     def column_order(self) -> list[int]:
         """The columns by their content, so that no result depends on how the user put them."""
-        digests = [matrices.digest(*each) for each in matrices.filled(self.cells)]
+        digests = self.storage.digests
         return sorted(range(len(digests)), key=lambda j: (digests[j], self.features[j]))
 
     @cached_property
@@ -164,14 +178,14 @@ class Dataset:
         """The target as the user wrote it."""
         return np.asarray(self.classes)[self.y] if self.classes else self.y
 
-    @cached_property
+    @property
     def is_sparse(self) -> bool:
-        return matrices.has_sparse(self.frame)
+        return self.storage.is_sparse
 
     @cached_property
     def gapped(self) -> list[int]:
         """The positions of the features that have a missing cell."""
-        return matrices.gapped(self.cells)
+        return np.flatnonzero(self.storage.ranges[2]).tolist()
 
     @cached_property
     def matrix(self) -> np.ndarray:
@@ -181,46 +195,23 @@ class Dataset:
         return matrices.dense(self.cells)
 
     def require_room(self) -> None:
-        """Refuse to make the table dense, if that is beyond the limit."""
+        """Refuse to hold the table dense in memory, if that is beyond the limit."""
         if (count := self.frame.size) > MAX_CELLS:
+            needs = "the sparse table dense" if self.is_sparse else "the table in memory"
+            other = ", or one that takes sparse input" * self.is_sparse
             raise InputError(
-                f"This model needs the sparse table dense, as {count:,} cells, and the limit is "
-                f"{MAX_CELLS:,}. Use the default model of select, or one that takes sparse input."
+                f"This model needs {needs}, as {count:,} cells, and the limit is {MAX_CELLS:,}. "
+                f"Use the default model of select{other}."
             )
 
-    @cached_property
+    @property
     def cells(self) -> matrices.Matrix:
         """Rows by features as float64: a category is its code, and a missing cell is NaN.
 
         It is sparse if any column of ``frame`` is. Else it may share its memory with that, so it is
-        not to be changed.
+        not to be changed. That of a large file is mapped, so read it through ``matrices``.
         """
-        if self.is_sparse:
-            pairs = zip(self.frame.items(), self.categorical, strict=True)
-            columns = (
-                cells.array if matrices.is_sparse_type(cells.dtype) else _coded(cells, is_category)
-                for (_, cells), is_category in pairs
-            )
-            return matrices.compressed(columns, len(self.y))
-        if self._is_float64:
-            matrix = np.asfortranarray(self.frame.to_numpy()).view()
-            # numba would compile each kernel again for the read-only view that pandas gives.
-            with suppress(ValueError):
-                matrix.flags.writeable = True
-            return matrix
-        matrix, plain = np.empty(self.frame.shape, order="F"), []
-        for position, dtype in enumerate(self.frame.dtypes.tolist()):
-            is_category = self.categorical[position]
-            if isinstance(dtype, np.dtype) and dtype.kind in "fiu" and not is_category:
-                plain.append(position)
-            else:
-                matrix[:, position] = _coded(self.frame.iloc[:, position], is_category)
-        copy_columns(self.frame, plain, matrix, plain)
-        return matrix
-
-    @property
-    def _is_float64(self) -> bool:
-        return not any(self.categorical) and set(self.frame.dtypes.tolist()) == {np.dtype(float)}
+        return self.storage.cells
 
     @cached_property
     def fingerprint(self) -> str:
@@ -228,15 +219,15 @@ class Dataset:
         digest = hashlib.sha256(json.dumps([self.features, self.categorical, self.task]).encode())
         targets = [values for each in self.several for values in (each.y, each.events)]
         digest.update("".join(each.task for each in self.several).encode())
-        # Past that limit a table has no dense copy, whose fingerprint it would have to share.
-        columns = matrices.columns(self.cells)
-        if self.frame.size > MAX_CELLS:
-            columns = chain.from_iterable(matrices.filled(self.cells))
-        for values in chain(columns, (self.y, self.groups, self.times), targets):
-            if values is not None:
-                # One spelling for every NaN and for both zeros.
-                spelled = np.where(np.isnan(values), np.inf, values + 0.0)
-                digest.update(spelled.astype("<f8").tobytes())
+        cells = self.cells
+        columns = matrices.by_column(
+            "Fingerprinting", lambda j: _spelled(matrices.column(cells, j)), cells
+        )
+        # Past that limit a sparse table has no dense copy, whose fingerprint it must share.
+        if self.is_sparse and self.frame.size > MAX_CELLS:
+            columns = map(_spelled, chain.from_iterable(matrices.filled(cells)))
+        for spelled in chain(columns, map(_spelled, (self.y, self.groups, self.times, *targets))):
+            digest.update(spelled)
             digest.update(b"|")
         for name in ("weights", "events"):
             if (values := getattr(self, name)) is not None:
@@ -254,22 +245,17 @@ class Dataset:
         taken: dict[str, Any] = {
             name: values[rows] for name, values in by_row.items() if values is not None
         }
-        frame = self.frame.iloc[rows]
-        frame.index = pd.RangeIndex(len(frame))  # ``reset_index`` copies under pandas 2
         taken["several"] = tuple(each.take(rows) for each in self.several)
-        return replace(self, frame=frame, weightless=None, places=None, positions=None, **taken)
+        storage = self.storage.take(rows)
+        return self.with_storage(storage, weightless=None, places=None, positions=None, **taken)
 
     def select(self, columns: Sequence[int]) -> "Dataset":
         """The same rows with only the columns at these positions."""
-        return replace(
-            self,
-            frame=self.frame.iloc[:, list(columns)],
-            categorical=tuple(self.categorical[column] for column in columns),
-        )
+        return self.with_storage(self.storage.select(columns))
 
     def are_shared(self, column: int) -> np.ndarray:
         """For each of a feature's categories, whether ``LEAST_SHARED`` rows have it."""
-        labels = pd.Categorical(self.frame.iloc[:, column])
+        labels = pd.Categorical(self.storage.series(column))
         return (
             np.bincount(labels.codes + 1, minlength=len(labels.categories) + 1)[1:] >= LEAST_SHARED
         )
@@ -280,25 +266,21 @@ class Dataset:
         A model gives that number to any label that it does not know. So if the others are rare
         even together, they get the number after it, and their few rows speak for no new one.
         """
-        frame = self.frame.copy(deep=False)
-        for column in np.flatnonzero(self.categorical).tolist():
-            is_shared, old = self.are_shared(column), pd.Categorical(frame.iloc[:, column]).codes
-            count = int(is_shared.sum())
-            pool = count + int((~is_shared[old[old >= 0]]).sum() < LEAST_SHARED)
-            new = np.append(np.where(is_shared, is_shared.cumsum() - 1, pool), -1)[old]
-            frame[self.features[column]] = pd.Categorical.from_codes(new, range(pool + 1))
-        return replace(self, frame=frame)
+        columns = np.flatnonzero(self.categorical).tolist()
+        changes = {column: partial(_pooled, self.are_shared(column)) for column in columns}
+        return self.with_storage(self.storage.changed(changes))
 
     def typical_row(self) -> pd.DataFrame:
         """Each column's middle number or commonest category, in the column's own type."""
         row = {}
-        for name, is_category, cells in zip(
-            self.features, self.categorical, matrices.columns(self.cells), strict=True
+        for column, (name, cells) in enumerate(
+            zip(self.features, matrices.columns(self.cells), strict=True)
         ):
             values, first, counts = np.unique(cells, return_index=True, return_counts=True)
             counts[np.isnan(values)] = 0
             middle = counts.cumsum().searchsorted(counts.sum() / 2)
-            row[name] = self.frame[name].iloc[[first[counts.argmax() if is_category else middle]]]
+            typical = first[counts.argmax() if self.categorical[column] else middle]
+            row[name] = self.storage.series(column).iloc[[typical]]
         return matrices.dense_frame(
             pd.DataFrame({name: cell.set_axis([0]) for name, cell in row.items()})
         )
@@ -314,33 +296,22 @@ class Dataset:
         return about | {name: value for name, value in others.items() if value}
 
     def __getstate__(self) -> dict[str, Any]:
-        # A matrix that is a view of the frame would come back as a second copy.
-        views = {"matrix", "cells"} if self._is_float64 else {"matrix"}
-        return {name: value for name, value in vars(self).items() if name not in views}
+        # The storage knows how to pickle the cells no more than once.
+        return {name: value for name, value in vars(self).items() if name not in _OF_STORAGE}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # Releases 1 and 2 pickled the frame itself.
+        storage = state.get("stored") or Storage(state["frame"], state["categorical"])
+        vars(self).update(state, frame=storage.frame, stored=storage)
 
 
-def _coded(cells: pd.Series, is_category: bool) -> np.ndarray:
-    if not is_category:
-        return cells.to_numpy(float, na_value=np.nan)
-    codes = pd.Categorical(cells).codes
-    return np.where(codes < 0, np.nan, codes)
+def _spelled(values: np.ndarray | None) -> bytes | memoryview:
+    """With one spelling for every NaN and for both zeros."""
+    return b"" if values is None else matrices.spelled(values + 0.0).astype("<f8", copy=False).data
 
 
-def copy_columns(
-    frame: pd.DataFrame,
-    positions: list[int],
-    out: np.ndarray,
-    places: list[int] | slice,
-    rows: np.ndarray | None = None,
-) -> None:
-    """Copy columns of numbers to these ``places`` in ``out``, with no second copy on the way.
-
-    ``rows`` is a mask of the rows to copy.
-    """
-    step, done = max(_LEAST_ROWS, _CELLS_AT_ONCE // max(1, frame.shape[1])), 0
-    for start in range(0, len(frame) if positions else 0, step):
-        part = frame.iloc[start : start + step].iloc[:, positions].to_numpy(out.dtype)
-        if rows is not None and not (picked := rows[start : start + step]).all():
-            part = part[picked]
-        out[done : done + len(part), places] = part
-        done += len(part)
+def _pooled(is_shared: np.ndarray, labels: Values) -> pd.Categorical:
+    old, count = pd.Categorical(labels).codes, int(is_shared.sum())
+    pool = count + int((~is_shared[old[old >= 0]]).sum() < LEAST_SHARED)
+    new = np.append(np.where(is_shared, is_shared.cumsum() - 1, pool), -1)[old]
+    return pd.Categorical.from_codes(new, range(pool + 1))

@@ -1,22 +1,30 @@
-"""A table's cells as a matrix of rows by columns, which is dense or sparse."""
+"""A table's cells as a matrix of rows by columns: dense, sparse, or mapped from a file.
+
+Whatever reads a mapped matrix here gives a copy, and releases the pages that it read.
+"""
 
 import hashlib
-from collections.abc import Iterable, Iterator
-from typing import Any, TypeAlias
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from lonscope.runtime import passes, scratch
+
+Result = TypeVar("Result")
 Matrix: TypeAlias = np.ndarray | sparse.csc_array
 #: So many cells are quicker dense. A sparse table that has no more is made so.
 SMALL = 2**22
+#: So many cells fit the processor's cache; and so many bytes of a file are mapped at a time.
+_CACHED, _MAPPED = 2**18, 2**26
 
 
 def column(matrix: Matrix, position: int) -> np.ndarray:
     """Dense, and not to be changed."""
     if isinstance(matrix, np.ndarray):
-        return matrix[:, position]
+        return scratch.loaded(matrix[:, position])
     cells, filled = np.zeros(matrix.shape[0]), slice(*matrix.indptr[position : position + 2])
     cells[matrix.indices[filled]] = matrix.data[filled]
     return cells
@@ -25,18 +33,56 @@ def column(matrix: Matrix, position: int) -> np.ndarray:
 def block(matrix: Matrix, rows: np.ndarray, positions: np.ndarray) -> np.ndarray:
     """A dense copy of these rows of these columns, as columns by rows."""
     if not isinstance(matrix, np.ndarray):
-        return dense(matrix[:, positions]).T.take(rows, axis=1)
-    return matrix.T[np.ix_(positions, rows)]
+        return dense(matrix[:, positions][rows]).T
+    if not (scratch.is_mapped(matrix) and len(rows)):
+        return matrix.T[np.ix_(positions, rows)]
+    out, first = np.empty((len(positions), len(rows))), rows.min()
+    stretch, places = matrix.T[:, first : rows.max() + 1], rows - first
+    step = _MAPPED // min(8 * len(matrix), 16 * stretch.shape[1] + scratch.AROUND) + 1
+    for start in range(0, len(positions), step):
+        some = np.asarray(positions[start : start + step])
+        stretch[some].take(places, axis=1, out=out[start : start + step], mode="clip")
+        scratch.release(stretch[some.min() : some.max() + 1])
+    return out
+
+
+def part(matrix: Matrix, positions: Sequence[int], rows: np.ndarray | None = None) -> Matrix:
+    """These columns, with only these rows if any are given. A large part stays on disk."""
+    picked = slice(None) if rows is None else rows
+    if rows is None and list(positions) == list(range(matrix.shape[1])):
+        return matrix
+    if not isinstance(matrix, np.ndarray):
+        return sparse.csc_array(matrix[:, list(positions)][picked])
+    found = passes.over("Copying", lambda j: column(matrix, j)[picked], positions, len(matrix))
+    shape = len(matrix if rows is None else rows), len(positions)
+    return joined(found, shape, False, scratch.is_mapped(matrix))
 
 
 def columns(matrix: Matrix) -> Iterator[np.ndarray]:
     return (column(matrix, position) for position in range(matrix.shape[1]))
 
 
-def blocks(matrix: Matrix) -> Iterator[np.ndarray]:
-    """All columns, dense, and few enough at a time for the processor's cache."""
-    step = 2**18 // max(matrix.shape[0], 1) + 1
-    return (dense(matrix[:, start : start + step]) for start in range(0, matrix.shape[1], step))
+def by_column(label: str, function: Callable[[int], Result], matrix: Matrix) -> Iterator[Result]:
+    """``function`` of each column's position, in one pass."""
+    return passes.over(label, function, range(matrix.shape[1]), matrix.shape[0])
+
+
+def by_block(
+    label: str,
+    function: Callable[[np.ndarray], np.ndarray],
+    matrix: Matrix,
+    rows: np.ndarray | None = None,
+) -> np.ndarray:
+    """``function`` of a few dense columns at a time, joined along the last axis."""
+    step = _CACHED // max(matrix.shape[0] if rows is None else len(rows), 1) + 1
+
+    def of_block(start: int) -> np.ndarray:
+        if rows is None:
+            return function(scratch.loaded(dense(matrix[:, start : start + step])))
+        return function(block(matrix, rows, np.arange(matrix.shape[1])[start : start + step]).T)
+
+    starts = range(0, max(matrix.shape[1], 1), step)
+    return np.concatenate(list(passes.over(label, of_block, starts, matrix.shape[0])), axis=-1)
 
 
 def dense(matrix: Any) -> np.ndarray:
@@ -48,51 +94,64 @@ def rows_of(inputs: Any, rows: np.ndarray) -> Any:
     return inputs[rows] if sparse.issparse(inputs) else inputs.take(rows, axis=0)
 
 
-def filled(matrix: Matrix) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """By column: the rows whose cells are not zero, in rising order, and those cells."""
+def filled_in(matrix: Matrix, position: int) -> tuple[np.ndarray, np.ndarray]:
+    """The rows in which a column is not zero, in rising order, and its cells there."""
     if isinstance(matrix, np.ndarray):
-        return ((rows := np.flatnonzero(cells != 0), cells[rows]) for cells in matrix.T)
+        rows = np.flatnonzero((cells := column(matrix, position)) != 0)
+        return rows, cells if len(rows) == len(cells) else cells[rows]
     matrix.sort_indices()
-    rows, cuts = matrix.indices.astype(np.intp), matrix.indptr[1:]
-    return zip(np.split(rows, cuts)[:-1], np.split(matrix.data, cuts)[:-1], strict=True)
+    stored = slice(*matrix.indptr[position : position + 2])
+    return matrix.indices[stored].astype(np.intp), matrix.data[stored]
+
+
+def filled(matrix: Matrix) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    return (filled_in(matrix, position) for position in range(matrix.shape[1]))
+
+
+def spelled(cells: np.ndarray) -> np.ndarray:
+    """Contiguous, and with the same bytes in every gap, to be hashed."""
+    gaps = np.isnan(cells)
+    return np.where(gaps, np.inf, cells) if gaps.any() else np.ascontiguousarray(cells, float)
 
 
 def digest(rows: np.ndarray, cells: np.ndarray) -> bytes:
     """Of a column as ``filled`` gives it. All gaps are alike."""
-    found = hashlib.sha1(np.where(np.isnan(cells), np.inf, cells).data)
+    found = hashlib.sha1(spelled(cells).data)
     found.update(rows.data)
     return found.digest()
 
 
-def gapped(matrix: Matrix) -> list[int]:
-    """The positions of the columns that have a gap."""
-    totals = matrix.min(axis=0, initial=0) if isinstance(matrix, np.ndarray) else matrix.sum(axis=0)
-    return np.flatnonzero(np.isnan(totals)).tolist()
+def digests(matrix: Matrix) -> list[bytes]:
+    return list(by_column("Comparing columns", lambda j: digest(*filled_in(matrix, j)), matrix))
+
+
+def _ranges(cells: np.ndarray) -> np.ndarray:
+    ends = [each.reduce(cells, initial=np.nan) for each in (np.fmin, np.fmax)]
+    gaps = np.isnan(cells)
+    return np.array([*ends, gaps.sum(axis=0) if gaps.any() else np.zeros(cells.shape[1])])
 
 
 def ranges(matrix: Matrix) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """By column: the least and the greatest value, and the number of gaps."""
     if isinstance(matrix, np.ndarray):
-        gaps = np.zeros(matrix.shape[1], int)
-        for position in gapped(matrix):
-            gaps[position] = np.isnan(matrix[:, position]).sum()
-        return np.fmin.reduce(matrix), np.fmax.reduce(matrix), gaps
+        low, high, gaps = by_block("Finding ranges", _ranges, matrix)
+        return low, high, gaps.astype(int)
     low, high = (each(axis=0).toarray().ravel() for each in (matrix.nanmin, matrix.nanmax))
-    return low, high, _by_column(matrix, np.isnan(matrix.data))
+    return low, high, _counts(matrix, np.isnan(matrix.data))
 
 
 def ranked(matrix: Matrix, ranks: np.ndarray) -> np.ndarray:
     """Ranks by columns: the cells that sorting each column would put there. Gaps come last."""
     if isinstance(matrix, np.ndarray):
-        return np.hstack([np.sort(each, axis=0)[ranks] for each in blocks(matrix)])
-    counts, negatives = np.diff(matrix.indptr), _by_column(matrix, matrix.data < 0)
+        return by_block("Sorting", lambda cells: np.sort(cells, axis=0)[ranks], matrix)
+    counts, negatives = np.diff(matrix.indptr), _counts(matrix, matrix.data < 0)
     ordered = matrix.data[np.lexsort((matrix.data, np.arange(len(counts)).repeat(counts)))]
     is_negative, beyond = ranks[:, None] < negatives, ranks[:, None] - (matrix.shape[0] - counts)
     places = matrix.indptr[:-1] + np.where(is_negative, ranks[:, None], beyond)
     return np.append(ordered, 0)[np.where(is_negative | (beyond >= negatives), places, -1)]
 
 
-def _by_column(matrix: sparse.csc_array, is_counted: np.ndarray) -> np.ndarray:
+def _counts(matrix: sparse.csc_array, is_counted: np.ndarray) -> np.ndarray:
     """How many of each column's stored cells are counted."""
     return np.diff(np.append(0, is_counted.cumsum())[matrix.indptr])
 
@@ -116,14 +175,42 @@ def compressed(
     return matrix
 
 
-def joined(columns: Iterable[np.ndarray], shape: tuple[int, int], is_sparse: bool) -> Matrix:
+class Filling:
+    """A dense matrix that gets its columns one at a time. If it ``may_map``, a large one does."""
+
+    def __init__(self, shape: tuple[int, int], may_map: bool) -> None:
+        size, self._count = 8 * shape[0] * shape[1], 0
+        self.is_mapped = may_map and size > scratch.LARGE
+        if self.is_mapped:
+            scratch.require_room(size)
+            self._shelf = scratch.Shelf(size)
+        buffer = self._shelf.buffer if self.is_mapped else None
+        self._room: np.ndarray = np.ndarray(shape, float, buffer, order="F")
+
+    def add(self, cells: np.ndarray) -> np.ndarray:
+        """Return the view of the new column."""
+        place, self._count = self._room[:, self._count], self._count + 1
+        if self.is_mapped:
+            self._shelf.add(np.asarray(cells, float))
+        else:
+            place[:] = cells
+        return place
+
+    @property
+    def matrix(self) -> np.ndarray:
+        return self._room[:, : self._count]
+
+
+def joined(
+    columns: Iterable[np.ndarray], shape: tuple[int, int], is_sparse: bool, may_map: bool = False
+) -> Matrix:
     """The matrix of these columns, which are taken one at a time."""
     if is_sparse:
         return compressed(columns, shape[0])
-    matrix = np.empty(shape, order="F")
-    for position, cells in enumerate(columns):
-        matrix[:, position] = cells
-    return matrix
+    filling = Filling(shape, may_map)
+    for cells in columns:
+        filling.add(cells)
+    return filling.matrix
 
 
 def is_sparse_type(dtype: Any) -> bool:

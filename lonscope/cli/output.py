@@ -70,14 +70,19 @@ def print_table(table: pd.DataFrame) -> None:
 
 
 def _print_csv(rows: pd.DataFrame) -> None:
+    write_csv(rows, text := io.StringIO())
+    print_lines([text.getvalue()])
+
+
+def print_lines(pieces: Iterable[str]) -> None:
+    """Print text that a program may read, such as CSV."""
     if sys.stdout.isatty():
-        write_csv(rows, text := io.StringIO())
-        print(_printable(text.getvalue(), keep="\n"), end="")
-        return
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        # A program will read this, and an escape for what the console lacks would be another name.
+        pieces = (_printable(piece, keep="\n") for piece in pieces)
+    elif isinstance(sys.stdout, io.TextIOWrapper):
+        # An escape for what the console lacks would be another name.
         sys.stdout.reconfigure(encoding="utf-8")
-    write_csv(rows, sys.stdout)
+    for piece in pieces:
+        print(piece, end="")
 
 
 def _cell(value: Any) -> str:

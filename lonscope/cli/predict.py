@@ -1,6 +1,6 @@
 """The command that applies a study's model to the rows of a file."""
 
-from functools import partial
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -8,16 +8,20 @@ import pandas as pd
 
 import lonscope
 from lonscope.cli import output
+from lonscope.cli.spooled import Spooled
 from lonscope.errors import InputError
 from lonscope.prediction.predictor import Classifier, Predictor
 from lonscope.prediction.several import MultiTarget
-from lonscope.report.sheets import write_csv
-from lonscope.runtime import progress, writing
+from lonscope.runtime import progress, threads, writing
 from lonscope.runtime.counting import counted
+from lonscope.runtime.parallel import Workers
 from lonscope.stored import outputs
 from lonscope.tables.logarithm import own_name
 from lonscope.tables.new_rows import NewRows, doubts
 from lonscope.workflow.reread import OF_FILES
+
+#: So many rows are predicted and written at a time.
+_BLOCK = 20_000
 
 
 def predict(
@@ -45,21 +49,54 @@ def predict(
     if is_own_file:
         given = {flag: source["keywords"].get(flag) for flag in (*OF_FILES, "decimal")} | given
     models = list(model.models.values()) if isinstance(model, MultiTarget) else [model]
-    read = [each.inputs.read(file, **given) for each in models]
-    table, rows = _predictions(models, read, about.get("targets", [about])), read[0]
-    if out:
-        _write(table, Path(out).expanduser(), format)
+    with threads.using(Workers().cores()):
+        read = [each.inputs.read(file, **given) for each in models]
+    blocks = _blocks(models, read, about.get("targets", [about]))
+    if format == "table":
+        output.print_table(pd.concat(blocks))
     else:
-        output.print_rows(table, format or "csv")
+        with Spooled(blocks, format or "csv") as spooled:
+            if out:
+                outputs.write({Path(out).expanduser(): spooled.save})
+            else:
+                spooled.print()
     used = ", ".join(map(repr, model.feature_names_in_)) or "no feature"
-    progress.say(f"Predicted {counted(len(rows.written), 'row')} from {used}.")
+    progress.say(f"Predicted {counted(len(read[0].written), 'row')} from {used}.")
+
+
+def _blocks(
+    models: list[Predictor], read: list[NewRows], targets: list[dict[str, Any]]
+) -> Iterator[pd.DataFrame]:
+    """From each target's model, the rows as that reads them, and what the study says of it."""
+
+    def together() -> Iterator[tuple[NewRows, ...]]:
+        return zip(*(rows.blocks(_BLOCK) for rows in read), strict=True)
+
+    has_doubts = any(any(_doubts(models, block)) for block in together())
+    has_gaps = len(read[0].written) < len(read[0].rows)
+    with progress.passing("Predicting", len(read[0].rows), "row") as bar:
+        for block in together():
+            table = _predictions(models, block, targets)
+            if has_gaps:
+                # As objects, since a gap would make the class 1 a 1.0.
+                table = table.astype(object).reindex(block[0].rows)
+            if has_doubts:
+                table["doubt"] = _doubts(models, block)
+            yield table
+            bar.update(len(table))
+
+
+def _doubts(models: list[Predictor], read: Sequence[NewRows]) -> list[str]:
+    """Each target's rows may lack other labels, so its model may doubt other rows."""
+    pairs = zip(models, read, strict=True)
+    said = [doubts(rows, model.inputs.features).tolist() for model, rows in pairs]
+    return [max(each, key=len) for each in zip(*said, strict=True)]
 
 
 def _predictions(
-    models: list[Predictor], read: list[NewRows], targets: list[dict[str, Any]]
+    models: list[Predictor], read: Sequence[NewRows], targets: list[dict[str, Any]]
 ) -> pd.DataFrame:
-    """From each target's model, the rows as that reads them, and what the study says of it."""
-    columns, said = {}, []
+    columns = {}
     for model, rows, about in zip(models, read, targets, strict=True):
         name = own_name(about)
         prefix = f"{name}_" if len(models) > 1 else ""
@@ -68,19 +105,4 @@ def _predictions(
         if isinstance(model, Classifier) and hasattr(model, "predict_proba"):
             chances = zip(model.classes_, model.predict_proba(rows).T, strict=True)
             columns |= {f"probability_{prefix}{label}": column for label, column in chances}
-        said.append(doubts(rows, model.inputs.features))
-    table = pd.DataFrame(columns, rows.written.index)
-    if len(table) < len(rows.rows):
-        # As objects, since a gap would make the class 1 a 1.0.
-        table = table.astype(object).reindex(rows.rows)
-    # Each target's rows may lack other labels, so its model may doubt other rows.
-    if any(fullest := [max(each, key=len) for each in zip(*said, strict=True)]):
-        table["doubt"] = fullest
-    return table
-
-
-def _write(table: pd.DataFrame, out: Path, format: str | None) -> None:
-    content: writing.Content = partial(write_csv, table)
-    if format == "json":
-        content = f"{output.as_json(table.to_dict('records'))}\n".encode()
-    outputs.write({out: content})
+    return pd.DataFrame(columns, rows.written.index)

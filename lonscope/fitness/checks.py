@@ -91,7 +91,7 @@ def _sample(objective: ValidatedObjective) -> np.ndarray:
     shuffled = np.random.default_rng(0).permutation(train)
     strata = strata_of(dataset)[shuffled]
     of_strata = [shuffled[strata == stratum][:10] for stratum in np.unique(strata)]
-    with_gaps = [np.flatnonzero(dataset.frame.iloc[:, j].isna())[:1] for j in dataset.gapped]
+    with_gaps = [[dataset.storage.series(j).isna().argmax()] for j in dataset.gapped]
     return np.unique(np.concatenate([shuffled[:_ROWS], *of_strata, *with_gaps]))
 
 

@@ -13,7 +13,7 @@ from lonscope.fitness.estimator.configuration import configured, imported, requi
 from lonscope.fitness.estimator.narrowing import name_columns, references
 from lonscope.fitness.folds import draw
 from lonscope.fitness.metrics import metrics_of
-from lonscope.fitness.names import DEFAULT_MODELS, MODELS
+from lonscope.fitness.names import DEFAULT_MODELS, MODELS, STREAMING_MODELS
 from lonscope.fitness.objective import Folds, TableObjective
 from lonscope.fitness.several import SeveralObjective, folds_of
 from lonscope.fitness.validated import KernelObjective, Part, ValidatedObjective
@@ -38,6 +38,8 @@ def build(dataset: Dataset, settings: Settings) -> TableObjective:
 def _of_one(dataset: Dataset, folds: Folds, settings: Settings) -> ValidatedObjective:
     if settings.model == "auto":
         settings = replace(settings, model=DEFAULT_MODELS[dataset.task])
+    if dataset.storage.is_mapped and settings.model not in STREAMING_MODELS:
+        dataset.require_room()
     if not isinstance(settings.model, str):
         return _of_object(dataset, folds, settings, configured(settings.model, dataset, settings))
     if settings.model in MODELS:

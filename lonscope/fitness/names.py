@@ -8,4 +8,6 @@ MODELS = {
     "knn": "lonscope.fitness.knn:KnnObjective",
     "cox": "lonscope.selection.objective:CoxObjective",
 }
+#: Those that read a table in blocks. Any other copies its columns into memory.
+STREAMING_MODELS = ("additive", "cox")
 DEFAULT_MODELS = {"classification": "logistic", "regression": "ridge", "survival": "cox"}

@@ -9,6 +9,7 @@ from lonscope.formats import graphml, ochoa, trace
 from lonscope.formats.network import Network
 from lonscope.model import LON
 from lonscope.runtime import files
+from lonscope.runtime.text import decode
 from lonscope.spelling import option
 
 __all__ = ["FORMATS", "encode", "read"]
@@ -30,7 +31,7 @@ def read(
     if raw.startswith(files.ZIP_SIGNATURE):
         _expect(format, ("ochoa",), f"{name} is a zip file")
         ochoa.read(raw, network)
-    elif (text := files.decode(raw, name)).lstrip().startswith("<"):
+    elif (text := decode(raw, name)).lstrip().startswith("<"):
         _expect(format, ("graphml",), f"{name} is XML")
         graphml.read(text, network)
     else:

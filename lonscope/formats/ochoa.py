@@ -13,6 +13,7 @@ from lonscope.formats.network import Network, amount, number, spell
 from lonscope.formats.trajectories import as_runs, obstacle
 from lonscope.model import LON
 from lonscope.runtime import files, progress
+from lonscope.runtime.text import decode
 
 #: The layouts have no place for the direction, so ours is in the archive's comment.
 _COMMENTS = {True: b"fitness is minimised", False: b"fitness is maximised"}
@@ -76,7 +77,7 @@ def _text(archive: zipfile.ZipFile, member: str) -> str:
         raw = archive.read(member)
     except files.ZIP_ERRORS as error:
         raise InputError(f"{member} cannot be unpacked ({error}). Zip it again.") from None
-    return files.decode(raw, member)
+    return decode(raw, member)
 
 
 def _read_whole(nodes: str, nodes_name: str, edges: str, edges_name: str, network: Network) -> None:

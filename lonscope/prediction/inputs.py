@@ -53,7 +53,7 @@ class Inputs:
                 values = np.where(feature.are_unseen(values), np.nan, values)
             if feature.name in self.refuses_gaps:
                 values = np.where(np.isnan(values), feature.typical_value, values)
-            columns[feature.name] = feature.typed(values, rows.written[feature.name])
+            columns[feature.name] = feature.typed(values, rows.written)
         return pd.DataFrame(columns)
 
     def as_data(self) -> dict[str, Any]:

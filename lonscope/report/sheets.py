@@ -11,7 +11,9 @@ import pandas as pd
 _FORMULA = re.compile(r"\t|\s*(?:[=@]|[+-](?![0-9]*\.?[0-9]+\Z))")
 
 
-def write_csv(frame: pd.DataFrame, target: str | os.PathLike[str] | IO[str]) -> None:
+def write_csv(
+    frame: pd.DataFrame, target: str | os.PathLike[str] | IO[str], has_header: bool = True
+) -> None:
     """Write a frame, without its index, to a path or a text stream.
 
     Text that starts like a formula gets a leading apostrophe, and lists and maps become JSON.
@@ -29,7 +31,9 @@ def write_csv(frame: pd.DataFrame, target: str | os.PathLike[str] | IO[str]) -> 
             safe[position] = column.map(_cell, na_action="ignore")
     # Excel needs the byte-order mark to read accents; without any, it only trips up scripts.
     encoding = "utf-8" if all(str(word).isascii() for word in words) else "utf-8-sig"
-    safe.to_csv(target, header=header, index=False, encoding=encoding, lineterminator="\n")
+    safe.to_csv(
+        target, header=has_header and header, index=False, encoding=encoding, lineterminator="\n"
+    )
 
 
 def _cell(value: Any) -> Any:

@@ -1,19 +1,19 @@
-"""The bytes and text of a user's file, within the limit on size."""
+"""The bytes of a user's file, within the limit on size."""
 
 import gzip
 import io
-import math
 import os
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-
-from charset_normalizer import from_bytes
+from typing import IO, cast
 
 from lonscope.errors import InputError, suggest
 
+#: Of a file that is read into memory whole.
 MAX_BYTES = 2 * 10**9
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 ZIP_SIGNATURE = b"PK\x03\x04"
 #: What ``zipfile`` raises for an archive that is damaged, encrypted or oddly compressed.
 ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
@@ -21,13 +21,30 @@ ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, V
 
 def read_bytes(path: str | os.PathLike[str]) -> bytes:
     """A file's content, unpacked if it is gzipped."""
+    with opened(path) as stream:
+        raw = whole(stream, Path(path).name)
+    if not raw or raw.isspace():
+        raise empty(Path(path).name)
+    return raw
+
+
+@contextmanager
+def opened(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
+    """The same as a stream that can be read again. For that, a pipe is held in memory."""
+    file = Path(path).expanduser()
+    with explained(path), file.open("rb") as own:
+        stream = own if own.seekable() else io.BytesIO(whole(own, file.name))
+        is_packed = stream.read(2) == b"\x1f\x8b"
+        stream.seek(0)
+        yield cast(IO[bytes], gzip.GzipFile(fileobj=stream)) if is_packed else stream
+
+
+@contextmanager
+def explained(path: str | os.PathLike[str]) -> Iterator[None]:
+    """Around the reading of a file."""
     file = Path(path).expanduser()
     try:
-        _check_size(file.stat().st_size, file.name)
-        with file.open("rb") as stream:
-            raw = _read_within_limit(stream, file.name)
-        if raw.startswith(b"\x1f\x8b"):
-            raw = _read_within_limit(gzip.GzipFile(fileobj=io.BytesIO(raw)), file.name)
+        yield
     except FileNotFoundError:
         near = sorted(entry.name for entry in file.parent.glob(f"*{file.suffix}"))
         hint = suggest(file.name, near) if near else "Check the path."
@@ -38,21 +55,10 @@ def read_bytes(path: str | os.PathLike[str]) -> bytes:
         raise InputError(f"{file.name} is a damaged gzip file ({error}). Pack it again.") from None
     except OSError as error:
         raise InputError(f"Cannot read {str(path)!r}: {error.strerror}.") from None
-    if not raw or raw.isspace():
-        raise InputError(f"{file.name} is empty. Save or export it again.")
-    return raw
 
 
-def decode(raw: bytes, name: str) -> str:
-    """Text whose lines all end in a line feed."""
-    # With no sample to judge, the first encoding that fits every byte wins. Left to judge, the
-    # library takes UTF-8 with a minus sign or a euro for Windows-1252.
-    match = from_bytes(
-        raw, steps=1, chunk_size=1, threshold=math.inf, cp_isolation=_ENCODINGS
-    ).best()
-    if match is None or str(match).count("\0", 0, 100) > 20:
-        raise InputError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
-    return str(match).replace("\r\n", "\n").replace("\r", "\n")
+def empty(name: str) -> InputError:
+    return InputError(f"{name} is empty. Save or export it again.")
 
 
 def open_zip(raw: bytes, name: str) -> zipfile.ZipFile:
@@ -61,21 +67,28 @@ def open_zip(raw: bytes, name: str) -> zipfile.ZipFile:
         archive = zipfile.ZipFile(io.BytesIO(raw))
     except ZIP_ERRORS as error:
         raise InputError(f"{name} is damaged ({error}). Save or download it again.") from None
-    _check_size(sum(member.file_size for member in archive.infolist()), name)
+    check_size(sum(member.file_size for member in archive.infolist()), name)
     return archive
 
 
-def _read_within_limit(stream: io.BufferedIOBase, name: str) -> bytes:
+def whole(stream: IO[bytes], name: str) -> bytes:
+    """What is left of the stream."""
+    check_size(size_of(stream), name)
     content = io.BytesIO()
     while chunk := stream.read(2**24):
-        _check_size(content.tell() + len(chunk), name)
+        check_size(content.tell() + len(chunk), name)
         content.write(chunk)
     return content.getvalue()
 
 
-def _check_size(size: int, name: str) -> None:
-    if size > MAX_BYTES:
+def size_of(stream: IO[bytes]) -> int:
+    """That of a file that is read as it is. Of any other it is not known, and counts as 0."""
+    return os.fstat(stream.fileno()).st_size if isinstance(stream, io.BufferedReader) else 0
+
+
+def check_size(size: int, name: str, limit: int | None = None) -> None:
+    if size > (limit := limit or MAX_BYTES):
         raise InputError(
-            f"{name} holds more than {MAX_BYTES / 1e9:g} GB, the limit for a file once unpacked. "
-            "Use a part of it."
+            f"{name} holds more than {limit / 1e9:g} GB, the limit for a file of its kind once "
+            "unpacked. Use a part of it."
         )

@@ -10,6 +10,8 @@ from tqdm import tqdm
 
 from lonscope.runtime.terminal import printable
 
+#: In seconds.
+_QUICK = 2
 _silent = ContextVar("silent", default=False)
 
 
@@ -40,3 +42,8 @@ def bar(label: str, total: int | None, unit: str, **options: Any) -> tqdm:
         mininterval=0.2 if sys.stderr.isatty() else 10,
         **options,
     )
+
+
+def passing(label: str, total: int | None, unit: str) -> tqdm:
+    """A bar for one pass over a table, which a quick pass never shows."""
+    return bar(label, total, unit, delay=_QUICK, leave=False, unit_scale=unit != "column")

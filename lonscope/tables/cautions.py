@@ -1,6 +1,8 @@
 """Warnings about features that stay in the search."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -8,6 +10,7 @@ import pandas as pd
 from lonscope import matrices
 from lonscope.dataset import Dataset
 from lonscope.notices import Notice
+from lonscope.runtime import passes
 from lonscope.tables.cells.numbers import is_whole
 from lonscope.tables.messages import few
 from lonscope.tables.names import UNNAMED
@@ -25,18 +28,13 @@ _SERIALS = (36_526, 51_136)
 
 def cautions(dataset: Dataset) -> list[Notice]:
     matrix, names = dataset.cells, dataset.features
-    low, high, gaps = matrices.ranges(matrix)
+    low, high, gaps = dataset.storage.ranges
     constant = (low == high) & (gaps == 0) | np.isnan(low)
-    is_odd, parts = (
-        (gaps > 0) | np.array(dataset.categorical),
-        [part for _, part in dataset.by_target()],
-    )
-    revealing = {
-        column
-        for part in parts
-        for column in np.flatnonzero(~constant & (is_odd | _may_reveal(part))).tolist()
-        if _reveals(column, part)
-    }
+    is_odd, parts = (gaps > 0) | np.array(dataset.categorical), dataset.select([]).by_target()
+    revealing = set[int]()
+    for rows, part in parts:
+        is_suspect = ~constant & (is_odd | _may_reveal(matrix, rows, part))
+        revealing.update(_revealing(dataset, np.flatnonzero(is_suspect).tolist(), rows, part))
     serial = (_SERIALS[0] <= low) & (low < high) & (high < _SERIALS[1])
 
     def named(columns: Iterable[int]) -> list[str]:
@@ -44,7 +42,7 @@ def cautions(dataset: Dataset) -> list[Notice]:
 
     found = {
         reading.kept_revealing: named(sorted(revealing)),
-        reading.class_in_one_group: [label for part in parts for label in _in_one_group(part)],
+        reading.class_in_one_group: [label for _, part in parts for label in _in_one_group(part)],
         reading.kept_constant: named(np.flatnonzero(constant)),
         reading.kept_identifiers: named(c for c in range(len(names)) if _names_rows(c, dataset)),
         reading.kept_serial_dates: named(
@@ -60,12 +58,17 @@ def cautions(dataset: Dataset) -> list[Notice]:
 def _copies(dataset: Dataset) -> list[str]:
     originals: dict[bytes, str] = {}
     copies = []
-    for position, (rows, cells) in enumerate(matrices.filled(dataset.cells)):
-        if dataset.categorical[position]:
-            # Categories are copies when they split the rows alike, whatever their labels.
-            cells = pd.factorize(matrices.column(dataset.cells, position))[0]
-        name = dataset.features[position]
-        key = matrices.digest(rows[:0] if dataset.categorical[position] else rows, cells)
+    cells, digests = dataset.cells, dataset.storage.digests
+
+    def key_of(position: int) -> bytes:
+        if not dataset.categorical[position]:
+            return digests[position]
+        # Categories are copies when they split the rows alike, whatever their labels.
+        codes = pd.factorize(matrices.column(cells, position))[0]
+        return matrices.digest(codes[:0], codes)
+
+    keys = matrices.by_column("Comparing categories", key_of, cells)
+    for name, key in zip(dataset.features, keys, strict=True):
         original = originals.setdefault(key, name)
         if original != name:
             copies.append(f"{name!r} equals {original!r}")
@@ -87,11 +90,14 @@ def _names_rows(column: int, dataset: Dataset) -> bool:
     return len(pd.unique(matrices.column(dataset.cells, column))) > _MANY_CATEGORIES
 
 
-def _may_reveal(dataset: Dataset) -> np.ndarray:
-    """Which columns of numbers without gaps a sample of the rows cannot clear, all at once."""
-    step = len(dataset.y) // _SAMPLE + 1
-    samples, y = matrices.blocks(dataset.cells[::step]), dataset.y[::step]
-    return np.concatenate([_are_suspect(each, y, bool(dataset.classes)) for each in samples])
+def _may_reveal(matrix: matrices.Matrix, rows: np.ndarray, part: Dataset) -> np.ndarray:
+    """Which columns of numbers without gaps a sample of the rows cannot clear, all at once.
+
+    ``part`` has one target, in these ``rows`` of the matrix.
+    """
+    step = len(rows) // _SAMPLE + 1
+    are_suspect = partial(_are_suspect, y=part.y[::step], has_classes=bool(part.classes))
+    return matrices.by_block("Looking for leaks", are_suspect, matrix, rows[::step])
 
 
 def _are_suspect(sample: np.ndarray, y: np.ndarray, has_classes: bool) -> np.ndarray:
@@ -106,13 +112,23 @@ def _are_suspect(sample: np.ndarray, y: np.ndarray, has_classes: bool) -> np.nda
     return abs(of_target[:, 0] @ ranks) > 0.98 * np.sqrt(squares)
 
 
-def _reveals(column: int, dataset: Dataset) -> bool:
-    """Whether the target can be read off the column. A sample spares most columns the full test."""
-    values, categorical = matrices.column(dataset.cells, column), dataset.categorical[column]
+def _revealing(dataset: Dataset, columns: list[int], rows: np.ndarray, part: Dataset) -> list[int]:
+    """Those of the columns from which the target of ``part`` can be read off."""
+
+    def reveals(column: int) -> bool:
+        values = matrices.column(dataset.cells, column)
+        values = values if len(rows) == len(values) else values[rows]
+        return _reveals(values, dataset.categorical[column], part)
+
+    found = list(passes.over("Checking for leaks", reveals, columns, len(rows)))
+    return list(compress(columns, found))
+
+
+def _reveals(values: np.ndarray, categorical: bool, dataset: Dataset) -> bool:
     y, known = dataset.y, ~np.isnan(values)
     if len(y) < _ENOUGH_ROWS:
         return False
-    if not known.all() and _determines(known.astype(float), y):
+    if not known.all() and _holds(_determines, known.astype(float), y):
         return True
     if categorical:
         test, values = _determines, np.nan_to_num(values, nan=-1)
@@ -120,6 +136,11 @@ def _reveals(column: int, dataset: Dataset) -> bool:
         return False
     else:
         test, values, y = _separates if dataset.classes else _tracks, values[known], y[known]
+    return _holds(test, values, y)
+
+
+def _holds(test: Callable[..., bool], values: np.ndarray, y: np.ndarray) -> bool:
+    """A sample spares most columns the full test."""
     step = len(y) // _SAMPLE + 1
     return test(values[::step], y[::step], True) and test(values, y)
 

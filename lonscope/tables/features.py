@@ -46,8 +46,8 @@ class Feature:
         """The values as the model is to see them."""
         return values
 
-    def typed(self, values: np.ndarray, written: pd.Series) -> pd.Series:
-        """Values of ``Dataset.matrix`` as a column of ``Dataset.frame``."""
+    def typed(self, values: np.ndarray, written: pd.DataFrame) -> pd.Series:
+        """Values of ``Dataset.matrix`` as a column of ``Dataset.frame``. See ``NewRows``."""
         cells = pd.Series(values, written.index)
         is_whole = numbers.is_whole(values) and not cells.hasnans
         if types.is_float_dtype(self.dtype) or is_whole:
@@ -77,7 +77,7 @@ class Number(Feature):
         return (values < low) | (values > high)
 
     def read(self, cells: pd.Series, found: dict[str, pd.Series], mark: str | None) -> np.ndarray:
-        """``found`` are the readings of cells of text, and ``mark`` is ``table_mark``'s."""
+        """``found`` are the readings of cells of text, and ``mark`` is the table's."""
         if found:
             mark = mark or self._former_mark(cells, mark)
             values = found.get(mark or ".", next(iter(found.values()))).rename(cells.name)
@@ -149,14 +149,15 @@ class Category(Feature):
         ]
         return np.array([*codes, np.nan])[positions]
 
-    def typed(self, values: np.ndarray, written: pd.Series) -> pd.Series:
+    def typed(self, values: np.ndarray, written: pd.DataFrame) -> pd.Series:
         is_unseen = self.are_unseen(values)
         codes = np.where(np.isnan(values) | is_unseen, -1, values).astype(int)
         cells = pd.Series(pd.Categorical.from_codes(codes, self.labels), written.index)
         if isinstance(self.dtype, pd.CategoricalDtype):
             return cells.astype(self.dtype)
         if types.is_string_dtype(self.dtype):
-            return cells.astype(object).mask(is_unseen, written.astype("str")).astype(self.dtype)
+            own = written[self.name].astype("str")
+            return cells.astype(object).mask(is_unseen, own).astype(self.dtype)
         return cells.astype(float if cells.hasnans else self.dtype)
 
     def _alike(self, cell: Any, alike: dict[str, int]) -> int:
@@ -184,7 +185,8 @@ def features_of(dataset: Dataset, columns: Sequence[int], pooled: bool = False) 
     part = dataset.select(columns)
     typical = part.typical_row()
     features: list[Feature] = []
-    for column, (name, cells) in enumerate(part.frame.items()):
+    for column, name in enumerate(part.features):
+        cells = part.storage.series(column)
         has_namesake = folded[fold(name)] > 1
         about = name, has_namesake, typical[name].dtype, cells.hasnans, typical[name][0]
         if part.categorical[column]:

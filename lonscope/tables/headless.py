@@ -12,7 +12,7 @@ from lonscope.runtime.counting import counted
 from lonscope.spelling import option
 from lonscope.tables.cells.missing import mask_missing
 from lonscope.tables.names import fold, spell
-from lonscope.tables.table import Table, with_names
+from lonscope.tables.table import Table
 
 #: A table's columns in their order, and the name of its target, or those of several.
 Layout = tuple[tuple[str, ...], str | Sequence[str]]
@@ -24,21 +24,20 @@ _SAMPLE = 100
 
 def numbered(table: Table) -> Table:
     """With the names that an array's columns get, except for empty columns at the end."""
-    width = filled = table.frame.shape[1]
-    while filled and not mask_missing(table.frame.iloc[:, filled - 1], (), verbatim=True).count():
+    width = filled = len(table.names)
+    while filled and not mask_missing(table.column(filled - 1), (), verbatim=True).count():
         filled -= 1
     names = [f"x{position}" * (position < filled) for position in range(width)]
-    frame = with_names(table.frame, names)
-    return replace(table, frame=frame, target=names[filled - 1] or None, header_row=None)
+    return replace(table, names=names, target=names[filled - 1] or None, header_row=None)
 
 
 def check_header(table: Table, target: str | None) -> None:
     """Refuse a row of data that was taken for the header because a cell of it is the target."""
-    names = table.frame.columns.tolist()
+    names = table.names
     if target is None or not _looks_like_data(table):
         return
     places = [place for place, name in enumerate(names) if fold(name) == fold(target)]
-    values = [p for p in places if _is_value(names[p], table.frame.iloc[:, p].drop_duplicates())]
+    values = [p for p in places if _is_value(names[p], table.column(p).drop_duplicates())]
     if values:
         raise InputError(
             f"The file seems to have no header row: {target!r} is a value in row "
@@ -54,7 +53,7 @@ def hint(table: Table) -> str:
     if not _looks_like_data(table):
         return ""
     return (
-        f" Row {table.header_row} looks like data ({_shown(table.frame.columns.tolist())}). If "
+        f" Row {table.header_row} looks like data ({_shown(table.names)}). If "
         f"the file has no header row, pass {option('no_header', True)}: its columns are then x0, "
         "x1 and so on."
     )
@@ -62,7 +61,7 @@ def hint(table: Table) -> str:
 
 def named_as(table: Table, layout: Layout, features: Sequence[str]) -> Table:
     """New rows, with the names of the study's columns: all, all but the target, or the model's."""
-    width, filled = table.frame.shape[1], sum(map(bool, table.frame.columns))
+    width, filled = len(table.names), sum(map(bool, table.names))
     whole, targets = list(layout[0]), [layout[1]] if isinstance(layout[1], str) else layout[1]
     layouts = [whole, [name for name in whole if name not in targets]]
     fits = [names for names in layouts if filled <= len(names) <= width]
@@ -74,20 +73,19 @@ def named_as(table: Table, layout: Layout, features: Sequence[str]) -> Table:
             f"it is not clear which is which. Give them the study's {len(whole)}, with or without "
             f"the target, or a header row that names {', '.join(map(repr, features))}."
         )
-    return replace(table, frame=with_names(table.frame.iloc[:, : len(fits[0])], fits[0]))
+    return replace(table, names=fits[0])
 
 
 def _looks_like_data(table: Table) -> bool:
     """Whether half of the header is like the cells below it, and no word of it heads numbers."""
     if table.header_row is None:
         return False
-    sample = table.frame.iloc[:_SAMPLE, :_SAMPLE]
-    names = sample.columns.tolist()
-    if any(
-        name and not _NUMBER.fullmatch(name) and _is_word_above_numbers(name, cells)
-        for name, cells in sample.items()
-    ):
-        return False
+    names, heads = table.names[:_SAMPLE], []
+    for position, name in enumerate(names):
+        heads.append(cells := table.column(position).iloc[:_SAMPLE].astype(object))
+        if name and not _NUMBER.fullmatch(name) and _is_word_above_numbers(name, cells):
+            return False
+    sample = pd.concat(heads, axis=1)
     # A repeated header would show every name to be a value.
     sample = sample[~sample.map(spell).eq(names).all(axis=1)] if len(sample) else sample
     values = [str(name) for name, cells in sample.items() if _is_value(str(name), cells)]

@@ -13,6 +13,7 @@ from lonscope.errors import InputError
 from lonscope.model import to_subset
 from lonscope.runtime import files
 from lonscope.runtime.counting import counted
+from lonscope.runtime.text import decode
 from lonscope.spelling import option
 from lonscope.tables.names import find, fold, tidy
 from lonscope.tables.sources.delimited import find_separator
@@ -93,7 +94,7 @@ def read_rows(path: str | os.PathLike[str], heading: str) -> tuple[Rows, str]:
     raw = files.read_bytes(path)
     if raw.startswith(files.ZIP_SIGNATURE):
         raise InputError(f"{name} is a workbook or a zip file. Save it as CSV.")
-    text = files.decode(raw, name)
+    text = decode(raw, name)
     separator = find_separator(text, heading)
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
     rows = {}

@@ -1,7 +1,8 @@
 """More rows of a table, read as the first ones were."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, cast
 
 import numpy as np
@@ -11,12 +12,13 @@ from pandas.api import types
 from lonscope import matrices
 from lonscope.errors import InputError, suggest
 from lonscope.notices import Notice
+from lonscope.runtime import passes
 from lonscope.runtime.counting import counted
 from lonscope.settings import Reading
 from lonscope.tables import headless, rows, sources
-from lonscope.tables.cells import numbers
-from lonscope.tables.cells.columns import table_mark
+from lonscope.tables.cells.marks import Marks
 from lonscope.tables.cells.missing import mask_missing
+from lonscope.tables.cells.text import is_text
 from lonscope.tables.features import Category, Date, Feature, Number
 from lonscope.tables.headless import Layout
 from lonscope.tables.messages import few, first_cell
@@ -24,18 +26,29 @@ from lonscope.tables.names import fold
 from lonscope.tables.reader import row_numbers
 from lonscope.tables.roles import named_columns
 from lonscope.tables.table import Table
+from lonscope.tables.written import Masked, Places, cells_at
 from lonscope.wording import reading
 
 
 @dataclass(frozen=True, eq=False)
 class NewRows:
-    #: The features' cells, with NaN in those that are missing.
+    #: By row number: the cells of the categorical features, with NaN in those that are missing.
     written: pd.DataFrame
     #: As ``Dataset.cells``.
     matrix: matrices.Matrix
     warnings: list[Notice]
     #: The numbers of all the rows, also of those that hold nothing to predict from.
     rows: Sequence[int] = ()
+
+    def blocks(self, size: int) -> Iterator["NewRows"]:
+        """In memory, each with so many rows to predict from, and the others among them."""
+        numbers, columns = self.written.index, np.arange(self.matrix.shape[1])
+        starts = range(0, max(len(numbers), 1), size)
+        cuts = [0, *(numbers[start] - self.rows[0] for start in starts[1:]), None]
+        for start, (first, last) in zip(starts, pairwise(cuts), strict=True):
+            written = self.written.iloc[start : start + size]
+            matrix = matrices.block(self.matrix, start + np.arange(len(written)), columns).T
+            yield NewRows(written, matrix, [], self.rows[first:last])
 
 
 def read_new_rows(
@@ -53,47 +66,99 @@ def read_new_rows(
     if how.no_header:
         table = headless.named_as(table, layout, names)
     warnings = list(table.warnings)
-    written = _columns(table, features, how.missing_values or (), warnings)
-    texts = {
-        feature.name: numbers.readings(written[feature.name], how.decimal or numbers.MARKS)
-        for feature in features
-        if isinstance(feature, Number) and _is_text(written[feature.name])
-    }
-    mark = table_mark(dict(written.items()), texts, table, warnings)
-    if not mark and any(len(found) == 2 for found in texts.values()):
-        mark = _mark_of_all(table, warnings)
-    empty: list[str] = []
+    places = named_columns(table, warnings)
+    needed = dict(zip(_names_in(list(places), features, table), features, strict=True))
+    used = None if table.own_types else _samples(table, places, needed, warnings)
+    reader = _Reader(table, places, needed, used, how)
+    numbers = table.rows if used is None else table.rows[used]
+    labels, said, empty = {}, list[Notice](), list[str]()
 
-    def read(feature: Feature) -> np.ndarray:
-        cells = written[feature.name]
-        cells = cells.sparse.to_dense() if matrices.is_sparse_type(cells.dtype) else cells
+    def columns() -> Iterator[np.ndarray]:
+        found = passes.over("Reading", reader.read, features, len(numbers))
+        for feature, (cells, values) in zip(features, found, strict=True):
+            if (is_unseen := feature.are_unseen(values)).any():
+                is_number = isinstance(feature, Number)
+                kind = reading.far_values if is_number else reading.unseen_categories
+                said.append(kind(feature.name, int(is_unseen.sum()), first_cell(cells[is_unseen])))
+            if len(values) > 1 and np.isnan(values).all():
+                empty.append(repr(feature.name))
+            if isinstance(feature, Category):
+                labels[feature.name] = cells.astype("category") if is_text(cells) else cells
+            yield values
+
+    shape, may_map = (len(numbers), len(features)), not table.own_types
+    matrix = matrices.joined(columns(), shape, reader.is_sparse, may_map)
+    warnings += reader.warnings + said + ([reading.no_values(few(empty))] if empty else [])
+    every = range(table.first_row, _last_row(table, numbers) + 1)
+    return NewRows(pd.DataFrame(labels, numbers), matrix, warnings, every)
+
+
+class _Reader:
+    """Reads each of the ``needed`` features, which are given by their names in the table."""
+
+    def __init__(
+        self,
+        table: Table,
+        places: Places,
+        needed: dict[str, Feature],
+        used: np.ndarray | None,
+        how: Reading,
+    ) -> None:
+        self._table, self._how = table, how
+        self._used = None if used is None or used.all() else used
+        self._places = {feature.name: places[name] for name, feature in needed.items()}
+        numbers = {each.name: each for each in needed.values() if isinstance(each, Number)}
+        self._marks = Marks(
+            table, list(numbers), lambda name: _if_text(self._cells(numbers[name])), how.decimal
+        )
+        # Columns that the model does not use may show the decimal mark.
+        every = Masked(table, places, (), verbatim=())
+        self._others = Marks(table, every.may_be_text, lambda name: _if_text(every[name]), None)
+        self._has_asked_others = False
+
+    @property
+    def is_sparse(self) -> bool:
+        table, places = self._table, self._places.values()
+        return table.is_sparse and any(matrices.is_sparse_type(table.read(p).dtype) for p in places)
+
+    @property
+    def warnings(self) -> list[Notice]:
+        return self._marks.warnings + (self._others.warnings if self._has_asked_others else [])
+
+    def read(self, feature: Feature) -> tuple[pd.Series, np.ndarray]:
+        """Its cells, and its values."""
+        cells = self._cells(feature)
         if isinstance(feature, Number):
-            values = feature.read(cells, texts.get(feature.name, {}), mark)
-        elif isinstance(feature, Date):
-            values = feature.read(cells, how.date_order)
-        else:
-            values = cast(Category, feature).read(cells)
-        if (is_unseen := feature.are_unseen(values)).any():
-            kind = reading.far_values if isinstance(feature, Number) else reading.unseen_categories
-            warnings.append(kind(feature.name, int(is_unseen.sum()), first_cell(cells[is_unseen])))
-        if len(values) > 1 and np.isnan(values).all():
-            empty.append(feature.name)
-        return values
+            found = self._marks.readings(feature.name, _if_text(cells))
+            return cells, feature.read(cells, found, self._mark() if len(found) == 2 else None)
+        if isinstance(feature, Date):
+            return cells, feature.read(cells, self._how.date_order)
+        return cells, cast(Category, feature).read(cells)
 
-    matrix = matrices.joined(map(read, features), written.shape, matrices.has_sparse(written))
-    if empty:
-        warnings.append(reading.no_values(few(list(map(repr, empty)))))
-    return NewRows(written, matrix, warnings, range(table.first_row, _last_row(table, written) + 1))
+    def _mark(self) -> str | None:
+        if mark := self._marks.agreed:
+            return mark
+        self._has_asked_others = True
+        return self._others.agreed
+
+    def _cells(self, feature: Feature) -> pd.Series:
+        cells = cells_at(self._table, self._places, feature.name)
+        if isinstance(cells.dtype, pd.CategoricalDtype):
+            cells = cells.astype(object)
+        cells = mask_missing(cells, self._how.missing_values or (), isinstance(feature, Category))
+        cells = cells.sparse.to_dense() if matrices.is_sparse_type(cells.dtype) else cells
+        return cells if self._used is None else cells[self._used]
 
 
-def _last_row(table: Table, written: pd.DataFrame) -> int:
+def _last_row(table: Table, predicted: pd.Index) -> int:
     """Empty rows at the end of a file are none of its rows, but a total is."""
-    last = written.index.max() if len(written) else table.first_row - 1
-    if not (is_below := table.frame.index > last).any():
-        return last
-    below = table.frame[is_below]
-    filled = [any(pd.notna(c) and str(c).strip() for c in row) for row in below.to_numpy(object)]
-    return max(below.index[filled], default=last)
+    last = predicted.max() if len(predicted) else table.first_row - 1
+    for position in range(len(table.names)):
+        if not (is_below := table.rows > last).any():
+            break
+        below = table.column(position)[is_below].dropna()
+        last = max((row for row, cell in below.items() if str(cell).strip()), default=last)
+    return last
 
 
 def doubts(new: NewRows, features: Sequence[Feature]) -> pd.Series:
@@ -108,32 +173,8 @@ def doubts(new: NewRows, features: Sequence[Feature]) -> pd.Series:
     return found.str.rstrip().reindex(new.rows, fill_value=reading.NO_SAMPLE)
 
 
-def _mark_of_all(table: Table, warnings: list[Notice]) -> str | None:
-    """Columns that the model does not use may show the decimal mark."""
-    columns = {
-        name: mask_missing(table.frame.iloc[:, place], (), verbatim=False)
-        for name, place in named_columns(table, []).items()
-    }
-    found = {n: numbers.readings(c, numbers.MARKS) for n, c in columns.items() if _is_text(c)}
-    return table_mark(columns, found, table, warnings)
-
-
-def _is_text(cells: pd.Series) -> bool:
-    return types.is_string_dtype(cells.dtype) and bool(cells.count())
-
-
-def _columns(
-    table: Table, features: Sequence[Feature], missing_values: Sequence[str], warnings: list[Notice]
-) -> pd.DataFrame:
-    places = named_columns(table, warnings)
-    columns, names = {}, dict(zip(_names_in(list(places), features, table), features, strict=True))
-    for name, feature in names.items():
-        cells, is_category = table.frame.iloc[:, places[name]], isinstance(feature, Category)
-        if isinstance(cells.dtype, pd.CategoricalDtype):
-            cells = cells.astype(object)
-        columns[feature.name] = mask_missing(cells, missing_values, verbatim=is_category)
-    frame = pd.DataFrame(columns, table.frame.index)
-    return frame if table.own_types else frame[_samples(table, places, names, warnings)]
+def _if_text(cells: pd.Series) -> pd.Series | None:
+    return cells if types.is_string_dtype(cells.dtype) and cells.count() else None
 
 
 def _names_in(columns: list[str], features: Sequence[Feature], table: Table) -> list[str]:
@@ -159,16 +200,12 @@ def _names_in(columns: list[str], features: Sequence[Feature], table: Table) -> 
 
 
 def _samples(
-    table: Table, places: dict[str, Any], needed: dict[str, Feature], warnings: list[Notice]
+    table: Table, places: Places, needed: dict[str, Feature], warnings: list[Notice]
 ) -> np.ndarray:
     """Which of a file's rows are to be predicted."""
-    columns = {
-        name: mask_missing(table.frame.iloc[:, place], (), verbatim=True).rename(name)
-        for name, place in places.items()
-    }
-    used = np.any([cells.notna() for cells in columns.values()], axis=0)
-    if len(columns) == len(needed):
-        # With no other column to show it, a row may be real though all its cells are missing.
-        used[:] = True
+    columns, used = Masked(table, places, (), verbatim=places), np.ones(len(table.rows), bool)
+    # With no other column to show it, a row may be real though all its cells are missing.
+    if len(columns) > len(needed):
+        used = rows.are_filled(columns, used)
     labelled = {name for name in columns if not isinstance(needed.get(name), Number | Date)}
     return rows.without_notes(columns, next(iter(columns)), used, warnings, labelled=labelled)

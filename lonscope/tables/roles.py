@@ -11,9 +11,7 @@ from lonscope.spelling import option
 from lonscope.tables import headless, names
 from lonscope.tables.cells.missing import mask_missing
 from lonscope.tables.table import MAX_TARGETS, Table
-
-#: By distinct name: a column's position in the table, or the cells that were passed beside it.
-Places = dict[str, int | pd.Series]
+from lonscope.tables.written import Places, cells_at
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,8 +42,7 @@ class Roles:
 
     def cells(self, name: str) -> pd.Series:
         """A column as it is written."""
-        place = self.places[name]
-        return (self.table.frame.iloc[:, place] if isinstance(place, int) else place).rename(name)
+        return cells_at(self.table, self.places, name)
 
 
 def named_targets(y: Any, target: Any) -> tuple[list[str], Any]:
@@ -100,19 +97,19 @@ def named_columns(table: Table, warnings: list[Notice]) -> Places:
     """The columns under distinct names, without those that trailing separators leave."""
     present = {
         position: name
-        for position, name in enumerate(table.frame.columns.tolist())
-        if name or mask_missing(table.frame.iloc[:, position], (), verbatim=True).count()
+        for position, name in enumerate(table.names)
+        if name or mask_missing(table.column(position), (), verbatim=True).count()
     }
     return dict(zip(names.distinct(list(present.values()), warnings), present, strict=True))
 
 
 def _passed(table: Table, places: Places, targets: list[str], y: Any) -> list[str]:
     """The names of the columns that ``y`` becomes, or that it lists."""
-    is_short = isinstance(y, list | tuple) and 0 < len(y) < len(table.frame)
+    is_short = isinstance(y, list | tuple) and 0 < len(y) < len(table.rows)
     if is_short and all(isinstance(name, str) and name in places for name in y):
         return _named(table, places, list(y))
     frame = _as_frame(y)
-    if frame.shape[1] < 2 or len(frame) != len(table.frame):
+    if frame.shape[1] < 2 or len(frame) != len(table.rows):
         name = next(iter(targets), None) or getattr(y, "name", None)
         return [_add_array(places, y, "y" if name in (None, "") else str(name), table)]
     _check_count(frame.shape[1])
@@ -135,7 +132,7 @@ def _named(table: Table, places: Places, targets: list[str]) -> list[str]:
         raise InputError(f"{error}{headless.hint(table)}") from None
     _check_count(len(found))
     for target in found:
-        if table.frame.columns.tolist().count(target) > 1:
+        if table.names.count(target) > 1:
             raise InputError(f"Several columns are named {target!r}. Rename all but the target.")
     return found
 
@@ -158,14 +155,14 @@ def _add(places: Places, given: Any, role: str, table: Table) -> str:
 def _add_array(places: Places, values: Any, name: str, table: Table) -> str:
     """Add values that were passed beside the table, row for row, and return their name."""
     frame = _as_frame(values)
-    if frame.shape != (len(table.frame), 1):
+    if frame.shape != (len(table.rows), 1):
         raise InputError(
-            f"The table has {len(table.frame):,} rows, so {name} must be one column with as many "
+            f"The table has {len(table.rows):,} rows, so {name} must be one column with as many "
             f"values, not {frame.shape[1]} with {len(frame):,}."
         )
     while name in places:
         name += "_"
-    places[name] = frame.iloc[:, 0].set_axis(table.frame.index)
+    places[name] = frame.iloc[:, 0].set_axis(table.rows)
     return name
 
 

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
@@ -28,29 +28,12 @@ IDENTIFIER_NAME = re.compile(
 DATE_NAME = re.compile(r"(?i:(?:^|[\W_])(?:date|datum)(?:$|[\W_]))|[a-z]Date$")
 
 
-def screen(
-    columns: Mapping[str, Column | np.ndarray],
-    kept: Collection[str],
-    identifiers: Collection[str],
-    date_order: str | None,
-    warnings: list[Notice],
-) -> dict[str, Column | np.ndarray]:
-    """The features: the ``kept`` columns, with dates as numbers, and those that can be of use.
-
-    A column of plain numbers comes as an array, which may be sparse.
-    The ``identifiers`` are known to be such.
-    """
-    features: dict[str, Column | np.ndarray] = {}
+def left_out(reasons: Mapping[str, str | None]) -> list[Notice]:
+    """The warnings, given each column's reason to be left out. One at least must have none."""
     dropped = defaultdict(list)
-    for name, column in columns.items():
-        if name in kept:
-            features[name] = _usable(column, date_order, warnings)
-        elif (reason := reason_to_drop(name, column)) in (None, "crowded") and name in identifiers:
-            dropped["ids"].append(repr(name))
-        elif reason:
+    for name, reason in reasons.items():
+        if reason:
             dropped[reason].append(repr(name))
-        else:
-            features[name] = column
     notes = [
         reading.too_many_categories(few(names), MAX_CATEGORIES)
         if why == "crowded"
@@ -59,16 +42,16 @@ def screen(
         else reading.left_out(few(names), why)
         for why, names in dropped.items()
     ]
-    if not features:
+    if all(reasons.values()):
         fix = " ".join(map(str, notes)) or f"Check {option('drop')}, and the file's separator."
         raise InputError(f"The table has no feature column left. {fix}")
-    warnings += notes
-    return features
+    return notes
 
 
-def _usable(
+def usable(
     column: Column | np.ndarray, date_order: str | None, warnings: list[Notice]
 ) -> Column | np.ndarray:
+    """A column that is kept whatever it holds, with dates as numbers."""
     if not isinstance(column, Column):
         return column
     cells = column.values
@@ -84,6 +67,7 @@ def _usable(
 
 
 def reason_to_drop(name: str, column: Column | np.ndarray) -> str | None:
+    """A frame's column of plain numbers comes as an array, which may be sparse."""
     if isinstance(column, pd.arrays.SparseArray):
         # Once zeros are most of a column, more of them change no reason.
         zeros = np.zeros(min(len(column) - column.npoints, column.npoints + 2))

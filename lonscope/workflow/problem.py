@@ -16,6 +16,7 @@ from lonscope.contents import Fold, packed
 from lonscope.dataset import Dataset
 from lonscope.errors import InputError
 from lonscope.findings import PRICED, RAW, Findings
+from lonscope.fitness.names import STREAMING_MODELS
 from lonscope.fitness.objective import Objective, TableObjective
 from lonscope.runtime import progress
 from lonscope.runtime.budget import Budget
@@ -57,7 +58,9 @@ class Problem:
     ) -> "Problem":
         started = time.time()
         given = {name: value for name, value in keywords.items() if value is not None}
-        dataset, settings = read_table(data, y, **given)
+        model = given.get("model", "auto")
+        on_disk = landscape == PRICED if model == "auto" else model in STREAMING_MODELS
+        dataset, settings = read_table(data, y, on_disk, **given)
         if landscape == PRICED and "cv" not in given and settings.protocol == "default":
             from lonscope.fitness.folds import count_to_select
 
@@ -71,7 +74,7 @@ class Problem:
             lasting = {name: value for name, value in given.items() if name not in _OF_ONE_COMMAND}
             lasting |= {"panels": settings.panels} if settings.panels else {}
             source = {
-                "data": str(file.resolve() if file.is_file() else data),
+                "data": str(file.resolve() if is_lasting(data) else data),
                 "keywords": lasting | {"costs": settings.costs},
             }
         problem = replace(cls.of_dataset(title, dataset, settings, landscape), started=started)
@@ -183,9 +186,17 @@ class Problem:
         return Problem(self.title, objective, settings, holdout, self.source, reading=self.reading)
 
 
+def is_lasting(path: str | os.PathLike[str]) -> bool:
+    """Whether it is a file or a folder, and neither a pipe nor the built-in table."""
+    file = Path(path).expanduser()
+    return path != "wdbc" and (file.is_file() or file.is_dir())
+
+
 def _title_of(data: Any, landscape: str) -> str:
-    is_file = isinstance(data, str | os.PathLike)
-    title = Path(Path(data).name.removesuffix(".gz")).stem if is_file else "table"
+    title = "table"
+    if isinstance(data, str | os.PathLike):
+        name = Path(os.path.abspath(data)).name  # noqa: PTH100, as a link keeps its own name
+        title = Path(name.removesuffix(".gz")).stem
     return title + "-select" * (landscape == PRICED)
 
 

@@ -11,11 +11,16 @@ from lonscope import fitness, tables
 from lonscope.dataset import Dataset
 from lonscope.errors import InputError
 from lonscope.options import options_of
+from lonscope.runtime import threads
+from lonscope.runtime.parallel import Workers
 from lonscope.settings import GUARDS, Reading, Settings
 from lonscope.workflow.costs import with_costs
 
 
-def read_table(data: Any, y: Any = None, **keywords: Any) -> tuple[Dataset, Settings]:
+def read_table(
+    data: Any, y: Any = None, on_disk: bool = True, **keywords: Any
+) -> tuple[Dataset, Settings]:
+    """``on_disk`` says that the table need not fit in memory."""
     if "sample_weight" in keywords:
         if "weight" in keywords:
             raise InputError("sample_weight= is another name for weight=. Pass only one.")
@@ -33,7 +38,8 @@ def read_table(data: Any, y: Any = None, **keywords: Any) -> tuple[Dataset, Sett
     if keywords.get("metric") is not None:
         is_counts = fitness.is_for_counts(settings.metric)
         reading["measured"] = "counts" if is_counts else fitness.task_of_metric(settings.metric)
-    dataset = tables.read(data, y, keep=settings.keep, **reading)
+    with threads.using(Workers(settings.jobs).cores()):
+        dataset = tables.read(data, y, keep=settings.keep, on_disk=on_disk, **reading)
     if dataset.weightless is not None:
         settings = replace(settings, cv=without_rows(settings.cv, dataset.weightless))
     if dataset.places is not None:

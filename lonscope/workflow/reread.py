@@ -71,7 +71,7 @@ def _own_file(record: Record) -> str:
             f"This needs the table of {record.name!r}, which was made in Python and does not know "
             f"its file. Pass the table or its file as {option('data')}."
         )
-    if file != "wdbc" and not Path(file).is_file():
+    if file != "wdbc" and not Path(file).exists():
         raise InputError(f"{file} is gone. Pass {option('data')} with the file of {record.name!r}.")
     return file
 

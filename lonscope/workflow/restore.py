@@ -19,7 +19,7 @@ from lonscope.record import Record
 from lonscope.runtime import progress
 from lonscope.settings import Settings
 from lonscope.spelling import command, option
-from lonscope.workflow.problem import Problem
+from lonscope.workflow.problem import Problem, is_lasting
 from lonscope.workflow.read import without_rows
 from lonscope.workflow.reread import reread
 
@@ -67,7 +67,7 @@ def _rebuilt(contents: Contents, data: Any, own: Mapping[str, Any]) -> Problem:
     if scoring and dataset.places is not None and not settings.holdout:
         settings = replace(settings, cv=without_rows(contents.folds(), dataset.are_left_out()))
     problem = Problem.of_dataset(record.name, dataset, settings, record.landscape)
-    if source and isinstance(data, str | os.PathLike) and Path(data).is_file():
+    if source and isinstance(data, str | os.PathLike) and is_lasting(data):
         source["data"] = str(Path(data).resolve())  # for the studies that are made from this one
     reading = record.document("reading") or None
     problem = replace(problem, source=source or None, reading=reading)

@@ -212,6 +212,7 @@ def test_limits_hold_in_every_format(limit, unit, patients, save, monkeypatch):
 
 def test_the_limit_on_size_holds_for_what_is_unpacked(patients, save, monkeypatch):
     monkeypatch.setattr(files, "MAX_BYTES", 10_000)
+    monkeypatch.setattr("lonscope.runtime.text.MAX_LENGTH", 10_000)
     for content in (csv(patients) * 9, gzip.compress(csv(patients).encode() * 9), xlsx(patients)):
         with pytest.raises(InputError, match="the limit for a file"):
             tables.read(save(content), target="outcome")

@@ -1,4 +1,4 @@
-"""Numbers in memory are read in blocks, to the same result as cell by cell."""
+"""Numbers in memory are read as arrays, to the same result as cell by cell."""
 
 import pickle
 import tracemalloc
@@ -7,16 +7,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from lonscope import dataset as datasets
 from lonscope import tables
 from lonscope.errors import InputError
 
 
 @pytest.mark.parametrize("as_is", [False, True])
 @pytest.mark.parametrize("classes", [False, True])
-def test_blocks_equal_single_columns(monkeypatch, as_is, classes):
-    monkeypatch.setattr(datasets, "_CELLS_AT_ONCE", 1)
-    monkeypatch.setattr(datasets, "_LEAST_ROWS", 25)
+def test_arrays_equal_columns_of_cells(as_is, classes):
     rows, (a, b, y) = np.arange(60), np.random.default_rng(0).normal(size=(3, 60))
     columns = {"constant": 2.5, "a": a, "id": rows, "text": np.where(a > b, "u", "v"), "copy": a}
     columns |= {"small": b.astype("float32"), "gaps": np.where(a > 1, np.nan, b), "empty": np.nan}

@@ -1,6 +1,6 @@
 """Telling whether each column holds numbers, labels or dates, and reading it as such."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -14,6 +14,7 @@ from lonscope.runtime.counting import counted
 from lonscope.spelling import option
 from lonscope.tables.cells import dates, numbers
 from lonscope.tables.cells.labels import to_labels, with_booleans
+from lonscope.tables.cells.marks import Marks
 from lonscope.tables.cells.text import as_text, contains, is_text, matches
 from lonscope.tables.messages import first_cell
 from lonscope.tables.table import Table
@@ -28,68 +29,33 @@ class Column:
     #: Dates stay as they were written, because most are dropped unread.
     values: pd.Series
     kind: Literal["numeric", "categorical", "date"]
-    #: Of numbers that came as text: the decimal mark, if anything shows it.
+    #: Of numbers that came as text: the decimal mark, or "" if they do not show it.
     mark: str | None = None
 
 
 def interpret(
-    columns: Mapping[str, pd.Series],
-    table: Table,
-    categorical: Collection[str],
-    decimal: str | None,
-    warnings: list[Notice],
-) -> dict[str, Column]:
-    """Read every column. They go together, as one may show the decimal mark of another."""
-    dated = {n for n, cells in columns.items() if n not in categorical and dates.holds_dates(cells)}
-    found = {
-        name: numbers.readings(cells, decimal or numbers.MARKS)
-        for name, cells in columns.items()
-        if types.is_string_dtype(cells.dtype)
-        and name not in dated
-        and not (table.own_types and name in categorical)
-    }
-    mark = table_mark(columns, found, table, warnings)
-    marks = {name: _own_mark(read, decimal or mark) for name, read in found.items()}
-    result = {}
-    for name, cells in columns.items():
-        verbatim = name in categorical
-        if name in dated:
-            result[name] = Column(cells, "date")
-            continue
-        if name in found:
-            cells = _numbers_if_any(cells, found.pop(name), mark, verbatim, table, warnings)
-        if types.is_string_dtype(cells.dtype):
-            labels = to_labels(cells, verbatim, warnings)
-            usual = labels.cat.categories.dtype if is_text(cells) else object
-            own = labels.astype(usual) if table.own_types else with_booleans(labels)
-            result[name] = Column(own, "categorical")
-        else:
-            result[name] = replace(_typed(cells, verbatim, table), mark=marks.get(name))
-    return result
+    cells: pd.Series, table: Table, verbatim: bool, marks: Marks, warnings: list[Notice]
+) -> Column:
+    """Read a column, which is categorical if it is ``verbatim``."""
+    read, own_mark = marks.readings(str(cells.name), number_text(cells, table, verbatim)), None
+    if read:
+        own_mark = next(iter(read)) if len(read) == 1 else ""
+        mark = marks.agreed if len(read) == 2 else None
+        cells = _numbers_if_any(cells, read, mark, verbatim, table, warnings)
+    elif not verbatim and dates.holds_dates(cells):
+        return Column(cells, "date")
+    if not types.is_string_dtype(cells.dtype):
+        return replace(_typed(cells, verbatim, table), mark=own_mark)
+    labels = to_labels(cells, verbatim, warnings)
+    usual = labels.cat.categories.dtype if is_text(cells) else object
+    return Column(labels.astype(usual) if table.own_types else with_booleans(labels), "categorical")
 
 
-def _own_mark(read: Mapping[str, pd.Series], mark: str | None) -> str:
-    """The decimal mark that a column's readings show, or else the table's, or else ""."""
-    return next(iter(read)) if len(read) == 1 and "" not in read else mark or ""
-
-
-def table_mark(
-    columns: Mapping[str, pd.Series],
-    found: Mapping[str, dict[str, pd.Series]],
-    table: Table,
-    warnings: list[Notice],
-) -> str | None:
-    """The decimal mark that the unambiguous columns agree on. Empty if only habit suggests one."""
-    shown = {
-        mark: name
-        for name, read in found.items()
-        for mark, values in read.items()
-        if mark and len(read) == 1 and values.count() == columns[name].count()
-    }
-    if len(shown) == 2:
-        warnings.append(reading.two_decimal_marks(shown[","], shown["."]))
+def number_text(cells: pd.Series, table: Table, verbatim: bool) -> pd.Series | None:
+    """The cells, if they are text that may be numbers."""
+    if not types.is_string_dtype(cells.dtype):
         return None
-    return next(iter(shown), None if table.semicolons else "")
+    return None if (table.own_types if verbatim else dates.holds_dates(cells)) else cells
 
 
 def _numbers_if_any(

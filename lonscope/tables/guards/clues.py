@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from lonscope.runtime import passes
 from lonscope.tables.cells import dates
 from lonscope.tables.cells.columns import Column
 from lonscope.tables.cells.missing import mask_missing
@@ -14,41 +15,58 @@ from lonscope.tables.roles import Roles
 from lonscope.tables.screening import DATE_NAME, reason_to_drop
 
 
+class Clue(NamedTuple):
+    #: The codes of an identifier, or the cells of a column of dates.
+    units: np.ndarray | None = None
+    dated: pd.Series | None = None
+
+
 class Clues(NamedTuple):
     #: The rows' numbers.
     rows: pd.Index
-    #: The codes of each identifier, and the cells of each column of dates.
     units: dict[str, np.ndarray]
     dated: dict[str, pd.Series]
 
 
 def clues_of(
     roles: Roles,
-    columns: Mapping[str, Column],
+    read: Mapping[str, Clue],
     used: np.ndarray,
     missing: list[str],
     named: Collection[str],
+    trust: Collection[str],
 ) -> Clues:
-    """From the ``columns`` that were read, and from those that the user dropped.
+    """From the columns that were ``read``, and from those that the user dropped.
 
     To drop a patient's number does not make the patient's rows independent. But a column that the
     user ``named`` as a feature is nothing else.
     """
-    clues = Clues(roles.table.frame.index[used], {}, {})
-    for name in (name for name in roles.spare if name not in named):
-        is_id, is_date = identifiers.NAME.search(name), DATE_NAME.search(name)
-        if name in columns:
-            cells, has_dates = columns[name].values, columns[name].kind == "date"
-        elif is_id or is_date or name not in roles.features:
-            cells = mask_missing(roles.cells(name), missing, verbatim=False)[used]
-            has_dates = dates.holds_dates(cells)
-        else:
-            continue
-        if is_date and not has_dates:
-            cells = pd.to_numeric(cells, errors="coerce")
-            has_dates = reason_to_drop(name, Column(cells, "numeric")) == "date"
-        if has_dates:
-            clues.dated[name] = cells
-        elif is_id and not is_date and (units := identifiers.units_of(cells)) is not None:
-            clues.units[name] = units
-    return clues
+    rows = roles.table.rows[used]
+
+    def of_dropped(name: str) -> Clue:
+        cells = mask_missing(roles.cells(name), missing, verbatim=False)[used]
+        return clue_of(
+            name, Column(cells, "date" if dates.holds_dates(cells) else "categorical"), rows, trust
+        )
+
+    dropped = [name for name in roles.spare if name not in read and name not in named]
+    found = passes.over("Reading dropped columns", of_dropped, dropped, len(rows))
+    clues = {**read, **dict(zip(dropped, found, strict=True))}
+    return Clues(
+        rows,
+        {name: units for name, (units, _) in clues.items() if units is not None},
+        {name: dated for name, (_, dated) in clues.items() if dated is not None},
+    )
+
+
+def clue_of(name: str, column: Column | np.ndarray, rows: pd.Index, trust: Collection[str]) -> Clue:
+    if isinstance(column, Column) and column.kind == "date":
+        return Clue(dated=column.values)
+    is_date = DATE_NAME.search(name)
+    if not is_date and ("ids" in trust or not identifiers.NAME.search(name)):
+        return Clue()
+    cells = column.values if isinstance(column, Column) else pd.Series(column, rows, name=name)
+    if not is_date:
+        return Clue(units=identifiers.units_of(cells))
+    cells = pd.to_numeric(cells, errors="coerce")
+    return Clue(dated=cells if reason_to_drop(name, Column(cells, "numeric")) == "date" else None)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import chain
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -31,7 +31,7 @@ def without_copies(
     values = (each for target in dataset.targets for each in (target.y, target.events))
     outcome = np.column_stack([each for each in values if each is not None]).astype(float)
     for look in (compared[:_FIRST_LOOK], compared):
-        columns = cells if len(look) == cells.shape[1] else cells[:, look]
+        columns = matrices.part(cells, look)
         if not (look and _matter(pd.Index(_keys(columns, outcome)).duplicated(), dataset)):
             return dataset, own
     firsts = originals(columns, outcome)
@@ -64,9 +64,12 @@ def originals(features: matrices.Matrix, outcome: np.ndarray) -> np.ndarray:
     (1995) would choose discoveries. A row of only zeros and gaps has none.
     """
     _, firsts, kinds, counts = np.unique(_keys(features, outcome), True, True, True)
-    distinct = features[firsts]
-    is_filled = (abs(distinct) > 0).sum(axis=1) > 0
-    independent, near = _by_chance(distinct[:, _unlike(distinct)], _keys(outcome)[firsts], counts)
+    distinct = matrices.part(features, range(features.shape[1]), firsts)
+    is_filled = np.zeros(len(firsts), bool)
+    for rows, cells in matrices.filled(distinct):
+        is_filled[rows] |= ~np.isnan(cells)
+    distinct = matrices.part(distinct, _unlike(distinct))
+    independent, near = _by_chance(distinct, _keys(outcome)[firsts], counts)
     order = np.flatnonzero(is_filled)[np.argsort(independent[is_filled], kind="stable")]
     expected = np.maximum(independent[order].cumsum(), near[order].cumsum())
     is_rare = expected <= _BY_CHANCE * (counts[order] - 1).cumsum()
@@ -78,15 +81,19 @@ def originals(features: matrices.Matrix, outcome: np.ndarray) -> np.ndarray:
 
 def _unlike(features: matrices.Matrix) -> list[int]:
     """The positions, but only one of those that make the same large groups, as x and log x do."""
-    kept: dict[bytes | int, int] = {}
-    for place, (rows, cells) in enumerate(matrices.filled(features)):
+
+    def grouping(place: int) -> bytes | int:
+        rows, cells = matrices.filled_in(features, place)
         # The groups are told by the rows outside the largest, which in a sparse column are few.
         if 2 * len(rows) >= features.shape[0]:
             codes = pd.factorize(matrices.column(features, place), use_na_sentinel=False)[0]
             cells = codes[rows := np.flatnonzero(codes != np.bincount(codes).argmax())]
         codes, groups = pd.factorize(cells, use_na_sentinel=False)
-        are_large = 2 * len(groups) < features.shape[0]
-        kept.setdefault(matrices.digest(rows, codes) if are_large else place, place)
+        return matrices.digest(rows, codes) if 2 * len(groups) < features.shape[0] else place
+
+    kept: dict[bytes | int, int] = {}
+    for place, key in enumerate(matrices.by_column("Grouping rows", grouping, features)):
+        kept.setdefault(key, place)
     return list(kept.values())
 
 
@@ -109,15 +116,22 @@ def _by_chance(
     independent, near = np.full(len(keys), float(rows)), np.zeros(len(keys))
     # How many rows would share a row's features by chance, if its own repeats did not raise p.
     strangers, near_zeros = rows - counts + 0.0, np.zeros(len(sizes))
-    for place, (filled, cells) in enumerate(matrices.filled(features)):
+
+    def agreements(place: int) -> tuple[np.ndarray, ...]:
+        filled, cells = matrices.filled_in(features, place)
         hashes, own = _hashes(cells, place), counts[filled]
-        alike = np.full(len(keys), zeros := rows - own.sum(), float)
-        alike[filled] = same = _shared(hashes, own)
-        independent *= alike / rows
-        strangers *= (alike - counts) / others
         # The kind of row that each would be with a zero here, if there is one.
         with_zero = known.get_indexer(rest := keys[filled] - hashes)
-        elsewhere = _shared(rest, own) + sizes[with_zero] * (exists := with_zero >= 0)
+        return filled, own, _shared(hashes, own), with_zero, _shared(rest, own)
+
+    known.get_indexer(keys[:1] + 1)  # builds its table, before the threads share it
+    found = matrices.by_column("Weighing repeated rows", agreements, features)
+    for filled, own, same, with_zero, others_alike in found:
+        alike = np.full(len(keys), zeros := rows - own.sum(), float)
+        alike[filled] = same
+        independent *= alike / rows
+        strangers *= (alike - counts) / others
+        elsewhere = others_alike + sizes[with_zero] * (exists := with_zero >= 0)
         near[filled] += (elsewhere - twins[filled]) * same / np.maximum(rows - same, 1)
         np.add.at(near_zeros, with_zero[exists], own[exists] * zeros / max(rows - zeros, 1))
     near += near_zeros[kinds]
@@ -136,11 +150,20 @@ def _shared(keys: np.ndarray, counts: np.ndarray) -> np.ndarray:
 def _keys(*parts: matrices.Matrix) -> np.ndarray:
     """A hash of each row: the sum of those of its cells that are not zero."""
     keys = np.zeros(parts[0].shape[0], np.uint64)
-    for place, (rows, cells) in enumerate(chain.from_iterable(map(matrices.filled, parts))):
-        keys[rows] += _hashes(cells, place)
+
+    def hashed(part: matrices.Matrix, first: int, place: int) -> tuple[np.ndarray, np.ndarray]:
+        rows, cells = matrices.filled_in(part, place)
+        return rows, _hashes(cells, first + place)
+
+    first = 0
+    for part in parts:
+        for rows, hashes in matrices.by_column(
+            "Comparing rows", partial(hashed, part, first), part
+        ):
+            keys[rows if len(rows) < len(keys) else slice(None)] += hashes
+        first += part.shape[1]
     return keys
 
 
 def _hashes(cells: np.ndarray, place: int) -> np.ndarray:
-    spelled = np.where(np.isnan(cells), np.inf, cells)
-    return pd.util.hash_array(pd.util.hash_array(spelled) + np.uint64(place))
+    return pd.util.hash_array(pd.util.hash_array(matrices.spelled(cells)) + np.uint64(place))

@@ -5,22 +5,21 @@ import os
 from collections.abc import Collection
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 from scipy import sparse
 
 from lonscope import matrices
 from lonscope.errors import InputError
 from lonscope.runtime import files
+from lonscope.runtime.text import Text
 from lonscope.spelling import option
 from lonscope.tables import headless
-from lonscope.tables.names import tidy
-from lonscope.tables.sources import arff, workbook
-from lonscope.tables.sources.delimited import read_delimited
-from lonscope.tables.table import Table, check_shape, check_size, with_names, without_rows
+from lonscope.tables.sources import arff, parquet, workbook
+from lonscope.tables.sources.delimited import HEAD, MOST_LINES, read_delimited
+from lonscope.tables.table import Table, check_shape, check_size, with_names
 
 _WDBC_MEASURES = (
     "radius",
@@ -37,9 +36,16 @@ _WDBC_MEASURES = (
 
 
 def load(
-    source: Any, target: object, sheet: object, skip_rows: Collection[int], no_header: bool = False
+    source: Any,
+    target: object,
+    sheet: object,
+    skip_rows: Collection[int],
+    no_header: bool = False,
+    on_disk: bool = True,
 ) -> Table:
-    table = _load(source, None if no_header else target, sheet, skip_rows, no_header)
+    """Unless the cells may stay ``on_disk``, a file has no more of them than a frame may."""
+    how = _How(None if no_header else target, sheet, skip_rows, no_header, on_disk)
+    table = _load(source, how)
     if no_header and table.header_row is None:
         raise InputError(
             f"{option('no_header', True)} is for text files and workbooks, and this table's "
@@ -48,34 +54,59 @@ def load(
     return headless.numbered(table) if no_header else table
 
 
-def _load(
-    source: Any, target: object, sheet: object, skip_rows: Collection[int], no_header: bool
-) -> Table:
+class _How(NamedTuple):
+    target: object
+    sheet: object
+    skip_rows: Collection[int]
+    no_header: bool
+    on_disk: bool
+
+
+def _load(source: Any, how: _How) -> Table:
     if isinstance(source, str) and source == "wdbc":
-        return _typed(_wdbc(), skip_rows, first_row=1, target="diagnosis")
+        return _typed(_wdbc(), first_row=1, target="diagnosis").without(how.skip_rows)
     if not isinstance(source, str | os.PathLike):
-        return _typed(_frame_of(source), skip_rows, first_row=0, own_types=True)
-    raw, name = files.read_bytes(source), Path(source).name
-    if raw.startswith(workbook.SIGNATURES):
-        return workbook.read_workbook(raw, name, target, sheet, skip_rows, no_header)
-    if sheet is not None:
+        return _typed(_frame_of(source), first_row=0, own_types=True).without(how.skip_rows)
+    with files.explained(source):
+        if (path := Path(source).expanduser()).is_dir():
+            _refuse_sheet(path.name, how)
+            return _checked(parquet.read_folder(path), how)
+    with files.opened(source) as stream:
+        return _of_file(stream, path, how)
+
+
+def _of_file(stream: IO[bytes], path: Path, how: _How) -> Table:
+    name, first = path.name, stream.read(8)
+    stream.seek(0)
+    if first.startswith(workbook.SIGNATURES):
+        about = how.target, how.sheet, how.skip_rows, how.no_header
+        return workbook.read_workbook(files.whole(stream, name), name, *about)
+    _refuse_sheet(name, how)
+    if parquet.is_parquet(first):
+        source = path if files.size_of(stream) else files.whole(stream, name)
+        return _checked(parquet.read_file(source, name), how)
+    if (text := Text(stream, name, MOST_LINES)).is_blank:
+        raise files.empty(name)
+    if arff.SIGNATURE.match(text.head(HEAD)):
+        return arff.read_arff(text.whole(), how.skip_rows)
+    return read_delimited(text, how.target, how.skip_rows, how.no_header, how.on_disk)
+
+
+def _refuse_sheet(name: str, how: _How) -> None:
+    if how.sheet is not None:
         raise InputError(
             f"{name} is not a workbook, so it has no sheets. Leave out {option('sheet')}."
         )
-    # A CSV file may begin with the gene PAR1.
-    if raw.startswith(b"PAR1") and (raw.endswith(b"PAR1") or raw[4:5] == b"\x15"):
-        return _typed(_parquet(raw, name), skip_rows, first_row=1)
-    text = files.decode(raw, name)
-    del raw
-    if arff.SIGNATURE.match(text):
-        return arff.read_arff(text, skip_rows)
-    return read_delimited(text, target, skip_rows, no_header)
 
 
-def _typed(frame: pd.DataFrame, skip_rows: Collection[int], first_row: int, **about: Any) -> Table:
-    frame = frame.copy(deep=False)
+def _checked(table: Table, how: _How) -> Table:
+    check_shape(len(table.rows), len(table.names), on_disk=how.on_disk)
+    return table.without(how.skip_rows)
+
+
+def _typed(frame: pd.DataFrame, first_row: int, **about: Any) -> Table:
     frame.index = pd.RangeIndex(first_row, first_row + len(frame))
-    return Table(without_rows(frame, skip_rows), first_row=first_row, **about)
+    return Table.of(frame, first_row=first_row, **about)
 
 
 def _wdbc() -> pd.DataFrame:
@@ -87,27 +118,6 @@ def _wdbc() -> pd.DataFrame:
     names = [form.format(m) for form in ("mean {}", "{} error", "worst {}") for m in _WDBC_MEASURES]
     frame = pd.DataFrame(values[:, :-1], columns=names)
     return frame.assign(diagnosis=np.where(values[:, -1] == 0, "malignant", "benign"))
-
-
-def _parquet(raw: bytes, name: str) -> pd.DataFrame:
-    from pyarrow import parquet
-
-    try:
-        file = parquet.ParquetFile(pa.BufferReader(raw))
-        check_shape(file.metadata.num_rows, file.metadata.num_columns)
-        # Without pandas' metadata a stored index is a column, as it would be in a CSV file.
-        frame = file.read().to_pandas(ignore_metadata=True)
-    except InputError:
-        raise
-    except (pa.ArrowException, OSError, ValueError) as error:
-        raise InputError(f"{name} is a damaged Parquet file ({error}). Export it again.") from None
-    names = ["" if name.startswith("__index_level_") else tidy(name) for name in frame.columns]
-    frame.columns = names
-    for position, dtype in enumerate(frame.dtypes):
-        # The order of an unordered dictionary is an accident of the writer.
-        if isinstance(dtype, pd.CategoricalDtype) and not dtype.ordered:
-            frame.isetitem(position, np.asarray(frame.iloc[:, position]))
-    return frame
 
 
 def _frame_of(source: Any) -> pd.DataFrame:

@@ -11,7 +11,7 @@ from lonscope.runtime.counting import counted
 from lonscope.spelling import option
 from lonscope.tables.cells.text import TEXT
 from lonscope.tables.messages import first_cell
-from lonscope.tables.sources.delimited import split_cells
+from lonscope.tables.sources.splitting import split_cells
 from lonscope.tables.table import Table, check_shape
 
 SIGNATURE = re.compile(r"(?:\s*+%[^\n]*+)*+\s*+@(?:relation|attribute)\b", re.IGNORECASE)
@@ -44,8 +44,10 @@ def read_arff(text: str, skip_rows: Collection[int]) -> Table:
         ("" if number in skip_rows else _as_csv(line, number, declared, weights)) + "\n"
         for number, line in lines
     )
-    frame, odd = split_cells(body, ",", len(names), data_line + 1)
-    for number in odd:
+    block = split_cells(body, ",", len(names)).below(data_line + 1)
+    frame = block.cells.to_pandas(types_mapper=lambda _: TEXT, use_threads=False)
+    frame.index, frame.columns = block.numbers, range(len(names))
+    for number in block.odd:
         raise InputError(
             f"Line {number} does not have one value for each of the "
             f"{counted(len(names), 'attribute')}. Mend it, or pass {option('skip_rows', number)}."
@@ -57,7 +59,7 @@ def read_arff(text: str, skip_rows: Collection[int]) -> Table:
     if is_weighted := not set(weights.values()) <= {"1", "1.0"}:
         cells = pd.Series(weights, dtype=TEXT).reindex(frame.index, fill_value="1")
         frame.insert(len(names), _WEIGHTS, cells, allow_duplicates=True)
-    return Table(
+    return Table.of(
         frame,
         target=names[-1],
         weight=_WEIGHTS if is_weighted else None,

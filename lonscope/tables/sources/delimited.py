@@ -4,58 +4,86 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import islice
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-from pyarrow import csv as arrow_csv
 
 from lonscope.errors import InputError
-from lonscope.runtime.counting import counted
-from lonscope.spelling import option
-from lonscope.tables.cells.text import TEXT, contains
-from lonscope.tables.messages import first_cell
+from lonscope.runtime import progress, scratch, threads
+from lonscope.runtime.text import Text
+from lonscope.tables.cells.text import TEXT
 from lonscope.tables.names import tidy
 from lonscope.tables.sources import aligned
+from lonscope.tables.sources.fitting import Header, fit
 from lonscope.tables.sources.header import FIRST_ROWS, find_header, names_target
-from lonscope.tables.table import Table, check_shape, with_names, without_rows
+from lonscope.tables.sources.spill import Spill
+from lonscope.tables.sources.splitting import split_cells, whole_rows
+from lonscope.tables.table import MAX_ROWS, Table, check_shape
 
 #: On a tie the earlier wins, since decimal commas can make any file look comma-separated.
 _SEPARATORS = "\t;|,"
-_NOTES = ("#", "```")
-#: Marks a blank line, which Arrow would take for a row of empty cells. No label keeps it.
-_BLANK = "\u200b"
-#: The first rows are looked for in so many characters.
-_SAMPLE = 2**21
+#: The first rows are looked for in so many characters, once those of the head have been tidied.
+_SAMPLE, HEAD = 2**21, 2**23
+#: A file with more lines is refused without being counted to its end.
+MOST_LINES = MAX_ROWS + FIRST_ROWS
+#: So many pieces of text are split at a time.
+_AT_ONCE = 4
 
 
-def read_delimited(text: str, target: object, skip_rows: Collection[int], no_header: bool) -> Table:
-    if no_header and re.match(r"(?i)sep=.\n", text):  # Excel's hint, which is no row
+def read_delimited(
+    text: Text, target: object, skip_rows: Collection[int], no_header: bool, on_disk: bool
+) -> Table:
+    """The first rows tell how the file is written. Then it is split in blocks."""
+    head = text.head(HEAD)
+    if no_header and re.match(r"(?i)sep=.\n", head):  # Excel's hint, which is no row
         skip_rows = {1, *skip_rows}
-    text, separator = _separated(text, target)
-    rows, ends = _first_rows(text, separator)
+    tidied, separator = _separated(head, target)
+    rows, ends = _first_rows(head := tidied(head), separator)
     rows = [[] if number in skip_rows else row for number, row in enumerate(rows, 1)]
     position = find_header(rows, target)
     if position is None:
         raise InputError(f"There is no header in the first {FIRST_ROWS} rows. Move the table up.")
-    names = [tidy(name) for name in rows[position]]
+    names, start = [tidy(name) for name in rows[position]], ends[position]
     if no_header:
-        position, names = -1, _stand_in_names(rows)
-    body = text if no_header else text[ends[position] :]
-    if not no_header and _has_row_names(names, rows[position + 1 :], body):
+        position, names, start = -1, _stand_in_names(rows), 0
+    elif _has_row_names(names, rows[position + 1 :], head[start:]):
         names = ["", *names]
-    lines = body.count("\n") + (not body.endswith("\n"))
-    check_shape(lines, len(names))
-    width = _usual_width(rows[position + 1 :])[0]
-    frame, odd = split_cells(body, separator, max(width, 1), position + 2)
-    frame = _fit(frame, odd, names, separator, skip_rows, "table" if no_header else "header")
-    if len(frame) < lines and '"' in body:
-        _check_quotes(frame, separator)
+    lines = text.lines - head.count("\n", 0, start)
+    check_shape(lines, len(names), on_disk=on_disk, about="at least " * (text.lines > MOST_LINES))
+    # A cell's length waits beside its text, and its number is stored before they go.
+    scratch.require_room(text.length + 12 * lines * len(names))
+
+    width = max(_usual_width(rows[position + 1 :])[0], 1)
+    header = Header(names, separator, "table" if no_header else "header")
+    pieces = whole_rows(_from(start, map(tidied, text.pieces())), separator)
+    split = partial(split_cells, separator=separator, width=width)
+    spill, numbers, row = Spill(), [], position + 2
+    with progress.passing("Splitting rows", lines, "row") as bar:
+        while some := list(islice(pieces, _AT_ONCE)):
+            for block in threads.in_order(split, some):
+                cells, own = fit(block.below(row), header, skip_rows)
+                spill.add(cells)
+                numbers.append(own)
+                row += block.size
+                bar.update(block.size)
     return Table(
-        frame, semicolons=separator == ";", first_row=position + 2, header_row=position + 1
+        names,
+        pd.Index(np.concatenate(numbers)),
+        lambda at: pd.Series(pd.array(spill.column(at), TEXT), copy=False),
+        semicolons=separator == ";",
+        first_row=position + 2,
+        header_row=position + 1,
     )
+
+
+def _from(start: int, pieces: Iterable[str]) -> Iterator[str]:
+    """The pieces without their first ``start`` characters."""
+    for piece in pieces:
+        yield piece[start:]
+        start = max(start - len(piece), 0)
 
 
 def _has_row_names(names: list[str], rows: Sequence[Sequence[str]], body: str) -> bool:
@@ -73,20 +101,21 @@ def _has_row_names(names: list[str], rows: Sequence[Sequence[str]], body: str) -
     )
 
 
-def _separated(text: str, target: object) -> tuple[str, str]:
-    """The text with one separator between its cells, and that separator."""
-    separator = find_separator(text, target)
-    if separator == " " and "  " in text[: text.find("\n")]:
-        plain = re.sub(r"(?m)^ +| +$|(?<= ) +", "", text)  # Columns that spaces line up.
-    elif separator == " ":
-        plain = text
-    else:
+def _separated(head: str, target: object) -> tuple[Callable[[str], str], str]:
+    """A function that leaves lines with one separator between their cells, and that separator."""
+    separator = find_separator(head, target)
+    is_padded = "  " in head[: head.find("\n")]
+
+    def plain(text: str) -> str:
+        if separator == " ":  # Spaces may line columns up.
+            return re.sub(r"(?m)^ +| +$|(?<= ) +", "", text) if is_padded else text
         # Arrow sees a quote only at the very start of a cell.
-        plain = text.replace(f'{separator} "', f'{separator}"')
-    rows = _first_rows(plain, separator)[0]
+        return text.replace(f'{separator} "', f'{separator}"') if '"' in text else text
+
+    rows = _first_rows(plain(head), separator)[0]
     for gap in aligned.GAPS:
-        if _is_aligned(text, gap, rows, separator, target):
-            return aligned.with_tabs(text, gap), "\t"
+        if _is_aligned(head, gap, rows, separator, target):
+            return partial(aligned.with_tabs, gap=gap), "\t"
     return plain, separator
 
 
@@ -131,46 +160,6 @@ def find_separator(text: str, target: object = None) -> str:
     return best if merits[best][1] or not merit(" ")[0] else " "
 
 
-def split_cells(
-    body: str, separator: str, width: int, first_row: int
-) -> tuple[pd.DataFrame, dict[int, str]]:
-    """The rows that have ``width`` cells, and the text of the others, both by row number.
-
-    A blank line is no row, except above a cell in a single column.
-    """
-    odd: dict[int, str] = {}
-    if width == 1:
-        body = body.rstrip("\n")
-    elif body.startswith("\n") or "\n\n" in body:
-        body = re.sub(r"(?m)^(?=\n)", _BLANK, body)
-
-    def set_aside(row: arrow_csv.InvalidRow) -> str:
-        odd[row.number + first_row - 1] = row.text
-        return "skip"
-
-    positions = [str(position) for position in range(width)]
-    try:
-        cells = arrow_csv.read_csv(
-            pa.BufferReader((body or "\n").encode()),
-            # With threads, Arrow does not number the rows that it sets aside.
-            arrow_csv.ReadOptions(column_names=positions, use_threads=False, block_size=2**25),
-            arrow_csv.ParseOptions(
-                delimiter=separator,
-                newlines_in_values=True,
-                ignore_empty_lines=False,
-                invalid_row_handler=set_aside,
-            ),
-            arrow_csv.ConvertOptions(column_types=dict.fromkeys(positions, pa.large_string())),
-        )
-    except pa.ArrowInvalid:
-        raise InputError('A quote (") opens a cell and is never closed. Remove it.') from None
-    numbers = np.arange(first_row, first_row + len(cells) + len(odd))
-    frame = cells.to_pandas(types_mapper={pa.large_string(): TEXT}.get)
-    frame.index, frame.columns = numbers[~np.isin(numbers, list(odd))], range(width)
-    odd = {number: text for number, text in odd.items() if text != _BLANK}
-    return frame if body else frame[:0], odd
-
-
 def _first_rows(text: str, separator: str) -> tuple[list[list[str]], list[int]]:
     """The first rows, and the offset in ``text`` at which each ends."""
     stream = io.StringIO(text[:_SAMPLE])
@@ -189,69 +178,3 @@ def _usual_width(rows: Sequence[Sequence[str]]) -> tuple[int, int]:
     """The commonest number of cells in a row, and how many rows have it."""
     widths = Counter(len(row) for row in rows if "".join(row).strip())
     return max(widths.items(), key=lambda item: item[::-1], default=(0, 0))
-
-
-def _fit(
-    frame: pd.DataFrame,
-    odd: dict[int, str],
-    names: list[str],
-    separator: str,
-    skip_rows: Collection[int],
-    standard: str,
-) -> pd.DataFrame:
-    """All rows under the header's names. Only empty cells at a row's end may be more or fewer."""
-    needed = max((position + 1 for position, name in enumerate(names) if name), default=0)
-
-    def fitted(number: int, row: list[str]) -> list[str]:
-        if len(row) < needed or "".join(row[len(names) :]).strip():
-            cause = "Quote cells that hold the separator, and name every column"
-            raise InputError(
-                f"Row {number} has {counted(len(row), 'cell')}, but the {standard} has "
-                f"{len(names)}. {cause if len(row) > needed else 'Complete it'}, or pass "
-                f"{option('skip_rows', number)}."
-            )
-        return (row + [""] * len(names))[: len(names)]
-
-    frame = without_rows(frame, skip_rows)
-    if not needed <= frame.shape[1] <= len(names):
-        beyond = frame if frame.shape[1] < needed else frame.iloc[:, len(names) :]
-        is_blank = np.all([cells.str.strip() == "" for _, cells in beyond.items()], axis=0)
-        for number in frame.index[~is_blank][:1]:
-            fitted(number, frame.loc[number].tolist())
-    mended = {
-        number: fitted(number, _cells_of(line, number, separator))
-        for number, line in odd.items()
-        if number not in skip_rows
-        and tidy(line).strip(separator + ' "')
-        and not line.startswith(_NOTES)
-    }
-    frame = frame.reindex(columns=range(len(names)), fill_value="")
-    if mended:
-        frame = pd.concat([frame, pd.DataFrame.from_dict(mended, "index", TEXT)]).sort_index()
-    return with_names(frame, names)
-
-
-def _cells_of(line: str, number: int, separator: str) -> list[str]:
-    unpaired = line.count('"') % 2 == 1
-    try:
-        return next(csv.reader(io.StringIO(line), delimiter=separator, strict=unpaired))
-    except csv.Error:
-        raise InputError(f'Row {number} has a quote (") that is never closed. Remove it.') from None
-
-
-def _check_quotes(frame: pd.DataFrame, separator: str) -> None:
-    """Refuse a cell whose stray quote has swallowed the rows below it."""
-    for name, cells in frame.items():
-        broken = cells[contains(cells, "\n")]
-        swallowed = broken[broken.map(lambda cell: _holds_row(cell, separator, frame.shape[1]))]
-        if len(swallowed):
-            raise InputError(
-                f'Column {name!r} has a quote (") that is not closed on its line '
-                f"({first_cell(swallowed)}). Remove it, or pass "
-                f"{option('skip_rows', swallowed.index[0])}."
-            )
-
-
-def _holds_row(cell: str, separator: str, width: int) -> bool:
-    first, *whole, last = (line.count(separator) for line in cell.split("\n"))
-    return first + last in (0, width - 1) and set(whole or [first + last]) == {width - 1}

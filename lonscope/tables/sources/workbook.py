@@ -13,7 +13,7 @@ from lonscope.spelling import option
 from lonscope.tables.names import fold, spell
 from lonscope.tables.sources.header import FIRST_ROWS, find_header, names_target
 from lonscope.tables.sources.strays import without_strays
-from lonscope.tables.table import Table, check_shape, without_rows
+from lonscope.tables.table import Table, check_shape
 from lonscope.wording import reading
 
 SIGNATURES = (files.ZIP_SIGNATURE, b"\xd0\xcf\x11\xe0")
@@ -53,9 +53,8 @@ def read_workbook(
     cells = sheets[title].to_python(skip_empty_area=False)[top:]
     frame = pd.DataFrame(cells, columns=names, dtype=object).iloc[:, left:]
     frame.index += top + 1
-    return Table(
-        without_rows(frame, skip_rows), warnings=tuple(warnings), first_row=top + 1, header_row=top
-    )
+    table = Table.of(frame, warnings=tuple(warnings), first_row=top + 1, header_row=top)
+    return table.without(skip_rows)
 
 
 def _open(
