@@ -5,6 +5,7 @@ Whatever reads a mapped matrix here gives a copy, and releases the pages that it
 
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
@@ -140,10 +141,22 @@ def ranges(matrix: Matrix) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return low, high, _counts(matrix, np.isnan(matrix.data))
 
 
+def _ranked(ranks: np.ndarray, cells: np.ndarray) -> np.ndarray:
+    """Only the two ends that hold the ranks are sorted, and not what lies between them."""
+    is_low = 2 * ranks < len(cells)
+    low, high = ranks[is_low].max(initial=0), ranks[~is_low].min(initial=len(cells) - 1)
+    cells = np.partition(cells, low, axis=0)
+    if high > low:
+        cells[low + 1 :].partition(high - low - 1, axis=0)
+    cells[: low + 1].sort(axis=0)
+    cells[high:].sort(axis=0)
+    return cells[ranks]
+
+
 def ranked(matrix: Matrix, ranks: np.ndarray) -> np.ndarray:
     """Ranks by columns: the cells that sorting each column would put there. Gaps come last."""
     if isinstance(matrix, np.ndarray):
-        return by_block("Sorting", lambda cells: np.sort(cells, axis=0)[ranks], matrix)
+        return by_block("Sorting", partial(_ranked, ranks), matrix)
     counts, negatives = np.diff(matrix.indptr), _counts(matrix, matrix.data < 0)
     ordered = matrix.data[np.lexsort((matrix.data, np.arange(len(counts)).repeat(counts)))]
     is_negative, beyond = ranks[:, None] < negatives, ranks[:, None] - (matrix.shape[0] - counts)
