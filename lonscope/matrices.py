@@ -18,8 +18,8 @@ Result = TypeVar("Result")
 Matrix: TypeAlias = np.ndarray | sparse.csc_array
 #: So many cells are quicker dense. A sparse table that has no more is made so.
 SMALL = 2**22
-#: So many cells fit the processor's cache; and so many bytes of a file are mapped at a time.
-_CACHED, _MAPPED = 2**18, 2**26
+#: So many cells fit the processor's cache; and so many rows are quicker taken by column.
+_CACHED, _LONG = 2**18, 1000
 
 
 def column(matrix: Matrix, position: int) -> np.ndarray:
@@ -35,15 +35,13 @@ def block(matrix: Matrix, rows: np.ndarray, positions: np.ndarray) -> np.ndarray
     """A dense copy of these rows of these columns, as columns by rows."""
     if not isinstance(matrix, np.ndarray):
         return dense(matrix[:, positions][rows]).T
-    if not (scratch.is_mapped(matrix) and len(rows)):
+    if len(rows) < _LONG and not scratch.is_mapped(matrix):
         return matrix.T[np.ix_(positions, rows)]
-    out, first = np.empty((len(positions), len(rows))), rows.min()
-    stretch, places = matrix.T[:, first : rows.max() + 1], rows - first
-    step = _MAPPED // min(8 * len(matrix), 16 * stretch.shape[1] + scratch.AROUND) + 1
-    for start in range(0, len(positions), step):
-        some = np.asarray(positions[start : start + step])
-        stretch[some].take(places, axis=1, out=out[start : start + step], mode="clip")
-        scratch.release(stretch[some.min() : some.max() + 1])
+    out = np.empty((len(positions), len(rows)))
+    span = slice(rows.min(initial=len(matrix)), rows.max(initial=0) + 1)
+    for cells, position in zip(out, positions.tolist(), strict=True):
+        matrix[:, position].take(rows, out=cells, mode="clip")
+        scratch.release(matrix[span, position])
     return out
 
 

@@ -109,6 +109,8 @@ def _area(is_positive: np.ndarray, scores: np.ndarray, weights: np.ndarray | Non
     positives, negatives = scores[is_positive], np.sort(scores[~is_positive])
     if not (pairs := len(positives) * len(negatives)):
         return np.nan
+    # Searching is many times as quick for values that are in order.
+    positives = np.sort(positives) if weights is None else positives
     lower, not_higher = (negatives.searchsorted(positives, side) for side in ("left", "right"))
     if weights is None:
         return int((lower + not_higher).sum()) / 2 / pairs

@@ -1,10 +1,12 @@
 """Progress and warnings, on standard error."""
 
+import itertools
 import sys
-from collections.abc import Iterator
+import time
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any
+from typing import Any, TypeVar
 
 from tqdm import tqdm
 
@@ -13,6 +15,8 @@ from lonscope.runtime.terminal import printable
 #: In seconds.
 _QUICK = 2
 _silent = ContextVar("silent", default=False)
+_stage = ContextVar["_Stage | None"]("stage", default=None)
+Result = TypeVar("Result")
 
 
 @contextmanager
@@ -47,3 +51,44 @@ def bar(label: str, total: int | None, unit: str, **options: Any) -> tqdm:
 def passing(label: str, total: int | None, unit: str) -> tqdm:
     """A bar for one pass over a table, which a quick pass never shows."""
     return bar(label, total, unit, delay=_QUICK, leave=False, unit_scale=unit != "column")
+
+
+@contextmanager
+def stage(label: str) -> Iterator[None]:
+    """Inside this block, one line counts the passes over the rows, unless it ends quickly."""
+    token = _stage.set(own := _Stage(label))
+    try:
+        yield
+    finally:
+        _stage.reset(token)
+        own.close()
+
+
+def of_pass(results: Iterable[Result], blocks: int) -> Iterator[Result]:
+    """The results of so many blocks, which the ``stage`` shows as one more pass."""
+    own = _stage.get()
+    return iter(results) if own is None else own.shown(results, blocks)
+
+
+class _Stage:
+    def __init__(self, label: str) -> None:
+        self._label, self._numbers, self._start = label, itertools.count(1), time.monotonic()
+        self._bar: tqdm | None = None
+
+    def shown(self, results: Iterable[Result], blocks: int) -> Iterator[Result]:
+        number = next(self._numbers)
+        for done, result in enumerate(results, 1):
+            if time.monotonic() > self._start + _QUICK:
+                self._show(f"{self._label}: pass {number:,} over the rows, {done / blocks:4.0%}")
+            yield result
+
+    def close(self) -> None:
+        if self._bar is not None:
+            self._bar.close()
+
+    def _show(self, text: str) -> None:
+        with tqdm.get_lock():
+            if self._bar is None:
+                self._bar = bar(text, None, "block", bar_format="{desc}", leave=False, miniters=1)
+            self._bar.set_description_str(text, refresh=False)
+            self._bar.update()

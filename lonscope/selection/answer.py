@@ -11,6 +11,7 @@ import numpy as np
 
 from lonscope.dataset import Dataset
 from lonscope.fitness import formulas
+from lonscope.runtime import progress
 from lonscope.runtime.budget import OutOfTime
 from lonscope.selection import booster, signs, verdicts
 from lonscope.selection.bounds import Bounds
@@ -42,6 +43,7 @@ class Expected(NamedTuple):
 
 
 class Answer:
+    @progress.stage("Testing the verdicts")
     def __init__(self, selection: Selection, holdout: Holdout | None = None) -> None:
         self.selection, self.holdout, self.table = selection, holdout, selection.table
         self.scores, self.standard = selection.scores, selection.standard

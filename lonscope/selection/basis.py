@@ -1,4 +1,10 @@
-"""The columns that stand for one feature: its line, its gap or its levels, and its cosines."""
+"""The columns that stand for one feature, each centred on the training rows.
+
+A number has a *line*, and *cosines* of rising frequency. The k-th is divided by k, so that the
+prior favours smooth curves. *Levels* are a column for each category; for a number, the one that
+marks its gaps. A feature's *smooth* columns are the first of its cosines, or else its line, or else
+the first of its levels.
+"""
 
 import math
 from collections.abc import Collection
@@ -21,26 +27,6 @@ _CENTRED_ON = 4096
 _CACHED = 512
 #: Taylor's series of sin(x) / x in falling powers of x². Unlike a call of ``cos``, it vectorises.
 _SINE = tuple((-1) ** k / math.factorial(2 * k + 1) for k in range(9, -1, -1))
-
-
-class Columns(NamedTuple):
-    """Each part is columns by rows, centred on the training rows, and may have no column."""
-
-    line: np.ndarray
-    #: One column for each category; for a number, the one that marks its gaps.
-    levels: np.ndarray
-    #: Of rising frequency. The k-th is divided by k, so that the prior favours smooth curves.
-    cosines: np.ndarray
-
-    @property
-    def plain(self) -> np.ndarray:
-        """What a linear model has of the feature."""
-        return self.line if len(self.line) else self.levels
-
-    @property
-    def smooth(self) -> np.ndarray:
-        """What the feature brings to a pair."""
-        return (self.cosines if len(self.cosines) else self.plain)[:SMOOTH]
 
 
 class Categories(NamedTuple):
@@ -126,7 +112,7 @@ class Bases:
 
     @cached_property
     def smooth_widths(self) -> np.ndarray:
-        """By feature: how many columns ``Columns.smooth`` has."""
+        """By feature: how many smooth columns it has."""
         lines, levels, cosines = self.widths.T
         return np.select([cosines > 0, lines > 0], [cosines, lines], levels).clip(max=SMOOTH)
 
@@ -136,17 +122,22 @@ class Bases:
         limits = COSINES, ROWS_A_COSINE, _CENTRED_ON
         _measure(cells, features, *limits, self.moments, self._curves, self._sizes)
 
-    def encoded(
-        self, features: np.ndarray, cells: np.ndarray, lines: int, count: int
-    ) -> np.ndarray:
-        """By feature, column and row: one or no ``lines``, and then so many cosines.
+    def encode(self, cells: np.ndarray, orders: "Orders", out: np.ndarray) -> None:
+        """Fill ``out``, which is columns by rows, from the ``cells`` of each feature in turn."""
+        _encode(cells, *orders, self.moments, self._curves, self._sizes, OUTER, out)
 
-        A column that a feature lacks is zero. But with no ``lines``, a number that has no cosines
-        gives its line as the first.
-        """
-        out = np.zeros((len(features), lines + count, cells.shape[1]), np.float32)
-        _encode(cells, features, self.moments, self._curves, self._sizes, lines, OUTER, out)
-        return out
+
+class Orders(NamedTuple):
+    """Which columns to make of some numbers. One that a feature lacks is zero."""
+
+    features: np.ndarray
+    #: By feature, for its line and then for its cosines: where they start, how many, their factor.
+    starts: np.ndarray
+    counts: np.ndarray
+    scales: np.ndarray
+
+    def take(self, places: np.ndarray) -> "Orders":
+        return Orders(*(each[places] for each in self))
 
 
 @kernel
@@ -182,7 +173,7 @@ def _measure(
         taken = min(known, centred_on)
         for row in range(taken):
             spaced[row] = cells[(2 * row + 1) * known // (2 * taken)]
-        _cosines(spaced, taken, curves[feature], knots, count, 0.0, knots, cosines)
+        _cosines(spaced, taken, curves[feature], knots, count, 0.0, knots, 1.0, cosines)
         for k in range(count):
             total = 0.0
             for row in range(taken):
@@ -217,25 +208,29 @@ def _knots(ordered: np.ndarray, known: int, curve: np.ndarray) -> int:
 def _encode(
     cells: np.ndarray,
     features: np.ndarray,
+    starts: np.ndarray,
+    counts: np.ndarray,
+    scales: np.ndarray,
     moments: np.ndarray,
     curves: np.ndarray,
     sizes: np.ndarray,
-    lines: int,
     outer: int,
     out: np.ndarray,
 ) -> None:
-    for index, feature in enumerate(features):
-        own, columns, rows = cells[index], out[index], cells.shape[1]
+    for j in range(len(features)):
+        own, feature, rows = cells[j], features[j], cells.shape[1]
         centre, spread = moments[feature, 0], moments[feature, 1]
-        count = min(sizes[feature, 2], len(columns) - lines)
-        if spread > 0 and (lines or not count):
-            factor = 1 / spread
+        count = min(sizes[feature, 2], counts[j, 1])
+        for k in range(starts[j, 1] + count, starts[j, 1] + counts[j, 1]):
+            for row in range(rows):
+                out[k, row] = 0
+        if counts[j, 0]:
+            line, factor, scale = out[starts[j, 0]], 1 / spread if spread > 0 else 0.0, scales[j, 0]
             for row in range(rows):
                 value = (own[row] - centre) * factor
-                value = value if value == value else 0.0
-                columns[0, row] = min(max(value, -FARTHEST), FARTHEST)
-        knots, reach = sizes[feature, 0], FARTHEST * spread
-        _cosines(own, rows, curves[feature], knots, count, reach, outer, columns[lines:])
+                line[row] = min(max(value if value == value else 0.0, -FARTHEST), FARTHEST) * scale
+        size, reach, curved = sizes[feature, 0], FARTHEST * spread, out[starts[j, 1] :]
+        _cosines(own, rows, curves[feature], size, count, reach, outer, scales[j, 1], curved)
 
 
 @inner
@@ -247,6 +242,7 @@ def _cosines(
     count: int,
     reach: float,
     outer: int,
+    scale: float,
     out: np.ndarray,
 ) -> None:
     """So many of ``cos(k × phase) / k`` less its mean, by Chebyshev's recurrence; 0 in a gap.
@@ -257,47 +253,49 @@ def _cosines(
     """
     if not count:
         return
-    knots, phases, means, last = curve[0], curve[1], curve[2], size - 1
-    edges, slopes = np.full(32, np.inf), np.empty(32)
+    last, work, lows = size - 1, np.empty((4, _CACHED)), np.empty(_CACHED, np.uint64)
+    knots, phases, means, doubled, slopes = curve[0], curve[1], curve[2], work[2], work[3]
     for j in range(last):
-        edges[j], slopes[j] = knots[j], (phases[j + 1] - phases[j]) / (knots[j + 1] - knots[j])
-    work, lows = np.empty((3, _CACHED)), np.empty(_CACHED, np.uint64)
-    least, most, doubled, outside, gaps = knots[0], knots[last], work[2], 0, 0
+        slopes[j] = (phases[j + 1] - phases[j]) / (knots[j + 1] - knots[j])
+    least, most, outside, gaps = knots[0], knots[last], 0, 0
     for start in range(0, rows, _CACHED):
         own, taken = cells[start:], min(_CACHED, rows - start)
         for row in range(taken):
             doubled[row], lows[row] = min(max(own[row], least), most), 0
             outside += (own[row] < least) | (own[row] > most)
             gaps += own[row] != own[row]
-        # Five halvings find the knot below each cell. Row by row, each would wait for the last.
-        for step in range(5):
-            half = np.uint64(16 >> step)
+        # Counting the knots below each cell vectorises, and a search does not.
+        for j in range(1, last, 4):
+            a, b = knots[j], knots[min(j + 1, last)]
+            c, d = knots[min(j + 2, last)], knots[min(j + 3, last)]
             for row in range(taken):
-                lows[row] += half * np.uint64(edges[lows[row] + half] <= doubled[row])
+                cell = doubled[row]
+                lows[row] += np.uint64((a < cell) + (b < cell) + (c < cell) + (d < cell))
         for row in range(taken):
             low = lows[row]
-            doubled[row] = np.pi / 2 - phases[low] - (doubled[row] - edges[low]) * slopes[low]
+            doubled[row] = np.pi / 2 - phases[low] - (doubled[row] - knots[low]) * slopes[low]
         for row in range(taken):
             angle, series = doubled[row], 0.0
             for factor in _SINE:
                 series = series * (angle * angle) + factor
             work[0, row], work[1, row], doubled[row] = series * angle, 1.0, 2 * series * angle
         for k in range(count):
-            scale, mean, column = 1 / (k + 1), means[k], out[k, start:]
+            factor, mean, column = scale / (k + 1), scale * means[k], out[k, start:]
             cosine, before = work[k % 2], work[1 - k % 2]
             for row in range(taken):
-                column[row] = cosine[row] * scale - mean
+                column[row] = cosine[row] * factor - mean
                 before[row] = doubled[row] * cosine[row] - before[row]
     for k in range(count if gaps else 0):
         for row in range(rows):
             out[k, row] = out[k, row] if cells[row] == cells[row] else 0.0
-    for k in range(count if outside else 0):
-        for end, far in ((0, min(outer, last)), (last, last - min(outer, last))):
-            rise = np.cos((k + 1) * phases[end]) - np.cos((k + 1) * phases[far])
-            slope = rise / (k + 1) / (knots[end] - knots[far])
-            for row in range(rows):
-                if cells[row] > most if end else cells[row] < least:
-                    out[k, row] += slope * min(max(cells[row] - knots[end], -reach), reach)
+    for row in range(rows if outside else 0):
+        if cells[row] < least or cells[row] > most:
+            end = last if cells[row] > most else 0
+            far = abs(end - min(outer, last))
+            beyond = min(max(cells[row] - knots[end], -reach), reach) / (knots[end] - knots[far])
+            for k in range(1, count + 1):
+                rise = math.cos(k * phases[end]) - math.cos(k * phases[far])
+                out[k - 1, row] += scale * rise / k * beyond
 
 
 @kernel

@@ -1,9 +1,8 @@
 """A design on any number of rows, of which only a block need be in memory."""
 
 from collections.abc import Callable, Sequence
-from functools import cache
 from itertools import compress
-from typing import TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
@@ -14,11 +13,19 @@ from lonscope.selection.terms import Term
 Made = TypeVar("Made")
 
 
-def kept(
-    make: Callable[[Encoding], Made], encoding: Encoding, columns: int
-) -> Callable[[Encoding], Made]:
-    """``make``, which keeps what it makes of each block if there is room for so many columns."""
-    return cache(make) if encoding.keeps(columns) else make
+class Kept(Generic[Made]):
+    """``make``, which keeps what it makes of each block if it ``has_room``. A copy keeps none."""
+
+    def __init__(self, make: Callable[[Encoding], Made], has_room: bool) -> None:
+        self._make, self.has_room, self._made = make, has_room, dict[Encoding, Made]()
+
+    def __call__(self, block: Encoding) -> Made:
+        if self.has_room and block not in self._made:
+            self._made[block] = self._make(block)
+        return self._made[block] if self.has_room else self._make(block)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Kept, (self._make, False)
 
 
 class Blockwise:
@@ -30,7 +37,7 @@ class Blockwise:
         """``make`` gives, on a block, those of so many columns that are at some places."""
         self.encoding, self.rows, self._size, self._make = encoding, len(encoding.rows), size, make
         #: All the columns on one block.
-        self.on = kept(lambda block: make(block, np.arange(size)), encoding, size)
+        self.on = Kept(lambda block: make(block, np.arange(size)), encoding.keeps(size))
 
     @classmethod
     def of(cls, encoding: Encoding, terms: Sequence[Term]) -> "Blockwise":
@@ -51,23 +58,40 @@ class Blockwise:
     def __getitem__(self, places: np.ndarray | slice) -> np.ndarray:
         """These columns, dense and on all rows."""
         own = np.arange(self._size)[places]
-        return np.hstack(list(self.encoding.map(lambda block: self._part(block, own)[:])))
+        return np.hstack(list(self.encoding.map(lambda b: self.part(b, own)[:], here=True)))
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A worker of a cluster brings its own block."""
+        return vars(self) | {"encoding": None}
 
     def take(self, places: np.ndarray, factors: np.ndarray | None = None) -> "Blockwise":
         """The columns at these places, each times its factor if there are any."""
 
         def make(block: Encoding, own: np.ndarray) -> Design:
-            return self._part(block, places[own], None if factors is None else factors[own])
+            return self.part(block, places[own], None if factors is None else factors[own])
 
         return Blockwise(self.encoding, len(places), make)
 
+    def part(
+        self, block: Encoding, places: np.ndarray, factors: np.ndarray | None = None
+    ) -> Design:
+        """The same on one block."""
+        if self.on.has_room:
+            return self.on(block).take(places, factors)
+        return self._make(block, places).take(np.arange(len(places)), factors)
+
     def combined(self, weights: np.ndarray) -> np.ndarray:
         """Zβ, for each row β of the ``weights``."""
-        return np.hstack(list(self.encoding.map(lambda block: self.on(block).combined(weights))))
+        parts = self.encoding.map(lambda b: self.on(b).combined(weights), here=self.on.has_room)
+        return np.concatenate(list(parts), axis=1)
 
     def times(self, vectors: np.ndarray) -> np.ndarray:
         """Zᵀv, for each row v of the ``vectors``; a block is summed in their precision."""
-        return self.encoding.sum(lambda b, own: self.on(b).times(own).astype(float), vectors)
+
+        def of_block(block: Encoding, own: np.ndarray) -> np.ndarray:
+            return self.on(block).times(own).astype(float, copy=False)
+
+        return self.encoding.sum(of_block, vectors, here=self.on.has_room)
 
     def power_sums(self) -> np.ndarray:
         """Σz² and Σz⁴ of each column."""
@@ -76,11 +100,4 @@ class Blockwise:
             squares = self.on(block).squared()
             return np.array([squares.sums(), squares.squared().sums()])
 
-        return self.encoding.sum(of_block)
-
-    def _part(
-        self, block: Encoding, places: np.ndarray, factors: np.ndarray | None = None
-    ) -> Design:
-        if self.encoding.keeps(self._size):
-            return self.on(block).take(places, factors)
-        return self._make(block, places).take(np.arange(len(places)), factors)
+        return self.encoding.sum(of_block, here=self.on.has_room)

@@ -67,13 +67,21 @@ def _boost(model: Model, subset: Subset, error_rate: float, budget: Budget) -> B
         if not _is_clear(agreement, units, error_rate / 2 / len(outputs)):
             continue
         is_promising |= bool(agreement.mean() > 2 * least)
-        for column in sorted(booster.columns):
+        for column in np.flatnonzero(booster.worth() > least).tolist():
             if shown[column] not in subset:
                 budget.check()
                 lost = agreement - booster.agreement(shuffled=column)
                 if lost.mean() > least and _is_clear(lost, units, error_rate / len(shown)):
                     found.add(shown[column])
     return Boost(frozenset(found), is_promising)
+
+
+class _Fold(NamedTuple):
+    #: The tested rows, the same shuffled, and the trees that learnt from the others.
+    rows: np.ndarray
+    donors: np.ndarray
+    trees: list[Tree]
+    worth: np.ndarray
 
 
 class _Booster:
@@ -85,38 +93,33 @@ class _Booster:
         self.bins, self.residuals, self.predicted = bins, residuals, np.empty(len(bins))
         tested = folds == np.unique(folds)[:, None]
         self.fits = list(threads.in_order(partial(self._fit, budget=budget), tested))
-        #: Those that any tree splits.
-        self.columns = {
-            c for *_, trees in self.fits for t in trees for c in t.splits[:, 0] if c >= 0
-        }
+
+    def worth(self) -> np.ndarray:
+        """By column: the agreement of the trees that split it, which is what they could lose."""
+        return np.sum([fit.worth for fit in self.fits], axis=0) / len(self.bins)
 
     def agreement(self, shuffled: int = -1) -> np.ndarray:
         """Each row's residual times its prediction, with one column shuffled if asked."""
         predicted = self.predicted.copy()
-        for rows, donors, trees in self.fits if shuffled >= 0 else ():
+        for rows, donors, trees, _ in self.fits if shuffled >= 0 else ():
             for tree in (tree for tree in trees if shuffled in tree.splits[:, 0]):
                 predicted[rows] += tree.predict(self.bins, rows, shuffled, donors)
                 predicted[rows] -= tree.predict(self.bins, rows)
         return (predicted - predicted.mean()) * self.residuals
 
-    def _fit(
-        self, is_tested: np.ndarray, budget: Budget
-    ) -> tuple[np.ndarray, np.ndarray, list[Tree]]:
-        """The tested rows, the same shuffled, and the trees that learnt from the others."""
+    def _fit(self, is_tested: np.ndarray, budget: Budget) -> _Fold:
         budget.check()
         random, tested = np.random.default_rng(0), np.flatnonzero(is_tested)
         learnt = random.permutation(np.flatnonzero(~is_tested))
         parts = np.array_split(learnt, min(math.ceil(len(learnt) / BOOSTED_ROWS[1]), TREES))
-        left, every, trees = (
-            self.residuals - self.residuals[learnt].mean(),
-            np.arange(len(is_tested)),
-            [],
-        )
+        left, every = self.residuals - self.residuals[learnt].mean(), np.arange(len(is_tested))
+        trees, worth, own = [], np.zeros(self.bins.shape[1]), self.residuals * is_tested
         for rows in islice(cycle(map(np.sort, parts)), TREES):
-            trees.append(Tree.grown(self.bins, rows, left))
-            left -= trees[-1].predict(self.bins, every)
+            trees.append(tree := Tree.grown(self.bins, rows, left))
+            left -= (predicted := tree.predict(self.bins, every))
+            worth[np.setdiff1d(tree.splits[:, 0], -1)] += max(predicted @ own, 0)
         self.predicted[tested] = (self.residuals - left)[tested]
-        return tested, random.permutation(tested), trees
+        return _Fold(tested, random.permutation(tested), trees, worth)
 
 
 def _is_clear(gains: np.ndarray, units: np.ndarray, error_rate: float) -> bool:

@@ -7,7 +7,7 @@ from scipy.special import chdtri, chndtrinc
 
 from lonscope.selection.blockwise import Blockwise
 from lonscope.selection.constants import LARGE_EFFECT, SCREENED, SMOOTH
-from lonscope.selection.design import Design, alike
+from lonscope.selection.design import Design, alike, stacks
 from lonscope.selection.encoding import Encoding
 from lonscope.selection.fitting import Fit
 from lonscope.selection.model import Model
@@ -58,7 +58,6 @@ class Bounds:
         # Such a metric's gain grows no faster than the root of the likelihood's.
         self._gain = max(2 * nats, 1e-9) * np.array([[1], [1 + by_rank]])
         self._error_rate = error_rate
-        model.training.encoding.forget()
 
     def share(self, features: Subset) -> float:
         """The limit for these features together. What they have in common counts more than once."""
@@ -86,7 +85,7 @@ def _tests(
         fit = fit.part(core)
         pulls = reference.weighted(reference.residuals + model.predictor(fit))
     design = Blockwise.of(encoding, fit.terms)
-    if len(design) > design.rows:
+    if len(design) > design.rows == encoding.block_rows:
         # As many columns as rows span the same fits, under the same prior.
         fewer = Design.whole(np.asarray(np.linalg.qr(design[:].astype(float), mode="r")))
         design = Blockwise(encoding, len(fewer), lambda _, places: fewer.take(places))
@@ -95,13 +94,13 @@ def _tests(
     z = roots @ design.times(pulls)[..., None]
     squares, freedom, inflation = np.zeros((2, count)), np.zeros((2, count)), np.ones(count)
     widths = encoding.bases.widths.clip(max=[1, np.inf, SMOOTH - 1]).astype(int)
-    for features, (lines, levels, cosines) in alike(widths, encoding.block_rows):
-        make = partial(_stack, features, lines, levels, cosines)
-        (own, slopes, cross), inflated = reference.of_groups(encoding, make, pulls, beside=design)
-        priors, shared = (
-            np.full(own.shape[-1], LARGE_EFFECT**-2),
-            cross @ roots.swapaxes(1, 2)[:, None],
+    for features, shape in alike(widths, len(design)):
+        groups, (lines, levels, _) = stacks(features, sum(shape), encoding.block_rows), shape
+        moments, inflated = reference.of_groups(
+            encoding, partial(_stack, shape), groups, pulls, beside=design
         )
+        (own, slopes, cross), priors = moments, np.full(sum(shape), LARGE_EFFECT**-2)
+        shared = cross @ roots.swapaxes(1, 2)[:, None]
         priors[:lines] = 1e-3
         schur = own + np.eye(len(priors)) * (priors + 1e-9 * own) - shared @ shared.swapaxes(2, 3)
         inverses = np.linalg.inv(np.linalg.cholesky(schur))
@@ -114,12 +113,5 @@ def _tests(
     return squares * reference.share / inflation, freedom * reference.share, inflation
 
 
-def _stack(
-    features: np.ndarray, lines: int, levels: int, cosines: int, block: Encoding
-) -> np.ndarray:
-    """By feature, column and row: so many lines, levels and cosines."""
-    numbers = block.numbers(features, 1, cosines)
-    if not levels:
-        return numbers
-    own = [block.levels(feature) for feature in features.tolist()]
-    return np.concatenate([numbers[:, :lines], own, numbers[:, 1:]], axis=1)
+def _stack(shape: list[int], block: Encoding, features: np.ndarray) -> np.ndarray:
+    return block.stack(features, *shape)

@@ -15,8 +15,8 @@ MANY = 64
 _CELLS = 2**21
 #: The Grams of at most so many columns are quicker by our kernel than by BLAS.
 _NARROW = 32
-#: So many rows go into a Gram at a time, by the kernel and by BLAS; so many show what is sparse.
-_CACHED, _MULTIPLIED, _FIRST_LOOK = 256, 2048, 512
+#: So many rows go into a Gram at a time, by the kernel and by BLAS; so many show a floor.
+_CACHED, _MULTIPLIED, _LOOK = 256, 2048, 63
 
 
 def chunks(places: np.ndarray, cells_each: int) -> list[np.ndarray]:
@@ -25,18 +25,22 @@ def chunks(places: np.ndarray, cells_each: int) -> list[np.ndarray]:
     return [places[start : start + step] for start in range(0, len(places), step)]
 
 
-def alike(shapes: np.ndarray, rows: int) -> Iterator[tuple[np.ndarray, list[int]]]:
-    """Groups of columns for ``Design.grams``: the places of some that have one shape, and that.
+def alike(shapes: np.ndarray, beside: int = 0) -> Iterator[tuple[np.ndarray, list[int]]]:
+    """Groups of columns for one pass: the places of some that have one shape, and that.
 
-    A shape is some numbers of columns, which add up to the group's.
+    A shape is some numbers of columns, which add up to the group's. There is room for their
+    products with each other, and with so many columns ``beside`` them.
     """
     distinct, kinds = np.unique(shapes, axis=0, return_inverse=True)
     for kind, shape in enumerate(distinct.tolist()):
         places, width = np.flatnonzero(kinds == kind), sum(shape)
-        for some in (
-            chunks(places, width * rows if width <= _NARROW else _CELLS + 1) if width else ()
-        ):
+        for some in chunks(places, width * (width + beside)) if width else ():
             yield some, shape
+
+
+def stacks(groups: np.ndarray, width: int, rows: int) -> list[np.ndarray]:
+    """These groups of so many columns, as many at a time as ``Design.grams`` takes."""
+    return chunks(groups, width * rows if width <= _NARROW else _CELLS + 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,12 +63,12 @@ class Design:
     @classmethod
     def of(cls, columns: np.ndarray, many: int = MANY) -> "Design":
         """Sparse where over so ``many`` columns leave their floor in under one row of so many."""
-        look = columns[:, :: columns.shape[1] // _FIRST_LOOK + 1]
-        if (
-            len(columns) > many
-            and (_floors(look.copy())[1] * many < 2 * look.shape[1]).sum() > many
-        ):
-            floors, counts = _floors(columns)
+        if len(columns) > many:
+            # A value that most rows have is the median of a few.
+            look = np.sort(columns[:, :: columns.shape[1] // _LOOK + 1])
+            floors = look[:, look.shape[1] // 2].astype(float)
+            is_likely = (look == floors[:, None]).mean(axis=1) > 1 / 2
+            counts = _counts(columns, floors, is_likely)
             is_dense = counts * many >= columns.shape[1]
             if len(places := np.flatnonzero(~is_dense)) > many:
                 starts = np.append(0, counts[places].cumsum())
@@ -148,6 +152,8 @@ class Design:
 
     def times(self, vectors: np.ndarray) -> np.ndarray:
         """Zᵀv, for each row v of the ``vectors``; in single precision only if both are."""
+        if not (len(self) and len(vectors)):
+            return np.zeros((len(vectors), len(self)))
         is_mixed = self.dense.dtype != float and vectors.dtype == float and len(vectors) <= 4
         own = (
             _products(np.ascontiguousarray(vectors), self.dense)
@@ -203,21 +209,15 @@ class Design:
 
 
 @kernel
-def _floors(columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each column's floor, and how many of its cells differ from that.
-
-    The floor is the winner of a majority vote (Boyer and Moore 1991).
-    """
-    floors, counts = np.empty(len(columns)), np.zeros(len(columns), np.int64)
+def _counts(columns: np.ndarray, floors: np.ndarray, is_likely: np.ndarray) -> np.ndarray:
+    """How many cells of each likely column differ from its floor. Of another, all count."""
+    counts = np.empty(len(columns), np.int64)
     for k in range(len(columns)):
-        floor, lead = columns[k, 0], 0
-        for cell in columns[k]:
-            floor = floor if lead else cell
-            lead += 1 if cell == floor else -1
-        floors[k] = floor
-        for cell in columns[k]:
-            counts[k] += cell != floor
-    return floors, counts
+        count = columns.shape[1]
+        for row in range(count if is_likely[k] else 0):
+            count -= columns[k, row] == floors[k]
+        counts[k] = count
+    return counts
 
 
 @kernel

@@ -2,29 +2,28 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
-from itertools import compress
-from threading import Lock
-from typing import Any, TypeVar
+from itertools import chain
+from typing import TypeVar
 
 import numpy as np
-from cachetools import LRUCache
 from numpy.typing import ArrayLike
 
 from lonscope import matrices
-from lonscope.runtime import threads
+from lonscope.runtime import progress, threads
 from lonscope.runtime.stopping import checkpoint
-from lonscope.selection.basis import Bases, Categories, Columns
+from lonscope.selection.basis import Bases, Categories, Orders, surface
 from lonscope.selection.constants import SMOOTH
 from lonscope.selection.design import Design, chunks
 from lonscope.selection.terms import Term
 
 Result = TypeVar("Result")
+#: A block, and its part of some arrays by rows.
+Item = tuple["Encoding", list[np.ndarray]]
 
 #: The rows of a block. Blocks are summed in their order, so threads change no result.
 BLOCK = 2**14
-#: The cells of a design that is kept from pass to pass, and the bytes of recent features' columns.
-KEPT, _RECENT = 2**26, 1e8
-_KEEPING = Lock()
+#: The cells of a design that is kept from pass to pass.
+KEPT = 2**26
 
 
 def spans(rows: int) -> list[slice]:
@@ -34,7 +33,7 @@ def spans(rows: int) -> list[slice]:
 
 
 class Encoding:
-    """Some rows of a matrix as each feature's ``Columns``, which it gives when it is called.
+    """Some rows of a matrix as each feature's columns.
 
     Feature j is the matrix's column ``columns[j]``. A *pass* over the rows is a ``map`` or a
     ``sum``. Only a block is asked for many columns at once, so memory does not follow the rows.
@@ -43,27 +42,10 @@ class Encoding:
     def __init__(
         self, matrix: matrices.Matrix, columns: ArrayLike, rows: np.ndarray, bases: Bases
     ) -> None:
-        self.matrix, self.columns, self.rows, self.bases = (
-            matrix,
-            np.asarray(columns, int),
-            rows,
-            bases,
-        )
+        self.matrix, self.rows, self.bases = matrix, rows, bases
+        self.columns = np.asarray(columns, int)
         own = spans(len(rows))
         self._blocks = [(span, self.of(rows[span])) for span in own] if len(own) > 1 else []
-        self.forget()
-
-    def __call__(self, feature: int) -> Columns:
-        # Not ``cachedmethod``, which builds a wrapper at each call of a special method.
-        with _KEEPING:
-            columns = self._recent.get(feature)
-        if columns is None:
-            lines, _, cosines = self.bases.widths[feature].tolist()
-            own = self.numbers(np.array([feature]), 1, cosines)[0]
-            columns = Columns(own[:lines], self.levels(feature), own[1:])
-            with _KEEPING:
-                self._recent[feature] = columns
-        return columns
 
     def of(self, rows: np.ndarray) -> "Encoding":
         """Other rows, by the same bases."""
@@ -79,23 +61,24 @@ class Encoding:
             self.bases.categories[feature] = Categories.of(self.cells(feature), pools)
         self._measure_numbers(np.flatnonzero(~is_category))
 
-    def map(self, function: Callable[..., Result], *by_row: Any) -> Iterator[Result]:
-        """Yield ``function(block, *parts)`` for each block, with its part of each array by rows."""
+    def map(
+        self, function: Callable[..., Result], *by_row: np.ndarray, here: bool = False
+    ) -> Iterator[Result]:
+        """Yield ``function(block, *parts)`` for each block, with its part of each array by rows.
+
+        Unless it is to run ``here``, the function may be sent to a cluster, so it holds no rows.
+        """
         if not self._blocks:
             return iter([function(self, *by_row)])
+        items = [(block, [each[..., span] for each in by_row]) for span, block in self._blocks]
+        results = Encoding._map(self, function, items) if here else self._map(function, items)
+        return progress.of_pass(results, len(items))
 
-        def of_block(item: tuple[slice, Encoding]) -> Result:
-            checkpoint()
-            span, block = item
-            result = function(block, *(each[..., span] for each in by_row))
-            block.forget()
-            return result
-
-        return threads.in_order(of_block, self._blocks)
-
-    def sum(self, function: Callable[..., np.ndarray], *by_row: np.ndarray) -> np.ndarray:
+    def sum(
+        self, function: Callable[..., np.ndarray], *by_row: np.ndarray, here: bool = False
+    ) -> np.ndarray:
         """Of what ``map`` yields."""
-        return reduce(np.add, self.map(function, *by_row))
+        return reduce(np.add, self.map(function, *by_row, here=here))
 
     def keeps(self, columns: int) -> bool:
         """Whether there is room to keep so many columns of every block."""
@@ -109,7 +92,7 @@ class Encoding:
         return self._cells_of(np.array([feature]))[0]
 
     def levels(self, feature: int, count: int | None = None) -> np.ndarray:
-        """The first so many of a feature's ``Columns.levels``."""
+        """The first so many of a feature's levels."""
         if not self.bases.widths[feature, 1]:
             return np.empty((0, len(self.rows)), np.float32)
         if feature in self.bases.categories:
@@ -117,15 +100,39 @@ class Encoding:
         return (np.isnan(self.cells(feature)) - self.bases.moments[feature, 2])[None].astype("f")
 
     def numbers(self, features: np.ndarray, lines: int, cosines: int) -> np.ndarray:
-        """As ``Bases.encoded`` gives them."""
-        return self.bases.encoded(features, self._cells_of(features), lines, cosines)
+        """By feature, column and row: one or no ``lines``, and then so many cosines.
+
+        A column that a feature lacks is zero. But with no ``lines``, a number that has no cosines
+        gives its line as the first.
+        """
+        out = np.empty((len(features) * (lines + cosines), len(self.rows)), np.float32)
+        starts = np.arange(len(features))[:, None] * (lines + cosines) + [0, lines]
+        counts = np.full(starts.shape, cosines)
+        counts[:, 0] = lines or self.bases.widths[features, 2] == 0
+        self._encode(Orders(features, starts, counts, np.ones(starts.shape)), out)
+        return out.reshape(len(features), lines + cosines, len(self.rows))
+
+    def stack(self, features: np.ndarray, lines: int, levels: int, cosines: int) -> np.ndarray:
+        """By feature, column and row: the line, levels and cosines of some that have so many."""
+        numbers = self.numbers(features, 1, cosines)
+        if lines and not levels:
+            return numbers
+        own = [self.levels(feature) for feature in features.tolist()]
+        return np.concatenate([numbers[:, :lines], own, numbers[:, 1:]], axis=1)
 
     def smooth(self, features: np.ndarray, count: int = SMOOTH - 1) -> np.ndarray:
-        """By feature, column and row: so many of ``Columns.smooth``, padded with zeros."""
+        """By feature, column and row: so many smooth columns, padded with zeros."""
         out, (lines, levels, _) = self.numbers(features, 0, count), self.bases.widths[features].T
         for place in np.flatnonzero(levels * (lines == 0)).tolist():
             out[place, : levels[place]] = self.levels(int(features[place]), count)
         return out
+
+    def surfaces(self, pairs: Sequence[tuple[int, ...]]) -> Iterator[tuple[np.ndarray, ...]]:
+        """For each pair: both features' ``smooth`` columns, and the products of those."""
+        features = sorted({feature for pair in pairs for feature in pair})
+        stack, widths = self.smooth(np.array(features, int), SMOOTH), self.bases.smooth_widths
+        own = {j: columns[: widths[j]] for j, columns in zip(features, stack, strict=True)}
+        return ((own[a], own[b], surface(own[a], own[b])) for a, b in pairs)
 
     def outline(self) -> Iterator[Design]:
         """All features' ``smooth`` columns, some features at a time."""
@@ -136,24 +143,39 @@ class Encoding:
         """Z: each term's columns times its scale."""
         return Design.of(self._dense(terms))
 
-    def forget(self) -> None:
-        """Free the columns that are kept."""
-        self._recent: LRUCache[int, Columns] = LRUCache(_RECENT, _bytes)
+    def _map(self, function: Callable[..., Result], items: list[Item]) -> Iterator[Result]:
+        def of_block(item: Item) -> Result:
+            checkpoint()
+            return function(item[0], *item[1])
+
+        return threads.in_order(of_block, items)
 
     def _dense(self, terms: Sequence[Term]) -> np.ndarray:
         """Where other rows gave a feature fewer columns than its term has, the rest are zero."""
-        widths = np.array([term.width for term in terms], int)
-        out, starts = np.zeros((widths.sum(), len(self.rows)), "f"), widths.cumsum() - widths
-        is_line = np.array([term.kind == "line" for term in terms], bool)
-        lines = list(compress(terms, is_line))
-        features = np.array([term.features[0] for term in lines], int)
-        scales, places = np.array([term.scale for term in lines], "f"), starts[is_line]
-        for some in chunks(np.arange(len(lines)), SMOOTH * len(self.rows)):
-            out[places[some]] = self.numbers(features[some], 1, 0)[:, 0] * scales[some, None]
-        for term, start in zip(compress(terms, ~is_line), starts[~is_line].tolist(), strict=True):
-            block = term.block(self)[: term.width]
-            np.multiply(block, np.float32(term.scale), out=out[start : start + len(block)])
+        kinds, features, widths, scales, _ = zip(*terms, strict=True) if terms else [()] * 5
+        kind, width = np.array(kinds, str), np.array(widths, int)
+        out, start = np.empty((width.sum(), len(self.rows)), np.float32), width.cumsum() - width
+        is_curve, first = kind == "cosines", np.array([each[0] for each in features], int)
+        is_number = is_curve | (kind == "line")
+        numbers, places = np.unique(first[is_number], return_inverse=True)
+        orders = Orders(numbers, *(np.zeros((len(numbers), 2), each) for each in (int, int, float)))
+        for part, values in zip(orders[1:], (start, width, np.array(scales)), strict=True):
+            part[places, is_curve[is_number].astype(int)] = values[is_number]
+        self._encode(orders, out)
+        pairs, levels = (np.flatnonzero(kind == each).tolist() for each in ("pair", "levels"))
+        blocks = chain(
+            (products for *_, products in self.surfaces([features[j] for j in pairs])),
+            (self.levels(features[j][0], widths[j]) for j in levels),
+        )
+        for j, block in zip(pairs + levels, blocks, strict=True):
+            own = out[start[j] : start[j] + widths[j]]
+            np.multiply(block[: widths[j]], np.float32(scales[j]), out=own[: len(block)])
+            own[len(block) :] = 0
         return out
+
+    def _encode(self, orders: Orders, out: np.ndarray) -> None:
+        for some in chunks(np.arange(len(orders.features)), 8 * len(self.rows)):
+            self.bases.encode(self._cells_of(orders.features[some]), orders.take(some), out)
 
     def _measure_numbers(self, features: np.ndarray) -> None:
         def measure(some: np.ndarray) -> None:
@@ -164,8 +186,3 @@ class Encoding:
     def _cells_of(self, features: np.ndarray) -> np.ndarray:
         """A copy, as features by rows."""
         return matrices.block(self.matrix, self.rows, self.columns[features])
-
-
-def _bytes(columns: Columns) -> float:
-    """At most half the room, so that the two features of a product are both kept."""
-    return min(sum(part.nbytes for part in columns), _RECENT / 2)

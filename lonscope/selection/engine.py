@@ -14,6 +14,7 @@ from lonscope import samplers
 from lonscope.fitness.objective import Folds, Objective
 from lonscope.fitness.validated import ValidatedObjective
 from lonscope.model import Batch
+from lonscope.runtime import progress
 from lonscope.runtime.budget import Budget, OutOfTime
 from lonscope.runtime.parallel import Workers
 from lonscope.samplers.space import Space
@@ -98,6 +99,7 @@ class Selection:
         return [Models([_grown(part.objective, fold) for part in parts]) for fold in folds]
 
     @cached_property
+    @progress.stage("Choosing")
     def choice(self) -> Choice:
         """The last that there was time for. The first takes one climb, which no time limit ends."""
         price = self.noise if self.settings.price is None else self.settings.price

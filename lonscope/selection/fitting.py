@@ -10,7 +10,8 @@ import numpy as np
 from lonscope.selection.blockwise import Blockwise
 from lonscope.selection.encoding import Encoding
 from lonscope.selection.families import Family
-from lonscope.selection.reference import Reference
+from lonscope.selection.reference import Start
+from lonscope.selection.shrinkage import Tuned
 from lonscope.selection.terms import Term
 
 #: A descent gives up after so many steps, and a step after so many shortenings.
@@ -36,8 +37,8 @@ class Fit(NamedTuple):
 
     def predictor(self, encoding: Encoding) -> np.ndarray:
         """Outputs by rows. Rows that are alike get the same to the last bit, so ties stay ties."""
-        weights = self.weights[:, :-1]
-        parts = encoding.map(lambda block: block.design(self.terms).combined(weights))
+        weights, is_few = self.weights[:, :-1], encoding.keeps(self.weights.shape[1])
+        parts = encoding.map(lambda b: b.design(self.terms).combined(weights), here=is_few)
         return np.hstack(list(parts)) + self.weights[:, -1:]
 
 
@@ -45,29 +46,32 @@ def fitted_weights(
     columns: Blockwise,
     family: Family,
     noise: float,
-    reference: Reference,
-    ratio: float,
-    roots: np.ndarray | None,
+    start: Start,
+    tuned: Tuned,
     converged: float,
 ) -> np.ndarray:
     """Return the β that minimises loss(Zβ + intercept) / noise + ½ |β|², as ``Fit`` has weights.
 
-    The method is L-BFGS (Nocedal 1980), from the sketch's own solution, and with the sketch's G as
-    the first guess of the Hessian: for least squares both are exact. ``roots`` are ``Tuned.roots``
-    of the ``columns`` Z, or None to do without. ``ratio`` is the noise over the reference's. It
-    stops where a Newton step promises to gain less than ``converged`` nats.
+    Z is the ``columns``, each times its ``tuned`` stretch. The method is L-BFGS (Nocedal 1980),
+    from the sketch's own solution, and with the sketch's G as the first guess of the Hessian: for
+    least squares both are exact. It stops where a Newton step promises less than ``converged``
+    nats, or than a ten-thousandth of that for each nat gained, if that is more.
     """
-    curvatures = reference.curvatures / ratio
+    curvatures, (stretch, _, roots, _) = start.curvatures / noise, tuned
     sizes = curvatures.sum(axis=1, keepdims=True)
     # Single precision is twice as quick, and errs by far less than a posterior deviation.
     precision = np.float32 if converged > 1e-6 else float
-    means = columns.times(curvatures.astype(precision)) / sizes
 
     def predictor(weights: np.ndarray) -> np.ndarray:
-        return columns.combined(weights[:, :-1].astype(precision)) + weights[:, -1:]
+        return columns.combined((weights[:, :-1] * stretch).astype(precision)) + weights[:, -1:]
 
     def spread(rows: np.ndarray) -> np.ndarray:
-        return np.hstack([columns.times(rows.astype(precision)), rows.sum(axis=1, keepdims=True)])
+        out = np.empty((len(rows), len(columns) + 1))
+        out[:, :-1], out[:, -1] = columns.times(rows.astype(precision)) * stretch, rows.sum(axis=1)
+        return out
+
+    means, pulls = np.split(spread(np.concatenate([curvatures, start.pulls / noise])), 2)
+    means = means[:, :-1] / sizes
 
     def newton(gradient: np.ndarray) -> np.ndarray:
         step = gradient[:, :-1] - means * gradient[:, -1:]
@@ -87,17 +91,17 @@ def fitted_weights(
         gradient[:, :-1] += weights[:, :-1]
         return gradient
 
-    constant = np.concatenate([0 * means, family.constant()[:, :1]], axis=1)
-    starts = [(constant, family.constant())]
+    weights, outputs = np.hstack([0 * means, family.constant()[:, :1]]), family.constant()
+    loss, gradients = constant = loss_at(weights, outputs)
     if roots is not None:
-        solution = newton(spread(curvatures * reference.target))
-        starts.append((solution, predictor(solution)))
-    tried = [(*loss_at(*start), *start) for start in starts]
-    loss, gradients, weights, outputs = min(tried, key=lambda each: each[0])
+        solution = newton(pulls)
+        if (found := loss_at(solution, fitted := predictor(solution)))[0] < loss:
+            (loss, gradients), weights, outputs = found, solution, fitted
     gradient, past = gradient_at(weights, gradients), list[_Step]()
     for _ in range(_MOST_STEPS):
         step = _direction(past, gradient, newton)
-        if not (promise := float(np.vdot(step, gradient))) > 2 * converged:
+        slight = converged * max(1, (constant[0] - loss) / 10_000)
+        if not (promise := float(np.vdot(step, gradient))) > 2 * slight:
             break
         moved = predictor(step)
         for length in 0.25 ** np.arange(_MOST_SHORTENINGS):

@@ -33,9 +33,7 @@ def grow(training: Training, is_linear: bool = False) -> Model:
             break
     growth.restore()
     growth.share_with_twins()
-    model = growth.model(growth.peaks, SEARCHED, is_whole=True)
-    training.encoding.forget()
-    return model
+    return growth.model(growth.peaks, SEARCHED, is_whole=True)
 
 
 class _Growth:

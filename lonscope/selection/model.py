@@ -18,7 +18,7 @@ from lonscope.selection.landscape import Landscape
 from lonscope.selection.reference import Reference
 from lonscope.selection.ridge import Ridge
 from lonscope.selection.screening import Outline
-from lonscope.selection.shrinkage import tuned
+from lonscope.selection.shrinkage import Tuned, tuned
 from lonscope.selection.sketch import WIDE, Sketch, with_prior
 from lonscope.selection.sparse import encoding_of
 from lonscope.selection.table import EMPTY, Subset, Table
@@ -97,20 +97,20 @@ class Model:
         used = np.flatnonzero(sketch.mask(subset)[self._features].all(axis=0))
         owners, firsts, groups = np.unique(self.owners[used], True, True)
         terms = [self.terms[each] for each in owners]
-        stretch, noise, roots, freedom = np.ones(len(used)), 1.0, None, math.nan
+        found, start = Tuned(np.ones(len(used)), 1.0, None, math.nan), sketch.reference.start
         if len(used) <= WIDE:
             # All lines share one scale.
             groups = np.where(self._is_line[used], 0, 1 + groups)
-            found = tuned(*self._moments(used), groups, self._scales[used], self._spread, steps)
-            stretch, noise, roots, freedom = found
+            flatter = start.curvatures.sum() / sketch.reference.curvatures.sum() / self.noise
+            moments = self._moments(used)
+            found = tuned(*moments, groups, self._scales[used], self._spread, steps, flatter)
         elif steps and self._is_line[used].any():
-            stretch *= self._shrunk * self._ridge_scales[used]
-        columns = self.columns.take(used, stretch)
-        likelihood = family, self.noise * noise, sketch.reference, noise
-        weights = fitted_weights(columns, *likelihood, roots, converged)
-        scaled = zip(terms, stretch[firsts].tolist(), strict=True)
+            found = found._replace(stretch=self._shrunk * self._ridge_scales[used])
+        noise = self.noise * found.noise
+        weights = fitted_weights(self.columns.take(used), family, noise, start, found, converged)
+        scaled = zip(terms, found.stretch[firsts].tolist(), strict=True)
         stretched = tuple(term._replace(scale=term.scale * factor) for term, factor in scaled)
-        return Fit(stretched, weights, self.noise * noise, freedom)
+        return Fit(stretched, weights, noise, found.freedom)
 
     @cached_property
     def ridge(self) -> tuple[np.ndarray, Ridge]:

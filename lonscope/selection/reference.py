@@ -1,7 +1,7 @@
 """The reference: a fit about which the likelihood is taken to be quadratic."""
 
-from collections.abc import Callable
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +11,9 @@ from lonscope.selection.blockwise import Blockwise
 from lonscope.selection.design import Design
 from lonscope.selection.encoding import Encoding, spans
 from lonscope.selection.families import Family
+
+#: Some groups' columns on a block; and by output and group, Σr²z² and Σwz² over their columns z.
+_Groups = tuple[Design, np.ndarray]
 
 
 class Moments(NamedTuple):
@@ -30,6 +33,13 @@ class Moments(NamedTuple):
         self.cross[:] -= weighted @ sums[:, None, :, groups * width :]
 
 
+class Start(NamedTuple):
+    """The least squares whose solution an exact fit starts from: w and wt, without the noise."""
+
+    curvatures: np.ndarray
+    pulls: np.ndarray
+
+
 class Reference:
     """Turns any likelihood into weighted least squares for the working target t = η + r / w.
 
@@ -43,6 +53,7 @@ class Reference:
         _, gradients, curvatures = family.slopes(predictor, noise)
         self.gradients, self.curvatures = gradients / noise, np.maximum(curvatures, 1e-9) / noise
         self.target = predictor + self.residuals
+        self.start = Start(self.curvatures * noise, self.curvatures * self.target * noise)
         #: Many classes, each against the rest, count one degree of freedom too many.
         self.share = 1 - 1 / family.outputs if family.outputs > 1 else 1.0
         self._units = units
@@ -69,80 +80,64 @@ class Reference:
 
     def moments(self, design: Blockwise) -> tuple[np.ndarray, np.ndarray]:
         """By output: ZᵀWZ and ZᵀWt."""
-        found = self._summed(design.encoding, lambda b, _: (design.on(b), 1, 0), self.pulls)[0]
+
+        def make(block: Encoding, *_: np.ndarray) -> Iterator[_Groups]:
+            yield design.on(block), np.zeros((2, 1, 1))
+
+        found = self._summed(design.encoding, make, self.pulls)[0]
         return found.grams[:, 0], found.slopes[:, 0]
 
     def of_groups(
         self,
         encoding: Encoding,
-        make: Callable[[Encoding], np.ndarray],
+        make: Callable[[Encoding, np.ndarray], np.ndarray],
+        groups: list[np.ndarray],
         pulls: np.ndarray,
         first: int = 0,
         beside: Blockwise | None = None,
     ) -> tuple[Moments, np.ndarray]:
-        """Return the moments of the columns that ``make`` gives a block, by group, column and row.
+        """Return the moments of some groups of equally many columns, from one pass.
 
+        ``make`` gives them on a block, by group, column and row, for each item of ``groups``.
         ``pulls`` is Wt, and D is what stands ``beside`` them. Second comes each output's and
         group's *inflation*: how much more the slopes of its columns from the ``first`` on vary than
         the curvature says, at least 1. It is White's sandwich variance over the model's.
         """
 
-        def of_block(block: Encoding, spreads: np.ndarray) -> tuple[Design, int, np.ndarray]:
-            stack = make(block)
-            lengths = np.einsum("gcr,gcr->gr", stack[:, first:], stack[:, first:])
-            lengths = np.array([spreads[0] ** 2, spreads[1]]) @ lengths.T
-            return Design.of(stack.reshape(-1, stack.shape[2])), len(stack), lengths
+        def each(block: Encoding, r: np.ndarray, w: np.ndarray) -> Iterator[_Groups]:
+            spreads = np.array([r**2, w])
+            for stack in (make(block, some) for some in groups):
+                lengths = np.einsum("gcr,gcr->gr", stack[:, first:], stack[:, first:])
+                yield Design.of(stack.reshape(-1, stack.shape[2])), spreads @ lengths.T
 
-        found, (sandwich, modelled) = self._summed(encoding, of_block, pulls, beside)
+        found, (sandwich, modelled) = self._summed(encoding, each, pulls, beside)
         return found, np.maximum(sandwich / (modelled + 1e-12), 1)
 
     def _summed(
         self,
         encoding: Encoding,
-        make: Callable[..., tuple[Design, int, np.ndarray | int]],
+        make: Callable[..., Iterator[_Groups]],
         pulls: np.ndarray,
         beside: Blockwise | None = None,
     ) -> tuple[Moments, np.ndarray]:
-        """``make`` gives a block's columns, their number of groups, and something more to sum.
+        """A block sweeps out the units that it holds whole.
 
-        A block sweeps out the units that it holds whole. Its sums for the others, and for the
-        intercept, are added up over all blocks first.
+        Its sums for the others, and for the intercept, are added up over all blocks first.
         """
-
-        def of_block(block: Encoding, *by_row: np.ndarray) -> tuple:
-            gradients, curvatures, pulls, intercept, *units = by_row
-            design, groups, more = make(block, (gradients, curvatures))
-            others = beside.on(block) if beside else Design.whole(np.empty((0, design.rows)))
-            grams, dense = design.grams(curvatures, groups), others[:]
-            slopes, totals = np.split(design.times(np.concatenate([pulls, intercept])), 2)
-            cross = np.array([design.times(dense * each).T for each in curvatures])
-            shape = grams.shape[:3]
-            found = Moments(grams, slopes.reshape(shape), cross.reshape(*shape, len(others)))
-            places, sums = [-1], np.hstack([totals, others.times(intercept)])[:, None]
-            if units:
-                own, codes = np.unique(units[0], return_inverse=True)
-                members = [_members(codes) * each for each in curvatures]
-                by_unit = np.array([np.hstack([design.summed(m), m @ dense.T]) for m in members])
-                is_whole = self._places[own] < 0
-                found.sweep(by_unit[:, is_whole], self._shrinkage[:, own[is_whole]])
-                places = [*self._places[own[~is_whole]], -1]
-                sums = np.concatenate([by_unit[:, ~is_whole], sums], axis=1)
-            return found, more, places, sums
-
         by_row = [self.gradients, self.curvatures, pulls, self._intercept]
         factors = 1 / self._intercept.sum(axis=1, keepdims=True)
-        if self._units is not None:
-            by_row.append(self._units)
+        if (units := self._units) is not None:
+            by_row += [units, self._places[units], self._shrinkage[:, units]]
             factors = np.hstack([self._shrinkage[:, self._places >= 0], factors])
-        parts = encoding.map(of_block, *by_row)
-        total, extra, places, sums = next(parts)
+        parts = encoding.map(partial(_of_block, make, beside), *by_row)
+        total, spreads, places, sums = next(parts)
         split = np.zeros((*factors.shape, sums.shape[2]))
         split[:, places] = sums
         for found, more, places, sums in parts:
-            total, extra = Moments(*map(np.add, total, found)), extra + more
+            total, spreads = Moments(*map(np.add, total, found)), spreads + more
             split[:, places] += sums
         total.sweep(split, factors)
-        return total, extra
+        return total, spreads
 
     @cached_property
     def _places(self) -> np.ndarray:
@@ -171,6 +166,51 @@ class Reference:
         return variance / (1 + variance * sizes)
 
 
+def _of_block(
+    make: Callable[..., Iterator[_Groups]],
+    beside: Blockwise | None,
+    block: Encoding,
+    gradients: np.ndarray,
+    curvatures: np.ndarray,
+    pulls: np.ndarray,
+    intercept: np.ndarray,
+    *by_unit: np.ndarray,
+) -> tuple[Moments, np.ndarray, list[int], np.ndarray]:
+    """A block's moments and spreads; and the split units' places, with their sums to sweep.
+
+    ``by_unit`` has each row's unit, and that unit's place and shrinkage.
+    """
+    others = beside.on(block) if beside else Design.whole(np.empty((0, len(block.rows))))
+    weighted, vectors = [others[:] * each for each in curvatures], np.vstack([pulls, intercept])
+    members, places, shrinkage = [], np.empty(0, int), curvatures[:, :0]
+    if by_unit:
+        _, firsts, codes = np.unique(by_unit[0], return_index=True, return_inverse=True)
+        members = [_members(codes) * each for each in curvatures]
+        places, shrinkage = by_unit[1][firsts], by_unit[2][:, firsts]
+    is_whole = places < 0
+
+    def to_sweep(design: Design, totals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """By output and vector: the sums of the whole units, and of the others and all rows."""
+        own = np.array([design.summed(each) for each in members])
+        own = own.reshape(len(totals), len(places), len(design))
+        return own[:, is_whole], np.concatenate([own[:, ~is_whole], totals[:, None]], axis=1)
+
+    (of_others, split_others), parts = to_sweep(others, others.times(intercept)), []
+    for design, spreads in make(block, gradients, curvatures):
+        grams = design.grams(curvatures, spreads.shape[2])
+        slopes, totals = np.split(design.times(vectors), 2)
+        cross = np.array([design.times(each).T for each in weighted])
+        shape, (whole, split) = grams.shape[:3], to_sweep(design, totals)
+        found = Moments(grams, slopes.reshape(shape), cross.reshape(*shape, len(others)))
+        if is_whole.any():
+            found.sweep(np.concatenate([whole, of_others], axis=2), shrinkage[:, is_whole])
+        parts.append((found, spreads, split))
+    moments, all_spreads, splits = zip(*parts, strict=True)
+    total = Moments(*(np.concatenate(each, axis=1) for each in zip(*moments, strict=True)))
+    sums = np.concatenate([*splits, split_others], axis=2)
+    return total, np.concatenate(all_spreads, axis=2), [*places[~is_whole], -1], sums
+
+
 def _members(units: np.ndarray) -> sparse.csr_array:
     """Units by rows: 1 where the row is the unit's."""
     return sparse.csr_array((np.ones(len(units)), (units, np.arange(len(units)))))
@@ -190,6 +230,9 @@ def halfway(family: Family, predictor: np.ndarray, units: np.ndarray | None) -> 
     pulls = plain.weighted(way)
     further = np.vdot(pulls, plain.residuals) / (np.vdot(pulls, way) or 1)
     residuals = plain.gradients - further * pulls
-    return Reference(
-        family, middle, max((residuals**2).sum() / plain.curvatures.sum(), 1e-2), units
-    )
+    noise = max((residuals**2).sum() / plain.curvatures.sum(), 1e-2)
+    reference = Reference(family, middle, noise, units)
+    _, gradients, curvatures = family.slopes(predictor)
+    curvatures = reference.curvatures * (curvatures.sum() / reference.curvatures.sum())
+    reference.start = Start(curvatures, curvatures * predictor + gradients)
+    return reference

@@ -71,7 +71,8 @@ class Scores:
     def rows(self, target: int | None = None) -> int:
         """How many rows are tested."""
         objective = self.objective if target is None else self.objective.parts[target].objective
-        return len(np.unique(np.concatenate([test for _, test in objective.folds])))
+        tested = np.concatenate([test for _, test in objective.folds])
+        return int(np.count_nonzero(np.bincount(tested)))
 
     def score(self, chosen: Chosen) -> float:
         """The mean of the folds' scores."""

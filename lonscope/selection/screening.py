@@ -1,12 +1,12 @@
 """Score tests of many curves and pairs at once, which say what is worth weighing."""
 
 from collections.abc import Callable, Sequence
-from functools import reduce
+from functools import partial, reduce
 from typing import NamedTuple
 
 import numpy as np
 
-from lonscope.selection.blockwise import kept
+from lonscope.selection.blockwise import Kept
 from lonscope.selection.constants import PAIRS, SMOOTH
 from lonscope.selection.encoding import Encoding
 from lonscope.selection.reference import Reference
@@ -34,13 +34,9 @@ class Outline:
 
     def __init__(self, encoding: Encoding) -> None:
         self.encoding, self.features = encoding, len(encoding.columns)
-        columns = 2 * (SMOOTH - 1) * self.features
-        gather = list if encoding.keeps(columns) else iter
-        self._parts = kept(
-            lambda block: gather((each, each.squared()) for each in block.outline()),
-            encoding,
-            columns,
-        )
+        has_room = encoding.keeps(2 * (SMOOTH - 1) * self.features)
+        gather = list if has_room else iter
+        self._parts = Kept(lambda b: gather((x, x.squared()) for x in b.outline()), has_room)
 
     def sums(
         self, vectors: Callable[..., tuple[np.ndarray, np.ndarray]], *by_row: np.ndarray
@@ -49,10 +45,11 @@ class Outline:
 
         ``vectors`` gives the rows a and b on a block, from that and its part of each array.
         """
+        parts = self._parts
 
         def of_block(block: Encoding, *own: np.ndarray) -> tuple[np.ndarray, ...]:
             a, b = (each.astype(np.float32, copy=False) for each in vectors(block, *own))
-            sums = [(x.times(a), squares.times(b)) for x, squares in self._parts(block)]
+            sums = [(x.times(a), squares.times(b)) for x, squares in parts(block)]
             return tuple(np.hstack(each, dtype=float) for each in zip(*sums, strict=True))
 
         sums = reduce(lambda a, b: tuple(map(np.add, a, b)), self.encoding.map(of_block, *by_row))
@@ -68,24 +65,10 @@ class Outline:
         step, found = min(_TESTS // self.features, _PARTNERS // cells) + 1, []
         for some in np.array_split(members, len(members) // step + 1):
             is_present = np.arange(SMOOTH - 1) < self.encoding.bases.smooth_widths[some, None]
-
-            def vectors(
-                block: Encoding,
-                *own: np.ndarray,
-                some: np.ndarray = some,
-                at: np.ndarray = is_present,
-            ) -> tuple[np.ndarray, np.ndarray]:
-                (r, w), partners = (
-                    (each[:, None].astype("f") for each in own),
-                    block.smooth(some)[at],
-                )
-                a, b = partners * r, partners**2 * np.maximum(w, r**2)
-                return np.concatenate(np.hstack([r, a])), np.concatenate(np.hstack([w, b]))
-
+            vectors = partial(_with_partners, some, is_present)
             slopes, variances = self.sums(vectors, reference.gradients, reference.curvatures)
-            tests = (
-                (slopes**2 / (variances + 1)).reshape(outputs, -1, *slopes.shape[1:]).sum(axis=0)
-            )
+            tests = slopes**2 / (variances + 1)
+            tests = tests.reshape(outputs, -1, *slopes.shape[1:]).sum(axis=0)
             products = np.zeros((*is_present.shape, *tests.shape[1:]))
             products[is_present] = tests[1:] * reference.share
             found.append([products[:, 0, :, 0].T, products.max(axis=(1, 3)).T])
@@ -127,6 +110,15 @@ class Outline:
         products, squares = self.sums(lambda b: (b.smooth(own, 1)[:, 0], np.ones((1, len(b.rows)))))
         lengths = np.sqrt(squares[0, :, 0].clip(0)) + 1e-9
         return np.abs(products[..., 0]) / lengths / lengths[own, None]
+
+
+def _with_partners(
+    members: np.ndarray, is_present: np.ndarray, block: Encoding, *slopes: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """By output: r and its products with the members' smooth columns; and likewise w."""
+    (r, w), partners = (each[:, None].astype("f") for each in slopes), block.smooth(members)
+    a, b = partners[is_present] * r, partners[is_present] ** 2 * np.maximum(w, r**2)
+    return np.concatenate(np.hstack([r, a])), np.concatenate(np.hstack([w, b]))
 
 
 def largest(values: np.ndarray, subset: Subset, count: int) -> np.ndarray:

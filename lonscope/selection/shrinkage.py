@@ -13,8 +13,8 @@ class Tuned(NamedTuple):
     stretch: np.ndarray
     #: The factor by which the noise does.
     noise: float
-    #: By output: ``root_of`` the Hessian of the stretched columns.
-    roots: np.ndarray
+    #: By output: ``root_of`` the Hessian of the stretched columns, if they are few enough.
+    roots: np.ndarray | None
     #: How many of one output's weights the rows settle.
     freedom: float
 
@@ -26,6 +26,7 @@ def tuned(
     scales: np.ndarray,
     spread: tuple[float, float] | None,
     steps: int = TUNINGS,
+    flatter: float = 1.0,
 ) -> Tuned:
     """Return the prior scales under which a subset's sketch has more evidence (MacKay 1992).
 
@@ -35,11 +36,13 @@ def tuned(
 
     ``spread`` is tᵀWt and the number of rows, if the noise is to be told too: it is multiplied by
     the residual sum of squares over the rows less Σγ, and never falls below the reference's.
+
+    The roots are for an exact fit, whose curvature is about ``flatter`` times the sketch's.
     """
     unit, stretch, noise = np.eye(len(groups)), np.ones(len(groups)), 1.0
     information = grams - unit
     for step in range(steps + 1):
-        factors = stretch / np.sqrt(noise)
+        factors = stretch / np.sqrt(noise / (flatter if step == steps else 1))
         roots = np.array(
             [root_of(each * np.outer(factors, factors) + unit) for each in information]
         )

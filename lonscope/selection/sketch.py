@@ -8,14 +8,14 @@ classes each has a sketch of its own, and their evidence is added.
 """
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 from scipy.linalg import blas, lapack
 
 from lonscope.selection import flips
 from lonscope.selection.blockwise import Blockwise
-from lonscope.selection.design import MANY, alike
+from lonscope.selection.design import MANY, alike, stacks
 from lonscope.selection.encoding import KEPT, Encoding
 from lonscope.selection.reference import Reference
 from lonscope.selection.table import Subset
@@ -134,14 +134,11 @@ class Sketch:
         own = self.first[: len(design) - len(paired)]
         _, starts, widths = np.unique(own, return_index=True, return_counts=True)
         self._band = np.zeros((len(self.slopes), len(design), widths.max()))
-        for some, (width,) in alike(widths[:, None], design.encoding.block_rows):
+        for some, (width,) in alike(widths[:, None]):
             places = starts[some, None] + np.arange(width)
-            part = design.take(places.ravel())
-
-            def stack(block: Encoding, part: Blockwise = part, width: int = width) -> np.ndarray:
-                return part.on(block)[:].reshape(-1, width, len(block.rows))
-
-            grams = reference.of_groups(design.encoding, stack, reference.pulls)[0].grams
+            groups = stacks(places, width, design.encoding.block_rows)
+            make = partial(_stack, design)
+            grams = reference.of_groups(design.encoding, make, groups, reference.pulls)[0].grams
             for j in range(width):
                 self._band[:, places[:, j], : width - j] = grams[..., j, j:]
         _add_prior(self._band[:, :, 0])
@@ -153,6 +150,10 @@ def with_prior(reference: Reference, columns: Blockwise) -> tuple[np.ndarray, np
     grams, slopes = reference.moments(columns)
     _add_prior(np.einsum("kii->ki", grams))
     return grams, slopes
+
+
+def _stack(design: Blockwise, block: Encoding, places: np.ndarray) -> np.ndarray:
+    return design.part(block, places.ravel())[:].reshape(*places.shape, -1)
 
 
 def root_of(matrix: np.ndarray) -> np.ndarray:

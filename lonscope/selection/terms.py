@@ -1,18 +1,12 @@
 """Terms: the blocks of columns that a model is made of."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from operator import attrgetter
 from typing import Literal, NamedTuple
-
-import numpy as np
-
-from lonscope.selection.basis import Columns, surface
 
 Kind = Literal["line", "levels", "cosines", "pair"]
 #: A term's kind and features.
 Key = tuple[Kind, tuple[int, ...]]
-#: Gives each feature's columns on some rows.
-Encoded = Callable[[int], Columns]
 
 
 class Term(NamedTuple):
@@ -25,12 +19,6 @@ class Term(NamedTuple):
     scale: float = 1.0
     #: Minus its log prior odds: what it costs, in nats, to have looked for it.
     penalty: float = 0.0
-
-    def block(self, encoded: Encoded) -> np.ndarray:
-        """All the columns of its kind, not yet scaled."""
-        if self.kind == "pair":
-            return surface(*(encoded(each).smooth for each in self.features))
-        return getattr(encoded(self.features[0]), self.kind)
 
 
 def in_order(terms: Iterable[Term]) -> list[Term]:

@@ -14,7 +14,10 @@ def binned(cells: np.ndarray) -> np.ndarray:
     edges = known[np.diff(known, prepend=-np.inf) > 0]
     if len(edges) > BINS:
         edges = np.unique(known[np.arange(BINS + 1) * (len(known) - 1) // BINS])
-    return edges[:BINS].searchsorted(cells).astype(np.uint8) + np.isnan(cells)
+    bins = np.isnan(cells).astype(np.uint8)
+    for edge in edges[:BINS]:  # This is quicker than a search.
+        bins += ~(cells <= edge)
+    return bins
 
 
 class Tree(NamedTuple):

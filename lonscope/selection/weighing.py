@@ -1,16 +1,15 @@
 """The evidence for a term, and the prior scale and the width that give it the most."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
 import numpy as np
 
-from lonscope.selection.basis import surface
 from lonscope.selection.constants import SCALES
-from lonscope.selection.design import alike
+from lonscope.selection.design import alike, stacks
 from lonscope.selection.encoding import Encoding
 from lonscope.selection.reference import Reference
-from lonscope.selection.terms import Key, Term
+from lonscope.selection.terms import Key, Kind, Term
 
 #: A curve or a surface may end after so many columns: all products of two each, or of three.
 _ENDS = 4, 9
@@ -86,36 +85,18 @@ def _moments(
     else:
         shapes = np.column_stack([lines[0], levels[0] if kind == "levels" else cosines[0]])
     pulls = reference.weighted(reference.residuals)
-    for places, (*beside, width) in alike(shapes, encoding.block_rows):
-        make = partial(_STACKS[kind], features[places], *beside, width)
-        (grams, slopes, _), inflation = reference.of_groups(encoding, make, pulls, sum(beside))
-        inflation = inflation[..., None]
-        yield (
-            places.tolist(),
-            [sum(beside), width],
-            grams / inflation[..., None],
-            slopes / inflation,
-        )
+    for places, shape in alike(shapes):
+        swept, width = sum(shape[:-1]), shape[-1]
+        groups = stacks(features[places], swept + width, encoding.block_rows)
+        make = partial(_stack, kind, shape)
+        (grams, slopes, _), inflation = reference.of_groups(encoding, make, groups, pulls, swept)
+        factors = 1 / inflation[..., None]
+        yield places.tolist(), [swept, width], grams * factors[..., None], slopes * factors
 
 
-def _curves(features: np.ndarray, lines: int, width: int, block: Encoding) -> np.ndarray:
-    return block.numbers(features[:, 0], lines, width)
-
-
-def _levels(features: np.ndarray, _: int, __: int, block: Encoding) -> np.ndarray:
-    return np.array([np.concatenate(block(j)[:2]) for j in features[:, 0].tolist()])
-
-
-def _pairs(features: np.ndarray, first: int, second: int, _: int, block: Encoding) -> np.ndarray:
-    pairs = zip(
-        block.smooth(features[:, 0], first), block.smooth(features[:, 1], second), strict=True
-    )
-    return np.array([np.concatenate([a, b, surface(a, b)]) for a, b in pairs])
-
-
-#: By kind: on a block, the columns that each term is weighed beside, and then its own.
-_STACKS: dict[str, Callable[..., np.ndarray]] = {
-    "cosines": _curves,
-    "levels": _levels,
-    "pair": _pairs,
-}
+def _stack(kind: Kind, shape: list[int], block: Encoding, features: np.ndarray) -> np.ndarray:
+    """On a block: the columns that each term is weighed beside, and then its own."""
+    if kind == "pair":
+        return np.array(list(map(np.concatenate, block.surfaces(features.tolist()))))
+    lines, width = shape
+    return block.stack(features[:, 0], lines, *((width, 0) if kind == "levels" else (0, width)))

@@ -162,7 +162,7 @@ def test_a_wrong_format_is_refused(read):
 
 def test_the_limit_on_size_holds_for_what_is_unpacked(read, monkeypatch):
     monkeypatch.setattr(files, "MAX_BYTES", 5000)
-    with pytest.raises(InputError, match="the limit for a file once unpacked"):
+    with pytest.raises(InputError, match="the limit for a file of its kind once unpacked"):
         read(zipped({"run1.dat": "1 a 2 b\n" * 1000}))
 
 

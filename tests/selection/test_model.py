@@ -21,8 +21,9 @@ def test_each_features_columns_equal_the_naive_ones_on_new_rows_too():
     encoding = Training.of(table, train, False).encoding
     everywhere = encoding.of(np.arange(90))
     for feature, parts in enumerate(naively_encoded(table, train)):
-        for kind, expected in parts.items():
-            assert pytest.approx(expected, abs=1e-5) == getattr(everywhere(feature), kind).T
+        found = everywhere.stack(np.array([feature]), *encoding.bases.widths[feature])[0]
+        expected = np.hstack([parts[kind] for kind in ("line", "levels", "cosines")])
+        assert pytest.approx(expected, abs=1e-5) == found.T
         padded = np.c_[naive.smoothest(parts), np.zeros((90, 3))][train, :3]
         assert pytest.approx(padded, abs=1e-5) == encoding.smooth(np.array([feature]))[0].T
 
@@ -40,9 +41,12 @@ def test_the_terms_are_those_that_were_planted(classes):
 def test_a_curves_evidence_is_its_bayes_factor_beside_the_line(classes):
     objective = built(shaped(classes, rows=200), model="additive")
     (a,), reference = objective.table.named("a"), objective.whole.sketch.reference
-    line, _, cosines = (encoding := objective.whole.training.encoding)(a)
-    stack = np.concatenate([line, cosines])[None]
-    moments, inflation = reference.of_groups(encoding, lambda _: stack, reference.pulls, 1)
+    encoding, group = objective.whole.training.encoding, np.array([a])
+    stack = encoding.stack(group, *encoding.bases.widths[a])
+    line, cosines = np.split(stack[0], [1])
+    moments, inflation = reference.of_groups(
+        encoding, lambda *_: stack, [group], reference.pulls, 1
+    )
     found = evidence_by_scale(moments.grams, moments.slopes, 1)[:, 0] * reference.share
     lengths, curvatures = (cosines**2).sum(axis=0), reference.curvatures
     sandwich = reference.gradients**2 @ lengths / (curvatures @ lengths)
@@ -98,8 +102,8 @@ def test_its_estimator_and_its_pickle_give_the_same_scores(classes, metric):
     ours, scored = (
         built(shaped(classes), model="additive", metric=m) for m in (metric, get_scorer(metric))
     )
-    # The estimator's fit converges further, which can turn a few close pairs of rows.
-    assert scored.fold_scores(0b111110) == pytest.approx(ours.fold_scores(0b111110), abs=2e-3)
+    # The estimator's fit converges further, which can turn one close row of the 400.
+    assert scored.score(0b111110) == pytest.approx(ours.score(0b111110), abs=1.01 / 400)
     assert pickle.loads(pickle.dumps(ours)).score(0b111110) == ours.score(0b111110)
 
 
