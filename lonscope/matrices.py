@@ -39,9 +39,12 @@ def block(matrix: Matrix, rows: np.ndarray, positions: np.ndarray) -> np.ndarray
         return matrix.T[np.ix_(positions, rows)]
     out = np.empty((len(positions), len(rows)))
     span = slice(rows.min(initial=len(matrix)), rows.max(initial=0) + 1)
+    places, room = rows - span.start, np.empty(len(matrix[span]), matrix.dtype)
+    is_run = scratch.is_mapped(matrix) and np.array_equal(places, np.arange(len(room)))
     for cells, position in zip(out, positions.tolist(), strict=True):
-        matrix[:, position].take(rows, out=cells, mode="clip")
-        scratch.release(matrix[span, position])
+        own = scratch.loaded(matrix[span, position], cells if is_run else room)
+        if not is_run:
+            own.take(places, out=cells, mode="clip")
     return out
 
 

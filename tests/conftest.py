@@ -138,6 +138,18 @@ def cli(capsys, tmp_path, monkeypatch):
     return run
 
 
+@pytest.fixture
+def small_blocks(monkeypatch):
+    """Once it is called, a few hundred rows are as a tall table, whose blocks are not kept."""
+
+    def shrink():
+        for module in ("encoding", "fold_scores", "ridge"):
+            monkeypatch.setattr(f"lonscope.selection.{module}.BLOCK", 150)
+        monkeypatch.setattr("lonscope.selection.encoding.KEPT", 4000)
+
+    return shrink
+
+
 @pytest.fixture(scope="session")
 def patients(tmp_path_factory):
     """A CSV whose outcome follows from age and from weight, which has a near-copy."""

@@ -40,7 +40,7 @@ class Workers:
     """``jobs`` local cores (all of them when None), or the Dask cluster at ``scheduler``.
 
     Processes start on first use and serve later streams too. Leaving the ``with`` block ends all.
-    Inside it, ``threads.in_order`` uses the local cores.
+    Inside it, ``threads.in_order`` uses the local cores, and the cluster is the current one.
     """
 
     def __init__(self, jobs: int | None = None, scheduler: str | None = None) -> None:
@@ -48,28 +48,27 @@ class Workers:
         self.scheduler = scheduler
         self._streams: weakref.WeakSet[Generator] = weakref.WeakSet()
         self._pool: Any = None
-        self._client: Any = None
-        self._threads = ExitStack()
+        self._cluster: cluster.Cluster | None = None
+        self._contexts = ExitStack()
 
     def __enter__(self) -> Self:
         self.cores()  # A scheduler that does not answer is better found before any work is done.
-        self._threads.enter_context(using(Workers(self.jobs).cores()))
+        self._contexts.enter_context(using(Workers(self.jobs).cores()))
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._threads.close()
         for stream in list(self._streams):
             stream.close()
         self._end_processes()
-        if self._client:
-            self._client.close()
-            self._client = None
+        self._contexts.close()
+        self._cluster = None
 
     def cores(self) -> int:
         """How many pieces of work can run at once."""
         if self.scheduler:
-            self._client = self._client or cluster.connect(self.scheduler)
-            return max(1, cluster.threads(self._client, self.scheduler))
+            own = self._cluster or self._contexts.enter_context(cluster.in_use(self.scheduler))
+            self._cluster = own
+            return max(1, sum(own.threads().values()))
         import joblib
 
         return self.jobs or joblib.cpu_count()
@@ -92,8 +91,8 @@ class Workers:
         if hasattr(signal, "siginterrupt"):
             # Importing polars makes a wait for the workers go on through Ctrl-C.
             signal.siginterrupt(signal.SIGINT, True)
-        if self.scheduler:
-            stream = cluster.stream(self._client, self.scheduler, _pack(task), todo)
+        if self._cluster:
+            stream = self._cluster.stream(_pack(task), todo)
         elif cores == 1 or len(todo) < 2 or (current_process().daemon and not threads):
             # A daemon, such as a worker of someone else's pool, may not start processes.
             stream = (task(item) for item in todo)

@@ -27,6 +27,7 @@ _FOR_LARGE_FILES = "/var/tmp"
 
 class _Mapping(mmap.mmap):
     address: int
+    descriptor: int
     #: The path by which other processes can open the file, and the inode that they must find.
     link: tuple[Path, int]
 
@@ -88,6 +89,7 @@ class Shelf:
 def _mapped(file: IO[bytes]) -> _Mapping:
     mapping = _Mapping(file.fileno(), 0)
     mapping.address = np.ndarray(1, np.uint8, mapping).ctypes.data
+    mapping.descriptor = file.fileno()
     mapping.link = Path(f"/proc/{os.getpid()}/fd/{file.fileno()}"), os.fstat(file.fileno()).st_ino
     weakref.finalize(mapping, file.close)
     return mapping
@@ -103,21 +105,25 @@ def is_mapped(array: Any) -> bool:
     return _mapping_of(array) is not None
 
 
-def release(array: np.ndarray) -> None:
-    """Give back the memory that reading this view took, if it is mapped. Its values stay."""
-    if (mapping := _mapping_of(array)) is not None and hasattr(mapping, "madvise"):
-        first = array.ctypes.data - mapping.address
+def loaded(array: np.ndarray, room: np.ndarray | None = None) -> np.ndarray:
+    """The array itself if it is in memory, or else a copy that is: in ``room``, if given."""
+    if (mapping := _mapping_of(array)) is None:
+        return array
+    copy = np.empty_like(array) if room is None else room
+    first = array.__array_interface__["data"][0] - mapping.address
+    # To map pages and release them would halt the other threads each time.
+    is_plain = array.flags.forc and hasattr(os, "preadv")
+    if (
+        is_plain
+        and os.preadv(mapping.descriptor, [copy.ravel("K").view(np.uint8).data], first)
+        == array.nbytes
+    ):
+        return copy
+    copy[...] = array
+    if hasattr(mapping, "madvise"):
         last = first + int(np.dot(np.subtract(array.shape, 1), array.strides))
         start = max(first // AROUND - 1, 0) * AROUND
         mapping.madvise(mmap.MADV_DONTNEED, start, max(last - start, 0) + AROUND)
-
-
-def loaded(array: np.ndarray) -> np.ndarray:
-    """The array itself if it is in memory, or else a copy that is."""
-    if not is_mapped(array):
-        return array
-    copy = array.copy(order="K")
-    release(array)
     return copy
 
 

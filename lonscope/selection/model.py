@@ -16,6 +16,7 @@ from lonscope.selection.families import Family, family_of
 from lonscope.selection.fitting import Fit, fitted_weights
 from lonscope.selection.landscape import Landscape
 from lonscope.selection.reference import Reference
+from lonscope.selection.remote import on_cluster
 from lonscope.selection.ridge import Ridge
 from lonscope.selection.screening import Outline
 from lonscope.selection.shrinkage import Tuned, tuned
@@ -38,10 +39,15 @@ class Training(NamedTuple):
 
     @classmethod
     def of(
-        cls, table: Table, rows: np.ndarray, counts: bool, is_linear: bool = False
+        cls,
+        table: Table,
+        rows: np.ndarray,
+        counts: bool,
+        is_linear: bool = False,
+        here: bool = False,
     ) -> "Training":
-        """``counts`` asks for Poisson's likelihood."""
-        dataset = table.dataset
+        """``counts`` asks for Poisson's likelihood. ``here``, no rows are sent to a cluster."""
+        dataset, rows = table.dataset, np.sort(rows)  # so that a block's rows lie together
         weights, groups, times = (
             None if each is None else each[rows]
             for each in (dataset.weights, dataset.groups, dataset.times)
@@ -50,7 +56,7 @@ class Training(NamedTuple):
         encoding.measure(dataset.categorical, pools=not is_linear)
         is_independent = groups is None and times is None
         return cls(
-            encoding,
+            encoding if here else on_cluster(encoding),
             family_of(dataset, rows, weights, counts),
             None if is_independent else independent_units(len(rows), groups, times),
         )

@@ -140,7 +140,7 @@ class AdditiveObjective(KernelObjective):
 
     @cached_property
     def _trainings(self) -> list[Training]:
-        kind = self.dataset.is_counts, self.abilities.is_linear
+        kind = self.dataset.is_counts, self.abilities.is_linear, self.source is not None
         return [Training.of(self.table, train, *kind) for train, _ in self.folds]
 
     @cached_property

@@ -63,7 +63,7 @@ def _unguarded(
     warnings: list[Notice],
 ) -> tuple[Dataset, Clues, set[str]]:
     """The dataset, its clues, and the features that only label its rows."""
-    targets, y = named_targets(y, how.target)
+    targets, y = named_targets(y.compute() if sources.lazy.is_lazy(y) else y, how.target)
     target = next(iter(targets), None)
     y, event = survival.unpacked(y, how.event)
     skipped = row_numbers(how.skip_rows)

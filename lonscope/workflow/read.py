@@ -11,9 +11,10 @@ from lonscope import fitness, tables
 from lonscope.dataset import Dataset
 from lonscope.errors import InputError
 from lonscope.options import options_of
-from lonscope.runtime import threads
+from lonscope.runtime import cluster
 from lonscope.runtime.parallel import Workers
 from lonscope.settings import GUARDS, Reading, Settings
+from lonscope.tables.sources.lazy import is_lazy
 from lonscope.workflow.costs import with_costs
 
 
@@ -38,7 +39,9 @@ def read_table(
     if keywords.get("metric") is not None:
         is_counts = fitness.is_for_counts(settings.metric)
         reading["measured"] = "counts" if is_counts else fitness.task_of_metric(settings.metric)
-    with threads.using(Workers(settings.jobs).cores()):
+    if is_lazy(data) and not settings.scheduler:
+        settings = replace(settings, scheduler=cluster.default_address())
+    with Workers(settings.jobs, settings.scheduler if is_lazy(data) else None):
         dataset = tables.read(data, y, keep=settings.keep, on_disk=on_disk, **reading)
     if dataset.weightless is not None:
         settings = replace(settings, cv=without_rows(settings.cv, dataset.weightless))

@@ -1,22 +1,29 @@
 import logging
 import os
+import pickle
 import signal
 import socket
 import sys
 import threading
 import time
+from functools import partial
 
+import dask.dataframe
 import joblib
 import numpy as np
+import pandas as pd
 import psutil
 import pytest
 from samplers.landscapes import plain, rugged, sample
 
+import lonscope
 from lonscope import fitness, samplers, tables
 from lonscope.analysis.answer.conclusion import select
 from lonscope.errors import InputError, LonscopeError
 from lonscope.runtime.parallel import Workers
+from lonscope.runtime.partitions import Partitions
 from lonscope.runtime.stopping import checkpoint
+from lonscope.selection import remote
 from lonscope.settings import Settings
 
 LOOPBACK = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "scheduler_port": 0}
@@ -191,6 +198,55 @@ def test_a_cluster_gives_the_local_selection(cluster):
     assert cluster.scheduler.n_tasks > tasks + 5
     assert shared.answer == local.answer
     assert shared.verdicts.equals(local.verdicts)
+
+
+def of_block_or_die(mark, pids, *arguments):
+    """The first worker to sum its 40th block kills both, so that no copy of a partition is left."""
+    from distributed import get_worker
+
+    worker = get_worker()
+    worker.blocks = getattr(worker, "blocks", 0) + 1
+    if worker.blocks >= 40 and not mark.exists():
+        mark.touch()
+        for pid in sorted(pids, key=os.getpid().__eq__):
+            os.kill(pid, signal.SIGKILL)
+    return remote._of_block(*arguments)
+
+
+def test_workers_sum_their_own_rows_and_may_die_in_a_pass(
+    cluster, small_blocks, tmp_path, monkeypatch
+):
+    random, sent, partition = np.random.default_rng(0), [], remote._partition
+    frame = pd.DataFrame(random.normal(size=(500, 4)), columns=list("abcd"))
+    frame["y"] = frame.a + frame.b**2 + random.logistic(size=500) > 1
+    frame.to_parquet(file := tmp_path / "tall.parquet")
+    small_blocks()
+    local = lonscope.select(file, "y", cv=2, store=False, jobs=1)
+    mark, cells = tmp_path / "killed", frame[list("abcd")].to_numpy()
+    cluster.wait_for_workers(2)
+    pids = [nanny.pid for nanny in cluster.workers.values()]
+    monkeypatch.setattr(remote, "_partition", lambda *a: sent.append(a[-1]) or partition(*a))
+    monkeypatch.setattr(remote, "_of_block", partial(of_block_or_die, mark, pids))
+    submit, tasks = Partitions._submit, []
+    monkeypatch.setattr(Partitions, "_submit", lambda *a: tasks.append(a[3:]) or submit(*a))
+    shared = lonscope.select(file, "y", cv=2, store=False, scheduler=cluster.scheduler_address)
+    assert mark.exists() and sorted(sent) == [0, 0, 1, 1, 2, 2, 3, 3]
+    assert len(tasks) > 100 and cells[0, :1].tobytes() not in pickle.dumps(tasks)
+    assert shared.answer == local.answer and shared.verdicts().equals(local.verdicts())
+
+
+def test_a_dask_frame_is_computed_and_searched_on_the_users_own_cluster(cluster, small_blocks):
+    from distributed import Client
+
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(320, 3)), columns=list("aby"))
+    frame["y"] += frame.a
+    small_blocks()
+    local, tasks = lonscope.select(frame, "y", cv=2, store=False), cluster.scheduler.n_tasks
+    with Client(cluster) as client:
+        lazy = dask.dataframe.from_pandas(frame, npartitions=3).persist()
+        shared = lonscope.select(lazy, "y", cv=2, store=False)
+        assert client.status == "running" and cluster.scheduler.n_tasks > tasks + 50
+    assert shared.verdicts().equals(local.verdicts())
 
 
 def test_a_cluster_without_workers_and_then_without_scheduler_is_explained(monkeypatch, caplog):

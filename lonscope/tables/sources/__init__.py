@@ -17,7 +17,7 @@ from lonscope.runtime import files
 from lonscope.runtime.text import Text
 from lonscope.spelling import option
 from lonscope.tables import headless
-from lonscope.tables.sources import arff, parquet, workbook
+from lonscope.tables.sources import arff, lazy, parquet, workbook
 from lonscope.tables.sources.delimited import HEAD, MOST_LINES, read_delimited
 from lonscope.tables.table import Table, check_shape, check_size, with_names
 
@@ -65,6 +65,8 @@ class _How(NamedTuple):
 def _load(source: Any, how: _How) -> Table:
     if isinstance(source, str) and source == "wdbc":
         return _typed(_wdbc(), first_row=1, target="diagnosis").without(how.skip_rows)
+    if lazy.is_lazy(source):
+        return lazy.read_lazy(source, how.on_disk).without(how.skip_rows)
     if not isinstance(source, str | os.PathLike):
         return _typed(_frame_of(source), first_row=0, own_types=True).without(how.skip_rows)
     with files.explained(source):

@@ -43,6 +43,11 @@ def read_file(source: Path | bytes, name: str) -> Table:
     return _table([_part(name, str(source) if isinstance(source, Path) else pa.py_buffer(source))])
 
 
+def read_parts(files: dict[str, pa.Buffer]) -> Table:
+    """These named files one below the other."""
+    return _table([_part(name, source) for name, source in files.items()])
+
+
 def read_folder(folder: Path) -> Table:
     """Its Parquet files one below the other, in the order of their paths: 2 comes before 10."""
     if (folder / "_delta_log").exists():
