@@ -263,6 +263,10 @@ def selected(
     on_named: Callable[[str], None] | None = None,
 ) -> Study:
     """As ``select``; ``show`` gets the answer before it is stored."""
+    from lonscope.selection.warming import compile_ahead
+
+    if keywords.get("jobs") != 1:
+        compile_ahead()
     from lonscope.workflow.problem import Problem
     from lonscope.workflow.select import select_problem
 

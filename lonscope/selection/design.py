@@ -68,7 +68,10 @@ class Design:
             look = np.sort(columns[:, :: columns.shape[1] // _LOOK + 1])
             floors = look[:, look.shape[1] // 2].astype(float)
             is_likely = (look == floors[:, None]).mean(axis=1) > 1 / 2
-            counts = _counts(columns, floors, is_likely)
+            counts = np.full(len(columns), columns.shape[1])
+            for some in chunks(np.flatnonzero(is_likely), 8 * columns.shape[1]):
+                is_off = columns[some] != floors[some, None].astype(columns.dtype)
+                counts[some] = is_off.sum(axis=1, dtype=np.uint32)
             is_dense = counts * many >= columns.shape[1]
             if len(places := np.flatnonzero(~is_dense)) > many:
                 starts = np.append(0, counts[places].cumsum())
@@ -206,18 +209,6 @@ class Design:
             floors = np.outer(members.sum(axis=1), self.floors)
             out[:, ~self.is_dense] = (members @ self.excess.T).toarray() + floors
         return out
-
-
-@kernel
-def _counts(columns: np.ndarray, floors: np.ndarray, is_likely: np.ndarray) -> np.ndarray:
-    """How many cells of each likely column differ from its floor. Of another, all count."""
-    counts = np.empty(len(columns), np.int64)
-    for k in range(len(columns)):
-        count = columns.shape[1]
-        for row in range(count if is_likely[k] else 0):
-            count -= columns[k, row] == floors[k]
-        counts[k] = count
-    return counts
 
 
 @kernel

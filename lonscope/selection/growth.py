@@ -10,6 +10,7 @@ from lonscope.selection.constants import CURVE_EVIDENCE, MISSES, ROUNDS, SCREENE
 from lonscope.selection.families import Classes
 from lonscope.selection.fitting import Fit
 from lonscope.selection.model import Model, Training
+from lonscope.selection.recipe import Recipe
 from lonscope.selection.reference import Reference, halfway
 from lonscope.selection.screening import Outline, best_lines, largest
 from lonscope.selection.table import EMPTY, Subset
@@ -33,7 +34,33 @@ def grow(training: Training, is_linear: bool = False) -> Model:
             break
     growth.restore()
     growth.share_with_twins()
-    return growth.model(growth.peaks, SEARCHED, is_whole=True)
+    return _model(training, growth.recipe(growth.peaks, SEARCHED), growth.sketched, is_whole=True)
+
+
+def regrown(training: Training, recipe: Recipe) -> Model:
+    """Return the model that ``grow`` gave for these rows, from its ``recipe``."""
+    predictor = recipe.fit.predictor(training.encoding)
+    return _model(training, recipe, _sketched(training, predictor, recipe.noise), is_whole=True)
+
+
+def _model(training: Training, recipe: Recipe, reference: Reference, is_whole: bool) -> Model:
+    """Of the searched features; if it ``is_whole``, of the rest too."""
+    has_line, among = training.encoding.bases.widths[:, 0] > 0, set(recipe.searched)
+    lined = np.flatnonzero(has_line) if is_whole else np.array(recipe.searched, int)
+    terms = [*_own("line", lined[has_line[lined]], recipe.scale), *recipe.terms]
+    searched = in_order(term for term in terms if term.features[0] in among)
+    rest = in_order(term for term in terms if is_whole and term.features[0] not in among)
+    model = Model(training, searched + rest, recipe.noise, reference, len(searched))
+    model.subset, model.couples, model.recipe = recipe.subset, recipe.couples, recipe
+    return model
+
+
+def _sketched(training: Training, predictor: np.ndarray, noise: float) -> Reference:
+    """The reference that a sketch is made about, for this fit."""
+    _, family, units = training
+    if isinstance(family, Classes):
+        return halfway(family, predictor, units)
+    return Reference(family, predictor, noise, units)
 
 
 class _Growth:
@@ -44,30 +71,23 @@ class _Growth:
         self.noise = family.noise(family.constant(), 0)
         self.reference = Reference(family, family.constant(), self.noise, training.units)
         #: The reference that the sketch is made about.
-        self.sketched = self.reference
+        self.sketched, self.fit = self.reference, Fit((), family.constant()[:, :1])
         self.subset, self.couples = EMPTY, dict[Subset, None]()
         #: By feature: its largest chi-square in any round.
         self.peaks = np.zeros(self.outline.features)
-        #: The lines, and the other terms.
-        self.lines, self.terms = list[Term](), dict[Key, Term]()
+        #: The scale of the lines, and the other terms.
+        self.scale, self.terms = 1.0, dict[Key, Term]()
         #: Each own term with the largest width and scale that it had in any round.
         self.widest: dict[Key, Term] = {}
         #: The weights of the reference's terms but its lines, on their columns without a scale.
         self.parts: dict[Key, np.ndarray] = {}
 
-    def model(self, squares: np.ndarray, count: int, is_whole: bool = False) -> Model:
-        """Of so many features with the largest ``squares``; if it ``is_whole``, the rest too."""
+    def recipe(self, squares: np.ndarray, count: int, shown: Subset = EMPTY) -> Recipe:
+        """Searched are so many features with the largest ``squares``, and those ``shown``."""
         pairs = [frozenset(features) for kind, features in sorted(self.terms) if kind == "pair"]
-        couples = (*self.couples, *pairs)
-        # A few smooth columns may show nothing of a gap, a late level or a fine curve.
-        shown = EMPTY if is_whole else EMPTY.union(*(features for _, features in self.terms))
-        likeliest = set(largest(squares, self.subset.union(shown, *couples), count).tolist())
-        terms = [*self.lines, *self.terms.values()]
-        searched = in_order(term for term in terms if term.features[0] in likeliest)
-        rest = in_order(term for term in terms if is_whole and term.features[0] not in likeliest)
-        model = Model(self.training, searched + rest, self.noise, self.sketched, len(searched))
-        model.subset, model.couples = self.subset, couples
-        return model
+        couples, terms = (*self.couples, *pairs), list(self.terms.values())
+        searched = largest(squares, self.subset.union(shown, *couples), count).tolist()
+        return Recipe(self.scale, terms, searched, self.subset, self.fit, self.noise, couples)
 
     def weigh(self) -> np.ndarray:
         """Set the scale of every term, add those whose evidence is enough, and return chi-squares.
@@ -97,16 +117,16 @@ class _Growth:
 
     def refit(self, squares: np.ndarray) -> None:
         """Climb the sketch of the likeliest features, and make that subset's fit the reference."""
-        model, family = self.model(squares, SCREENED), self.training.family
+        # A few smooth columns may show nothing of a gap, a late level or a fine curve.
+        shown = EMPTY.union(*(features for _, features in self.terms))
+        recipe, family = self.recipe(squares, SCREENED, shown), self.training.family
+        model = _model(self.training, recipe, self.sketched, is_whole=False)
         self.subset = model.landscape(math.log(model.sketch.features) / 2).climb(self.subset)
         predictor = model.predictor(fit := model.fit(self.subset))
         self.noise = family.noise(predictor, fit.freedom, fit.noise)
         self.reference = Reference(family, predictor, self.noise, self.training.units)
-        is_classes = isinstance(family, Classes)
-        self.sketched = (
-            halfway(family, predictor, self.training.units) if is_classes else self.reference
-        )
-        self.parts = _parts(fit)
+        self.sketched = _sketched(self.training, predictor, self.noise)
+        self.fit, self.parts = fit, _parts(fit)
 
     def restore(self) -> None:
         """Give each feature outside the reference the widest of its own terms in any round.
@@ -148,7 +168,7 @@ class _Growth:
 
         These are the reference's, the one with the largest z-score, and the best couple.
         """
-        scale, reference = 1.0, self.reference
+        reference = self.reference
         if len(screened):
             lines = Blockwise.of(self.encoding, _own("line", screened))
             grams, slopes = reference.moments(lines)
@@ -156,9 +176,7 @@ class _Growth:
             next_ones = best_lines(grams, lines.times(reference.gradients), is_likely)
             self.couples[frozenset(screened[list(next_ones[1:])].tolist())] = None
             is_likely[list(next_ones)] = True
-            scale = line_scale(grams[:, is_likely][:, :, is_likely], slopes[:, is_likely])
-        if not self.lines or scale != self.lines[0].scale:
-            self.lines = _own("line", np.flatnonzero(self.widths[:, 0]), scale)
+            self.scale = line_scale(grams[:, is_likely][:, :, is_likely], slopes[:, is_likely])
 
     def _consider(self, terms: list[Term], needed: float) -> None:
         """Keep those whose evidence exceeds their penalty by so much."""

@@ -34,10 +34,12 @@ class Listing:
         standard: Standard,
         others: Iterable[Subset] = (),
         core: Subset | None = None,
+        for_verdicts: bool = True,
     ) -> None:
         """A subset that is too large to search has a ``core``, which the sketch speaks of instead.
 
-        The only candidates are then the subset less one of its strongest features.
+        The only candidates are then the subset less one of its strongest features. Unless it is
+        ``for_verdicts``, a candidate that could not be listed is not scored.
         """
         self.landscape, self.scores = network.landscape, scores
         self.recommended, self.standard = recommended, standard
@@ -58,9 +60,11 @@ class Listing:
         scores.insisted(recommended)
         with suppress(OutOfTime):
             for part in self._parts()[: MISSES if self.is_crowded else None]:
-                self._score([recommended - part])
+                self._score([recommended - part] * for_verdicts)
                 if not self.is_crowded:
-                    self._score([network.ban(recommended, part)])
+                    ban = network.ban(recommended, part)
+                    if for_verdicts or stand_ins.replaces(self.landscape, recommended, ban):
+                        self._score([ban])
                     for feature in part if len(part) == 1 else ():
                         self._scan(stand_ins.swaps(self.landscape, recommended, feature))
                 self.tested.add(part)

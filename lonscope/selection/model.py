@@ -15,6 +15,7 @@ from lonscope.selection.encoding import Encoding
 from lonscope.selection.families import Family, family_of
 from lonscope.selection.fitting import Fit, fitted_weights
 from lonscope.selection.landscape import Landscape
+from lonscope.selection.recipe import Recipe
 from lonscope.selection.reference import Reference
 from lonscope.selection.remote import on_cluster
 from lonscope.selection.ridge import Ridge
@@ -90,6 +91,7 @@ class Model:
         self._is_line = np.array([term.kind == "line" for term in self.terms], bool)[self.owners]
         #: The subset whose fit is the reference, and the features that may pay only together.
         self.subset, self.couples = EMPTY, tuple[Subset, ...]()
+        self.recipe: Recipe | None = None
 
     def landscape(self, price: float) -> Landscape:
         """Without costs or bounds."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 
@@ -18,8 +18,9 @@ from lonscope.selection.estimators import (
     AdditiveRegressor,
 )
 from lonscope.selection.fitting import Fit
-from lonscope.selection.growth import grow
+from lonscope.selection.growth import grow, regrown
 from lonscope.selection.model import Model, Training, fit_terms, penalised
+from lonscope.selection.recipe import Recipe
 from lonscope.selection.table import Table
 from lonscope.selection.terms import Term, renumbered
 from lonscope.settings import Settings
@@ -43,6 +44,8 @@ class AdditiveObjective(KernelObjective):
     penalty: float | None = None
     #: A model whose terms to fit in place of growing any, and the feature there of each column.
     source: tuple[Model, list[int]] | None = None
+    #: The recipes that a study stored: that of all rows, and then each fold's.
+    recipes: Sequence[Recipe] = ()
 
     @classmethod
     def of(cls, dataset: Dataset, folds: Folds, settings: Settings) -> ValidatedObjective:
@@ -60,12 +63,15 @@ class AdditiveObjective(KernelObjective):
     @cached_property
     def whole(self) -> Model:
         """The model of all rows."""
-        return grow(Training.of(self.table, np.arange(len(self.dataset.y)), self.dataset.is_counts))
+        training = Training.of(self.table, np.arange(len(self.dataset.y)), self.dataset.is_counts)
+        return regrown(training, self.recipes[0]) if self.recipes else grow(training)
 
     @cached_property
     def models(self) -> list[Model]:
         """The model of each fold's training rows."""
-        return [grow(training) for training in self._trainings]
+        if recipes := self.recipes[1:]:
+            return list(map(regrown, self._trainings, recipes))
+        return list(map(grow, self._trainings))
 
     def on(self, dataset: Dataset, folds: Folds) -> Self:
         other = super().on(dataset, folds)
@@ -158,3 +164,19 @@ class CoxObjective(AdditiveObjective):
     task = "survival"
     abilities = Abilities(has_likelihood=True, is_linear=True, has_sketches=True)
     penalty = 1.0
+
+
+def recipes_of(objective: ValidatedObjective) -> dict[str, Any]:
+    """Those of the additive models that it has grown, by target, as plain values."""
+    found = []
+    for own in (part.objective for part in objective.parts):
+        if isinstance(own, AdditiveObjective) and own.abilities.grows_terms:
+            models = [own.whole, *vars(own).get("models", ())]
+            found.append([model.recipe.plain() for model in models if model.recipe])
+    return {"targets": found}
+
+
+def adopt_recipes(objective: ValidatedObjective, stored: dict[str, Any]) -> None:
+    """Spare it the growing that another did, whose ``recipes_of`` were stored."""
+    for part, recipes in zip(objective.parts, stored.get("targets", ()), strict=False):
+        cast(AdditiveObjective, part.objective).recipes = list(map(Recipe.of, recipes))

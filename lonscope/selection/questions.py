@@ -34,7 +34,7 @@ def best_subsets(
     landscape = replace(landscape, keep=landscape.keep | choice.added - selection.excluded)
     network = Network(landscape, selection.table, selection.settings, selection.noise)
     first = choice.subset if selection.costs.items else network.ban(recommended, selection.excluded)
-    listed = Listing(network, selection.scores, first, standard).subsets
+    listed = Listing(network, selection.scores, first, standard, for_verdicts=False).subsets
     if selection.costs.items:
         return [first, *sorted(listed[1:], key=landscape.fitness, reverse=True)][:count]
     return sorted(listed, key=landscape.fitness, reverse=True)[:count]

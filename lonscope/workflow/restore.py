@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import fields, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from lonscope import fitness
 from lonscope.contents import Contents
@@ -78,6 +78,10 @@ def _rebuilt(contents: Contents, data: Any, own: Mapping[str, Any]) -> Problem:
                 f"The model of {record.name!r} cannot be built again: its {key} was "
                 f"{config[key]}, and is now {value}. {_CALL_AGAIN}"
             )
+    if sketch := record.document("sketch"):
+        from lonscope.selection.objective import adopt_recipes
+
+        adopt_recipes(cast(Any, problem.objective), sketch)
     _check_score(contents, problem)
     return problem if source else _with_plain_folds(problem)
 

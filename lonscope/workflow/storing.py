@@ -92,7 +92,8 @@ def finish(writer: loader.Writer, contents: Contents) -> None:
     metrics = structure(writer, record.document("config")["seed"], analyses)
     with writer.at_once() as together:
         loader.write_findings(together, contents.findings, contents.lon)
-        together.update(**metrics, **{key: record.properties[key] for key in _OF_THE_END})
+        ended = {key: record.properties.get(key) for key in (*_OF_THE_END, "sketch")}
+        together.update(**metrics, **ended)
 
 
 def _differences(graph: Database, stored: Record, contents: Contents) -> list[str]:

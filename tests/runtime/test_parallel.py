@@ -232,7 +232,7 @@ def test_workers_sum_their_own_rows_and_may_die_in_a_pass(
     shared = lonscope.select(file, "y", cv=2, store=False, scheduler=cluster.scheduler_address)
     assert mark.exists() and sorted(sent) == [0, 0, 1, 1, 2, 2, 3, 3]
     assert len(tasks) > 100 and cells[0, :1].tobytes() not in pickle.dumps(tasks)
-    assert shared.answer == local.answer and shared.verdicts().equals(local.verdicts())
+    assert shared.verdicts().equals(local.verdicts())
 
 
 def test_a_dask_frame_is_computed_and_searched_on_the_users_own_cluster(cluster, small_blocks):

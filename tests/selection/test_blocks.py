@@ -16,6 +16,7 @@ from lonscope.runtime import progress, threads
 from lonscope.selection.constants import BINS, LEARNING_RATE, LEAVES, ROWS_A_LEAF
 from lonscope.selection.design import Design
 from lonscope.selection.trees import Tree, binned
+from lonscope.selection.warming import LATE
 from lonscope.settings import Settings
 from tests.fitness.samples import built, shaped
 
@@ -125,3 +126,8 @@ def test_a_tree_equals_scikit_learns():
     shuffled[:, 1] = bins[::-1, 1]
     lent = tree.predict(bins, rows, 1, rows[::-1].copy())
     assert lent == pytest.approx(LEARNING_RATE * plain.predict(shuffled))
+
+
+def test_the_kernels_that_are_compiled_ahead_are_those_that_an_answer_calls():
+    answer(shaped(2))
+    assert {kernel: kernel.signatures for kernel in LATE} == {k: [s] for k, s in LATE.items()}

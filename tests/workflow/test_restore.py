@@ -40,6 +40,16 @@ def test_a_study_of_a_frame_is_built_again_from_that_frame(made, bare, frame, tm
         np.testing.assert_array_equal(bare.held_out(data), made.held_out())
 
 
+@pytest.mark.parametrize("target", ["bill", "outcome", ["bill", "outcome"]])
+def test_a_question_takes_the_stored_sketch_and_grows_nothing(target, frame, monkeypatch):
+    table = frame.assign(outcome=frame.bill > frame.bill.median())
+    table = table.drop(columns={"bill", "outcome"}.difference(np.atleast_1d(target)))
+    study = lonscope.select(table, target=target, drop=["site", "w"], cv=3, store=False)
+    expected = study.best(exclude="age")
+    monkeypatch.setattr("lonscope.selection.growth._Growth", None)
+    assert pickle.loads(pickle.dumps(study)).best(exclude="age", data=table).equals(expected)
+
+
 def test_another_table_is_refused(made, bare, frame):
     with pytest.raises(lonscope.InputError, match="Pass the table or its file as data="):
         bare.assess(["age"])
