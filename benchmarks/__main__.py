@@ -16,6 +16,7 @@ NAMES = [
     "tables",
     "pages",
     "selection",
+    "large",
     "previous",
     "costs",
     "accuracy",

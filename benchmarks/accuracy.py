@@ -10,14 +10,16 @@ from joblib import Parallel, delayed
 from sklearn.model_selection import KFold
 
 from benchmarks import peers, real
-from lonscope import LONSelector, fitness, tables
+from lonscope import LONSelector, fitness, settings, tables
 from lonscope.settings import Settings
 
 
 def reached(selector, train, test):
     """The score on the test rows of the model that a selector chose on the training rows."""
     X, y = pd.concat([train[0], test[0]]), [*train[1], *test[1]]
-    dataset = tables.read(X, y, as_is=True, task=task_of(train[1]))
+    # The peers keep copied rows, and so does release 2, which has no guards.
+    trust = {"trust": ["copies"]} if hasattr(settings, "GUARDS") else {}
+    dataset = tables.read(X, y, as_is=True, task=task_of(train[1]), **trust)
     fold = range(len(train[1])), range(len(train[1]), len(y))
     objective = fitness.build(dataset, Settings(cv=[fold]).for_selection(dataset.task))
     return objective.score(int("".join("01"[bit] for bit in selector.support_.tolist()), 2))

@@ -49,9 +49,11 @@ def on_real(table):
 
 def on_whole(table):
     X, y = real.load(*table)
+    start = time.process_time()
     selector = LONSelector("additive", task=accuracy.task_of(y)).fit(X, y)
-    chosen = selector.verdicts_.verdict[selector.support_]
-    return {"recommended": len(chosen), "undecided": (chosen == "undecided").sum()}
+    chosen, seconds = selector.verdicts_.verdict[selector.support_], time.process_time() - start
+    found = {"recommended": len(chosen), "undecided": (chosen == "undecided").sum()}
+    return found | {"seconds": seconds, "seconds on Ames": seconds * (table[1] == "ames")}
 
 
 def on_planted(kind, seed):

@@ -1,10 +1,10 @@
-"""The CPU time of a whole ``LONSelector.fit``, beside a peer and one fit of a booster.
+"""The CPU time of a whole ``LONSelector.fit``, beside a peer, a plain baseline and its limit.
 
-RFECV wraps LightGBM, and the peers have their defaults. All tables but churn are generated.
-lonscope learns the two tall ones from a sample of their rows, and scores all of them.
+The limit is the part of that time in which the table is read and matrices are multiplied. RFECV
+wraps LightGBM, and the peers have their defaults. All tables but churn and Ames are generated.
 """
 
-import resource
+import pickle
 import sys
 import warnings
 from functools import partial
@@ -14,7 +14,9 @@ from sklearn.datasets import load_wine, make_classification, make_regression
 from sklearn.linear_model import LassoCV
 from threadpoolctl import threadpool_limits
 
+import lonscope
 from benchmarks import peers, real
+from benchmarks.limit import limit
 from benchmarks.timing import compare, cpu_seconds
 from lonscope import LONSelector
 
@@ -23,14 +25,14 @@ def cpu(work, *table):
     return cpu_seconds(partial(work, *table), repeats=1)
 
 
-def row(name, table, peer, work, boosted=False):
+def row(name, table, peer, work):
     X, y = table
     theirs, baseline = cpu(work, X, y), cpu(peers.booster(y).fit, X, y)
-    for model in ["additive", peers.booster(y)][: 1 + boosted]:
-        ours = cpu(LONSelector(model).fit, X, y)
-        label = f"{name}, {model if model == 'additive' else 'LightGBM'}"
-        compare(label, ours, peer, theirs)
-        compare(label, ours, "one LightGBM fit", baseline)
+    with limit() as least:
+        ours = cpu(LONSelector("additive", n_jobs=1).fit, X, y)
+    compare(name, ours, peer, theirs)
+    compare(name, ours, "one LightGBM fit", baseline)
+    compare(name, ours, "its limit", sum(least))
 
 
 def classes(rows, columns, **options):
@@ -38,8 +40,23 @@ def classes(rows, columns, **options):
     return make_classification(rows, columns, **options)
 
 
+def narrow():
+    row("5,000 by 25", classes(5000, 25), "RFECV", peers.rfecv)
+
+
 def churn():
-    row("churn", real.load("modeldata", "mlc_churn", "churn"), "RFECV", peers.rfecv, boosted=True)
+    row("churn", table := real.load("modeldata", "mlc_churn", "churn"), "RFECV", peers.rfecv)
+    seconds = cpu(LONSelector(peers.booster(table[1]), n_jobs=1).fit, *table)
+    print(f"With LightGBM as the model: {seconds:.1f} s", flush=True)
+
+
+def question():
+    """The study has lost its rows, as one that is loaded has."""
+    (X, y), made = real.load("modeldata", "ames", "Sale_Price"), []
+    whole = cpu(lambda: made.append(lonscope.select(X, y, jobs=1, store=False)))
+    bare = pickle.loads(pickle.dumps(made.pop()))
+    asked = cpu(partial(bare.best, exclude="Gr_Liv_Area", data=(X, y)))
+    compare("Ames, best without its strongest feature", asked, "select", whole)
 
 
 def wide():
@@ -56,18 +73,13 @@ def tall():
     row("100,000 by 100", classes(100_000, 100), "abess", abess.LogisticRegression().fit)
 
 
-def million():
-    seconds = cpu(LONSelector("additive").fit, *classes(1_000_000, 100))
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
-    print(f"1,000,000 by 100: {seconds:.0f} s, and {peak:.1f} GB at the peak", flush=True)
-
-
 def main():
-    parts = {part.__name__: part for part in (churn, wide, ten, tall, million)}
+    parts = {part.__name__: part for part in (narrow, churn, question, wide, ten, tall)}
     X, y = load_wine(return_X_y=True)
     with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
         for target in (y, y > 0, X[:, 0]):
-            LONSelector("additive").fit(X[:, 1:4], target)  # compiles the kernels, or loads them
+            lonscope.select(X[:, 1:4], target, store=False)  # compiles the kernels, or loads them
+            LONSelector("additive").fit(X[:, 1:4], target)
         for name in sys.argv[1:] or parts:
             parts[name]()
 

@@ -39,7 +39,8 @@ class Storage:
     ) -> Self:
         """Copy the entries, one at a time. There may be fewer than ``shape`` has columns.
 
-        A column of float64 is kept once, as the frame's is a view of the matrix's.
+        A column of float64 is kept once, as the frame's is a view of the matrix's. On disk, a
+        column of float32 becomes one.
         """
         if is_sparse:
             return cls._framed([e._replace(values=_copy(e.values)) for e in entries], shape[0])
@@ -47,7 +48,8 @@ class Storage:
         shelf = scratch.Shelf(8 * (shape[0] + 1) * shape[1]) if cells.is_mapped else None
         for entry in entries:
             numbers = cells.add(_coded(entry.values, entry.is_category))
-            is_same = entry.values.dtype == np.float64 and not entry.is_category
+            floats = (np.float64, np.float32) if cells.is_mapped else (np.float64,)
+            is_same = entry.values.dtype in floats and not entry.is_category
             kept.append(entry._replace(values=numbers if is_same else _copy(entry.values, shelf)))
         storage = cls._framed(kept, shape[0], cells.is_mapped, cells.matrix)
         storage.cells = cells.matrix

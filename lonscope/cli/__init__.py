@@ -1,5 +1,6 @@
 """The command line. A command imports what it needs when it runs, so that the rest stay quick."""
 
+import gc
 import io
 import os
 import sys
@@ -17,6 +18,7 @@ from lonscope.spelling import spelled
 def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # as Python has it for standard error
+    gc.set_threshold(50_000)  # or the collector would walk all the libraries, again and again
     options = vars(build_parser().parse_args(arguments))
     command = options.pop("command")
     try:

@@ -234,7 +234,7 @@ class Selection:
     def _cheaper(self, choice: Choice) -> Iterator[Choice]:
         """Ever cheaper subsets within the tolerance of the best score; at last, the folds' too."""
         standard, scores, given = self._standard(choice), self.scores, self.settings.price
-        least = np.minimum(standard.best - standard.tolerance, scores.each(choice.subset))
+        least = standard.least(scores.each(choice.subset))
         price = min(choice.price, self.noise) if given is None else given
         landscape = self.landscape_at(price, 0, choice.barred)
         landscape = replace(landscape, keep=landscape.keep | choice.added)

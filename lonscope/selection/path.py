@@ -94,7 +94,7 @@ def choose(path: Path, scores: Scores, rivals: Sequence[Subset], given: float | 
     If the best is not shown to beat chance, the metric cannot choose. The price is then the first
     from log(p / error rate) on, which noise's evidence exceeds less often than that rate (Markov).
 
-    The ``rivals`` count towards the gain too, and ``given`` is the user's tolerance.
+    What the ``rivals`` score above the best price's subset uses up the tolerance, or ``given``.
     """
 
     def whole(step: int) -> Subset:
@@ -112,7 +112,7 @@ def choose(path: Path, scores: Scores, rivals: Sequence[Subset], given: float | 
     def is_within(step: int) -> bool:
         richest = whole(max(steps, key=shown))
         standard = Standard.of(scores, [richest, *rivals], given)
-        return standard.admits(scores.each(whole(step)) - scores.each(richest))
+        return bool((scores.each(whole(step)) >= standard.least(scores.each(richest))).all())
 
     def is_short(step: int) -> bool:
         """One that cannot be fitted is not, as a smaller subset may be."""

@@ -121,7 +121,9 @@ class Sketch:
             slots = self._slots[new] = self._known + np.arange(len(new))
             self._known += len(new)
             if self._known > self._rows.shape[1]:
-                self._rows = np.pad(self._rows, ((0, 0), (0, self._known), (0, 0)))
+                old, (outputs, count, size) = self._rows, self._rows.shape
+                self._rows = np.empty((outputs, count + self._known, size))
+                self._rows[:, :count] = old
             for output, rows in enumerate(self._rows):
                 rows[slots] = self.design.times(self.reference.weighted(self.design[new], output))
                 rows[slots, new] = _add_prior(rows[slots, new])

@@ -44,6 +44,10 @@ class Standard(NamedTuple):
         """What the mean of the targets' scores is held to."""
         return float(self.tolerance[self.targets].mean())
 
+    def least(self, found: np.ndarray) -> np.ndarray:
+        """By target: what a smaller or cheaper subset must score, if another scores ``found``."""
+        return np.minimum(self.best - self.tolerance, found)
+
     def margins(self, differences: np.ndarray) -> np.ndarray:
         """By target: how far a difference in score is within the tolerance, over the gain."""
         return (differences + self.tolerance) / np.where(self.gain > 0, self.gain, 1)
