@@ -92,7 +92,9 @@ def dense(matrix: Any) -> np.ndarray:
 
 
 def rows_of(inputs: Any, rows: np.ndarray) -> Any:
-    """Of a matrix or a frame."""
+    """A copy, of a matrix or a frame."""
+    if scratch.is_mapped(inputs):
+        return part(inputs, range(inputs.shape[1]), rows)
     return inputs[rows] if sparse.issparse(inputs) else inputs.take(rows, axis=0)
 
 

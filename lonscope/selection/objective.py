@@ -6,6 +6,7 @@ from typing import Any, Self, cast
 
 import numpy as np
 
+from lonscope import matrices
 from lonscope.dataset import Dataset
 from lonscope.errors import InputError
 from lonscope.fitness.objective import Abilities, Folds
@@ -95,7 +96,7 @@ class AdditiveObjective(KernelObjective):
         if not self.penalty:
             terms, noise = self._terms_of(columns, fold)
             model.set_params(terms=tuple(map(tuple, terms)), noise=noise)
-        return model, self.dataset.cells[:, columns]
+        return model, matrices.part(self.dataset.cells, columns)
 
     def fits(self, subset: int) -> Iterator[tuple[Any, Any, Any]]:
         return (self.fitted_on(subset, fold) for fold in range(len(self.folds)))

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Collection
-from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,7 @@ from lonscope.fitness.objective import TableObjective
 from lonscope.fitness.validated import ValidatedObjective
 from lonscope.model import to_columns
 from lonscope.runtime.budget import Budget
+from lonscope.storage import Values
 from lonscope.wording import absences
 
 #: A curve's points, which leave out the rare ends; and the categories and classes that are shown.
@@ -85,11 +86,13 @@ def _mean_predictions(
     chances = None if dataset.weights is None else dataset.weights / dataset.weights.sum()
     background = np.tile(np.random.default_rng(0).choice(rows, count, p=chances), len(points))
     varied, donors = points.repeat(count, axis=0).T
-    frame = {
-        name: cells.iloc[np.r_[rows, np.where(varied == j, donors, background)]].array
-        for j, (name, cells) in enumerate(dataset.frame.items())
-    }
-    larger = replace(dataset.take(np.r_[rows, background]), frame=pd.DataFrame(frame))
+    larger = dataset.take(np.r_[rows, background])
+
+    def given(column: int, values: Values) -> Values:
+        return values[np.r_[rows, np.where(varied == column, donors, background)]]
+
+    changes = {column: partial(given, column) for column in set(varied.tolist())}
+    larger = larger.with_storage(larger.storage.changed(changes))
     split = objective.on(larger, ((rows, len(rows) + np.arange(len(background))),))
     return split.predictions(2**width - 1)[0].reshape(len(points), count, -1).mean(axis=1)
 
