@@ -60,14 +60,15 @@ def baseline(folder):
 
 
 def command(*arguments):
-    """Its wall seconds, its use of resources, its limit, and its first line."""
+    """Its wall seconds, its CPU seconds, its limit and its peak in GB, and its first line."""
     with tempfile.TemporaryDirectory() as out:
         call = [sys.executable, "-m", "benchmarks.large", "select", *arguments, "--out", out]
         start = time.perf_counter()
         with subprocess.Popen(call, stdout=subprocess.PIPE, text=True) as job:
             first, *_, last = job.stdout.readlines()
             usage = os.wait4(job.pid, 0)[2]
-    return time.perf_counter() - start, usage, json.loads(last), first.strip()
+    wall = time.perf_counter() - start
+    return wall, usage.ru_utime + usage.ru_stime, *json.loads(last), first.strip()
 
 
 def main():
@@ -79,11 +80,11 @@ def main():
             plain = cpu_seconds(lambda: baseline(Path(folder)), repeats=1)
             for jobs in cores:
                 flags = "--target", "y", "--no-store", "--jobs", str(jobs)
-                wall, usage, least, answer = command(folder, *flags)
+                wall, cpu, least, peak, answer = command(folder, *flags)
                 print(
                     f"| {rows:,} by {columns:,}, {jobs} jobs | {wall:.0f} s by the clock "
-                    f"| {usage.ru_utime + usage.ru_stime:.0f} s of CPU | limit {least:.0f} s "
-                    f"| baseline {plain:.1f} s | {usage.ru_maxrss * 1024 / 1e9:.2f} GB | {answer}",
+                    f"| {cpu:.0f} s of CPU | limit {least:.0f} s "
+                    f"| baseline {plain:.1f} s | {peak:.2f} GB | {answer}",
                     flush=True,
                 )
 
@@ -94,6 +95,8 @@ if __name__ == "__main__":
 
         with limit() as seconds:
             cli.main(sys.argv[1:])
-        print(sum(seconds))
+        # A child's ru_maxrss starts from its parent's.
+        peak = Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]
+        print([sum(seconds), int(peak) * 1024 / 1e9])
     else:
         main()
