@@ -4,6 +4,7 @@ import json
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import PurePath
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -153,4 +154,12 @@ class Contents:
             findings=self.findings,
             landscape=record.landscape,
             is_stored=self.unsaved is None,
+            source=self._source(),
+            folds=len(self.packed_folds),
         )
+
+    def _source(self) -> dict[str, Any]:
+        """A report is passed on, so it names the table's file without its folder."""
+        if source := self.record.document("source"):
+            return source | {"data": PurePath(source["data"]).name}
+        return {"keywords": self.record.document("reading")}

@@ -91,6 +91,9 @@ class Dataset:
     groups: np.ndarray | None = None
     #: Each row's rank in time; rows are never used to predict earlier ones.
     times: np.ndarray | None = None
+    #: As the user wrote them: the groups by their codes, if they are few; the times by their ranks.
+    group_labels: tuple[str, ...] = field(default=(), kw_only=True)
+    time_labels: pd.Series | None = field(default=None, kw_only=True)
     warnings: tuple[Notice, ...] = ()
     #: How much each row counts, as the user gave it (float64, all above 0).
     weights: np.ndarray | None = None

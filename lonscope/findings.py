@@ -20,6 +20,8 @@ IMPORTED = "imported"
 RAW, PRICED = "raw", "priced"
 #: The verdicts, most needed first.
 VERDICTS = ("essential", "replaceable", "optional", "undecided", "unneeded")
+#: The tables that ``validate`` adds to.
+VALIDATED = ("validation", "validated_subsets", "validated_calibration", "shifts")
 #: What is measured of a listed subset, as ``assess`` gives it.
 FIGURES = ("score", "difference", "low", "high")
 
@@ -129,9 +131,28 @@ class Findings:
     #: ``first, second, kind, strength``; the kinds are ``synergy`` and ``overlap``.
     interactions: pd.DataFrame | None = None
     #: ``feature, value, category, output, prediction``: the recommended model's mean prediction
-    #: with one feature set to a ``value``, or else to a ``category``. With several targets, the
-    #: ``target`` too.
+    #: with one feature set to a ``value``, or else to a ``category``. From release 3 on, ``low``
+    #: and ``high`` bound it, and so many ``rows``, a ``share`` of all, are nearest to it. With
+    #: several targets, this table and the next two have the ``target`` too.
     curves: pd.DataFrame | None = None
+    #: ``output, feature, kind, at, reference, partners, step, coefficient, measure, estimate, low,
+    #: high``: the equation of each ``output``. The ``kind`` is ``intercept``; a ``slope`` over a
+    #: ``step``; or a ``value``, ``label``, ``gap`` or ``fill`` that the feature is ``at``, against its
+    #: ``reference``, where its ``partners`` in surfaces are at theirs. The ``coefficient`` is the
+    #: change in the output, and the ``estimate`` is that as a ``measure``, such as an odds ratio.
+    effects: pd.DataFrame | None = None
+    #: ``kind, part, rows, score, low, high``: the held-out score in each ``group`` and ``period``.
+    parts: pd.DataFrame | None = None
+    #: What ``validate`` found on the new rows of each ``source`` and ``digest``, the latest first.
+    #: All four tables have those columns, and with several targets the ``target``.
+    #: ``group, metric, value, low, high, rows``, where the first group is ``all``.
+    validation: pd.DataFrame | None = None
+    #: ``features, swap, metric, value, difference, low, high``: the listed subsets on those rows.
+    validated_subsets: pd.DataFrame | None = None
+    #: As ``calibration``, with a ``measure``: of a ``chance`` or of a ``value``.
+    validated_calibration: pd.DataFrame | None = None
+    #: ``feature, shift, is_clear, then, now, gaps_then, gaps_now``, the largest shift first.
+    shifts: pd.DataFrame | None = None
     #: ``output, predicted, observed, low, high, rows``: for held-out rows with a like predicted
     #: chance of a class, the share that had it, with its interval.
     calibration: pd.DataFrame | None = None
@@ -255,3 +276,6 @@ class Results:
     landscape: str = RAW
     #: If not, it lacks all that Neo4j computes: plateaus, funnels, centrality and the metrics.
     is_stored: bool = True
+    #: The name of the table's file, if it had one, and the ``keywords`` that make the study again.
+    source: dict[str, Any] = field(default_factory=dict)
+    folds: int = 0

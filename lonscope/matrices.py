@@ -91,6 +91,10 @@ def dense(matrix: Any) -> np.ndarray:
     return matrix.toarray(order="F") if sparse.issparse(matrix) else np.asarray(matrix, float)
 
 
+def in_memory(matrix: Matrix) -> Matrix:
+    return scratch.loaded(matrix) if isinstance(matrix, np.ndarray) else matrix
+
+
 def rows_of(inputs: Any, rows: np.ndarray) -> Any:
     """A copy, of a matrix or a frame."""
     if scratch.is_mapped(inputs):

@@ -41,6 +41,7 @@ VARIANTS = ("improvement", "transitions", "edges", "steps", "escapes")
 #: What ``trust`` can turn off.
 GUARDS = ("copies", "cells", "ids", "folds")
 #: How many walks estimate the measures of a landscape that was not enumerated.
+FORMULAS = ("text", "sql", "json")
 WALKS = 1000
 LONGEST_NAME = 200
 #: The groups of options.

@@ -4,7 +4,8 @@ The library's own spelling is that of ``lonscope.select``. The command line and 
 each have another, which holds inside ``spelled``.
 """
 
-from collections.abc import Iterator
+import shlex
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
@@ -17,6 +18,11 @@ _CALLS = {
 }
 #: The command line's options for what Python passes by position, or under any name.
 _PHRASES = {"out": "path", "parameters": "each as a keyword argument"}
+_UNLIKE_THEIR_NAMES = {
+    "model_params": "--model-param",
+    "parameters": "--study NAME or --param NAME=VALUE",
+}
+_COMMANDS = dict.fromkeys(["save", "rescue"], "save FOLDER/study.json")
 
 
 class Spelling:
@@ -26,6 +32,27 @@ class Spelling:
 
     def command(self, name: str, study: str | None) -> str:
         return _CALLS.get(name, f"lonscope.{name}()").format(study=study)
+
+
+def flag(name: str, value: Any = None) -> str:
+    """Of an option that is on unless its flag is given, ``value`` is False."""
+    return _UNLIKE_THEIR_NAMES.get(name) or f"--{'no-' * (value is False)}{name.replace('_', '-')}"
+
+
+class Flags(Spelling):
+    """Ready to be pasted into a shell."""
+
+    def option(self, name: str, value: Any) -> str:
+        if value is None or isinstance(value, bool):
+            return flag(name, value)
+        if isinstance(value, Mapping):
+            return " ".join(self.option(name, f"{key}={each}") for key, each in value.items())
+        text = str(value)
+        return f"{flag(name)}{'=' if text.startswith('-') else ' '}{shlex.quote(text)}"
+
+    def command(self, name: str, study: str | None) -> str:
+        name = _COMMANDS.get(name, name)
+        return f"lonscope {name} {shlex.quote(study)}" if study else f"'lonscope {name}'"
 
 
 _current = ContextVar("spelling", default=Spelling())  # noqa: B039

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterable
 from copy import deepcopy
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -34,6 +35,8 @@ if TYPE_CHECKING:
     from lonscope.prediction.predictor import Predictor
     from lonscope.prediction.several import MultiTarget
     from lonscope.workflow.problem import Problem
+
+Times = float | Iterable[float] | None
 
 
 @public
@@ -205,19 +208,78 @@ class Study:
         return holdout[0].positions[holdout[2]]
 
     def model(
-        self, features: Iterable[str] | None = None, data: Any = None
+        self, features: Iterable[str] | None = None, data: Any = None, fallback: bool = False
     ) -> "Predictor | MultiTarget":
         """A scikit-learn estimator, fitted to the recommended features or to those named.
 
         It learns from all rows but the held-out ones, and takes a frame with the table's columns.
         That of the recommended features needs no table, unless it is k-NN or your own estimator.
+        With ``fallback``, a row that lacks a feature gets a listed subset that does without it.
 
         >>> study.model().predict(X).shape
         (442,)
         """
         from lonscope.workflow.fit import model_of
 
-        return model_of(self._analysed(), features, lambda: self._restored(data), data is not None)
+        restore = partial(self._restored, data)
+        return model_of(self._analysed(), features, restore, data is not None, fallback)
+
+    def formula(self, format: str = "text", at: Times = (), data: Any = None) -> str:
+        """The recommended model, if it is additive or linear, as ``text``, ``sql`` or ``json``.
+
+        The text has its equation and each feature's effect. The SQL is one SELECT from the table
+        ``data``, with the columns of ``lonscope predict``, and the risks ``at`` any times.
+
+        >>> study.formula("sql").split()[0]
+        'SELECT'
+        """
+        from lonscope.workflow.handover import formula_of
+
+        model, restore = self.model(data=data), partial(self._restored, data)
+        return formula_of(self._analysed(), model, format, _times(at), restore)
+
+    def validate(
+        self,
+        rows: Any,
+        y: Any = None,
+        *,
+        by: str | None = None,
+        at: Times = (),
+        out: File | None = None,
+        data: Any = None,
+        **notation: Any,
+    ) -> pd.DataFrame:
+        """The recommended model's scores and calibration on new ``rows``: a frame or a file.
+
+        They have the target's column, or else it is ``y``. Each ``metric`` has a ``value`` between
+        ``low`` and ``high``: for the ``group`` of ``all`` rows, and for each of the column ``by``.
+        Risks of an event are checked ``at`` these times. The result is stored with the study, and
+        ``out`` is a folder for its page. ``notation`` says how a file is written, as in ``select``.
+
+        >>> study.validate(X, y, by="sex").query("metric == 'r2'").value.round(1).tolist()
+        [0.5, 0.4, 0.6]
+        """
+        from lonscope.workflow import validate
+        from lonscope.workflow.reread import notation_for
+
+        graph, inputs = None if self._contents.unsaved else self._graph(), [self._own_file, rows]
+        if out is not None:
+            outputs.check(Path(out, report.VALIDATION), inputs)
+        contents, model = self._analysed(), self.model(data=data, fallback=True)
+        notation = notation_for(contents.record, rows, data, notation)
+        found = validate.validate(contents, model, rows, y, by, _times(at), notation)
+        if graph:
+            with loader.claim(graph, self.name) as writer, writer.at_once() as together:
+                # Another command may have stored a result since this study was loaded.
+                self._held, tables = validate.with_validation(
+                    pull.contents(graph, self.name), found
+                )
+                loader.write_tables(together, tables)
+        else:
+            self._held, _ = validate.with_validation(contents, found)
+        if out is not None:
+            report.write_validation(self._contents.results(), out, inputs)
+        return found.table("validation").drop(columns=["source", "digest"])
 
     def query(self, query: str, /, *, write: bool = False, **parameters: Any) -> pd.DataFrame:
         """Run a library query by its name, or Cypher, with ``$study`` set to this study.
@@ -374,6 +436,15 @@ class Study:
         from lonscope.workflow.restore import restored
 
         return restored(self._analysed(), data, self._problem, self._own)
+
+
+def _times(at: Times) -> list[float]:
+    try:
+        return list(dict.fromkeys(np.ravel(np.asarray(() if at is None else at, float)).tolist()))
+    except (TypeError, ValueError):
+        raise InputError(
+            f"at= takes times in the target's units, such as 365, not {at!r}."
+        ) from None
 
 
 def _copy(table: pd.DataFrame) -> pd.DataFrame:

@@ -137,7 +137,7 @@ def test_a_file_is_read_as_the_studys_was(tmp_path, new):
     model = from_file(tmp_path, OLD, keep=["day"], categorical=["code"], missing_values=["-9"])
     (tmp_path / "new.csv").write_text(new)
     expected = [[1.25, 19784, 1], [np.nan, np.nan, 2], [np.nan] * 3]
-    np.testing.assert_array_equal(model.inputs.read(tmp_path / "new.csv").matrix, expected)
+    np.testing.assert_array_equal(model.read(tmp_path / "new.csv").matrix, expected)
 
 
 @pytest.mark.parametrize(
@@ -179,13 +179,13 @@ POINTS, COMMAS = column("1.5", "8.25"), column("1,5", "8,25", separator=";")
     ],
 )
 def test_another_notation_gives_the_same_value_or_is_refused(tmp_path, old, new, expected):
-    inputs = from_file(tmp_path, old).inputs
+    model = from_file(tmp_path, old)
     (file := tmp_path / "new.csv").write_text(new)
     if isinstance(expected, str):
         with pytest.raises(InputError, match=expected):
-            inputs.read(file)
+            model.read(file)
     else:
-        assert inputs.read(file).matrix.tolist() == [[expected]]
+        assert model.read(file).matrix.tolist() == [[expected]]
 
 
 def test_f_is_no_only_among_yes_and_no(tmp_path):

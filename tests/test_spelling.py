@@ -9,11 +9,10 @@ import pandas as pd
 import pytest
 
 import lonscope
-from lonscope.cli.flags import Flags
 from lonscope.errors import InputError
 from lonscope.runtime.parallel import Workers
 from lonscope.settings import OPTIONS
-from lonscope.spelling import Spelling, option, spelled
+from lonscope.spelling import Flags, Spelling, option, spelled
 
 SOURCE = Path(lonscope.__file__).parent
 FLAG = re.compile(r"(?<![\w-])--[a-z{]")

@@ -7,12 +7,11 @@ import sys
 import warnings
 from collections.abc import Sequence
 
-from lonscope.cli.flags import Flags
 from lonscope.cli.parser import build_parser
 from lonscope.errors import LonscopeError
 from lonscope.runtime import progress
 from lonscope.runtime.terminal import printable
-from lonscope.spelling import spelled
+from lonscope.spelling import Flags, spelled
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -2,42 +2,14 @@
 
 import ast
 import re
-import shlex
 from argparse import ArgumentParser, ArgumentTypeError
-from collections.abc import Mapping
 from typing import Any
 
 from lonscope.options import Option
 from lonscope.settings import OPTIONS
-from lonscope.spelling import Spelling
+from lonscope.spelling import flag
 
 _SECONDS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86400}
-_UNLIKE_THEIR_NAMES = {
-    "model_params": "--model-param",
-    "parameters": "--study NAME or --param NAME=VALUE",
-}
-_COMMANDS = dict.fromkeys(["save", "rescue"], "save FOLDER/study.json")
-
-
-def flag(name: str, value: Any = None) -> str:
-    """Of an option that is on unless its flag is given, ``value`` is False."""
-    return _UNLIKE_THEIR_NAMES.get(name) or f"--{'no-' * (value is False)}{name.replace('_', '-')}"
-
-
-class Flags(Spelling):
-    """Ready to be pasted into a shell."""
-
-    def option(self, name: str, value: Any) -> str:
-        if value is None or isinstance(value, bool):
-            return flag(name, value)
-        if isinstance(value, Mapping):
-            return " ".join(self.option(name, f"{key}={each}") for key, each in value.items())
-        text = str(value)
-        return f"{flag(name)}{'=' if text.startswith('-') else ' '}{shlex.quote(text)}"
-
-    def command(self, name: str, study: str | None) -> str:
-        name = _COMMANDS.get(name, name)
-        return f"lonscope {name} {shlex.quote(study)}" if study else f"'lonscope {name}'"
 
 
 def add(parser: ArgumentParser, *wanted: str) -> None:

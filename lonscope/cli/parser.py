@@ -6,7 +6,7 @@ from typing import Any
 
 from lonscope import __version__
 from lonscope.cli import flags
-from lonscope.settings import MODEL, NOTATION, OPTIONS, TABLE, WALKS
+from lonscope.settings import FORMULAS, MODEL, NOTATION, OPTIONS, TABLE, WALKS
 
 _FORMATS = ["trace", "ochoa", "graphml"]
 _ROWS = ["table", "csv", "json"]
@@ -78,7 +78,7 @@ def _add_study_commands(commands: Any) -> None:
     reduce = about_a_study("reduce", "remove an enumerated study's irrelevant features")
     baselines = about_a_study("baselines", "see where a filter, forward selection and a GA end")
     baselines.add_argument("--runs", type=int, default=30, metavar="N", help="GA runs (30)")
-    for parser in (reduce, baselines, *_add_questions(commands), _add_predict(commands)):
+    for parser in (reduce, baselines, *_add_questions(commands), *_add_handovers(commands)):
         parser.add_argument("--data", metavar="FILE", help="the study's file, if it has moved")
 
     measures = _command(commands, "measures", "measures.measures", "measure studies, a row each")
@@ -112,16 +112,35 @@ def _add_questions(commands: Any) -> tuple[ArgumentParser, ArgumentParser]:
     return best, assess
 
 
-def _add_predict(commands: Any) -> ArgumentParser:
-    parser = _command(commands, "predict", "predict.predict", "apply a study's model to a file")
-    add = parser.add_argument
-    add("name", metavar="NAME", help="the study, or its study.json")
+def _add_handovers(commands: Any) -> list[ArgumentParser]:
+    purposes = {
+        "predict.predict": "apply a study's model to a file",
+        "validate.validate": "score a study's model on new rows",
+        "studies.formula": "print a study's model as an equation, SQL or JSON",
+    }
+    parsers = [
+        _command(commands, k.partition(".")[2], k, purpose) for k, purpose in purposes.items()
+    ]
+    times: dict[str, Any] = {"action": "append", "type": float, "default": [], "metavar": "TIME"}
+    for parser in parsers:
+        parser.add_argument("name", metavar="NAME", help="the study, or its study.json")
+        parser.add_argument("--at", **times, help="for the risk of the event by then (repeatable)")
+    predict, validate, formula = parsers
+    add = predict.add_argument
     add("file", metavar="FILE", help="the rows to predict; only the model's features are needed")
     add("--feature", action="append", metavar="COL", help="use these, not the recommended ones")
+    add("--fallback", action="store_true", help="where a feature is lacking, use a listed subset")
     add("--out", metavar="FILE", help="the file to write (standard output)")
     add("--format", choices=_ROWS, help="default: csv")
-    flags.add(parser, NOTATION)
-    return parser
+    add = validate.add_argument
+    add("file", metavar="FILE", help="the new rows, with the target")
+    add("--by", metavar="COL", help="also score each group of this column")
+    add("--out", metavar="DIR", help="the folder for its page (that of the report)")
+    add("--format", choices=_ROWS, default="table", help="default: table")
+    formula.add_argument("--format", choices=FORMULAS, default="text", help="default: text")
+    for parser in (predict, validate):
+        flags.add(parser, NOTATION)
+    return parsers
 
 
 def _add_exchange_commands(commands: Any) -> None:

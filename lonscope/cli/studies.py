@@ -46,6 +46,10 @@ def report(name: str, out: str | None) -> None:
     print(study.report(out or output.default_folder(study.name)).resolve())
 
 
+def formula(name: str, format: str, at: list[float], data: str | None) -> None:
+    output.print_lines([lonscope.load(name).formula(format, at, data), "\n"])
+
+
 def delete(name: str, yes: bool) -> None:
     _record(name)
     if not yes:

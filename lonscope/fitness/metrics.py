@@ -42,6 +42,8 @@ _ALIASES = {
     "cohen_kappa": "kappa",
     "log_loss": "neg_log_loss",
     "rmse": "neg_root_mean_squared_error",
+    "mae": "neg_mean_absolute_error",
+    "brier": "neg_brier_score",
 }
 _MULTI_CLASS = {"f1": "f1_macro", "roc_auc": "roc_auc_ovr"}
 _DEFAULTS = {"classification": "balanced_accuracy", "regression": "r2", "survival": "concordance"}
@@ -74,6 +76,12 @@ def task_of(metric: Any) -> Task | None:
     if name == "concordance":
         return "survival"
     return "regression" if any(word in name for word in _REGRESSION_WORDS) else "classification"
+
+
+def flag_name(name: str) -> str:
+    """The shortest name of a metric."""
+    others = [short for short, long in _ALIASES.items() if long == name]
+    return "roc_auc" if name == "roc_auc_ovr" else min([name, *others], key=len)
 
 
 def metrics_of(settings: Settings, dataset: Dataset) -> list[Any]:

@@ -19,8 +19,7 @@ def write_findings(writer: Writer, findings: Findings, lon: LON) -> None:
     writer.write("load/clear_findings")
     features, written, findings = lon.features, Written.of(findings), as_found(findings)
     position = {name: index for index, name in enumerate(features)}
-    for name, table in written.tables.items():
-        writer.write("load/table", name=name, json=table)
+    write_tables(writer, written.tables)
     if written.model:
         writer.write("load/model", json=written.model)
     writer.write("load/features", rows=_feature_properties(findings, features))
@@ -43,6 +42,12 @@ def write_findings(writer: Writer, findings: Findings, lon: LON) -> None:
         unlinked = bit_matrix(lon.optima.bits[~lon.optima.bits.isin(linked)], len(features))
         writer.write("load/unlinked", counts=unlinked.sum(axis=0).tolist())
     writer.update(beta=findings.beta, findings=written.words)
+
+
+def write_tables(writer: Writer, tables: dict[str, str]) -> None:
+    """As ``Written`` has them, each in place of any of its name."""
+    for name, table in tables.items():
+        writer.write("load/table", name=name, json=table)
 
 
 def write_baselines(writer: Writer, results: pd.DataFrame) -> None:

@@ -48,9 +48,13 @@ def _as_data(model: Predictor | MultiTarget) -> dict[str, Any]:
         "target": {name: own[name] for name in own.keys() - {"estimator", "inputs"}},
         "inputs": model.inputs.as_data(),
         "model": estimators.as_data(model.estimator_),
+        "fallbacks": list(map(_as_data, model.fallbacks_)),
     }
 
 
 def _from_data(data: dict[str, Any]) -> Predictor:
     fitted, inputs = estimators.from_data(data["model"]), Inputs.from_data(data["inputs"])
-    return _TASKS[data["task"]](fresh(fitted), inputs, **data["target"]).holding(fitted)
+    model = _TASKS[data["task"]](fresh(fitted), inputs, **data["target"]).holding(fitted)
+    model.fallbacks_ = list(map(_from_data, data.get("fallbacks", ())))
+    model.subsets_ = [each.inputs.names for each in model.fallbacks_]
+    return model

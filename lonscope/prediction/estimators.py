@@ -20,6 +20,7 @@ from lonscope.fitness.knn.points import Rules
 from lonscope.fitness.pipeline import GAP, Encoder, prepared
 from lonscope.runtime.plain import plain
 from lonscope.selection import families
+from lonscope.selection.baseline import Baseline
 from lonscope.selection.basis import Basis, Categories, Numbers
 from lonscope.selection.estimators import (
     Additive,
@@ -105,6 +106,8 @@ def _additive(model: Additive) -> Data:
             "weights": model.fit_.weights,
             "output": vars(model.family_),
         }
+    if isinstance(model, AdditiveCox) and model.baseline_:
+        data["baseline"] = model.baseline_._asdict()
     return plain(data)
 
 
@@ -123,6 +126,8 @@ def _additive_from(data: Data) -> Additive:
         model.fit_ = Fit(tuple(terms), np.array(data["weights"], float), data["noise"])
         model.bases_ = dict(enumerate(map(_basis_from, data["bases"])))
         model.family_ = family.predicting_by(data["output"])
+    if isinstance(model, AdditiveCox) and (own := data.get("baseline")):
+        model.baseline_ = Baseline(np.array(own["times"]), np.array(own["hazards"]), own["last"])
     return _with_classes(model, data)
 
 

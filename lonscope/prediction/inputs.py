@@ -1,7 +1,6 @@
 """How new rows become what an estimator takes, and the same as plain data."""
 
 import math
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -16,7 +15,7 @@ from lonscope.settings import Reading
 from lonscope.tables.features import Category, Date, Feature, Number
 from lonscope.tables.headless import Layout
 from lonscope.tables.names import spell
-from lonscope.tables.new_rows import NewRows, read_new_rows
+from lonscope.tables.new_rows import NewRows, NewTable
 
 _FEATURES = {"number": Number, "date": Date, "category": Category}
 
@@ -34,12 +33,13 @@ class Inputs:
     refuses_unseen: bool = False
     layout: Layout = ((), "")
 
-    def read(self, X: Any, missing_values: Sequence[str] = (), **notation: Any) -> NewRows:
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(feature.name for feature in self.features)
+
+    def opened(self, X: Any, missing_values: Sequence[str] = (), **notation: Any) -> NewTable:
         how = Reading(missing_values=(*self.missing_values, *missing_values), **notation)
-        rows = read_new_rows(X, self.features, how, self.layout)
-        for warning in rows.warnings:
-            warnings.warn(str(warning), stacklevel=4)
-        return rows
+        return NewTable(X, self.names, how, self.layout)
 
     def of(self, rows: NewRows) -> Any:
         pairs = zip(self.features, matrices.columns(rows.matrix), strict=True)
@@ -80,14 +80,14 @@ class Inputs:
         )
 
     def __repr__(self) -> str:
-        return repr([feature.name for feature in self.features])
+        return repr(list(self.names))
 
 
 def typical_rows(features: Sequence[Feature]) -> NewRows:
     """One row, with each feature's typical value."""
     values = [each.typical_value for each in features]
     written = pd.DataFrame({each.name: [each.typical] for each in features}, [0])
-    return NewRows(written, np.array([values], float), [])
+    return NewRows(written, np.array([values], float), [], names=tuple(written))
 
 
 def _plain_fields(feature: Feature) -> dict[str, Any]:

@@ -3,35 +3,45 @@
 A pickle names one of the three public classes, and holds the rest as data.
 """
 
+import warnings
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
+from lonscope import matrices
 from lonscope.errors import InputError
 from lonscope.fitness.estimator.anatomy import fresh, predicts_time
 from lonscope.fitness.weighting import fit_weighted
 from lonscope.prediction import estimators
 from lonscope.prediction.inputs import Inputs, typical_rows
 from lonscope.public import public
-from lonscope.tables.new_rows import NewRows
+from lonscope.selection.estimators import AdditiveCox
+from lonscope.spelling import option
+from lonscope.tables.new_rows import Lacking, NewRows, NewTable
 
 #: So many rows are predicted at a time.
 _BATCH = 20_000
 #: Of a model as data, in a pickle or as JSON.
 VERSION = 1
 _ESTIMATORS = ("estimator", "estimator_")
-_INVERSES = {"log": np.exp, "log1p": np.expm1}
+INVERSES: dict[str, Callable[..., Any]] = {"log": np.exp, "log1p": np.expm1}
 
 
 class Predictor(BaseEstimator):
     """Takes a frame that has the columns ``feature_names_in_``, written as the study's were."""
+
+    #: The features of the other listed subsets, the best first, and their models if it has those.
+    subsets_: Sequence[Sequence[str]] = ()
+    fallbacks_: Sequence["Predictor"] = ()
+    #: Whether a row that lacks a feature gets the first of those that lacks fewest.
+    falls_back_ = False
 
     def __init__(self, estimator: Any, inputs: Inputs) -> None:
         self.estimator = estimator
@@ -40,20 +50,73 @@ class Predictor(BaseEstimator):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn again from other rows, with the same features and settings.
 
-        As in a study, rows of weight 0 and rows without a target are left out.
+        As in a study, rows of weight 0 and rows without a target are left out. The models of the
+        other listed subsets are given up.
         """
-        rows = self.inputs.read(X)
+        self.subsets_, self.fallbacks_, self.falls_back_ = (), (), False
+        rows = self.read(X)
         used, y, weights = _usable(len(rows.written), y, sample_weight)
-        inputs = self.inputs.of(replace(rows, written=rows.written[used], matrix=rows.matrix[used]))
+        inputs = self.inputs.of(rows.part(self.inputs.names, np.flatnonzero(used)))
         return self.holding(fit_weighted(fresh(self.estimator), inputs, self._target(y), weights))
 
     def predict(self, X: Any) -> np.ndarray:
         return self._answers("predict", X).ravel()
 
+    def read(self, X: Any) -> NewRows:
+        """The columns that it needs; if it falls back, all that any of its subsets can use."""
+        if isinstance(X, NewRows):
+            return X
+        table = X if isinstance(X, NewTable) else self.inputs.opened(X)
+        whole = [each for each in self._models if table.has(each.features) == list(each.features)]
+        wanted = {f.name: f for each in whole or [self.inputs] for f in each.features}
+        try:
+            rows = table.read(list(wanted.values()))
+        except Lacking as error:
+            raise InputError(f"{error}{self._way_without(error.names)}") from None
+        for warning in rows.warnings:
+            warnings.warn(str(warning), stacklevel=4)
+        return rows
+
+    def by_subset(self, X: Any, answer: Callable[["Predictor", NewRows], np.ndarray]) -> np.ndarray:
+        """For each row, the ``answer`` of the model that serves it."""
+        check_is_fitted(self)
+        rows = self.read(X)
+        if not len(rows.written):
+            return answer(self, typical_rows(self.inputs.features))[:0]
+        if not self.falls_back_ or rows.names == self.inputs.names:
+            return answer(self, rows)
+        columns = zip(rows.names, matrices.columns(rows.matrix), strict=True)
+        gaps, none = {name: np.isnan(cells) for name, cells in columns}, np.zeros(len(rows.written))
+        models = [m for m in (self, *self.fallbacks_) if gaps.keys() >= set(m.inputs.names)]
+        chosen = np.argmin([sum((gaps[name] for name in m.inputs.names), none) for m in models], 0)
+        parts = [
+            answer(model, rows.part(model.inputs.names, np.flatnonzero(chosen == place)))
+            for place, model in enumerate(models)
+            if place in chosen
+        ]
+        return np.concatenate(parts)[chosen.argsort(kind="stable").argsort()]
+
+    @property
+    def _models(self) -> list[Inputs]:
+        return [each.inputs for each in (self, *(self.fallbacks_ if self.falls_back_ else ()))]
+
+    def _way_without(self, lacking: list[str]) -> str:
+        if self.falls_back_:
+            return " No listed subset can be made of the columns that there are."
+        own = self.inputs.names
+        for subset in (each for each in self.subsets_ if set(each).isdisjoint(lacking)):
+            added = ", ".join(repr(name) for name in subset if name not in own)
+            return f" A listed subset takes {added} instead: pass {option('fallback', True)}."
+        return ""
+
+    def graded(self, X: Any) -> np.ndarray:
+        """What a study's metric sees: risks, or values on the scale that was learnt."""
+        return self.predict(X)
+
     def holding(self, fitted: Any) -> Self:
         """Itself, fitted with this estimator."""
         self.estimator_ = fitted
-        self.feature_names_in_ = np.array([each.name for each in self.inputs.features], object)
+        self.feature_names_in_ = np.array(self.inputs.names, object)
         self.n_features_in_ = len(self.feature_names_in_)
         return self
 
@@ -61,13 +124,12 @@ class Predictor(BaseEstimator):
         return np.asarray(y)
 
     def _answers(self, method: str, X: Any) -> np.ndarray:
-        check_is_fitted(self)
-        rows = X if isinstance(X, NewRows) else self.inputs.read(X)
-        if not len(rows.written):
-            return self._answers(method, typical_rows(self.inputs.features))[:0]
-        inputs, answer = self.inputs.of(rows), getattr(self.estimator_, method)
-        starts = range(0, len(rows.written), _BATCH)
-        return np.concatenate([answer(inputs[start : start + _BATCH]) for start in starts])
+        def answer(model: Predictor, rows: NewRows) -> np.ndarray:
+            inputs, call = model.inputs.of(rows), getattr(model.estimator_, method)
+            starts = range(0, len(rows.written), _BATCH)
+            return np.concatenate([call(inputs[start : start + _BATCH]) for start in starts])
+
+        return self.by_subset(X, answer)
 
     def __getstate__(self) -> dict[str, Any]:
         parts = {
@@ -103,6 +165,14 @@ def _usable(rows: int, y: Any, weights: Any) -> tuple[np.ndarray, np.ndarray, np
     return used, y[used], None if weights is None else each[used]
 
 
+def _check_times(times: np.ndarray, last: float) -> None:
+    if len(bad := times[~((times >= 0) & (times <= last))]):
+        raise InputError(
+            f"The study's rows were followed from 0 to {last:g}, so they say nothing of the time "
+            f"{bad[0]:g}. Name a time within those, in the target's units."
+        )
+
+
 def require_version(version: int) -> None:
     if version > VERSION:
         raise InputError(
@@ -133,7 +203,7 @@ class Classifier(ClassifierMixin, Predictor):
         self.labels = labels
 
     def predict(self, X: Any) -> np.ndarray:
-        return self._labelled(super().predict(X))
+        return self.labelled(super().predict(X))
 
     @available_if(_has("predict_proba"))
     def predict_proba(self, X: Any) -> np.ndarray:
@@ -148,12 +218,18 @@ class Classifier(ClassifierMixin, Predictor):
         # Some models give a margin for each pair of classes.
         return margins[:, self._order] if margins.shape[1] == len(self._order) else margins
 
+    def graded(self, X: Any) -> np.ndarray:
+        """Rows by ``classes_``: their chances, or else 1 for the predicted class."""
+        if hasattr(self, "predict_proba"):
+            return self.predict_proba(X)
+        return (self.predict(X)[:, None] == self.classes_).astype(float)
+
     def holding(self, fitted: Any) -> Self:
         # scikit-learn's metrics take the columns of probabilities to be in sorted order.
-        self.classes_, self._order = np.unique(self._labelled(fitted.classes_), return_index=True)
+        self.classes_, self._order = np.unique(self.labelled(fitted.classes_), return_index=True)
         return super().holding(fitted)
 
-    def _labelled(self, classes: np.ndarray) -> np.ndarray:
+    def labelled(self, classes: np.ndarray) -> np.ndarray:
         return np.asarray(self.labels)[np.asarray(classes, int)] if self.labels else classes
 
     def _target(self, y: Any) -> np.ndarray:
@@ -186,8 +262,10 @@ class Regressor(RegressorMixin, Predictor):
         self.logarithm = logarithm
 
     def predict(self, X: Any) -> np.ndarray:
-        predicted = super().predict(X).astype(float)
-        return _INVERSES[self.logarithm](predicted) if self.logarithm else predicted
+        return INVERSES.get(self.logarithm or "", np.asarray)(self.graded(X))
+
+    def graded(self, X: Any) -> np.ndarray:
+        return super().predict(X).astype(float)
 
     def _target(self, y: Any) -> np.ndarray:
         values = np.asarray(y, float)
@@ -210,12 +288,42 @@ class RiskModel(Predictor):
     >>> model = lonscope.select(ages, "days", event="died", store=False).model()
     >>> print(model.predict(ages).argmax())
     49
+    >>> model.predict_survival(ages, [300, 650]).round(1)[[0, -1]].tolist()
+    [[1.0, 1.0], [1.0, 0.0]]
     """
 
     def predict(self, X: Any) -> np.ndarray:
         """A score that is higher for an earlier event."""
         predicted = super().predict(X).astype(float)
         return -predicted if predicts_time(self.estimator_) else predicted
+
+    def predict_survival(self, X: Any, times: ArrayLike) -> np.ndarray:
+        """Rows by ``times``: the chance of having had no event until then.
+
+        The times are in the target's units, and within those that the study's rows were followed.
+        """
+        moments = np.atleast_1d(np.asarray(times, float))
+
+        def answer(model: Any, rows: NewRows) -> np.ndarray:
+            if not hasattr(model.estimator_, "predict_survival_function"):
+                hazards = model.cumulative_hazards(moments)
+                return np.exp(-np.outer(np.exp(model.predict(rows)), hazards))
+            curves = model._answers("predict_survival_function", rows)
+            _check_times(moments, curves[0].x[-1])
+            return np.array([np.append(1, c.y)[c.x.searchsorted(moments, "right")] for c in curves])
+
+        return self.by_subset(X, answer)
+
+    def cumulative_hazards(self, times: ArrayLike) -> np.ndarray:
+        """At each of the ``times``, that of a row whose score is 0."""
+        if not (baseline := isinstance(own := self.estimator_, AdditiveCox) and own.baseline_):
+            raise InputError(
+                "This model only ranks the rows, and gives no chance of surviving. Make the study "
+                f"again with the default {option('model')}, or with one that has "
+                "predict_survival_function."
+            )
+        _check_times(moments := np.asarray(times, float), baseline.last)
+        return baseline.at(moments)
 
     def score(self, X: Any, y: np.ndarray) -> float:
         """Harrell's concordance."""

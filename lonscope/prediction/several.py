@@ -48,3 +48,8 @@ class MultiTarget(BaseEstimator):
         """A column for each target: a class, a value, or for times to an event a risk."""
         columns = {name: model.predict(X) for name, model in self.models.items()}
         return pd.DataFrame(columns, X.index if isinstance(X, pd.DataFrame) else None)
+
+
+def each_of(model: Predictor | MultiTarget) -> list[Predictor]:
+    """The model of each target."""
+    return list(model.models.values()) if isinstance(model, MultiTarget) else [model]

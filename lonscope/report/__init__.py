@@ -23,10 +23,12 @@ __all__ = [
     "plot",
     "summary",
     "write",
+    "write_validation",
 ]
 
 #: The file of a study that is not stored.
 STUDY = "study.json"
+VALIDATION = "validation.html"
 PLOTS = tuple(CATALOGUE)
 VIEWS = ("subsets", "features", "lon", "monotonic", "compressed", "3d")
 
@@ -57,6 +59,14 @@ def notebook(results: Results) -> str:
     from lonscope.report import document
 
     return document.card(results, graph_page(results))
+
+
+def write_validation(results: Results, folder: writing.File, inputs: Collection[object]) -> None:
+    """The page of all that ``validate`` has found."""
+    from lonscope.report import validation
+
+    page = validation.render(results).encode()
+    outputs.write({Path(folder, VALIDATION).expanduser(): page}, inputs)
 
 
 def check_folder(

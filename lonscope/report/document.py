@@ -9,11 +9,14 @@ from lonscope.findings import PRICED, Findings, Results
 from lonscope.model import feature_names
 from lonscope.report import exports, plots, wording
 from lonscope.report.grid import grid
+from lonscope.report.methods import methods
 from lonscope.report.rendering import environment
 from lonscope.report.targets import by_target
+from lonscope.report.validation import validations
 from lonscope.runtime.plain import plain
 from lonscope.selection.constants import FEW
 from lonscope.settings import confidence
+from lonscope.wording import formula
 
 #: Where to find what a plot leaves out, unless that is in the study's table of the plot.
 _REST = {
@@ -41,7 +44,13 @@ class Exhibit(NamedTuple):
 def render(results: Results, graph: str) -> str:
     """The report, around the page of the graph."""
     template = environment(**_values(results)).get_template("report/page.html")
-    return template.render(graph=graph, exhibits=_exhibits(results))
+    return template.render(
+        graph=graph,
+        exhibits=_exhibits(results),
+        validations=validations(results),
+        methods=methods(results),
+        formula=_formula(results.findings),
+    )
 
 
 def card(results: Results, graph: str) -> str:
@@ -75,7 +84,16 @@ def _values(results: Results) -> dict[str, Any]:
     findings = results.findings
     tables = {
         name: plain(getattr(findings, name)) or []
-        for name in ("subsets", "front", "costs", "panels", "holdout", "distribution", "clusters")
+        for name in (
+            "subsets",
+            "front",
+            "costs",
+            "panels",
+            "holdout",
+            "parts",
+            "distribution",
+            "clusters",
+        )
     }
     for subset in tables["subsets"] + tables["front"] + tables["costs"]:
         subset["features"] = feature_names(subset["bits"], results.lon.features)
@@ -102,6 +120,16 @@ def _values(results: Results) -> dict[str, Any]:
         "metric": wording.metric(results),
         "sampler": wording.origin(results),
     }
+
+
+def _formula(findings: Findings) -> dict[str, Any] | None:
+    """The effects of the features that have curves, which are those that are worth most."""
+    if (effects := findings.effects) is None or findings.curves is None:
+        return None
+    rows = formula.table(effects[effects.feature.isin(findings.curves.feature)])
+    is_whole = effects.feature.nunique() <= FEW
+    equation = "\n".join(formula.equations(effects)) if is_whole else None
+    return {"rows": rows, "equation": equation, "caution": formula.TOO_NARROW}
 
 
 def _is_crowded(findings: Findings) -> bool:

@@ -228,7 +228,7 @@ class Answer:
         )
 
     @cached_property
-    def _unseen(self) -> Scores:
+    def unseen(self) -> Scores:
         """On the rows that were kept back, or else on the folds."""
         if not self.holdout:
             return self.selection.outer
@@ -237,7 +237,7 @@ class Answer:
 
     def _expected(self, target: int | None) -> Expected:
         """Of the recommended subset on the rows that were kept back, or of each fold's own."""
-        scores, everything = self._unseen, self.table.everything
+        scores, everything = self.unseen, self.table.everything
         selected: Chosen = self.subset if self.holdout else self.selection.choice.folds
         scores.insisted(EMPTY)
         found = Expected(chance=scores.estimate(EMPTY, target).value, rows=scores.rows(target))

@@ -8,6 +8,7 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 
 from lonscope.matrices import Matrix
+from lonscope.selection.baseline import Baseline
 from lonscope.selection.basis import Bases
 from lonscope.selection.families import Classes, Counts, Family, Hazards, Values
 from lonscope.selection.growth import grow
@@ -85,10 +86,15 @@ class AdditiveClassifier(ClassifierMixin, Additive):
 
 
 class AdditiveCox(Additive):
+    #: Release 2 kept none.
+    baseline_: Baseline | None = None
+
     def fit(self, X: Any, y: np.ndarray, sample_weight: np.ndarray | None = None) -> Self:
         """``y`` has records of an event and a time, as in scikit-survival."""
         events, times = (y[field] for field in y.dtype.names or ())
-        return self._fit(X, Hazards(times, sample_weight, events))
+        risks = self._fit(X, Hazards(times, sample_weight, events)).predict(X)
+        self.baseline_ = Baseline.of(times, events, risks, sample_weight)
+        return self
 
     def predict(self, X: Any) -> np.ndarray:
         """The logarithm of each row's hazard, beside that of an average row."""

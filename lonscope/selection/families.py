@@ -14,7 +14,7 @@ from lonscope.dataset import Dataset
 from lonscope.selection.constants import OUTLYING
 
 #: No logit or logarithm counts beyond this, so that nothing overflows.
-_LARGEST = 30
+LARGEST = 30
 #: Of a standardised target. An exact fit would else have no likelihood.
 _LEAST_NOISE = 1e-6
 
@@ -119,12 +119,12 @@ class Counts(Family):
         self._saturated = xlogy(self.y, self.y) - self.y
 
     def slopes(self, predictor: np.ndarray, noise: float = np.inf) -> Slopes:
-        rates = np.exp(logarithms := predictor.clip(-_LARGEST, _LARGEST))
+        rates = np.exp(logarithms := predictor.clip(-LARGEST, LARGEST))
         loss = (rates - self.y * logarithms + self._saturated)[0] @ self.weights
         return Slopes(loss, (self.y - rates) * self.weights, rates * self.weights)
 
     def predictions(self, predictor: np.ndarray) -> np.ndarray:
-        return self.mean * np.exp(predictor[0].clip(-_LARGEST, _LARGEST))
+        return self.mean * np.exp(predictor[0].clip(-LARGEST, LARGEST))
 
 
 class Classes(Family):
@@ -147,10 +147,10 @@ class Classes(Family):
 
     def slopes(self, predictor: np.ndarray, noise: float = np.inf) -> Slopes:
         if self.outputs == 1:
-            odds = np.exp(logits := predictor.clip(-_LARGEST, _LARGEST))
+            odds = np.exp(logits := predictor.clip(-LARGEST, LARGEST))
             sums = odds[0] + 1
         else:
-            odds = np.exp(logits := np.maximum(predictor - predictor.max(axis=0), -2 * _LARGEST))
+            odds = np.exp(logits := np.maximum(predictor - predictor.max(axis=0), -2 * LARGEST))
             sums = odds.sum(axis=0)
         loss = (np.log(sums) - (logits * self._hot).sum(axis=0)) @ self.weights
         chances = odds / sums
@@ -180,7 +180,7 @@ class Hazards(Family):
         self._rows_at_risk = self._at_risk(self.weights)
 
     def slopes(self, predictor: np.ndarray, noise: float = np.inf) -> Slopes:
-        hazards = np.exp((predictor[0] - predictor.mean()).clip(-_LARGEST, _LARGEST))
+        hazards = np.exp((predictor[0] - predictor.mean()).clip(-LARGEST, LARGEST))
         at_risk = self._at_risk(hazards * self.weights)
         baseline = (np.bincount(self._ranks, self._deaths) / at_risk).cumsum()
         expected = hazards * baseline[self._ranks] * self.weights

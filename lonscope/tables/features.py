@@ -156,7 +156,7 @@ class Category(Feature):
         if isinstance(self.dtype, pd.CategoricalDtype):
             return cells.astype(self.dtype)
         if types.is_string_dtype(self.dtype):
-            own = written[self.name].astype("str")
+            own = written[self.name].astype("str") if is_unseen.any() else None
             return cells.astype(object).mask(is_unseen, own).astype(self.dtype)
         return cells.astype(float if cells.hasnans else self.dtype)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import Any, cast
 
 import numpy as np
@@ -22,7 +22,7 @@ from lonscope.tables.cells.text import is_text
 from lonscope.tables.features import Category, Date, Feature, Number
 from lonscope.tables.headless import Layout
 from lonscope.tables.messages import few, first_cell
-from lonscope.tables.names import fold
+from lonscope.tables.names import find, fold
 from lonscope.tables.reader import row_numbers
 from lonscope.tables.roles import named_columns
 from lonscope.tables.table import Table
@@ -39,6 +39,14 @@ class NewRows:
     warnings: list[Notice]
     #: The numbers of all the rows, also of those that hold nothing to predict from.
     rows: Sequence[int] = ()
+    #: Those of the matrix's columns.
+    names: tuple[str, ...] = ()
+
+    def part(self, names: Sequence[str], rows: np.ndarray) -> "NewRows":
+        """These columns, in the rows at these positions."""
+        places = {name: place for place, name in enumerate(self.names)}
+        matrix = matrices.part(self.matrix, [places[name] for name in names], rows)
+        return NewRows(self.written.iloc[rows], matrix, [], names=tuple(names))
 
     def blocks(self, size: int) -> Iterator["NewRows"]:
         """In memory, each with so many rows to predict from, and the others among them."""
@@ -48,25 +56,51 @@ class NewRows:
         for start, (first, last) in zip(starts, pairwise(cuts), strict=True):
             written = self.written.iloc[start : start + size]
             matrix = matrices.block(self.matrix, start + np.arange(len(written)), columns).T
-            yield NewRows(written, matrix, [], self.rows[first:last])
+            yield NewRows(written, matrix, [], self.rows[first:last], self.names)
 
 
-def read_new_rows(
-    source: Any,
-    features: Sequence[Feature],
-    how: Reading,
-    layout: Layout = ((), ""),
+class Lacking(InputError):
+    """New rows lack the columns of these ``names``."""
+
+    names: list[str]
+
+
+class NewTable:
+    """A path, a frame or an array of new rows, for a model whose features have these ``names``."""
+
+    def __init__(
+        self, source: Any, names: Sequence[str], how: Reading, layout: Layout = ((), "")
+    ) -> None:
+        if isinstance(source, np.ndarray | list) and np.shape(source)[1:] == (len(names),):
+            source = pd.DataFrame(source, columns=list(names))
+        skipped, first = row_numbers(how.skip_rows), next(iter(names), None)
+        table = sources.load(source, first, how.sheet, skipped, how.no_header)
+        self.table = headless.named_as(table, layout, list(names)) if how.no_header else table
+        self.how, self._warnings = how, list(table.warnings)
+        self._places = named_columns(self.table, self._warnings)
+
+    def has(self, features: Sequence[Feature]) -> list[Feature]:
+        """Those of them that it has a column for."""
+        columns = _columns_of(list(self._places), features)
+        return list(compress(features, (name is not None for name in columns)))
+
+    def name_of(self, name: str) -> str | None:
+        """That of its column which is spelled so, or nearly so."""
+        return _columns_of(list(self._places), [Feature(name, False, None, False, None)])[0]
+
+    def cells(self, name: str, purpose: str) -> pd.Series:
+        """Any column, by row number and with no value in its missing cells."""
+        cells = cells_at(self.table, self._places, find(name, self._places, purpose))
+        return mask_missing(cells, self.how.missing_values or (), verbatim=False)
+
+    def read(self, features: Sequence[Feature]) -> NewRows:
+        """What a file shows of its notation overrules the study's."""
+        return _read(self.table, self._places, features, self.how, list(self._warnings))
+
+
+def _read(
+    table: Table, places: Places, features: Sequence[Feature], how: Reading, warnings: list[Notice]
 ) -> NewRows:
-    """From a path, a frame or an array. What a file shows of its notation overrules the study's."""
-    names = [feature.name for feature in features]
-    if isinstance(source, np.ndarray | list) and np.shape(source)[1:] == (len(names),):
-        source = pd.DataFrame(source, columns=names)
-    skipped = row_numbers(how.skip_rows)
-    table = sources.load(source, next(iter(names), None), how.sheet, skipped, how.no_header)
-    if how.no_header:
-        table = headless.named_as(table, layout, names)
-    warnings = list(table.warnings)
-    places = named_columns(table, warnings)
     needed = dict(zip(_names_in(list(places), features, table), features, strict=True))
     used = None if table.own_types else _samples(table, places, needed, warnings)
     reader = _Reader(table, places, needed, used, how)
@@ -90,7 +124,8 @@ def read_new_rows(
     matrix = matrices.joined(columns(), shape, reader.is_sparse, may_map)
     warnings += reader.warnings + said + ([reading.no_values(few(empty))] if empty else [])
     every = range(table.first_row, _last_row(table, numbers) + 1)
-    return NewRows(pd.DataFrame(labels, numbers), matrix, warnings, every)
+    names = tuple(feature.name for feature in features)
+    return NewRows(pd.DataFrame(labels, numbers), matrix, warnings, every, names)
 
 
 class _Reader:
@@ -161,8 +196,8 @@ def _last_row(table: Table, predicted: pd.Index) -> int:
     return last
 
 
-def doubts(new: NewRows, features: Sequence[Feature]) -> pd.Series:
-    """For each of ``new.rows``: why it has no prediction, or a doubtful one; or else nothing."""
+def doubts(new: NewRows, features: Sequence[Feature]) -> np.ndarray:
+    """For each row of the matrix: why its prediction is doubtful, or else nothing."""
     found = pd.Series("", new.written.index, dtype=object)
     for feature, values in zip(features, new.matrix.T, strict=True):
         found[feature.are_unseen(values)] += reading.doubt(
@@ -170,33 +205,40 @@ def doubts(new: NewRows, features: Sequence[Feature]) -> pd.Series:
         )
     if features:
         found[np.isnan(new.matrix).all(axis=1)] = reading.NO_VALUE
-    return found.str.rstrip().reindex(new.rows, fill_value=reading.NO_SAMPLE)
+    return found.str.rstrip().to_numpy(object)
 
 
 def _if_text(cells: pd.Series) -> pd.Series | None:
     return cells if types.is_string_dtype(cells.dtype) and cells.count() else None
 
 
-def _names_in(columns: list[str], features: Sequence[Feature], table: Table) -> list[str]:
+def _columns_of(columns: list[str], features: Sequence[Feature]) -> list[str | None]:
+    """For each feature: the column of its name, or else the only one that is spelled alike."""
     alike: dict[str, list[str]] = {}
     for name in columns:
         alike.setdefault(fold(name), []).append(name)
-    found, absent = [], []
-    for feature in features:
-        near = alike.get(fold(feature.name), [])
-        if feature.name in near or (len(near) == 1 and not feature.has_namesake):
-            found.append(feature.name if feature.name in near else near[0])
-        else:
-            absent.append(feature.name)
-    if absent:
+
+    def column(feature: Feature) -> str | None:
+        if feature.name in (near := alike.get(fold(feature.name), [])):
+            return feature.name
+        return near[0] if len(near) == 1 and not feature.has_namesake else None
+
+    return list(map(column, features))
+
+
+def _names_in(columns: list[str], features: Sequence[Feature], table: Table) -> list[str]:
+    found = _columns_of(columns, features)
+    if absent := [each.name for each, name in zip(features, found, strict=True) if name is None]:
         hint = suggest(absent[0], [name for name in columns if name not in found])
-        raise InputError(
+        error = Lacking(
             f"The new rows lack {counted(len(absent), 'column')} that the model needs: "
             f"{', '.join(map(repr, absent))}. {f'{hint} ' * hint.endswith('?')}"
             "Pass a file or frame with such columns, or ask for a model of other features."
             f"{headless.hint(table)}"
         )
-    return found
+        error.names = absent
+        raise error
+    return cast(list[str], found)
 
 
 def _samples(

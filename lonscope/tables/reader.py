@@ -24,6 +24,9 @@ from lonscope.tables.target import read_groups, read_times
 from lonscope.tables.written import Masked
 from lonscope.wording import reading
 
+#: More groups are taken for people, and never named.
+_NAMED_GROUPS = 30
+
 
 def read(
     source: Any,
@@ -178,9 +181,17 @@ def _samples(
 def _about_rows(columns: dict[str, Column], roles: Roles, date_order: str | None) -> dict[str, Any]:
     about: dict[str, Any] = {}
     if name := roles.beside.get("group"):
-        about["groups"] = read_groups(columns[name])
+        about["groups"] = groups = read_groups(columns[name])
+        if groups.max() < _NAMED_GROUPS:
+            about["group_labels"] = tuple(map(names.spell, _firsts(columns[name], groups)))
     if name := roles.beside.get("time"):
         about["times"] = read_times(columns[name], date_order)
+        about["time_labels"] = _firsts(columns[name], about["times"])
     if name := roles.beside.get("weight"):
         about |= {"weights": weights.read_weights(columns[name]), "weight_column": name}
     return about
+
+
+def _firsts(column: Column, codes: np.ndarray) -> pd.Series:
+    """The first cell that has each code."""
+    return column.values.iloc[np.unique(codes, return_index=True)[1]]

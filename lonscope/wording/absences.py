@@ -96,6 +96,16 @@ def no_classes(is_survival: bool) -> str:
 
 
 @notice
+def no_equation() -> str:
+    return "Only the additive and the linear models have an equation."
+
+
+@notice
+def no_parts() -> str:
+    return "The rows come in no periods, and in no named groups that are few and large enough."
+
+
+@notice
 def fit_failed(error: str) -> str:
     """``error`` is the name of its type, as its message may quote cells."""
     return f"The model could not be fitted for it: {error}."

@@ -75,9 +75,9 @@ def findings_of(
 
 
 def with_model(findings: Findings, problem: Problem) -> Findings:
-    from lonscope.workflow.fit import model_to_store
+    from lonscope.workflow.handover import of_model
 
-    return replace(findings, model=model_to_store(problem, findings.recommended()))
+    return findings | of_model(findings, problem)
 
 
 def left_out(made: Collection[str] = ()) -> Findings:

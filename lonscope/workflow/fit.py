@@ -1,7 +1,8 @@
 """The job of ``Study.model``: a study's model of one subset, fitted to all the rows it searched."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -9,23 +10,28 @@ import numpy as np
 
 from lonscope.contents import Contents
 from lonscope.errors import InputError
-from lonscope.fitness import MODELS
+from lonscope.findings import Findings
 from lonscope.fitness.estimator.anatomy import fresh
 from lonscope.fitness.validated import ValidatedObjective
-from lonscope.model import to_columns, to_subset
+from lonscope.model import feature_names, to_columns, to_subset
 from lonscope.prediction import document
 from lonscope.prediction.inputs import Inputs, typical_rows
 from lonscope.prediction.predictor import Classifier, Predictor, Regressor, RiskModel
-from lonscope.prediction.several import MultiTarget
+from lonscope.prediction.several import MultiTarget, each_of
+from lonscope.runtime.budget import Budget
+from lonscope.spelling import option
 from lonscope.tables.features import Category, features_of
 from lonscope.tables.logarithm import own_name
 from lonscope.tables.names import find_all
 from lonscope.workflow.problem import Problem
 from lonscope.workflow.restore import require_table
 
+#: A model carries those of at most so many listed subsets.
+_MOST_CARRIED = 40
+
 
 def model_of(
-    contents: Contents, names: Any, restore: Callable[[], Problem], has_data: bool
+    contents: Contents, names: Any, restore: Callable[[], Problem], has_data: bool, fallback: bool
 ) -> Predictor | MultiTarget:
     """Of the features that are named, or else of the recommended ones."""
     require_table(contents.record)
@@ -38,24 +44,51 @@ def model_of(
         raise InputError("Name at least one feature, or none at all for the recommended ones.")
     if not subset:
         warnings.warn("No subset beats chance, so the model is a constant.", stacklevel=3)
-    if not findings.model or subset != findings.recommended():
+    if subset != findings.recommended():
+        if fallback:
+            raise InputError(
+                f"Only the recommended features have subsets to fall back on. Leave out "
+                f"{option('fallback', True)}, or the features."
+            )
         return fit_model(restore(), to_columns(subset, len(features)))
-    if has_data:
-        restore()  # Another table is refused, lest it seem to have been learnt from.
-    return document.from_json(findings.model)
+    if findings.model:
+        if has_data:
+            restore()  # Another table is refused, lest it seem to have been learnt from.
+        model = document.from_json(findings.model)
+    else:
+        model = fit_model(problem := restore(), to_columns(subset, len(features)))
+        carry(model, listed(findings, features), problem if fallback else None)
+    for each in each_of(model):
+        each.falls_back_ = fallback
+    return model
 
 
-def model_to_store(problem: Problem, subset: int) -> str | None:
-    """As JSON; None for k-NN, which is its rows, and for the user's own, which is code."""
-    assert isinstance(problem.objective, ValidatedObjective)
-    names = {part.objective.name for part in problem.objective.parts}
-    if not names <= MODELS.keys() - {"knn"}:
-        return None
-    try:
-        model = fit_model(problem, to_columns(subset, len(problem.objective.features)))
-    except InputError:
-        return None  # ``model_of`` tries again, and says why it fails.
-    return document.to_json(model)
+def listed(findings: Findings, features: Sequence[str]) -> list[list[str]]:
+    """The features of the listed subsets that a model carries, the best first.
+
+    Of more than ``_MOST_CARRIED``, the best without each recommended feature is sure to be one.
+    """
+    swaps = sorted(findings.swaps(), key=lambda swap: -swap.score)
+    needed = {feature: swap.bits for swap in reversed(swaps) for feature in swap.dropped}.values()
+    kept = list(dict.fromkeys([*needed, *(swap.bits for swap in swaps)]))[:_MOST_CARRIED]
+    return [feature_names(swap.bits, features) for swap in swaps if swap.bits in kept]
+
+
+def carry(
+    model: Predictor | MultiTarget,
+    subsets: list[list[str]],
+    problem: Problem | None,
+    budget: Budget = Budget(),  # noqa: B008
+) -> None:
+    """Tell it of these subsets. With the ``problem``, it gets the models that there is time for."""
+    places = {name: j for j, name in enumerate(problem.objective.features)} if problem else {}
+    fitted = []
+    for names in subsets:
+        if problem and not budget.expired:
+            with suppress(InputError):
+                fitted.append(each_of(fit_model(problem, [places[name] for name in names])))
+    for target, each in enumerate(each_of(model)):
+        each.subsets_, each.fallbacks_ = subsets, [models[target] for models in fitted]
 
 
 def fit_model(problem: Problem, columns: list[int]) -> Predictor | MultiTarget:

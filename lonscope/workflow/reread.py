@@ -8,6 +8,7 @@ from typing import Any
 from lonscope.dataset import Dataset
 from lonscope.errors import InputError
 from lonscope.record import Record
+from lonscope.runtime import writing
 from lonscope.settings import GUARDS, Reading, Settings
 from lonscope.spelling import option
 from lonscope.tables import names, sources, survival
@@ -56,6 +57,15 @@ def reread(record: Record, data: Any = None) -> tuple[Dataset, Settings]:
         f"{table if is_file else 'data='} is not the table that {record.name!r} was made from. "
         f"{fault}{_fix(record, is_file)}"
     )
+
+
+def notation_for(record: Record, rows: Any, data: Any, flags: dict[str, Any]) -> dict[str, Any]:
+    """The ``flags`` that were given for new rows; for the study's own file, with its own."""
+    source, given = record.document("source"), {k: v for k, v in flags.items() if v is not None}
+    own = data if isinstance(data, str | os.PathLike) else source.get("data")
+    if source and isinstance(rows, str | os.PathLike) and writing.is_same(rows, own):
+        return {flag: source["keywords"].get(flag) for flag in (*OF_FILES, "decimal")} | given
+    return given
 
 
 def _guards(record: Record, keywords: dict[str, Any]) -> list[dict[str, Any]]:

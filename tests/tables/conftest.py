@@ -3,8 +3,7 @@ import pandas as pd
 import pytest
 
 from lonscope import tables
-from lonscope.cli.flags import Flags
-from lonscope.spelling import spelled
+from lonscope.spelling import Flags, spelled
 
 
 @pytest.fixture(scope="session")

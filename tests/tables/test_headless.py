@@ -9,7 +9,7 @@ from lonscope import tables
 from lonscope.errors import InputError
 from lonscope.settings import Reading
 from lonscope.tables.features import features_of
-from lonscope.tables.new_rows import read_new_rows
+from lonscope.tables.new_rows import NewTable
 
 FLOWERS = pd.DataFrame(
     {"x0": [5.1, 4.9, 5.1, 7.0, 6.4, 6.9], "x1": [3.5, 3.0, 3.5, 3.2, 2.9, 3.1], "x2": [*"aaabbb"]}
@@ -64,16 +64,20 @@ def test_a_header_may_hold_numbers_or_a_label(header, target, save):
 
 def test_new_rows_may_lack_the_target(save):
     dataset = tables.read(save("a,1,5\nb,2,7\na,4,6\n"), no_header=True, target="x0")
-    about = {"features": features_of(dataset, [1]), "layout": dataset.notation.layout}
+
+    def read(content, **how):
+        table = NewTable(
+            save(content), dataset.features[1:], Reading(**how), dataset.notation.layout
+        )
+        return table.read(features_of(dataset, [1]))
+
     for content in ("a,1,5\nb,2,7\n", ",1,5\n,2,7\n", "1,5\n2,7\n", "5\n7\n"):
-        assert read_new_rows(
-            save(content), how=Reading(no_header=True), **about
-        ).matrix.tolist() == [[5], [7]]
+        assert read(content, no_header=True).matrix.tolist() == [[5], [7]]
     for content in ("a,1,5,9\n", "1,5,\n2,7,\n"):
         with pytest.raises(InputError, match="not clear which is which"):
-            read_new_rows(save(content), how=Reading(no_header=True), **about)
+            read(content, no_header=True)
     with pytest.raises(InputError, match="--no-header"):
-        read_new_rows(save("1,5\n2,7\n"), how=Reading(), **about)
+        read("1,5\n2,7\n")
 
 
 CARS = '18.0   8   307.0\t"ford, torino"\n 9.5   4    97.0\t"vw  rabbit"\n15.0   6   ?\t"saab"\n'

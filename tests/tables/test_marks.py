@@ -10,7 +10,7 @@ from lonscope import tables
 from lonscope.errors import InputError
 from lonscope.settings import Reading
 from lonscope.tables.features import features_of
-from lonscope.tables.new_rows import read_new_rows
+from lonscope.tables.new_rows import NewTable
 
 ROWS = np.arange(24)
 TABLE = pd.DataFrame({"age": 20 + ROWS * 7 % 50, "box": ROWS % 3 // 2, "y": [*"ab"] * 12})
@@ -35,7 +35,9 @@ def test_a_checkbox_equals_a_column_with_zeros(mark, options, save):
         dataset = tables.read(source, target="y", **options)
         assert dataset.fingerprint == tables.read(clean, target="y").fingerprint
         assert "blank cells of 'box' as 0" in str(dataset.warnings[0])
-        new = read_new_rows(ticked[1:3], features_of(dataset, [1]), Reading())
+        new = NewTable(ticked[1:3], dataset.features[1:2], Reading()).read(
+            features_of(dataset, [1])
+        )
         assert new.matrix.tolist() == [[0], [mark]]
     assert ticked.box.hasnans
 

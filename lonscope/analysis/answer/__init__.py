@@ -19,7 +19,7 @@ from lonscope.wording import absences, searches
 if TYPE_CHECKING:
     from lonscope.selection.answer import Holdout
 
-_OF_TABLES = ("verdicts", "overview", "subsets", "holdout", "curves", "calibration")
+_OF_TABLES = ("verdicts", "overview", "subsets", "holdout", "curves", "effects", "calibration")
 _OF_SEARCHES = ("front", "interactions", "runs")
 
 

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from lonscope.analysis.answer.curves import shown_outputs
 from lonscope.dataset import Dataset
 from lonscope.findings import Findings
 from lonscope.fitness.folds import independent_units
@@ -23,6 +22,7 @@ _EDGES = (0.003, 0.01, 0.03, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.97, 0.99, 0.
 _FEWEST_ROWS, _ENOUGH_ROWS = 20, 10_000
 #: A smaller gap changes no decision, however many rows show it.
 _SLIGHT = 0.02
+_MOST_CLASSES = 8
 
 
 def calibration(
@@ -92,6 +92,15 @@ def calibration_table(dataset: Dataset, chances: np.ndarray, error_rate: float) 
     table["is_off"] = ~table.predicted.between(low, high)
     table["is_off"] &= (table.predicted - table.observed).abs() > _SLIGHT
     return table[["output", "predicted", "observed", "low", "high", "rows", "is_off"]]
+
+
+def shown_outputs(dataset: Dataset) -> dict[int, str]:
+    """The columns of the predictions that are shown, each with its name."""
+    if not dataset.classes:
+        return {0: "risk score" if dataset.task == "survival" else dataset.target}
+    commonest = np.argsort(-np.bincount(dataset.y), kind="stable")[:_MOST_CLASSES]
+    shown = [1] if len(dataset.classes) == 2 else sorted(commonest.tolist())
+    return {each: f"chance of {dataset.target} = {dataset.classes[each]}" for each in shown}
 
 
 def _groups(predicted: np.ndarray) -> list[np.ndarray]:

@@ -6,8 +6,8 @@ from dataclasses import replace
 from lonscope import samplers
 from lonscope.analysis.answer import interactions, tables
 from lonscope.analysis.answer.calibration import calibration
-from lonscope.analysis.answer.curves import curves
 from lonscope.analysis.answer.doubts import doubts
+from lonscope.analysis.answer.parts import by_part
 from lonscope.errors import InputError
 from lonscope.findings import Findings
 from lonscope.fitness.objective import Objective
@@ -16,7 +16,6 @@ from lonscope.runtime.budget import Budget
 from lonscope.runtime.parallel import Workers
 from lonscope.samplers.space import Space
 from lonscope.selection.answer import Answer, Holdout
-from lonscope.selection.constants import FEW
 from lonscope.selection.engine import Selection
 from lonscope.selection.threads import one_thread
 from lonscope.settings import Settings
@@ -98,11 +97,10 @@ def about_the_network(answer: Answer) -> Findings:
 
 
 def about_the_model(answer: Answer) -> Findings:
-    """The recommended model's pairs, curves and calibration, which only a stored study has."""
+    """The recommended model's pairs and held-out predictions, which only a whole study has."""
     selection, subset = answer.selection, answer.table.number(answer.subset)
     objective, budget = selection.objective, selection.budget
-    shown = answer.table.names(answer.listing.strongest[:FEW])
     with one_thread():
-        findings = interactions.on_table(answer) | curves(objective, subset, budget, shown)
+        findings = interactions.on_table(answer) | by_part(answer)
         folds, rate = selection.outer.objective.folds, selection.settings.error_rate
         return findings | calibration(objective, subset, folds, answer.holdout, budget, rate)

@@ -1,5 +1,6 @@
-"""Predicted chances against what happened."""
+"""Predictions against what happened."""
 
+import pandas as pd
 from matplotlib.ticker import PercentFormatter
 
 from lonscope.findings import Results
@@ -10,19 +11,26 @@ from lonscope.report.plots.short_names import short_names
 
 
 def calibration(results: Results) -> Plot:
-    table = results.findings.tables()["calibration"]
+    return agreement(results.findings.tables()["calibration"], is_chance=True)
+
+
+def agreement(table: pd.DataFrame, is_chance: bool) -> Plot:
+    """Of chances, or else of values."""
     figure, (axes,) = canvas.panels(3.2, right=1.4)
-    axes.axline((0, 0), slope=1, color=palette.GREY, linestyle="--", label="perfect calibration")
+    through = (table.predicted.mean(),) * 2
+    axes.axline(through, slope=1, color=palette.GREY, linestyle="--", label="perfect calibration")
     labels = short_names(tuple(table.output.unique()), 36)
     outputs = table.groupby("output", sort=False)
     for (output, groups), colour in zip(outputs, canvas.OUTPUT_COLOURS, strict=False):
         axes.vlines(groups.predicted, groups.low, groups.high, colour, linewidth=1, alpha=0.6)
         axes.plot(groups.predicted, groups.observed, "o-", color=colour, ms=4, label=labels[output])
-    reach = min(1, 1.1 * table[["predicted", "high"]].max(axis=None))
-    limits = -0.03 * reach, 1.03 * reach
-    axes.set(xlabel="Predicted chance", ylabel="Share that had it", xlim=limits, ylim=limits)
-    for axis in (axes.xaxis, axes.yaxis):
-        axis.set_major_formatter(PercentFormatter(1))
+    axes.set(xlabel="Mean prediction", ylabel="Mean outcome")
+    if is_chance:
+        reach = min(1, 1.1 * table[["predicted", "high"]].max(axis=None))
+        limits = -0.03 * reach, 1.03 * reach
+        axes.set(xlabel="Predicted chance", ylabel="Share that had it", xlim=limits, ylim=limits)
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_major_formatter(PercentFormatter(1))
     axes.grid()
     canvas.key(figure)
     return figure

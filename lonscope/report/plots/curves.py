@@ -6,6 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from lonscope.findings import Results
+from lonscope.report import palette
 from lonscope.report.plots import canvas
 from lonscope.report.plots.canvas import Look, Plot
 from lonscope.report.plots.short_names import short_names
@@ -13,11 +14,16 @@ from lonscope.report.plots.short_names import short_names
 _ACROSS, _MOST_PANELS = 3, 24
 #: In inches: a panel's height, the room for its title and ticks, and the margins.
 _HEIGHT, _BETWEEN, _LEFT, _GAP = 1.1, 0.85, 0.6, 0.2
+_NUMBERS = dict.fromkeys(["value", "prediction", "low", "high", "rows"], float)
+#: The part of a panel's height that its histogram takes.
+_HISTOGRAM = 0.14
 
 
 def curves(results: Results) -> Plot:
     """Each of several targets has rows of panels of its own, with their own scale."""
-    table = results.findings.tables()["curves"].astype({"value": float, "prediction": float})
+    table = results.findings.tables()["curves"]
+    # Releases 1 and 2 gave no bands and no counts.
+    table = table.assign(**{name: table.get(name, np.nan) for name in _NUMBERS}).astype(_NUMBERS)
     colours = dict(zip(table.output.unique(), canvas.OUTPUT_COLOURS, strict=False))
     parts = [part for _, part in table.groupby(table.get("target", 0 * table.index), sort=False)]
     ranked = [(part, _by_span(part)) for part in parts]
@@ -31,7 +37,7 @@ def curves(results: Results) -> Plot:
     whole = top + len(rows) * (_HEIGHT + _BETWEEN)
     figure, width = Plot(figsize=(canvas.WIDTH, whole)), (canvas.WIDTH - _LEFT) / _ACROSS
     for row, (part, features) in enumerate(rows):
-        low, high = part.prediction.min(), part.prediction.max()
+        low, high = _limits(part)
         margin, bottom = (
             (high - low) / 15 or 1,
             whole - top - row * (_HEIGHT + _BETWEEN) - _HEIGHT - 0.1,
@@ -44,7 +50,7 @@ def curves(results: Results) -> Plot:
                 (width - _GAP) / canvas.WIDTH,
                 _HEIGHT / whole,
             )
-            axes = figure.add_axes(box, ylim=(low - margin, high + margin))
+            axes = figure.add_axes(box, ylim=(low - 3.5 * margin, high + margin))
             axes.set_title(names[feature], fontsize=8.5, pad=4)
             axes.yaxis.set_major_locator(MaxNLocator(4))
             axes.tick_params(labelsize=7.5, labelleft=not column, left=False)
@@ -70,22 +76,46 @@ def _by_span(table: pd.DataFrame) -> list[str]:
     return spans.groupby("feature").max().sort_values(ascending=False).index.tolist()
 
 
+def _limits(table: pd.DataFrame) -> tuple[float, float]:
+    """The bands too, unless a few wide ones would flatten every curve."""
+    low, high = table.prediction.min(), table.prediction.max()
+    reach = (high - low) / 4
+    least, most = np.clip([table.low.min(), table.high.max()], low - reach, high + reach)
+    return np.fmin(low, least), np.fmax(high, most)
+
+
 def _draw(axes: Axes, points: pd.DataFrame, colours: dict[str, str]) -> None:
-    """Numbers as a line, with their gaps as a dotted level; categories as dots."""
-    is_number = points.value.notna().any()
+    """Numbers as a line, with their gaps as a dotted level; two values or categories as dots."""
+    is_line = points.value.nunique() > 2
     for output, own in points.groupby("output", sort=False):
-        look: Look = {"color": colours[output], "markersize": 3.5}
-        if is_number:
-            axes.plot(own.value, own.prediction, marker="o" if len(own) < 8 else "", **look)
+        look: Look = {"color": colours[output]}
+        if is_line:
+            axes.plot(own.value, own.prediction, marker="o" if len(own) < 8 else "", ms=3.5, **look)
+            axes.fill_between(own.value, own.low, own.high, alpha=0.18, linewidth=0, **look)
             for level in own.prediction[own.value.isna()]:
                 axes.axhline(level, linestyle=":", linewidth=1, **look)
         else:
-            axes.plot(range(len(own)), own.prediction, "o", **look)
-    if is_number:
+            axes.plot(range(len(own)), own.prediction, "o", ms=3.5, **look)
+            axes.vlines(range(len(own)), own.low, own.high, linewidth=1, alpha=0.6, **look)
+    if is_line:
         axes.xaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
+        values, rows = own.dropna(subset="value")[["value", "rows"]].to_numpy().T
+        middles = (values[1:] + values[:-1]) / 2
+        edges = np.r_[2 * values[0] - middles[0], middles, 2 * values[-1] - middles[-1]]
+        _histogram(axes, rows / np.diff(edges), edges)
         return
-    labels = [label if len(label) <= 13 else f"{label[:6]}…{label[-6:]}" for label in own.category]
+    edges = np.add.outer(np.arange(len(own)), [-0.3, 0.3]).ravel()
+    _histogram(axes, np.column_stack([own.rows, 0 * own.rows]).ravel()[:-1], edges)
+    names = [f"{v:g}" if pd.isna(c) else c for v, c in zip(own.value, own.category, strict=True)]
+    labels = [label if len(label) <= 13 else f"{label[:6]}…{label[-6:]}" for label in names]
     slant: Look = {"rotation": 45, "ha": "right", "rotation_mode": "anchor", "fontsize": 6.5}
     is_crowded = len(labels) * max(map(len, labels)) > 22
     axes.set_xticks(range(len(labels)), labels, **slant if is_crowded else {})
     axes.set_xlim(-0.5, len(labels) - 0.5)
+
+
+def _histogram(axes: Axes, heights: np.ndarray, edges: np.ndarray) -> None:
+    if not np.isnan(heights).any():
+        look: Look = {"color": palette.GREY, "alpha": 0.45, "linewidth": 0, "step": "post"}
+        tops = np.append(heights, 0) / heights.max() * _HISTOGRAM
+        axes.fill_between(edges, tops, transform=axes.get_xaxis_transform(), **look)

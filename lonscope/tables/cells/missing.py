@@ -13,7 +13,7 @@ from pandas.api import types
 from lonscope.tables.cells.text import as_text, from_arrow, is_text, matches
 
 #: "None" and "-" are not among them, since they often mean zero or are a label.
-_WORDS = (
+WORDS = (
     *("NA", "na", "N/A", "n/a", "NaN", "nan", "NAN", "NaT", "NULL", "null", "Null", "<NA>", "?"),
     ".",  # of SAS, Stata and SPSS
     *("#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?", "#NULL!"),
@@ -25,7 +25,7 @@ def mask_missing(cells: pd.Series, missing_values: Sequence[str], verbatim: bool
 
     Of a ``verbatim`` column, only empty cells and the user's ``missing_values`` are missing.
     """
-    words = [""] if verbatim else ["", *_WORDS]
+    words = [""] if verbatim else ["", *WORDS]
     if is_text(cells) or (cells.dtype == object and types.infer_dtype(cells) == "string"):
         cells = _mask_text(cells, words)
     elif cells.dtype == object:

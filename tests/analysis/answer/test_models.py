@@ -8,7 +8,6 @@ from sksurv.util import Surv
 
 from benchmarks.planted import planted
 from lonscope import LONSelector
-from lonscope.analysis.answer.conclusion import about_the_model
 from lonscope.selection import fold_scores
 
 
@@ -77,14 +76,3 @@ def test_threads_change_nothing(selected, monkeypatch):
     shared = selected(table.X, table.y, model="logistic", jobs=2)[1]
     for name, expected in alone.tables().items():
         pd.testing.assert_frame_equal(shared.table(name), expected)
-
-
-@pytest.mark.parametrize("model", ["additive", DecisionTreeRegressor(min_samples_leaf=5)])
-def test_curves_show_the_bend_and_the_categories(X, selected, model):
-    table = X[["a", "noise"]].assign(site=np.where(X.b > 0, "north", "south"))
-    answer, _ = selected(table, X.a**2 + 3 * (X.b > 0) + X.c / 10, model=model)
-    curves = about_the_model(answer).curves
-    bend, sites = (curves[curves.feature == name] for name in ("a", "site"))
-    assert np.corrcoef(bend.value**2, bend.prediction)[0, 1] > 0.95
-    assert sites.category.tolist() == ["north", "south"]
-    assert -sites.prediction.diff().iloc[1] == pytest.approx(3, abs=0.3)
