@@ -20,6 +20,7 @@ NAMES = [
     "previous",
     "costs",
     "accuracy",
+    "fallback",
     "errors",
     "verdicts",
     "credible",

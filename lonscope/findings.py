@@ -137,9 +137,9 @@ class Findings:
     curves: pd.DataFrame | None = None
     #: ``output, feature, kind, at, reference, partners, step, coefficient, measure, estimate, low,
     #: high``: the equation of each ``output``. The ``kind`` is ``intercept``; a ``slope`` over a
-    #: ``step``; or a ``value``, ``label``, ``gap`` or ``fill`` that the feature is ``at``, against its
-    #: ``reference``, where its ``partners`` in surfaces are at theirs. The ``coefficient`` is the
-    #: change in the output, and the ``estimate`` is that as a ``measure``, such as an odds ratio.
+    #: ``step``; or a ``value``, ``label``, ``gap`` or ``fill`` that the feature is ``at``, against
+    #: its ``reference``, where its ``partners`` in surfaces are at theirs. The ``coefficient`` is
+    #: the change in the output, and the ``estimate`` is that as a ``measure``, such as a ratio.
     effects: pd.DataFrame | None = None
     #: ``kind, part, rows, score, low, high``: the held-out score in each ``group`` and ``period``.
     parts: pd.DataFrame | None = None

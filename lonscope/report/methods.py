@@ -1,7 +1,9 @@
 """A paragraph for a paper's methods section, and the command that repeats the study."""
 
 import shlex
+from ast import literal_eval
 from collections import Counter
+from contextlib import suppress
 from typing import Any
 
 from lonscope.findings import PRICED, VERDICTS, Results
@@ -178,4 +180,6 @@ def _keywords(results: Results) -> dict[str, Any]:
     }
     settings = {name: value for name, value in config.items() if name not in _DESCRIBED}
     settings |= {"metric": config.get("metrics", config["metric"]), "cv": results.folds}
+    with suppress(ValueError, SyntaxError):  # The paragraph's reader has to supply an object.
+        settings["model_params"] = {k: literal_eval(v) for k, v in config["model_params"].items()}
     return about | results.source.get("keywords", {}) | settings

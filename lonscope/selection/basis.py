@@ -299,14 +299,19 @@ def _cosines(
 
 
 @kernel
-def surface(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """The products of two features' columns: first those of one of each, then of two of each, …"""
-    out, count = np.empty((len(first) * len(second), first.shape[1]), np.float32), 0
+def surface(first: np.ndarray, second: np.ndarray, scale: float, out: np.ndarray) -> None:
+    """Fill ``out`` with the products of two features' columns, and any rest of it with zeros.
+
+    First come those of one column of each, then those of two of each, and so on.
+    """
+    count, factor = 0, np.float32(scale)
     for shell in range(max(len(first), len(second))):
         for j in range(len(first)):
             for k in range(len(second)):
-                if max(j, k) == shell:
-                    for row in range(first.shape[1]):
-                        out[count, row] = first[j, row] * second[k, row]
+                if max(j, k) == shell and count < len(out):
+                    for row in range(out.shape[1]):
+                        out[count, row] = first[j, row] * second[k, row] * factor
                     count += 1
-    return out
+    for rest in range(count, len(out)):
+        for row in range(out.shape[1]):
+            out[rest, row] = 0

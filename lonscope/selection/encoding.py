@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
-from itertools import chain
 from typing import TypeVar
 
 import numpy as np
@@ -127,12 +126,12 @@ class Encoding:
             out[place, : levels[place]] = self.levels(int(features[place]), count)
         return out
 
-    def surfaces(self, pairs: Sequence[tuple[int, ...]]) -> Iterator[tuple[np.ndarray, ...]]:
-        """For each pair: both features' ``smooth`` columns, and the products of those."""
+    def partners(self, pairs: Sequence[tuple[int, ...]]) -> list[tuple[np.ndarray, np.ndarray]]:
+        """For each pair: both features' ``smooth`` columns, whose products are its surface."""
         features = sorted({feature for pair in pairs for feature in pair})
         stack, widths = self.smooth(np.array(features, int), SMOOTH), self.bases.smooth_widths
         own = {j: columns[: widths[j]] for j, columns in zip(features, stack, strict=True)}
-        return ((own[a], own[b], surface(own[a], own[b])) for a, b in pairs)
+        return [(own[a], own[b]) for a, b in pairs]
 
     def outline(self) -> Iterator[Design]:
         """All features' ``smooth`` columns, some features at a time."""
@@ -163,13 +162,14 @@ class Encoding:
             part[places, is_curve[is_number].astype(int)] = values[is_number]
         self._encode(orders, out)
         pairs, levels = (np.flatnonzero(kind == each).tolist() for each in ("pair", "levels"))
-        blocks = chain(
-            (products for *_, products in self.surfaces([features[j] for j in pairs])),
-            (self.levels(features[j][0], widths[j]) for j in levels),
-        )
-        for j, block in zip(pairs + levels, blocks, strict=True):
-            own = out[start[j] : start[j] + widths[j]]
-            np.multiply(block[: widths[j]], np.float32(scales[j]), out=own[: len(block)])
+        for j, both in zip(pairs, self.partners([features[j] for j in pairs]), strict=True):
+            surface(*both, float(scales[j]), out[start[j] : start[j] + widths[j]])
+        for j in levels:
+            own, block = (
+                out[start[j] : start[j] + widths[j]],
+                self.levels(features[j][0], widths[j]),
+            )
+            np.multiply(block, np.float32(scales[j]), out=own[: len(block)])
             own[len(block) :] = 0
         return out
 

@@ -55,7 +55,7 @@ def fitted_weights(
     Z is the ``columns``, each times its ``tuned`` stretch. The method is L-BFGS (Nocedal 1980),
     from the sketch's own solution, and with the sketch's G as the first guess of the Hessian: for
     least squares both are exact. It stops where a Newton step promises less than ``converged``
-    nats, or than a ten-thousandth of that for each nat gained, if that is more.
+    nats, or than a thousandth of that for each nat gained, if that is more.
     """
     curvatures, (stretch, _, roots, _) = start.curvatures / noise, tuned
     sizes = curvatures.sum(axis=1, keepdims=True)
@@ -100,7 +100,7 @@ def fitted_weights(
     gradient, past = gradient_at(weights, gradients), list[_Step]()
     for _ in range(_MOST_STEPS):
         step = _direction(past, gradient, newton)
-        slight = converged * max(1, (constant[0] - loss) / 10_000)
+        slight = converged * max(1, (constant[0] - loss) / 1000)
         if not (promise := float(np.vdot(step, gradient))) > 2 * slight:
             break
         moved = predictor(step)

@@ -179,11 +179,14 @@ class _Growth:
             self.scale = line_scale(grams[:, is_likely][:, :, is_likely], slopes[:, is_likely])
 
     def _consider(self, terms: list[Term], needed: float) -> None:
-        """Keep those whose evidence exceeds their penalty by so much."""
+        """Add those whose evidence exceeds their penalty by so much.
+
+        A curve or a gap then stays, unless it is in the fit and falls short there.
+        """
         for evidence, term in weighed(terms, self.encoding, self.reference, self.parts):
             key, is_enough = term[:2], evidence > needed + term.penalty
             old = self.terms.pop(key, None)
-            if is_enough or (old and term.kind != "pair"):
+            if is_enough or (old and term.kind != "pair" and key not in self.parts):
                 self.terms[key] = term
             if is_enough and term.kind != "pair":
                 old = self.widest.get(key, term)

@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from lonscope.selection.basis import surface
 from lonscope.selection.constants import SCALES
 from lonscope.selection.design import alike, stacks
 from lonscope.selection.encoding import Encoding
@@ -97,6 +98,10 @@ def _moments(
 def _stack(kind: Kind, shape: list[int], block: Encoding, features: np.ndarray) -> np.ndarray:
     """On a block: the columns that each term is weighed beside, and then its own."""
     if kind == "pair":
-        return np.array(list(map(np.concatenate, block.surfaces(features.tolist()))))
+        stack, swept = np.empty((len(features), sum(shape), len(block.rows)), "f"), sum(shape[:2])
+        for own, both in zip(stack, block.partners(features.tolist()), strict=True):
+            np.concatenate(both, out=own[:swept])
+            surface(*both, 1.0, own[swept:])
+        return stack
     lines, width = shape
     return block.stack(features[:, 0], lines, *((width, 0) if kind == "levels" else (0, width)))

@@ -102,7 +102,7 @@ def _calibration(whole: pd.DataFrame, groups: pd.DataFrame | None) -> Iterator[s
             kinds = ("too extreme", "too cautious") if is_slope else ("too high", "too low")
             said.append(f"{kinds[row.value > is_slope]} ({words(row.metric)}: {number(row.value)})")
     if said:
-        outputs = () if groups is None else groups.output.unique()
+        outputs = [] if groups is None else groups.output.unique()
         what = f" of the {outputs[0]}" if len(outputs) == 1 else ""
         yield f"The predictions{what} are {listed(said, most=4)}."
     else:

@@ -25,14 +25,18 @@ def twins(model):
 
 
 @pytest.mark.parametrize(
-    "own", [None, RandomSurvivalForest(5, min_samples_leaf=20, random_state=0)]
+    "own", ["cox", RandomSurvivalForest(5, min_samples_leaf=20, random_state=0)]
 )
 def test_survival_equals_scikit_survivals(own):
     table, times = clinic(300), [0, 30, 365, 1000.5]
     X, y = table[["weight", "dose"]], Surv.from_arrays(table.died, table.days)
-    made = lonscope.select(X, y, model=own or "cox", keep=list(X), cv=2, store=False)
-    cells = X if own else (X - X.mean()) / X.std(ddof=0)
-    curves = (own or CoxPHSurvivalAnalysis(alpha=1)).fit(cells, y).predict_survival_function(cells)
+    made = lonscope.select(X, y, model=own, keep=list(X), cv=2, store=False)
+    cells = (X - X.mean()) / X.std(ddof=0) if own == "cox" else X
+    curves = (
+        (CoxPHSurvivalAnalysis(alpha=1) if own == "cox" else own)
+        .fit(cells, y)
+        .predict_survival_function(cells)
+    )
     expected = np.array([[1, *curve(times[1:])] for curve in curves])
     model = pickle.loads(pickle.dumps(made.model()))
     assert model.predict_survival(X, times) == pytest.approx(expected, abs=1e-4)
@@ -71,13 +75,16 @@ def test_a_row_that_lacks_a_feature_gets_the_subset_that_does_without(kind):
 
 
 def test_your_own_estimator_falls_back_too_until_it_is_fitted_again():
-    table = clinic(300)[["weight", "waist", "pulse", "level"]]
+    table = clinic(300)[["weight", "waist", "pulse"]].assign(level=lambda t: t.weight + 9 * t.pulse)
+    table["level"] += np.random.default_rng(0).normal(0, 5, 300)
     made = lonscope.select(table, "level", model=LinearRegression(), store=False)
     own, other = twins(made.model())
     with pytest.raises(InputError, match="fallback=True"):
         made.model().predict(table.drop(columns=own))
-    model, plain = made.model(fallback=True), LinearRegression().fit(table[[other]], table.level)
-    assert model.predict(table.drop(columns=own)) == pytest.approx(plain.predict(table[[other]]))
+    model, X = made.model(fallback=True), table[[other, "pulse"]]
+    assert model.predict(table.drop(columns=own)) == pytest.approx(
+        LinearRegression().fit(X, table.level).predict(X)
+    )
     with pytest.raises(InputError, match="lack 1 column"):
         model.fit(table, table.level).predict(table.drop(columns=own))
 

@@ -126,3 +126,12 @@ def test_a_fold_that_never_saw_a_class_gives_it_no_chance():
 def test_takes_no_parameter():
     with pytest.raises(InputError, match="takes no model_params="):
         built(messy(), model="additive", model_params={"C": 1})
+
+
+def test_a_curve_that_only_the_link_made_goes_once_its_line_is_fitted():
+    random = np.random.default_rng(0)
+    X = random.normal(size=(3000, 2))
+    dataset = tables.read(X, 0.8 * X[:, 0] - X[:, 1] > random.logistic(size=3000))
+    counts = tables.read(X, random.poisson(np.exp(0.8 * X[:, 0])), task="counts")
+    for model in (built(each, model="additive").whole for each in (dataset, counts)):
+        assert {term.kind for term in model.fit(model.subset).terms} == {"line"}
