@@ -151,7 +151,8 @@ class Findings:
     validated_subsets: pd.DataFrame | None = None
     #: As ``calibration``, with a ``measure``: of a ``chance`` or of a ``value``.
     validated_calibration: pd.DataFrame | None = None
-    #: ``feature, shift, is_clear, then, now, gaps_then, gaps_now``, the largest shift first.
+    #: ``feature, shift, is_clear, what, then, now, gaps_then, gaps_now``, the largest shift first.
+    #: ``what`` names the cells whose share changed most, from ``then`` to ``now``.
     shifts: pd.DataFrame | None = None
     #: ``output, predicted, observed, low, high, rows``: for held-out rows with a like predicted
     #: chance of a class, the share that had it, with its interval.

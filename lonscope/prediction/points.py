@@ -103,4 +103,4 @@ def written(feature: Feature, value: float) -> str:
     """A number as a sentence has it, and days since 1970 as a date."""
     if isinstance(feature, Date):
         return str(np.datetime64(round(value), "D"))
-    return f"{value:,.10g}"
+    return f"{value:,.10g}" if abs(value) >= 10_000 else f"{value:z.10g}"

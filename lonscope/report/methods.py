@@ -49,7 +49,7 @@ def methods(results: Results) -> dict[str, Any] | None:
 def _table(results: Results) -> str:
     data, version = results.data, results.provenance.get("versions", {}).get("lonscope", "")
     targets = [
-        f"the time to the event ({each['target']}, with {each['event']})"
+        f"the time ({each['target']}) to the event ({each['event']})"
         if each.get("event")
         else each["target"]
         for each in data.get("targets", [data])
@@ -94,11 +94,17 @@ def _search(results: Results) -> str:
     optima = counted(len(results.lon.optima), "local optimum", "local optima")
     chosen = "set beforehand" if config.get("price") is not None else "chosen by cross-validation"
     mapped = "this criterion" if results.landscape == PRICED else "the score itself"
-    unfinished = " A time limit ended the search early." * (results.status != "finished")
+    conditions = {
+        " Backward elimination competed with it.": results.findings.sizes is not None,
+        " The cheapest subset within the tolerance was sought.": results.findings.costs is not None,
+        f" These were kept beforehand: {listed(config.get('keep') or ())}.": config.get("keep"),
+        " A time limit ended the search early.": results.status != "finished",
+    }
+    more = [sentence for sentence, holds in conditions.items() if holds]
     return (
         "The search maximised an approximate log Bayes factor (Kass and Raftery 1995) less a price "
         f"of {overview.price:.3g} for each feature, which was {chosen}. The local optima network "
-        f"of {mapped} {network} had {optima}.{unfinished}"
+        f"of {mapped} {network} had {optima}.{''.join(more)}"
     )
 
 

@@ -1,9 +1,11 @@
 """What ``validate`` found for one target on one source, in sentences and cells."""
 
+import math
 import re
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from lonscope.findings import Findings, metric_words
@@ -25,12 +27,13 @@ def words(metric: str) -> str:
 
 
 def figure(value: float, low: float, high: float, beside: float | None = None) -> str:
+    """With three decimals, or three digits if it, or what it stands ``beside``, is far from 1."""
     if pd.isna(value):
         return "-"
-    value_, low_, high_ = (
-        number(each, beside or max(abs(value), 0.1)) for each in (value, low, high)
-    )
-    return value_ if pd.isna(low) else f"{value_} ({low_} to {high_})"
+    size = float(np.nanmax(np.abs([value, low, high] if beside is None else [beside]))) or 1
+    decimals = 3 if 0.01 <= size <= 10 else max(3 - math.ceil(math.log10(size)), 0)
+    texts = [f"{each:z,.{decimals}f}" for each in (value, low, high)]
+    return texts[0] if pd.isna(low) else "{} ({} to {})".format(*texts)
 
 
 def title(scores: pd.DataFrame) -> str:
@@ -103,7 +106,7 @@ def _calibration(whole: pd.DataFrame, groups: pd.DataFrame | None) -> Iterator[s
             said.append(f"{kinds[row.value > is_slope]} ({words(row.metric)}: {number(row.value)})")
     if said:
         outputs = [] if groups is None else groups.output.unique()
-        what = f" of the {outputs[0]}" if len(outputs) == 1 else ""
+        what = f" of {outputs[0]}" if len(outputs) == 1 else ""
         yield f"The predictions{what} are {listed(said, most=4)}."
     else:
         yield "These rows show no fault in the calibration."
@@ -113,15 +116,12 @@ def _shifts(shifts: pd.DataFrame | None) -> Iterator[str]:
     if shifts is None:
         return
     moved = shifts[shifts.is_clear & (shifts["shift"] >= _SLIGHT_SHIFT)]
-    said = [f"{row['feature']} ({_shift(row)})" for _, row in moved[:_NAMED].iterrows()]
+    said = [
+        f"{row.feature} ({row.what}: {row.then:.0%} then, {row.now:.0%} now)"
+        for row in moved[:_NAMED].itertuples()
+    ]
     if not said:
         yield "No feature's values or gaps have clearly shifted."
     else:
         rest = f" So did {len(moved) - _NAMED} more, by less." * (len(moved) > _NAMED)
         yield f"Shifted most: {listed(said)}.{rest}"
-
-
-def _shift(row: pd.Series) -> str:
-    if abs(row.gaps_now - row.gaps_then) > row["shift"] - 1e-9 or not row.now:
-        return f"missing in {row.gaps_then:.0%} of the rows then, and {row.gaps_now:.0%} now"
-    return f"{row.then} then, {row.now} now"
