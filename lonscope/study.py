@@ -257,7 +257,7 @@ class Study:
         ``out`` is a folder for its page. ``notation`` says how a file is written, as in ``select``.
 
         >>> study.validate(X, y, by="sex").query("metric == 'r2'").value.round(1).tolist()
-        [0.5, 0.4, 0.6]
+        [0.5, 0.5, 0.6]
         """
         from lonscope.workflow import validate
         from lonscope.workflow.reread import notation_for

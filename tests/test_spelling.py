@@ -19,7 +19,7 @@ FLAG = re.compile(r"(?<![\w-])--[a-z{]")
 #: Of the other commands than select and run.
 OTHERS = {
     *("data", "exclude", "format", "include", "minimise", "overwrite", "parameters"),
-    *("size", "study", "walks", "write"),
+    *("size", "study", "walks", "write", "at", "by", "fallback"),
 }
 
 
@@ -30,7 +30,8 @@ def nodes(*skipped):
 
 
 def test_only_the_command_line_and_the_servers_own_commands_write_flags():
-    texts = [each.value for each in nodes("cli", "database") if isinstance(each, ast.Constant)]
+    may = "cli", "spelling.py", "database"
+    texts = [each.value for each in nodes(*may) if isinstance(each, ast.Constant)]
     assert [text for text in texts if isinstance(text, str) and FLAG.search(text)] == []
 
 

@@ -39,7 +39,7 @@ _DESCRIBED = ("model_params", "scale", "decimals", "sampler", "time_limit", "bet
 
 def methods(results: Results) -> dict[str, Any] | None:
     """The ``paragraph``, ``references`` and ``command``; None for an earlier release's."""
-    if not results.findings.has_differences or not results.data.get("rows"):
+    if not results.findings.has_differences or not results.folds:
         return None
     paragraph = " ".join([_table(results), _model(results), _search(results), _answer(results)])
     references = [text for name, text in REFERENCES.items() if name in paragraph]
