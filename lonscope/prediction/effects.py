@@ -126,7 +126,7 @@ def _outputs(learnt: Learnt, equation: Equation) -> list[tuple[str, str, np.ndar
             for label, mix in zip(classes[1:], logits[1:], strict=True)
         ]
     if isinstance(family, families.Hazards):
-        return [("log hazard, beside an average row's", "hazard ratio", np.ones(1))]
+        return [("log relative hazard", "hazard ratio", np.ones(1))]
     if isinstance(family, families.Counts):
         return [(f"log of the mean {target}", "rate ratio", np.ones(1))]
     assert isinstance(family, families.Values)

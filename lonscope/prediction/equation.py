@@ -1,7 +1,7 @@
 """The additive and the linear models in one open form: terms, their weights, and a link."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -31,8 +31,8 @@ class Equation:
     family: families.Family
     #: The label of each of the family's classes, if it has any.
     classes: Sequence[Any] = ()
-    #: By feature: what a linear model puts in its gaps.
-    fills: dict[int, float] = field(default_factory=dict)
+    #: By feature: what a linear model puts in its gaps; NaN for a category.
+    fills: np.ndarray | None = None
     #: Whether it is logistic or ridge regression, or a constant.
     is_linear: bool = True
 
@@ -62,9 +62,9 @@ class Equation:
     def encoding(self, matrix: np.ndarray) -> Encoding:
         """Of rows by features, as the model is given them."""
         cells = np.array(matrix, float, order="F")
-        for feature, value in self.fills.items():
-            cells[np.isnan(cells[:, feature]), feature] = value
-        return Encoding(cells, range(len(self.features)), np.arange(len(cells)), self.bases)
+        if self.fills is not None:
+            np.copyto(cells, self.fills, where=np.isnan(cells))
+        return Encoding(cells, np.arange(cells.shape[1]), np.arange(len(cells)), self.bases)
 
     def design(self, matrix: np.ndarray) -> np.ndarray:
         """Columns by rows, with the intercept's last."""
@@ -107,6 +107,7 @@ def _linear(features: Sequence[Feature], data: dict[str, Any], classes: list[Any
     fit = Fit(
         tuple(terms), np.column_stack([slopes, np.broadcast_to(model["intercepts"], len(slopes))])
     )
-    fills = dict(zip(numbers, data["medians"], strict=True))
+    fills = np.full(len(features), np.nan)
+    fills[numbers] = data["medians"]
     own = Bases.of([bases[j] for j in sorted(bases)])
     return Equation(features, own, fit, _plain(classes), classes, fills)

@@ -101,11 +101,9 @@ class _Model:
 
     def _cell(self, feature: int) -> str:
         """A number, or the code of a label; NULL in a gap."""
-        expression, fill = (
-            _read(self._equation.features[feature]),
-            self._equation.fills.get(feature),
-        )
-        filled = expression if fill is None else f"COALESCE({expression}, {_number(fill)})"
+        filled, fills = _read(self._equation.features[feature]), self._equation.fills
+        if fills is not None and not np.isnan(fills[feature]):
+            filled = f"COALESCE({filled}, {_number(fills[feature])})"
         return self._query.value(_CELLS, filled)
 
     def _levels(self, feature: int, count: int) -> np.ndarray:

@@ -32,33 +32,39 @@ _TABLES = ("curves", "effects")
 
 def of_model(findings: Findings, problem: Problem) -> Findings:
     """JSON holds neither k-NN, which is its rows, nor the user's own model, which is code."""
-    objective, budget, rate = problem.objective, problem.budget(), problem.settings.error_rate
+    objective, budget = problem.objective, problem.budget()
     assert isinstance(objective, ValidatedObjective)
     is_stored = {part.objective.name for part in objective.parts} <= MODELS.keys() - {"knn"}
     columns, found = to_columns(findings.recommended(), len(objective.features)), Findings()
     why = absences.out_of_time() if columns else absences.none_recommended()
     try:
         with one_thread(), warnings.catch_warnings(action="ignore"):
-            if is_stored or not budget.expired:
-                model = fit.fit_model(problem, columns)
-            if columns and not budget.expired:
-                learnt, worth = (
-                    _learnt(model, problem),
-                    findings.table("verdicts").set_index("feature").loss,
-                )
-                shown = worth.iloc[columns].sort_values(ascending=False, kind="stable").index[:FEW]
-                found.curves = _by_target(learnt, lambda each: curves(each, shown, rate, budget))
-                why = absences.no_equation()
-                if all(each.has_equation for each in learnt):
-                    found.effects = _by_target(learnt, lambda each: effects(each, rate))
-            if is_stored:
+            model = fit.fit_model(problem, columns) if is_stored else None
+            if model:
                 fit.carry(model, fit.listed(findings, objective.features), problem, budget)
                 found.model = document.to_json(model)
-    except InputError as error:
-        # ``Study.model`` tries again, and says why it fails.
+            if columns and not budget.expired:
+                learnt = _learnt(model or fit.fit_model(problem, columns), problem)
+                found.curves, why = _curves(learnt, findings, problem), absences.no_equation()
+                if all(each.has_equation for each in learnt):
+                    found.effects = _effects(learnt, problem.settings.error_rate)
+    except Exception as error:
+        # The answer stands without these. ``Study.model`` tries again, and says why it fails.
         why = absences.fit_failed(type(error.__cause__ or error).__name__)
     found.absent = {name: why for name in _TABLES if getattr(found, name) is None}
     return found
+
+
+def _curves(learnt: list[Learnt], findings: Findings, problem: Problem) -> pd.DataFrame:
+    """Of the ``FEW`` features that are worth most."""
+    worth = findings.table("verdicts").set_index("feature").loss[findings.recommended_names()]
+    shown = worth.astype(float).sort_values(ascending=False, kind="stable").index[:FEW]
+    rate, budget = problem.settings.error_rate, problem.budget()
+    return _by_target(learnt, lambda each: curves(each, shown, rate, budget))
+
+
+def _effects(learnt: list[Learnt], error_rate: float) -> pd.DataFrame:
+    return _by_target(learnt, lambda each: effects(each, error_rate))
 
 
 def formula_of(
@@ -86,7 +92,7 @@ def formula_of(
         raise InputError("JSON cannot hold this model's classes or parameters. Use plain ones.")
     if (table := contents.findings.effects) is None:
         rate = analysis.get("error_rate", Settings.error_rate)
-        table = _by_target(_learnt(model, restore()), lambda each: effects(each, rate))
+        table = _effects(_learnt(model, restore()), rate)
     return formula.text(table, confidence(analysis))
 
 

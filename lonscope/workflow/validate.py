@@ -52,7 +52,7 @@ def validate(
     keywords = record.document("source").get("keywords") or record.document("reading")
     rate = record.document("analysis").get("error_rate", Settings.error_rate)
     for output, metric in zip(outputs, config.get("metrics", [config["metric"]]), strict=True):
-        output.model.falls_back_ = False
+        output.model.falls_back_, output.model.subsets_ = False, ()
         new = output.model.read(table)
         outcomes = Outcomes(table, new.written.index, given)
         used, dataset = outcomes.of(output, record.data.get("weight"), keywords.get("group"))

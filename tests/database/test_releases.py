@@ -77,6 +77,8 @@ def check_version_2(capsys):
     assert len(priced.query("asked")) and len(priced.query("panels"))
     assert priced.assess(["year"], data=penguins).high < 0
     assert (priced.model(data=penguins).predict(penguins) == penguins.species).mean() > 0.9
+    assert priced.validate(penguins, data=penguins).value[0] > 0.95
+    assert "odds ratio" in priced.formula(data=penguins)
     assert "island" not in priced.best(exclude="island", data=penguins).features[0]
     assert not check_study(priced, data=penguins)
     check_repeated(penguins, capsys)

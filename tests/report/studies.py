@@ -13,6 +13,8 @@ from lonscope.findings import Findings, Results
 from lonscope.model import LON, Batch, Search
 from lonscope.runtime.parallel import Workers
 from lonscope.settings import Settings
+from lonscope.workflow.analyse import with_model
+from lonscope.workflow.problem import Problem
 
 AWKWARD = (
     "</script><b>",
@@ -90,6 +92,7 @@ def analysed(frame, y):
         lon, search = structured(LON.of(batches, dataset.features)), Search.of(batches)
         findings = analysis.explore(lon, search, objective, settings, workers)
         findings |= judge(lon, search, objective, settings, workers)
+        findings = with_model(findings, Problem("table", objective, settings))
     return results_of(
         lon, findings, config=objective.describe(), data=dataset.summary(), sampler=settings.sampler
     )
