@@ -279,11 +279,11 @@ class Dataset:
         for column, (name, cells) in enumerate(
             zip(self.features, matrices.columns(self.cells), strict=True)
         ):
-            values, first, counts = np.unique(cells, return_index=True, return_counts=True)
+            values, counts = np.unique(cells, return_counts=True)
             counts[np.isnan(values)] = 0
             middle = counts.cumsum().searchsorted(counts.sum() / 2)
-            typical = first[counts.argmax() if self.categorical[column] else middle]
-            row[name] = self.storage.series(column).iloc[[typical]]
+            typical = values[counts.argmax() if self.categorical[column] else middle]
+            row[name] = self.storage.series(column).iloc[[(cells == typical).argmax()]]
         return matrices.dense_frame(
             pd.DataFrame({name: cell.set_axis([0]) for name, cell in row.items()})
         )

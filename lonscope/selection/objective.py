@@ -142,7 +142,7 @@ class AdditiveObjective(KernelObjective):
         """The tuned terms of these columns, by their positions among them, and the noise."""
         model, features = self._source(fold)
         positions = {features[column]: place for place, column in enumerate(columns)}
-        fit = model.fit(frozenset(positions))
+        fit = model.fit(frozenset(positions), converged=np.inf)  # Its weights are not needed.
         return renumbered(fit.terms, positions), fit.noise
 
     @cached_property

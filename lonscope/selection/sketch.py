@@ -7,6 +7,7 @@ Z is the design of all terms, and W and t are the reference's weights and workin
 classes each has a sketch of its own, and their evidence is added.
 """
 
+import weakref
 from collections.abc import Sequence
 from functools import lru_cache, partial
 
@@ -53,10 +54,12 @@ class Sketch:
             self._slots, self._known = np.arange(size), size
         else:
             self._start_wide(paired)
-        self.evidence = lru_cache(_KEPT // 100)(self._evidence)
-        self.flips = lru_cache(_KEPT // max(features, 100))(lambda s: self._changes(s, False)[0])
+        # Without a cycle, its rows' memory is freed as soon as it is dropped.
+        own = weakref.proxy(self)
+        self.evidence = lru_cache(_KEPT // 100)(lambda s: own.evidence_of(own.columns(s)))
+        self.flips = lru_cache(_KEPT // max(features, 100))(lambda s: own._changes(s, False)[0])
         self.swaps = lru_cache(_KEPT // max(features, 100) // 20)(
-            lambda subset: self._changes(subset, True)[1:]
+            lambda subset: own._changes(subset, True)[1:]
         )
 
     def columns(self, subset: Subset) -> np.ndarray:
@@ -80,9 +83,6 @@ class Sketch:
             z = lapack.dtrtrs(factor, slopes, lower=True)[0]
             total += z @ z / 2 - np.log(factor.diagonal()).sum()
         return float(self.reference.share * total - self.penalties[columns].sum())
-
-    def _evidence(self, subset: Subset) -> float:
-        return self.evidence_of(self.columns(subset))
 
     def _changes(self, subset: Subset, swaps: bool) -> np.ndarray:
         """Return the change in evidence from each flip, and below that from each swap.
