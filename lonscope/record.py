@@ -18,6 +18,7 @@ from lonscope.errors import InputError
 from lonscope.findings import PRICED, RAW
 from lonscope.model import Metrics
 from lonscope.runtime import progress
+from lonscope.settings import Settings
 
 SCHEMA_VERSION = 3
 METRICS = tuple(Metrics.__annotations__)
@@ -102,6 +103,10 @@ class Record:
         """As ``Dataset.summary`` gives it. Before version 3, only the metric told of counts."""
         is_counts = not self.is_current and self.document("config").get("metric") in _OF_COUNTS
         return self.document("data") | ({"task": "counts"} if is_counts else {})
+
+    @property
+    def error_rate(self) -> float:
+        return self.document("analysis").get("error_rate", Settings.error_rate)
 
     def has_same(self, settings: str, other: "Record") -> bool:
         """A setting that an earlier release did not store counts as one that was not given."""

@@ -67,7 +67,8 @@ class Predictor(BaseEstimator):
         if isinstance(X, NewRows):
             return X
         table = X if isinstance(X, NewTable) else self.inputs.opened(X)
-        whole = [each for each in self._models if table.has(each.features) == list(each.features)]
+        choices = (self, *self.fallbacks_) if self.falls_back_ else ()
+        whole = [each.inputs for each in choices if table.has(each.inputs.features)]
         wanted = {f.name: f for each in whole or [self.inputs] for f in each.features}
         try:
             rows = table.read(list(wanted.values()))
@@ -95,10 +96,6 @@ class Predictor(BaseEstimator):
             if place in chosen
         ]
         return np.concatenate(parts)[chosen.argsort(kind="stable").argsort()]
-
-    @property
-    def _models(self) -> list[Inputs]:
-        return [each.inputs for each in (self, *(self.fallbacks_ if self.falls_back_ else ()))]
 
     def _way_without(self, lacking: list[str]) -> str:
         if self.falls_back_:

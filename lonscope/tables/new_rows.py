@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import compress, pairwise
+from itertools import pairwise
 from typing import Any, cast
 
 import numpy as np
@@ -79,10 +79,9 @@ class NewTable:
         self.how, self._warnings = how, list(table.warnings)
         self._places = named_columns(self.table, self._warnings)
 
-    def has(self, features: Sequence[Feature]) -> list[Feature]:
-        """Those of them that it has a column for."""
-        columns = _columns_of(list(self._places), features)
-        return list(compress(features, (name is not None for name in columns)))
+    def has(self, features: Sequence[Feature]) -> bool:
+        """Whether it has a column for each of them."""
+        return None not in _columns_of(list(self._places), features)
 
     def name_of(self, name: str) -> str | None:
         """That of its column which is spelled so, or nearly so."""

@@ -22,7 +22,7 @@ from lonscope.prediction.predictor import Predictor
 from lonscope.prediction.several import MultiTarget, each_of
 from lonscope.selection.constants import FEW
 from lonscope.selection.threads import one_thread
-from lonscope.settings import FORMULAS, Settings, confidence
+from lonscope.settings import FORMULAS, confidence
 from lonscope.wording import absences, formula
 from lonscope.workflow import fit
 from lonscope.workflow.problem import Problem
@@ -77,10 +77,7 @@ def formula_of(
     """The table is read only for the effects of a study that does not hold them."""
     if format not in FORMULAS:
         raise InputError(f"There is no format {format!r}. {suggest(str(format), FORMULAS)}")
-    outputs, analysis = (
-        outputs_of(model, contents.record.data),
-        contents.record.document("analysis"),
-    )
+    outputs = outputs_of(model, (record := contents.record).data)
     require_times(outputs, times)
     for output in outputs:
         equation_of(output.model)
@@ -91,9 +88,8 @@ def formula_of(
             return json.dumps(json.loads(text), indent=1)
         raise InputError("JSON cannot hold this model's classes or parameters. Use plain ones.")
     if (table := contents.findings.effects) is None:
-        rate = analysis.get("error_rate", Settings.error_rate)
-        table = _effects(_learnt(model, restore()), rate)
-    return formula.text(table, confidence(analysis))
+        table = _effects(_learnt(model, restore()), record.error_rate)
+    return formula.text(table, confidence(record.document("analysis")))
 
 
 def _learnt(model: Predictor | MultiTarget, problem: Problem) -> list[Learnt]:

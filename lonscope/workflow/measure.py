@@ -96,7 +96,7 @@ def _of_landscape(record: Record, lon: LON, restore: Callable[[], Problem], coun
     with workers:
         levels = walks.score(objective, squares, workers)
     best = [int(bits, 2) for bits in lon.optima.bits[lon.optima.is_global]]
-    error_rate = record.document("analysis").get("error_rate", Settings.error_rate)
+    error_rate = record.error_rate
     return estimates.measure(space, squares, levels, best, error_rate)
 
 

@@ -25,7 +25,6 @@ from lonscope.prediction.shifts import shifts
 from lonscope.prediction.validation import ALL, Validation
 from lonscope.runtime import progress
 from lonscope.runtime.counting import counted
-from lonscope.settings import Settings
 from lonscope.spelling import option
 from lonscope.tables import survival
 from lonscope.tables.logarithm import own_name
@@ -50,7 +49,7 @@ def validate(
     require_times(outputs, times)
     table, given = outputs[0].model.inputs.opened(rows, **notation), _given(y, outputs)
     keywords = record.document("source").get("keywords") or record.document("reading")
-    rate = record.document("analysis").get("error_rate", Settings.error_rate)
+    rate = record.error_rate
     for output, metric in zip(outputs, config.get("metrics", [config["metric"]]), strict=True):
         output.model.falls_back_, output.model.subsets_ = False, ()
         new = output.model.read(table)
@@ -128,7 +127,7 @@ def _others(
     model: Predictor, table: NewTable, numbers: pd.Index
 ) -> list[tuple[Predictor, NewRows]]:
     """The listed subsets whose columns there are, each with the rows of these numbers."""
-    whole = [m for m in model.fallbacks_ if table.has(m.inputs.features) == list(m.inputs.features)]
+    whole = [each for each in model.fallbacks_ if table.has(each.inputs.features)]
     if not whole:
         return []
     features = {f.name: f for each in (model, *whole) for f in each.inputs.features}
