@@ -14,11 +14,11 @@ demo: .venv/installed
 	@echo "To type these commands, first run: . $(BIN)/activate"
 
 test: .venv/installed-dev
-	$(BIN)/python tools/get_chromium.py
+	$(BIN)/python tools/get_browsers.py
 	$(PYTEST) -m 'not slow' $(ARGS)
 
 test-all: .venv/installed-dev
-	$(BIN)/python tools/get_chromium.py
+	$(BIN)/python tools/get_browsers.py
 	$(PYTEST) $(ARGS)
 
 lint: .venv/installed-dev

@@ -30,6 +30,7 @@ class Written(NamedTuple):
     words: str
     tables: dict[str, str]
     model: str | None
+    oracle: str | None = None
 
     @classmethod
     def of(cls, findings: Findings) -> "Written":
@@ -38,7 +39,8 @@ class Written(NamedTuple):
         }
         tables = {name: dict(table.items()) for name, table in as_found(findings).tables().items()}
         texts = {name: json.dumps(plain(columns)) for name, columns in tables.items()}
-        return cls(findings.beta, json.dumps(words, default=vars), texts, findings.model)
+        said = json.dumps(words, default=vars)
+        return cls(findings.beta, said, texts, findings.model, findings.oracle)
 
     def read(self, features: Sequence[str]) -> Findings:
         tables = {name: _table(text) for name, text in self.tables.items()}
@@ -55,6 +57,7 @@ class Written(NamedTuple):
             absent={name: _said(each) for name, each in words.get("absent", {}).items()},
             notes={name: _said(each) for name, each in words.get("notes", {}).items()},
             model=self.model,
+            oracle=self.oracle,
             **tables,
         )
 

@@ -81,6 +81,8 @@ class Findings:
     notes: dict[str, Said] = field(default_factory=dict)
     #: The recommended model, fitted, as JSON; None where that cannot hold it.
     model: str | None = None
+    #: What ``best`` and the graph page answer questions from, as JSON (``selection/oracles.py``).
+    oracle: str | None = None
 
     #: ``feature, verdict, group, replaced_by, loss, loss_low, loss_high, stability, weak,
     #: reason``, in column order. ``group`` numbers features that replace each other (else null),
@@ -193,6 +195,7 @@ class Findings:
             absent=self.absent | other.absent,
             notes=self.notes | other.notes,
             model=self.model or other.model,
+            oracle=self.oracle or other.oracle,
         )
 
     def table(self, name: str) -> pd.DataFrame:

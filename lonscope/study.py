@@ -162,9 +162,12 @@ class Study:
         exclude: Iterable[str] = (),
         size: int | None = None,
         data: Any = None,
+        max_features: int | None = None,
+        max_cost: float | None = None,
     ) -> pd.DataFrame:
         """The best subsets with all of ``include``, none of ``exclude``, and ``size`` features.
 
+        In place of a ``size``, ``max_features`` and ``max_cost`` set upper limits.
         Each row has the ``features``, their ``score``, and its ``difference`` from the recommended
         subset's, which ``low`` and ``high`` bound. The rows are stored with the study.
 
@@ -175,15 +178,14 @@ class Study:
 
         unsaved = self._contents.unsaved
         graph = None if unsaved else self._graph()
-        question, rows = ask.best(
-            self._analysed(), lambda: self._restored(data), include, exclude, size
-        )
+        condition = include, exclude, size, max_features, max_cost
+        question, rows = ask.best(self._analysed(), lambda: self._restored(data), *condition)
         if unsaved:
             unsaved.asked[question] = plain(rows)
         elif graph:
             with loader.claim(graph, self.name) as writer:
                 loader.write_asked(writer, question, rows)
-        return rows.drop(columns="bits")
+        return rows.drop(columns=list(ask.ONLY_STORED), errors="ignore")
 
     def assess(self, features: Iterable[str], data: Any = None) -> pd.Series:
         """One row as ``best`` gives them, for a subset of your own.

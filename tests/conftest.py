@@ -176,14 +176,28 @@ def mostert_data():
 
 
 @pytest.fixture(scope="module")
-def chromium():
-    """A Playwright browser: the system's Chromium, or else Playwright's own."""
+def playwright():
     from playwright.sync_api import sync_playwright
 
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=shutil.which("chromium") or shutil.which("chromium-browser"),
-            args=["--disable-quic", "--disable-background-networking"],
-        )
-        yield browser
-        browser.close()
+    with sync_playwright() as started:
+        yield started
+
+
+@pytest.fixture(scope="module")
+def chromium(playwright):
+    """The system's, or else Playwright's own."""
+    browser = playwright.chromium.launch(
+        executable_path=shutil.which("chromium") or shutil.which("chromium-browser"),
+        args=["--disable-quic", "--disable-background-networking"],
+    )
+    yield browser
+    browser.close()
+
+
+@pytest.fixture(scope="module")
+def firefox(playwright):
+    """The system's, which is driven through WebDriver BiDi, or else Playwright's own."""
+    path = shutil.which("firefox-esr") or shutil.which("firefox")
+    browser = playwright.firefox.launch(channel=path and "moz-firefox", executable_path=path)
+    yield browser
+    browser.close()

@@ -10,4 +10,4 @@ sed -nE 's/^ +"([a-z0-9-]+)>=([0-9.]+).*/\1==\2.*/p' pyproject.toml >"$venv/lowe
 .venv/bin/uv pip install --quiet --compile-bytecode --python "$venv/bin/python" \
     --constraint "$venv/lowest.txt" --editable '.[dev]'
 NUMBA_CACHE_DIR="$venv/kernels" "$venv/bin/python" -m pytest --quiet --numprocesses 2 \
-    -m 'not server'
+    -m 'not server' -k 'not firefox'

@@ -7,6 +7,7 @@ from pathlib import Path
 from lonscope.cli import output
 from lonscope.database import backup, connect
 from lonscope.database.address import given_address
+from lonscope.database.browser import fit_tour
 from lonscope.database.server import Server
 from lonscope.errors import DatabaseError, InputError
 from lonscope.queries import pull
@@ -48,6 +49,9 @@ def browser(study: str | None) -> None:
     if study is not None:
         pull.record(database, study).warn_unless_finished()
     opened = database.write("browser/open", study=study)[0]["study"]
+    if opened:
+        traits = database.read("browser/traits", study=opened)[0]
+        fit_tour(server.home.browser, server.home.ports()[1], traits)
     url = server.status()["browser"]
     login = {"address": url, "username": "neo4j", "password": server.home.password()}
     output.print_pairs(login | {"study": opened or "none is stored yet"})

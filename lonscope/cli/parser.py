@@ -108,6 +108,8 @@ def _add_questions(commands: Any) -> tuple[ArgumentParser, ArgumentParser]:
     best.add_argument("--include", **several, help="a feature that they have (repeatable)")
     best.add_argument("--exclude", **several, help="a feature that they lack (repeatable)")
     best.add_argument("--size", type=int, metavar="K", help="how many features they have")
+    best.add_argument("--max-features", type=int, metavar="K", help="the most that they may have")
+    best.add_argument("--max-cost", type=float, metavar="X", help="the most that they may cost")
     assess.add_argument("features", nargs="+", metavar="COL", help="its features")
     return best, assess
 

@@ -16,11 +16,13 @@ def best(
     include: list[str],
     exclude: list[str],
     size: int | None,
+    max_features: int | None,
+    max_cost: float | None,
     data: str | None,
     format: str,
 ) -> None:
     study = lonscope.load(name)
-    _show(study, study.best(include, exclude, size, data), format)
+    _show(study, study.best(include, exclude, size, data, max_features, max_cost), format)
 
 
 def assess(name: str, features: list[str], data: str | None, format: str) -> None:

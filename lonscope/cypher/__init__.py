@@ -1,7 +1,8 @@
 """Every Cypher statement, one to a file.
 
 A file begins with comments that say what it does. A line ``// :param name => value`` gives a
-parameter's default, in a form that is both Cypher and JSON but for its single quotes.
+parameter's default, in a form that is both Cypher and JSON but for its single quotes. A line
+``// :empty …`` says why there are no rows, if there are none.
 """
 
 import re
@@ -18,6 +19,8 @@ class LibraryQuery:
     description: str
     #: Each parameter's default, as Cypher.
     parameters: dict[str, str]
+    #: Why it gave no rows; None if it always gives some.
+    if_empty: str | None
 
 
 @cache
@@ -36,9 +39,18 @@ def names(folder: str) -> list[str]:
 
 def described(name: str) -> LibraryQuery:
     """What a statement's opening comments say of it."""
-    description = " ".join(re.findall(r"^// (?!:param)(.*)", text(name), re.MULTILINE))
+    description = " ".join(re.findall(r"^// (?!:)(.*)", text(name), re.MULTILINE))
     parameters = dict(re.findall(r"^// :param (\w+) => (.*)", text(name), re.MULTILINE))
-    return LibraryQuery(name.partition("/")[2], description, parameters)
+    empty = re.search(r"^// :empty (.*)", text(name), re.MULTILINE)
+    return LibraryQuery(name.partition("/")[2], description, parameters, empty and empty[1])
+
+
+def columns(name: str) -> list[str]:
+    """The names of what a statement returns."""
+    returned = re.split(r"^RETURN ", body(name), flags=re.MULTILINE)[-1]
+    while (flat := re.sub(r"[(\[{][^()\[\]{}]*[)\]}]", "", returned)) != returned:
+        returned = flat
+    return [item.split()[-1] for item in re.split(r"ORDER BY|LIMIT", returned)[0].split(",")]
 
 
 @cache

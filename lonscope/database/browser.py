@@ -1,41 +1,55 @@
 """What Neo4j Browser shows at login: our style, and a tour of the query library."""
 
 import html
+import re
 import shutil
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from string import Template
+from textwrap import indent
 
 from lonscope import cypher
 
-#: The guide's pages by their statements, from the answer down to the landscape behind it.
+#: The guide's pages by their statements, from the answer down to the landscape behind it. Beside
+#: each title is what a study needs for that page to apply, as ``browser/traits`` names it.
 TOUR = {
-    "explore/verdicts": "Which features are needed",
-    "explore/minimal": "The good subsets",
-    "browser/subsets": "The good subsets, drawn",
-    "explore/substitutes": "What replaces what",
-    "browser/substitutes": "What replaces what, drawn",
-    "explore/credible": "Where the causes may lie",
-    "browser/bans": "Doing without a feature",
-    "explore/best-with": "With and without features",
-    "explore/asked": "Your questions",
-    "browser/asked": "Your questions, drawn",
-    "explore/panels": "Panels",
-    "explore/interactions": "Pairs that interact",
-    "explore/network": "The network",
-    "explore/best": "The best optima",
-    "explore/smallest": "The smallest optima",
-    "explore/presence": "How often each feature is there",
-    "explore/pairs": "Features that go together",
-    "explore/escapes": "From one optimum to another",
-    "explore/path": "The way to the top",
-    "explore/plateau": "Plateaus",
-    "explore/funnels": "Funnels",
-    "explore/central": "Where escapes lead",
-    "explore/communities": "Communities",
-    "explore/agreement": "Communities and clusters",
-    "explore/baselines": "Other selectors",
-    "explore/studies": "Your studies",
-    "explore/compare": "Two studies",
+    "explore/verdicts": ("Which features are needed", "answer"),
+    "explore/targets": ("Which target needs which feature", "targets"),
+    "explore/minimal": ("The good subsets", "answer"),
+    "browser/subsets": ("The good subsets, drawn", "answer"),
+    "explore/substitutes": ("What replaces what", "swaps"),
+    "browser/substitutes": ("What replaces what, drawn", "swaps"),
+    "explore/credible": ("Where the causes may lie", "credible"),
+    "browser/bans": ("Doing without a feature", "bans"),
+    "explore/best-with": ("With and without features", "features"),
+    "explore/asked": ("Your questions", "answer"),
+    "browser/asked": ("Your questions, drawn", "answer"),
+    "explore/panels": ("Panels", "panels"),
+    "explore/interactions": ("Pairs that interact", "interactions"),
+    "browser/network": ("The network", "escapes"),
+    "explore/best": ("The best optima", None),
+    "explore/smallest": ("The smallest optima", "escapes"),
+    "explore/presence": ("How often each feature is there", "features"),
+    "explore/pairs": ("Features that go together", "clusters"),
+    "explore/escapes": ("From one optimum to another", "escapes"),
+    "explore/path": ("The way to the top", "centrality"),
+    "explore/plateau": ("Plateaus", "plateaus"),
+    "explore/funnels": ("Funnels", "escapes"),
+    "explore/central": ("Where escapes lead", "centrality"),
+    "explore/communities": ("Communities", "centrality"),
+    "explore/agreement": ("Communities and clusters", "clusters"),
+    "explore/baselines": ("Other selectors", "baselines"),
+    "explore/studies": ("Your studies", None),
+    "explore/compare": ("Two studies", None),
+}
+#: The guide is served without a password, so no example is a study's own.
+_EXAMPLES = {
+    "include": "['age', 'blood pressure']",
+    "exclude": "['age']",
+    "bits": "'0110'",
+    "other": "'my study'",
+    "beta": "0.95",
+    "limit": "100",
 }
 # By default a node expands to 100 neighbours, and the notice of that is hidden while the pointer is
 # on the node. With all neighbours, adding every escape among them would freeze the page.
@@ -50,24 +64,55 @@ _LOOK = (
 
 
 def login_commands(http: int) -> str:
-    files = f"http://localhost:{http}/browser"
+    files = _address(http)
     # ``guide`` opens the sidebar. ``play`` would make a frame, of which Browser keeps the last 15.
     return "; ".join(
         [_SETTINGS, f"style {files}/style.grass", _parameter_command(), f"guide {files}/guide.html"]
     )
 
 
-def install(folder: Path) -> None:
-    here = Path(__file__).parent
-    shutil.copy(here / "style.grass", folder)
+def install(folder: Path, http: int) -> None:
+    """The style, the whole tour, and the one that a login opens, at first the same."""
+    shutil.copy(Path(__file__).with_name("style.grass"), folder)
+    for name in ("whole.html", "guide.html"):
+        (folder / name).write_text(_guide(TOUR, http), encoding="utf-8")
+
+
+def fit_tour(folder: Path, http: int, traits: Mapping[str, bool]) -> None:
+    """Leave the next login only the pages that apply to a study with these ``traits``."""
+    pages = [statement for statement, (_, needs) in TOUR.items() if not needs or traits[needs]]
+    (folder / "guide.html").write_text(_guide(pages, http), encoding="utf-8")
+
+
+def command_of(statement: str) -> str:
+    """A page's query. Where it has no rows, its first column says why."""
+    body, reason = cypher.body(statement), cypher.described(statement).if_empty
+    if reason is None:
+        return body
+    first, *others = cypher.columns(statement)
+    why = f'CASE WHEN found THEN {first} ELSE "{reason}" END AS {first}'
+    inner = re.sub(r"(?ms)(.*^RETURN )", r"\1true AS found, ", body, count=1)
+    return f"OPTIONAL CALL () {{\n{indent(inner, ' ')}\n}}\nRETURN {', '.join([why, *others])}"
+
+
+def _address(http: int) -> str:
+    return f"http://localhost:{http}/browser"
+
+
+def _guide(pages: Collection[str], http: int) -> str:
     opening = cypher.body("browser/open").replace("$study", "'NAME'")
-    guide = Template((here / "guide.html").read_text(encoding="utf-8")).substitute(
-        opening=_runnable(f":param [{{study}}] => {{{opening}}}"),
-        reset=html.escape(_parameter_command()),
-        look=_LOOK,
-        slides="".join(_slide(statement, title) for statement, title in TOUR.items()),
+    whole = (
+        "<p>This tour leaves out the pages that had nothing to show for the study that "
+        "<code>lonscope db browser</code> opened. "
+        f'<a data-exec="guide {_address(http)}/whole.html">Show all pages</a></p>'
     )
-    (folder / "guide.html").write_text(guide, encoding="utf-8")
+    return Template(Path(__file__).with_name("guide.html").read_text(encoding="utf-8")).substitute(
+        opening=_runnable(f":param [{{study, outcome}}] => {{{opening}}}"),
+        reset=html.escape(_parameter_command()),
+        whole=whole * (len(pages) < len(TOUR)),
+        look=_LOOK,
+        slides="".join(map(_slide, pages)),
+    )
 
 
 def _parameter_command() -> str:
@@ -86,16 +131,18 @@ def _adjustable(query: cypher.LibraryQuery) -> dict[str, str]:
     return {name: default for name, default in query.parameters.items() if name != "study"}
 
 
-def _slide(statement: str, title: str) -> str:
+def _slide(statement: str) -> str:
     query = cypher.described(statement)
-    parts = [f"<h3>{title}</h3><p>{html.escape(query.description)}</p>"]
-    parts.append(_runnable(cypher.body(statement)))
+    parts = [f"<h3>{TOUR[statement][0]}</h3><p>{html.escape(query.description)}</p>"]
     if parameters := _adjustable(query):
-        parts.append("<p>To change a parameter, edit and run its line, and then the query:</p>")
+        parts.append("<p>To change a parameter, edit and run its line, and then the query.</p>")
+    for name, value in parameters.items():
+        parts.append(f"<p><b>{name}</b>, such as <code>{html.escape(_EXAMPLES[name])}</code></p>")
         # Without the semicolon, Browser ignores a click on a command that ends with null.
-        parts += [_runnable(f":param {name} => {value};") for name, value in parameters.items()]
-    if statement.startswith("explore/"):
-        flag = " --study NAME" if "study" in query.parameters else ""
+        parts.append(_runnable(f":param {name} => {value};"))
+    parts += ["<p><b>The query</b></p>" * bool(parameters), _runnable(command_of(statement))]
+    if query.name in cypher.library():
+        flag = " --study NAME" if "$study" in cypher.body(statement) else ""
         parts.append(f"<p>In a terminal: <code>lonscope query {query.name}{flag}</code></p>")
     return f"<slide>{_LOOK}{''.join(parts)}</slide>\n"
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from lonscope.contents import Written, as_found
@@ -12,6 +13,9 @@ from lonscope.model import LON, bit_matrix
 from lonscope.runtime.plain import plain
 
 _ROWS_PER_STATEMENT = 20_000
+#: The best optima are linked to their features for as long as that takes no more relationships.
+MOST_LINKS = 50_000
+_OF_TARGETS = "task", "metric", "score", "expected_score", "all_features", "chance", "tolerance"
 
 
 def write_findings(writer: Writer, findings: Findings, lon: LON) -> None:
@@ -20,8 +24,9 @@ def write_findings(writer: Writer, findings: Findings, lon: LON) -> None:
     features, written, findings = lon.features, Written.of(findings), as_found(findings)
     position = {name: index for index, name in enumerate(features)}
     write_tables(writer, written.tables)
-    if written.model:
-        writer.write("load/model", json=written.model)
+    for name in ("model", "oracle"):
+        if document := getattr(written, name):
+            writer.write(f"load/{name}", json=document)
     writer.write("load/features", rows=_feature_properties(findings, features))
     for of_optima in (findings.members, findings.scores):
         if properties := {row.pop("bits"): row for row in _rows(of_optima)}:
@@ -29,18 +34,19 @@ def write_findings(writer: Writer, findings: Findings, lon: LON) -> None:
     _write_rows(writer, "load/subsets", findings.subsets)
     if (panels := findings.panels) is not None:
         _write_rows(writer, "load/panels", _panels(panels, position))
-    if (explained := findings.explained) is not None:
-        writer.write("load/includes", rows=_included(explained, position))
+    if features:
+        _link_optima(writer, lon, findings.explained, position)
+    if (bans := findings.bans) is not None:
+        scores = {row["bits"]: row["score"] for row in _rows(bans.dropna(subset="score"))}
+        writer.write("load/ban_scores", scores=scores)
+    if findings.targets is not None:
+        writer.write("load/targets", rows=_targets(findings, position))
     if (pairs := findings.interactions) is not None:
         ends = {end: pairs[end].map(position) for end in ("first", "second")}
         _write_rows(writer, "load/interactions", pairs.assign(**ends))
     _write_rows(writer, "load/substitutions", _substitutions(findings, position))
     _write_rows(writer, "load/credible", _members(findings.credible, position))
     writer.write("load/captions")
-    if features:
-        linked = () if explained is None else explained.bits
-        unlinked = bit_matrix(lon.optima.bits[~lon.optima.bits.isin(linked)], len(features))
-        writer.write("load/unlinked", counts=unlinked.sum(axis=0).tolist())
     writer.update(beta=findings.beta, findings=written.words)
 
 
@@ -76,26 +82,52 @@ def _panels(panels: pd.DataFrame, position: dict[str, int]) -> pd.DataFrame:
     )
 
 
-def _included(explained: pd.DataFrame, position: dict[str, int]) -> dict[str, list[dict[str, Any]]]:
-    included: dict[str, list[dict[str, Any]]] = {}
-    for row in _rows(explained.assign(feature=explained.feature.map(position))):
-        included.setdefault(row.pop("bits"), []).append(row)
-    return included
+def _link_optima(
+    writer: Writer, lon: LON, explained: pd.DataFrame | None, position: dict[str, int]
+) -> None:
+    """The best ones and all that were explained. A node counts each feature's other optima."""
+    ranked, width = lon.ranked().bits, len(position)
+    best = ranked[:MOST_LINKS]
+    best = best[best.str.count("1").cumsum() <= MOST_LINKS]
+    links = {
+        bits: np.flatnonzero(row).tolist()
+        for bits, row in zip(best, bit_matrix(best, width), strict=True)
+    }
+    weights: dict[str, list[dict[str, Any]]] = {}
+    for row in _rows(explained):
+        weights.setdefault(row.pop("bits"), []).append(row | {"feature": position[row["feature"]]})
+    rows = {bits: [{"feature": column} for column in own] for bits, own in links.items()} | weights
+    writer.write("load/includes", rows=rows)
+    unlinked = bit_matrix(ranked[~ranked.isin(list(rows))], width)
+    writer.write("load/unlinked", counts=unlinked.sum(axis=0).tolist())
+
+
+def _targets(findings: Findings, position: dict[str, int]) -> list[dict[str, Any]]:
+    worths: dict[str, list[dict[str, Any]]] = {}
+    for row in _rows(findings.by_target):
+        feature = position[row.pop("feature")]
+        worths.setdefault(row.pop("target"), []).append({"feature": feature, "properties": row})
+    named = findings.table("targets").rename(columns={"target": "name"})
+    named = named[["name", *_OF_TARGETS]].assign(index=range(len(named)))
+    return [{"properties": row, "worths": worths.get(row["name"], [])} for row in _rows(named)]
 
 
 def _substitutions(findings: Findings, position: dict[str, int]) -> pd.DataFrame:
-    figures = {way: swap.figures() for way, swap in findings.replacements().items()}
-    return pd.DataFrame(
-        {
-            "feature": position[row["feature"]],
-            "substitute": position[substitute],
-            "together_with": [other for other in alternative if other != substitute],
-            "figures": figures.get((row["feature"], frozenset(alternative)), {}),
-        }
-        for row in _rows(findings.verdicts)
-        for alternative in row["replaced_by"] or ()
-        for substitute in alternative
-    )
+    """A swap may take other features ``along_with`` the one that it replaces."""
+    swaps, rows = findings.replacements(), []
+    for row in _rows(findings.verdicts):
+        for way in row["replaced_by"] or ():
+            feature, properties = row["feature"], dict[str, Any]()
+            if swap := swaps.get((feature, frozenset(way))):
+                side = swap.dropped if feature in swap.dropped else swap.added
+                properties = swap.figures() | {"along_with": [n for n in side if n != feature]}
+            properties["how"] = "jointly" if way[1:] or properties.get("along_with") else None
+            rows += [
+                {"feature": position[feature], "substitute": position[substitute]}
+                | {"together_with": [n for n in way if n != substitute], "properties": properties}
+                for substitute in way
+            ]
+    return pd.DataFrame(rows)
 
 
 def _members(credible: pd.DataFrame | None, position: dict[str, int]) -> pd.DataFrame:

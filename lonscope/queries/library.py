@@ -28,6 +28,8 @@ def run(
             raise _read_only(f"{action} may change something on the server")
         return _rows(database, query, parameters, write)
     rows = _rows(database, *_from_library(database, query, parameters), write)
+    if rows.empty and (reason := cypher.library()[query].if_empty):
+        progress.say(reason)
     if "note" not in rows:
         return rows
     # In Browser only a row can say why there are none.

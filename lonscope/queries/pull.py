@@ -100,10 +100,11 @@ def contents(database: Database, name: str, whole: bool = False) -> Contents:
     has_edges = whole or study.properties.get("edges", math.inf) <= _MANY_EDGES
     rows = database.stream("pull/tables", study=name) if study.is_analysed else ()
     tables = {row["name"]: row["json"] for row in rows}
-    words, model = study.properties.get("findings", "{}"), tables.pop(None, None)
+    words = study.properties.get("findings", "{}")
+    documents = tables.pop("Model", None), tables.pop("Oracle", None)
     return Contents(
         study,
-        Written(study.properties.get("beta"), words, tables, model).read(study.features),
+        Written(study.properties.get("beta"), words, tables, *documents).read(study.features),
         lon(database, study, edges=has_edges),
         [row["path"] for row in database.stream("pull/paths", study=name)],
         [(row["train"], row["test"]) for row in database.stream("pull/folds", study=name)],

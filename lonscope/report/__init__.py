@@ -12,6 +12,7 @@ from lonscope.report.plots import CATALOGUE, plot
 from lonscope.report.sheets import write_csv
 from lonscope.runtime import writing
 from lonscope.stored import outputs
+from lonscope.stored.outputs import STUDY
 
 __all__ = [
     "PLOTS",
@@ -26,8 +27,6 @@ __all__ = [
     "write_validation",
 ]
 
-#: The file of a study that is not stored.
-STUDY = "study.json"
 VALIDATION = "validation.html"
 PLOTS = tuple(CATALOGUE)
 VIEWS = ("subsets", "features", "lon", "monotonic", "compressed", "3d")

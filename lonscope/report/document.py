@@ -16,14 +16,15 @@ from lonscope.report.validation import validations
 from lonscope.runtime.plain import plain
 from lonscope.selection.constants import FEW
 from lonscope.settings import confidence
-from lonscope.wording import formula
+from lonscope.wording import formula, searches
+from lonscope.wording.words import listed
 
 #: Where to find what a plot leaves out, unless that is in the study's table of the plot.
 _REST = {
     "verdicts": "the table of verdicts",
     "interactions": "the table below",
     **dict.fromkeys(["lon", "beeswarm"], "optima.csv and edges.csv"),
-    **dict.fromkeys(["importance", "ranks", "clusters"], "“Every feature's presence and weight”"),
+    **dict.fromkeys(["importance", "ranks", "clusters"], "“The figures of every feature”"),
     **dict.fromkeys(["cluster_importance", "cluster_ranks"], 'study.table("importance")'),
 }
 
@@ -39,14 +40,19 @@ class Exhibit(NamedTuple):
     absent: str | None
     #: Where to find what the plot leaves out, if it leaves out anything.
     rest: str | None = None
+    #: How to read it.
+    caption: str = ""
 
 
 def render(results: Results, graph: str) -> str:
     """The report, around the page of the graph."""
     template = environment(**_values(results)).get_template("report/page.html")
+    exhibits = _exhibits(results)
     return template.render(
         graph=graph,
-        exhibits=_exhibits(results),
+        exhibits=exhibits,
+        importance_title=_importance_title(results.findings, exhibits),
+        search=_search(results),
         validations=validations(results),
         methods=methods(results),
         formula=_formula(results.findings),
@@ -65,15 +71,47 @@ def _exhibits(results: Results) -> dict[str, Exhibit]:
     notes["tau_intervals"] = notes.pop("tau", "")
     # Older studies have a note here that advises a longer search, even after an enumeration.
     notes.pop("prefilter", None)
+    notes.pop("runs", None)  # It leads its section.
     exhibits = {}
     for name, entry in plots.CATALOGUE.items():
-        if reason := plots.why_absent(results, name):
+        if reason := plots.why_absent(results, name) or _why_idle(results, name):
             exhibits[name] = Exhibit(name, entry.title, None, None, reason)
         else:
             plot = plots.plot(results, name)
             svg, rest = Markup(plot._repr_svg_()), _rest(name) if plot.is_partial else None
-            exhibits[name] = Exhibit(name, entry.title, svg, notes.get(name), None, rest)
+            exhibits[name] = Exhibit(
+                name, entry.title, svg, notes.get(name), None, rest, plot.caption
+            )
     return exhibits
+
+
+def _why_idle(results: Results, name: str) -> str | None:
+    """Why a plot that can be drawn would say nothing."""
+    if name in ("beeswarm", "presence") and len(results.lon.optima) == 1:
+        return "There is only one optimum."
+    if name == "importance":
+        table = exports.importance(results.findings, "high")
+        if table.shape[1] == 1 and table.presence.isin([0, 1]).all():
+            return "There is only one high optimum, and its model was not explained."
+    return None
+
+
+def _importance_title(findings: Findings, exhibits: dict[str, Exhibit]) -> str | None:
+    """It names the rankings that the section has. None if that has nothing to show."""
+    if not (exhibits["importance"].svg or exhibits["prefilter"].svg):
+        return None
+    names = {"presence": "presence", "coefficient": "coefficients", "shap": "SHAP"}
+    shown = [names[each] for each in exports.importance(findings, "high")] or ["importance"]
+    return f"The features' {listed(shown)}"
+
+
+def _search(results: Results) -> str | None:
+    """What became of the search, if the study knows."""
+    if wording.is_exact(results):
+        return "Yes: every allowed subset was scored."
+    if results.status == "time_limited":
+        return searches.CUT_SHORT
+    return str(results.findings.notes.get("runs", "")) or None
 
 
 def _rest(name: str) -> str:
@@ -110,7 +148,6 @@ def _values(results: Results) -> dict[str, Any]:
         "pairs": _pairs(findings),
         "weights": _weights(findings),
         "is_crowded": _is_crowded(findings),
-        "is_exact": wording.is_exact(results),
         "recommended": exports.marked_subset(results, "recommended"),
         "cheapest": exports.marked_subset(results, "cheapest"),
         "overview": exports.overview(findings),

@@ -72,12 +72,12 @@ def agreement(findings: Findings, scope: str) -> pd.DataFrame:
 
 
 def ranked_verdicts(findings: Findings) -> pd.DataFrame:
-    """The verdicts, most needed first, with the features that replace each other together."""
+    """The verdicts, most needed first."""
     if findings.verdicts is None:
         return pd.DataFrame()
-    table = findings.verdicts.astype({"loss": float, "group": float, "weak": bool})
+    table = findings.verdicts.astype({"loss": float, "weak": bool})
     order = table.verdict.map(VERDICTS.index)
-    keys, ascending = ["order", "group", "loss"], [True, True, False]
+    keys, ascending = ["order", "loss"], [True, False]
     return table.assign(order=order).sort_values(keys, ascending=ascending, ignore_index=True)
 
 

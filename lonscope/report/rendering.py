@@ -38,7 +38,7 @@ def environment(**values: Any) -> Environment:
     )
     pages.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     numbers = (wording.number, wording.fixed, wording.estimate, wording.percent)
-    for write in (*numbers, counted, wording.setting):
+    for write in (*numbers, counted, wording.setting, wording.breakable, wording.digits_apart):
         pages.filters[write.__name__] = write
     pages.globals.update(values, option=option, command=command)
     return pages

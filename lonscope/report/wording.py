@@ -1,9 +1,13 @@
 """How numbers and settings are written on pages and plots."""
 
+import itertools
 import math
+import re
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
+from markupsafe import Markup
 
 from lonscope import samplers
 from lonscope.findings import IMPORTED, PRICED, Findings, Results, metric_words
@@ -68,11 +72,36 @@ def worth(findings: Findings, is_recommended: bool) -> str:
     return "would add" if findings.has_differences else "adds to a subset"
 
 
+def digits_apart(values: Sequence[float], beside: float) -> int:
+    """The digits, from four to eight, with which ``fixed`` gives these values' spread two."""
+    spread = max(values) - min(values)
+    if not (spread and beside):
+        return 4
+    return min(max(math.ceil(math.log10(abs(beside))) - math.floor(math.log10(spread)) + 1, 4), 8)
+
+
 def setting(value: Any) -> str:
-    """A setting as a user would type it."""
+    """A setting as a user would type it. What is nested stands in brackets."""
+
+    def entry(name: str, item: Any) -> str:
+        is_nested = isinstance(item, dict | list | tuple)
+        return f"{name} ({setting(item)})" if is_nested else f"{name}={setting(item)}"
+
     if isinstance(value, dict):
-        value = [f"{name}={item}" for name, item in value.items()]
-    return ", ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+        return ", ".join(itertools.starmap(entry, value.items()))
+    if isinstance(value, list | tuple):
+        return ", ".join(map(setting, value))
+    return f"{value:.15g}" if isinstance(value, float) else str(value)
+
+
+def breakable(text: Any) -> Markup:
+    """Text in which only a very long name may break: after an underscore or a dot if it has any."""
+    pieces = [""]
+    for word in re.split(r"(\S{21,})", str(text)):
+        is_long = re.fullmatch(r"\S{21,}", word)
+        first, *others = re.findall(r"[^_./]{0,19}[_./]|.{1,20}", word) if is_long else [word]
+        pieces[-1:] = [pieces[-1] + first, *others]
+    return Markup("<wbr>").join(pieces)
 
 
 def percent(share: Any) -> str:

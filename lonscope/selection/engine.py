@@ -68,8 +68,6 @@ class Selection:
         self.offers: list[Subset] = []
         #: Whether the price was chosen, and whether the network was mapped, within the time limit.
         self.is_chosen = self.is_mapped = False
-        #: The features that a question rules out.
-        self.excluded = EMPTY
         #: The steps of elimination, if it was tried, and the choice that it competed with.
         self.eliminated: list[elimination.Step] = []
         self.priced: Choice | None = None
@@ -82,11 +80,6 @@ class Selection:
         subsets = {name: names(getattr(choice, name)) for name in ("subset", "barred", "added")}
         small = {} if choice.small is None else {"small": names(choice.small)}
         return {"price": choice.price, "rate": choice.rate, **subsets, **small}
-
-    def adopt(self, stored: dict[str, Any]) -> None:
-        """Take a ``stored_choice`` as its own, in place of choosing again."""
-        named = {k: self.table.named(v) if isinstance(v, list) else v for k, v in stored.items()}
-        self.choice = Choice(**named)  # type: ignore[arg-type]
 
     @cached_property
     def models(self) -> Models:
@@ -195,7 +188,7 @@ class Selection:
         A ridge's path is tried if all features beat the priced choice by the tolerance, or that is
         as large as a climb may be. Trees lose much to columns of noise, so theirs always is.
         """
-        allowed, scores = self.table.everything - self.excluded - priced.barred, self.outer
+        allowed, scores = self.table.everything - priced.barred, self.outer
         is_ranked = self.objective.abilities.has_importances
         standard, is_full = self._standard(priced), len(priced.richest) >= self._cap
         is_behind = (scores.each(allowed) - scores.each(priced.folds) > standard.tolerance).any()
@@ -265,7 +258,7 @@ class Selection:
 
     @property
     def _rivals(self) -> list[Subset]:
-        return [] if self.space.is_capped else [self.table.everything - self.excluded]
+        return [] if self.space.is_capped else [self.table.everything]
 
     def _standard(self, choice: Choice) -> Standard:
         self.scores.insisted(choice.richest)
@@ -286,7 +279,7 @@ class Selection:
 
     def _bounded(self, models: Models) -> Landscape:
         keep = self.table.subset(self.space.keep)
-        return models.landscape(self.costs, self._cap, keep, self.excluded)
+        return models.landscape(self.costs, self._cap, keep)
 
 
 def _grown(objective: ValidatedObjective, fold: int | None) -> Model:

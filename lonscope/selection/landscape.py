@@ -3,6 +3,7 @@
 fitness(S) = evidence(S) − price × |S| − rate × cost(S)
 """
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from statistics import NormalDist
@@ -53,9 +54,12 @@ class Landscape:
     barred: Subset = EMPTY
     #: Features that may pay only together.
     couples: tuple[Subset, ...] = ()
+    #: No move leads to a subset that costs more. A climb must start within it.
+    bill: float = math.inf
 
     def allows(self, subset: Subset) -> bool:
-        return self.keep <= subset and not self.barred & subset and len(subset) <= self.cap
+        is_within = len(subset) <= self.cap and self.costs.total(subset) <= self.bill
+        return self.keep <= subset and not self.barred & subset and is_within
 
     def fitness(self, subset: Subset) -> float:
         """A barred feature pays like any other, and gives no evidence."""
@@ -70,6 +74,8 @@ class Landscape:
         gains = self.sketch.flips(subset) - charges
         if len(subset) >= self.cap:
             gains[np.setdiff1d(np.arange(len(gains)), members)] = -np.inf
+        if self.bill < math.inf:
+            gains[self._are_too_dear(subset)] = -np.inf
         gains[list(self.keep | self.barred)] = -np.inf
         return gains.round(DECIMALS)
 
@@ -80,6 +86,8 @@ class Landscape:
         if self.rate and self.costs.panels:
             charges = np.reshape([self._charges(subset - {j}) for j in members], gains.shape)
         gains -= charges
+        for row, member in enumerate(members if self.bill < math.inf else ()):
+            gains[row, self._are_too_dear(subset - {member})] = -np.inf
         gains[:, [*members, *self.barred]] = -np.inf
         gains[[member in self.keep for member in members]] = -np.inf
         return gains.round(DECIMALS)
@@ -131,6 +139,12 @@ class Landscape:
             else:
                 pays = self.sketch.flips(subset) > self._prices() + self.rate * self.costs.own
                 yield subset.union(j for j in panel.features - self.barred if pays[j])
+
+    def _are_too_dear(self, subset: Subset) -> np.ndarray:
+        """By feature: whether adding it would take the subset past the bill."""
+        amounts = self.costs.total(subset) + self.costs.flips(subset)
+        amounts[list(subset)] = 0
+        return amounts > self.bill
 
     def _prices(self) -> np.ndarray:
         return np.full(self.sketch.features, self.price, float)

@@ -56,6 +56,10 @@ class Network:
         self._indices = itertools.count()
         self._visits, self._escapes = Counter[Subset](), Counter[tuple[Subset, Subset]]()
         self._tried: set[Subset] = set()
+        #: How many starts and escapes it has tried, and the number of the start that did best.
+        self.starts = self.escapes = self.best_start = 0
+        #: Whether ``runs`` ended it before it would have ended by itself.
+        self.is_stopped = False
 
     def ranked(self) -> list[Subset]:
         """The optima, best first; among equals the one that was found first."""
@@ -72,16 +76,19 @@ class Network:
         ``patience`` escapes in a row bring no better. It ends after ``runs`` starts, or ``MISSES``
         in a row without a better optimum.
         """
-        best, misses = -np.inf, 0
-        for start in itertools.islice(self._starts(first), self.settings.runs):
+        best = -np.inf
+        for start in self._starts(first):
+            if self.starts == self.settings.runs:
+                self.is_stopped = True
+                return
+            self.starts += 1
             self._reach(self.landscape.ascend(start))
             yield self._batch(next(self._indices))
             budget.check()
-            misses += 1
             if max(self.optima.values()) > best:
                 yield from self._spread(budget)
-                best, misses = max(self.optima.values()), 0
-            if misses == MISSES:
+                best, self.best_start = max(self.optima.values()), self.starts
+            if self.starts - self.best_start == MISSES:
                 return
 
     def enumerate(self, budget: Budget, store: Path | None) -> Iterator[Batch]:
@@ -135,6 +142,7 @@ class Network:
 
     def _escape(self, source: Subset, target: Subset) -> None:
         self._escapes[source, target] += 1
+        self.escapes += 1
         if target != source:
             self._reach(target)
 

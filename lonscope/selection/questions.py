@@ -1,43 +1,106 @@
-"""The best subsets under a condition, from a selection's sketch."""
+"""The best subset under a condition, from a sketch alone.
+
+``report/graph/scripts/logic`` does the same in the browser, step for step.
+"""
 
 import math
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
+from lonscope.selection import stand_ins
+from lonscope.selection.cheapest import by_rate
 from lonscope.selection.constants import SCAN
-from lonscope.selection.engine import Selection
 from lonscope.selection.landscape import Landscape
-from lonscope.selection.listing import Listing
-from lonscope.selection.network import Network
-from lonscope.selection.standard import Standard
-from lonscope.selection.table import Subset
+from lonscope.selection.table import EMPTY, Subset
+
+#: Costs that differ by a smaller share are the same but for rounding.
+SAME_COST = 1e-9
 
 
-def best_subsets(
-    selection: Selection, recommended: Subset, standard: Standard, size: int | None, count: int
-) -> list[Subset]:
-    """Return at most ``count`` subsets within the selection's bounds, the best first.
+class Condition(NamedTuple):
+    include: Subset = EMPTY
+    exclude: Subset = EMPTY
+    max_features: float = math.inf
+    max_cost: float = math.inf
 
-    They are the recommended subset's ban, on which a verdict is tested too, and its own list of
-    good subsets, in the order of their fitness. Where features have costs, the cheapest that a new
-    selection finds stands first, in the ban's place. With a ``size``, they are the fittest of it.
-    The sketch's price would not keep what elimination kept, so that only gains and loses as asked.
-    """
-    choice, landscape = selection.choice, selection.landscape
-    if size is not None:
-        start = recommended if choice.small is None else choice.small
-        return of_size(landscape, [start, landscape.keep], size, count)
-    if choice.small is not None:
-        return [recommended - selection.excluded | landscape.keep]
-    landscape = replace(landscape, keep=landscape.keep | choice.added - selection.excluded)
-    network = Network(landscape, selection.table, selection.settings, selection.noise)
-    first = choice.subset if selection.costs.items else network.ban(recommended, selection.excluded)
-    listed = Listing(network, selection.scores, first, standard, for_verdicts=False).subsets
-    if selection.costs.items:
-        return [first, *sorted(listed[1:], key=landscape.fitness, reverse=True)][:count]
-    return sorted(listed, key=landscape.fitness, reverse=True)[:count]
+
+@dataclass(frozen=True, eq=False)
+class Oracle:
+    """All that a question needs of a selection."""
+
+    landscape: Landscape
+    recommended: Subset
+    #: Where a climb starts: the recommended subset, unless that comes from elimination.
+    start: Subset
+    #: The price that noise can pay.
+    noise: float
+    #: Rising amounts of evidence, and the score that the subsets with so much were found to have.
+    curve: tuple[list[float], list[float]]
+    tolerance: float
+
+    def estimate(self, subset: Subset) -> float:
+        """Its score, read off the curve."""
+        return float(np.interp(self.landscape.sketch.evidence(subset), *self.curve))
+
+    def bounded(self, condition: Condition) -> Landscape:
+        """The landscape of the subsets that meet the condition."""
+        landscape = self.landscape
+        return replace(
+            landscape,
+            keep=landscape.keep - condition.exclude | condition.include,
+            barred=landscape.barred - condition.include | condition.exclude,
+            cap=int(min(landscape.cap + len(condition.include), condition.max_features)),
+            bill=condition.max_cost * (1 + SAME_COST),
+        )
+
+    def best(self, condition: Condition) -> Subset:
+        """Return the best subset found that meets the condition.
+
+        That is where a ban ends, as for a verdict: what the excluded features displaced pays only
+        the price of noise. The study's price would not keep what elimination kept, so such a subset
+        only gains and loses as asked, unless it is then too large or too dear.
+        """
+        priced = replace(self.bounded(condition), rate=0)
+        amended = self.recommended - condition.exclude | condition.include
+        is_eliminated, costs = self.start != self.recommended, priced.costs
+        is_small = len(amended) <= condition.max_features
+        if is_eliminated and is_small and costs.total(amended) <= priced.bill:
+            return amended
+        ban = stand_ins.relieved(priced, self.start, condition.exclude, self.noise)
+        ban = replace(ban, costs=costs, bill=math.inf)
+        if costs.items:
+            ban = replace(ban, price=np.minimum(ban.price, self.noise))
+        start = self.start - condition.exclude | condition.include
+        subset = max(map(ban.climb, [start, EMPTY][: 1 + (len(start) > ban.cap)]), key=ban.fitness)
+        return self._cheapest(ban, priced, subset) if costs.items else subset
+
+    def _cheapest(self, ban: Landscape, priced: Landscape, richest: Subset) -> Subset:
+        """The cheapest found whose estimate is within the tolerance of the best one's in the bill.
+
+        The optima by rate come near it, and climbs under ever lower bills go on from there. Of what
+        is then paid for, it keeps what pays the study's price, if that is enough.
+        """
+        total, optima = ban.costs.total, list(by_rate(ban, richest).values())
+        subset = richest if total(richest) <= priced.bill else _within(ban, optima, priced.bill)
+        least = self.estimate(subset) - self.tolerance
+        subset = min([subset, *(s for s in optima if self.estimate(s) >= least)], key=total)
+        while total(subset) * (1 - SAME_COST) > total(ban.keep):
+            cheaper = _within(ban, optima, total(subset) * (1 - SAME_COST))
+            if self.estimate(cheaper) < least:
+                break
+            subset = cheaper
+        smaller = replace(priced, bill=total(subset) * (1 + SAME_COST)).climb(subset)
+        return smaller if self.estimate(smaller) >= least else subset
+
+
+def _within(landscape: Landscape, optima: list[Subset], bill: float) -> Subset:
+    """The end of a climb within the bill, from the fittest of these optima that is."""
+    affordable = [each for each in optima if landscape.costs.total(each) <= bill]
+    start = max(affordable, key=landscape.fitness, default=landscape.keep)
+    return replace(landscape, bill=bill).climb(start)
 
 
 def of_size(landscape: Landscape, starts: Iterable[Subset], size: int, count: int) -> list[Subset]:

@@ -1,6 +1,7 @@
 """The reference: a fit about which the likelihood is taken to be quadratic."""
 
 from collections.abc import Callable, Iterator
+from copy import copy
 from functools import cached_property, partial
 from typing import NamedTuple
 
@@ -57,10 +58,15 @@ class Reference:
         #: Many classes, each against the rest, count one degree of freedom too many.
         self.share = 1 - 1 / family.outputs if family.outputs > 1 else 1.0
         self._units = units
-        if units is not None:
-            self._members = _members(units)
-            self._shrinkage = self._random_intercepts()
-        self._intercept = self._within(np.ones(predictor.shape), slice(None))
+        self._sweep_intercepts()
+
+    def on(self, is_kept: np.ndarray) -> "Reference":
+        """The same, but that the other rows have no weight."""
+        other = copy(self)
+        vars(other).pop("pulls", None)
+        other.gradients, other.curvatures = self.gradients * is_kept, self.curvatures * is_kept
+        other._sweep_intercepts()
+        return other
 
     @property
     def residuals(self) -> np.ndarray:
@@ -146,6 +152,12 @@ class Reference:
         present = [np.unique(self._units[span]) for span in spans(len(self._units))]
         is_split = np.bincount(np.concatenate(present)) > 1
         return np.where(is_split, is_split.cumsum() - 1, -1)
+
+    def _sweep_intercepts(self) -> None:
+        if self._units is not None:
+            self._members = _members(self._units)
+            self._shrinkage = self._random_intercepts()
+        self._intercept = self._within(np.ones(self.target.shape), slice(None))
 
     def _within(self, columns: np.ndarray, outputs: slice) -> np.ndarray:
         weighted = columns * self.curvatures[outputs]

@@ -10,6 +10,7 @@ classes each has a sketch of its own, and their evidence is added.
 import weakref
 from collections.abc import Sequence
 from functools import lru_cache, partial
+from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import blas, lapack
@@ -29,38 +30,38 @@ WIDE = 1500
 _KEPT = 2**21
 
 
-class Sketch:
-    def __init__(
-        self, terms: Sequence[Term], design: Blockwise, reference: Reference, features: int
-    ) -> None:
-        """``design`` is Z, in which each feature's own terms stand together and the pairs last."""
-        self.design, self.reference, self.features = design, reference, features
-        widths = np.array([term.width for term in terms], int)
-        owners = np.array([(t.features[0], t.features[-1]) for t in terms], int).reshape(-1, 2)
-        #: For each column, the two features that a subset must hold to have it; often the same.
-        self.first, self.second = np.ascontiguousarray(owners.repeat(widths, axis=0).T)
-        self.penalties = (np.array([term.penalty for term in terms]) / widths).repeat(widths)
-        outputs, size = len(reference.target), len(design)
-        paired = np.flatnonzero(self.first != self.second)
+class Layout(NamedTuple):
+    """Which columns the subsets of so many ``features`` have, and what they pay for them."""
+
+    features: int
+    #: For each column, the two features that a subset must hold to have it; often the same.
+    first: np.ndarray
+    second: np.ndarray
+    penalties: np.ndarray
+    #: The part of the outputs' evidence that counts.
+    share: float
+
+
+class BareSketch:
+    """A sketch whose G is known whole, and which so needs no rows."""
+
+    def __init__(self, layout: Layout, grams: np.ndarray, slopes: np.ndarray) -> None:
+        """``grams`` and ``slopes`` are G and b, by output."""
+        self.layout = layout
+        self.features, self.first, self.second, self.penalties, self.share = layout
+        paired, size = np.flatnonzero(self.first != self.second), len(self.first)
         owner = np.concatenate([self.first, self.second[paired]])
         order = np.argsort(owner, kind="stable")
         self._touching = np.concatenate([np.arange(size), paired])[order]
-        self._starts = owner[order].searchsorted(np.arange(features + 1))
+        self._starts = owner[order].searchsorted(np.arange(self.features + 1))
         #: By output: the rows of G that are known, in the ``_slots`` of their columns; and b.
-        self._rows, self._slots = np.empty((outputs, 0, size)), np.full(size, -1)
-        self._known, self._band = 0, np.empty((outputs, size, 0))
-        if size <= WIDE or (size**2 * outputs <= KEPT and not design.encoding.keeps(size)):
-            self._rows, self.slopes = with_prior(reference, design)
-            self._slots, self._known = np.arange(size), size
-        else:
-            self._start_wide(paired)
+        self._rows, self._slots, self.slopes = grams, np.arange(size), slopes
+        self._band = np.empty((len(grams), size, 0))
         # Without a cycle, its rows' memory is freed as soon as it is dropped.
-        own = weakref.proxy(self)
+        own, results = weakref.proxy(self), _KEPT // max(self.features, 100)
         self.evidence = lru_cache(_KEPT // 100)(lambda s: own.evidence_of(own.columns(s)))
-        self.flips = lru_cache(_KEPT // max(features, 100))(lambda s: own._changes(s, False)[0])
-        self.swaps = lru_cache(_KEPT // max(features, 100) // 20)(
-            lambda subset: own._changes(subset, True)[1:]
-        )
+        self.flips = lru_cache(results)(lambda subset: own._changes(subset, False)[0])
+        self.swaps = lru_cache(results // 20)(lambda subset: own._changes(subset, True)[1:])
 
     def columns(self, subset: Subset) -> np.ndarray:
         """The columns of Z that a subset has."""
@@ -69,9 +70,6 @@ class Sketch:
 
     def moments(self, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """By output: G and b over these columns."""
-        if np.count_nonzero(self._slots[columns] < 0) > MANY:
-            # Whole rows of G for so many new columns would take long, and much memory.
-            return with_prior(self.reference, self.design.take(columns))
         slots = self._slots_of(columns)
         return self._rows.take(slots, axis=1).take(columns, axis=2), self.slopes[:, columns]
 
@@ -82,7 +80,7 @@ class Sketch:
             factor = lapack.dpotrf(gram.T, lower=True, overwrite_a=True)[0]
             z = lapack.dtrtrs(factor, slopes, lower=True)[0]
             total += z @ z / 2 - np.log(factor.diagonal()).sum()
-        return float(self.reference.share * total - self.penalties[columns].sum())
+        return float(self.share * total - self.penalties[columns].sum())
 
     def _changes(self, subset: Subset, swaps: bool) -> np.ndarray:
         """Return the change in evidence from each flip, and below that from each swap.
@@ -97,7 +95,7 @@ class Sketch:
         places = np.empty_like(self._slots)
         places[used], places[others] = np.arange(len(used)), -1 - np.arange(len(others))
         out, outputs = np.zeros((1 + swaps * len(subset), self.features)), len(self.slopes)
-        penalties = self.penalties / outputs / self.reference.share
+        penalties = self.penalties / outputs / self.share
         layout = self.first, self.second, self._starts, self._touching, penalties, held, places
         slots = self._slots_of(used)
         for output, rows in enumerate(self._rows):
@@ -108,12 +106,44 @@ class Sketch:
             solved = _times(root, whitened, True) if swaps else whitened
             left = slopes[others] - whitened @ z
             flips.add_changes(*gram, *layout, whitened, solved, left, root.T @ root, z @ root, out)
-        return out * self.reference.share
+        return out * self.share
 
     def mask(self, subset: Subset) -> np.ndarray:
         held = np.zeros(self.features, bool)
         held[list(subset)] = True
         return held
+
+    def _slots_of(self, columns: np.ndarray) -> np.ndarray:
+        return columns
+
+
+class Sketch(BareSketch):
+    """The sketch of some rows. Where they are wide, G's rows are computed as subsets need them."""
+
+    def __init__(
+        self, terms: Sequence[Term], design: Blockwise, reference: Reference, features: int
+    ) -> None:
+        """``design`` is Z, in which each feature's own terms stand together and the pairs last."""
+        self.design, self.reference = design, reference
+        widths = np.array([term.width for term in terms], int)
+        owners = np.array([(t.features[0], t.features[-1]) for t in terms], int).reshape(-1, 2)
+        first, second = np.ascontiguousarray(owners.repeat(widths, axis=0).T)
+        penalties = (np.array([term.penalty for term in terms]) / widths).repeat(widths)
+        layout = Layout(features, first, second, penalties, reference.share)
+        outputs, size = len(reference.target), len(design)
+        if size <= WIDE or (size**2 * outputs <= KEPT and not design.encoding.keeps(size)):
+            super().__init__(layout, *with_prior(reference, design))
+            self._known = size
+        else:
+            super().__init__(layout, np.empty((outputs, 0, size)), design.times(reference.pulls))
+            self._known, self._slots = 0, np.full(size, -1)
+            self._start_wide(np.flatnonzero(first != second))
+
+    def moments(self, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        if np.count_nonzero(self._slots[columns] < 0) > MANY:
+            # Whole rows of G for so many new columns would take long, and much memory.
+            return with_prior(self.reference, self.design.take(columns))
+        return super().moments(columns)
 
     def _slots_of(self, columns: np.ndarray) -> np.ndarray:
         """Where these columns' rows of G are, once those that were lacking are computed."""
@@ -132,7 +162,6 @@ class Sketch:
     def _start_wide(self, paired: np.ndarray) -> None:
         """What a flip needs of G beyond a subset's rows: the pairs' rows, and each own block."""
         design, reference = self.design, self.reference
-        self.slopes = design.times(reference.pulls)
         own = self.first[: len(design) - len(paired)]
         _, starts, widths = np.unique(own, return_index=True, return_counts=True)
         self._band = np.zeros((len(self.slopes), len(design), widths.max()))

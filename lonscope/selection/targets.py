@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -16,15 +17,17 @@ class Models:
 
     def __init__(self, each: Sequence[Model]) -> None:
         self.each = each
-        self.sketch: Evidence = each[0].sketch if len(each) == 1 else Summed(each)
+        #: Each one's sketch, with the features that count for its target.
+        self.parts = [(model.sketch, _relevant(model) if each[1:] else None) for model in each]
+        self.sketch = summed(self.parts)
         #: The features of the references, and how many rows the models learnt from.
         self.subset = EMPTY.union(*(model.subset for model in each))
         self.rows = sum(len(model.training.encoding.rows) for model in each)
 
-    def landscape(self, costs: Costs, cap: int, keep: Subset, barred: Subset) -> Landscape:
+    def landscape(self, costs: Costs, cap: int, keep: Subset) -> Landscape:
         """At a price of nothing."""
         couples = tuple(couple for model in self.each for couple in model.couples)
-        return Landscape(self.sketch, 0, costs, cap, keep=keep, barred=barred, couples=couples)
+        return Landscape(self.sketch, 0, costs, cap, keep=keep, couples=couples)
 
 
 class Summed:
@@ -34,9 +37,9 @@ class Summed:
     a feature that serves one of many targets would pay for a term in each of the others.
     """
 
-    def __init__(self, models: Sequence[Model]) -> None:
-        self.features = models[0].sketch.features
-        self._parts = [(model.sketch, _relevant(model)) for model in models]
+    def __init__(self, parts: Sequence[tuple[Evidence, np.ndarray]]) -> None:
+        """Each part is a target's sketch, and for each feature whether it is in R_t."""
+        self.features, self._parts = parts[0][0].features, parts
         self.swaps = lru_cache(4)(self._swaps)
 
     def evidence(self, subset: Subset) -> float:
@@ -57,6 +60,11 @@ class Summed:
             total += changes
         total[:, members] = 0
         return total
+
+
+def summed(parts: Sequence[tuple[Evidence, Any]]) -> Evidence:
+    """The evidence for all targets. A single one counts every feature."""
+    return Summed(parts) if parts[1:] else parts[0][0]
 
 
 def _relevant(model: Model) -> np.ndarray:

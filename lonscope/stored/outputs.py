@@ -16,6 +16,8 @@ from lonscope.runtime.home import home_folder
 
 MANIFEST = ".lonscope-manifest"
 REPORT = ("report.html", "lon.html", "summary.json", "optima.csv", "edges.csv", "features.csv")
+#: The file of a study that is not stored.
+STUDY = "study.json"
 #: The seconds within which an earlier release wrote all the files of a report.
 _TOGETHER = 60
 

@@ -8,14 +8,6 @@ from lonscope.spelling import option
 
 
 @notice
-def meaning_of_loss() -> str:
-    return (
-        "For a recommended feature, this is what the subset loses without it and with nothing in "
-        "its place. For any other, it is what that would add."
-    )
-
-
-@notice
 def calibrated(
     rows: int, is_held_out: bool, groups: int, off: int, worst: tuple[str, float, float] | None
 ) -> str:

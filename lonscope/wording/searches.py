@@ -1,13 +1,34 @@
-"""What the search of a raw landscape found, and whether it was enough, in plain words."""
+"""What a search found, and whether it was enough, in plain words."""
 
 import pandas as pd
 
 from lonscope.model import LON, feature_names
+from lonscope.notices import notice
 from lonscope.runtime.counting import counted
+from lonscope.spelling import option
 from lonscope.wording.words import listed, number
 
 ENUMERATED = "Every allowed subset was scored, so the search missed nothing."
 SAMPLED = "The network is a random sample, and may lack the best optimum."
+CUT_SHORT = (
+    "Perhaps not: the time limit ended the work. The same command with more time goes on from "
+    "there."
+)
+
+
+@notice
+def priced_search(starts: int, escapes: int, optima: int, best: int, is_stopped: bool) -> str:
+    """The start numbered ``best`` led to the best optimum. ``runs`` may have stopped it."""
+    facts = (
+        f"It climbed from {counted(starts, 'start')}, tried {counted(escapes, 'escape')}, and met "
+        f"{counted(optima, 'optimum', 'optima')}. Start {best:,} led to the best"
+    )
+    if is_stopped:
+        return f"Perhaps not. {facts}, and then {option('runs')} ended it. Raise that to go on."
+    rest = "no other start was left"
+    if starts > best:
+        rest = f"the {counted(starts - best, 'start')} after it found no better"
+    return f"Probably. {facts}, and {rest}. That is no proof that none is fitter."
 
 
 def best_optimum(lon: LON) -> list[str]:
@@ -19,11 +40,11 @@ def best_optimum(lon: LON) -> list[str]:
     return [f"The best {subject}, with fitness {best.fitness:.10g}.{tied}"]
 
 
-def sufficiency(runs: pd.DataFrame, reached: dict[int, int] | None) -> list[str]:
+def sufficiency(runs: pd.DataFrame, reached: dict[int, int] | None) -> str:
     """``reached`` has the run that first reached each minimal subset, where there are such."""
     count, hits = len(runs), int(runs.reached_best.sum())
     if count < 3:
-        return [f"It takes more than {counted(count, 'run')} to tell if the search was enough."]
+        return f"It takes more than {counted(count, 'run')} to tell if the search was enough."
     last = max(1, count // 3)
     news = int(runs.new_subsets.tail(last).sum())
     noun = "new best subset" if reached is None else "new good subset"
@@ -40,7 +61,7 @@ def sufficiency(runs: pd.DataFrame, reached: dict[int, int] | None) -> list[str]
         enough = hits > 1 and bool(reached) and not late & ~early
         if enough and news:
             facts += " but no new feature"
-    return [f"{facts}: {'the search looks sufficient' if enough else 'more runs may find more'}."]
+    return f"{facts}: {'the search looks sufficient' if enough else 'more runs may find more'}."
 
 
 def optimism(lon: LON) -> list[str]:

@@ -1,7 +1,7 @@
 """The jobs of ``best`` and ``assess``. Neither alters a study's answer."""
 
+import math
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,12 +12,15 @@ from lonscope.analysis.questions.question import Question
 from lonscope.contents import Contents
 from lonscope.errors import InputError
 from lonscope.findings import PRICED, Findings
-from lonscope.record import FINISHED, Record
 from lonscope.runtime import progress
 from lonscope.runtime.budget import Budget
 from lonscope.runtime.parallel import Workers
+from lonscope.selection import oracles
+from lonscope.selection.constants import FEW
 from lonscope.selection.engine import Selection
-from lonscope.selection.questions import best_subsets
+from lonscope.selection.listing import Listing
+from lonscope.selection.network import Network
+from lonscope.selection.questions import Condition, of_size
 from lonscope.selection.standard import Standard
 from lonscope.selection.table import Subset
 from lonscope.selection.threads import one_thread
@@ -25,32 +28,36 @@ from lonscope.tables.names import find_all
 from lonscope.workflow.problem import Problem
 
 _MOST_ROWS = 10
+#: The columns of an answer that are for the graph alone.
+ONLY_STORED = ("bits", "fitness", "include", "exclude")
 
 
 def best(
-    contents: Contents, restore: Callable[[], Problem], include: Any, exclude: Any, size: Any
+    contents: Contents, restore: Callable[[], Problem], *condition: Any
 ) -> tuple[str, pd.DataFrame]:
-    """The question in words, and the rows that answer it.
+    """The question that the ``condition`` asks, in words, and the rows that answer it.
 
     ``restore`` reads the table, which a question that cannot be answered need not wait for.
     """
-    record = contents.record
-    findings, config = _findings(contents), record.document("config")
-    question = Question.of(record.features, include, exclude, size)
-    question.check(config.get("keep", ()), config.get("max_features"))
-    problem, good = restore(), findings.table("subsets").features.tolist()
-    settings = replace(problem.settings, keep=(*problem.settings.keep, *question.include))
-    with one_thread(), Workers(settings.jobs) as workers:
-        selection = Selection(problem.objective, settings.for_verdicts(), Budget(), workers)
+    record, findings = contents.record, _findings(contents)
+    question = Question.of(record.features, *condition)
+    question.check(record.document("config") | record.document("analysis"))
+    problem = restore()
+    with one_thread(), Workers(problem.settings.jobs) as workers:
+        selection = Selection(problem.objective, problem.settings.for_verdicts(), Budget(), workers)
         recommended = selection.table.subset(findings.recommended())
-        is_mapped = record.landscape == PRICED and record.status == FINISHED
-        if is_mapped and question.admits(good[0]):
-            subsets = list(map(selection.table.named, filter(question.admits, good)))[:_MOST_ROWS]
-        else:
-            subsets = _searched(record, findings, selection, question, recommended)
-        rows = compared(selection, subsets, recommended)
+        subsets = _listed(findings, selection, question, recommended)
+        fitness = None
+        if not subsets:
+            progress.say(f"Searching for the best subsets: {question}.")
+            subsets, fitness = _searched(findings, selection, question, recommended)
+        rows = compared(selection, subsets[:_MOST_ROWS], recommended)
+    if fitness and record.landscape == PRICED:
+        rows["fitness"] = list(map(fitness, subsets[:_MOST_ROWS]))
     if failed := rows.score.isna().sum():
         progress.say(f"Warning: The model could not be fitted on {failed} of the subsets found.")
+    if question == Question(question.include, question.exclude):
+        rows = rows.assign(**{k: [list(getattr(question, k))] * len(rows) for k in ONLY_STORED[2:]})
     return str(question), rows.dropna(subset="score", ignore_index=True)
 
 
@@ -76,23 +83,47 @@ def _findings(contents: Contents) -> Findings:
     return contents.findings
 
 
-def _searched(
-    record: Record,
-    findings: Findings,
-    selection: Selection,
-    question: Question,
-    recommended: Subset,
+def _listed(
+    findings: Findings, selection: Selection, question: Question, recommended: Subset
 ) -> list[Subset]:
-    """At the study's own price where it has one; costs ask for a new choice among what is left."""
-    progress.say(f"Searching for the best subsets: {question}.")
-    selection.excluded = selection.table.named(question.exclude)
-    if record.is_current and (stored := record.document("pilot")) and not selection.costs.items:
-        selection.adopt(
-            stored | {"barred": [n for n in stored["barred"] if n not in question.include]}
-        )
-        table = findings.table("overview" if findings.targets is None else "targets")
-        best, gain, tolerance = table[["score", "gain", "tolerance"]].to_numpy(float).T
+    """Those that meet the condition: the recommended subset, and then the cheapest first."""
+    table, costs = selection.table, selection.costs
+    listed = map(table.named, findings.table("subsets").features)
+    found = [each for each in listed if question.admits(table.names(each), costs.total(each))]
+    if question.size and recommended not in found:
+        return []
+    return sorted(found, key=lambda each: (each != recommended, costs.total(each)))
+
+
+def _searched(
+    findings: Findings, selection: Selection, question: Question, recommended: Subset
+) -> tuple[list[Subset], Callable[[Subset], float]]:
+    """The oracle's answer and the good subsets around it, fittest first; and their fitness.
+
+    With a ``size``, they are the fittest of it. A study of release 1 or 2 has no oracle, so its
+    price is chosen again.
+    """
+    table, costs = selection.table, selection.costs
+    if findings.oracle:
+        oracle = oracles.from_json(findings.oracle, selection)
+        figures = findings.table("overview" if findings.targets is None else "targets")
+        best, gain, tolerance = figures[["score", "gain", "tolerance"]].to_numpy(float).T
         standard = Standard(best, gain, np.nan_to_num(tolerance, nan=np.inf))
     else:
-        standard = selection.standard
-    return best_subsets(selection, recommended, standard, question.size, _MOST_ROWS)
+        oracle, standard = oracles.oracle_of(selection, recommended), selection.standard
+    caps = (question.max_features, selection.settings.max_features), (question.max_cost,)
+    condition = Condition(
+        table.named(question.include),
+        table.named(question.exclude),
+        *(min((cap for cap in each if cap is not None), default=math.inf) for each in caps),
+    )
+    landscape = oracle.bounded(condition)
+    if question.size:
+        starts = oracle.start, landscape.keep
+        return of_size(landscape, starts, question.size, _MOST_ROWS), landscape.fitness
+    first, others = oracle.best(condition), list[Subset]()
+    if len(first) <= FEW or oracle.start == recommended:
+        network = Network(landscape, table, selection.settings, oracle.noise)
+        others = Listing(network, selection.scores, first, standard, for_verdicts=False).subsets[1:]
+    others = [each for each in others if question.admits(table.names(each), costs.total(each))]
+    return [first, *sorted(others, key=landscape.fitness, reverse=True)], landscape.fitness

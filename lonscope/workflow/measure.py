@@ -111,7 +111,11 @@ def scorer(record: Record, restore: Callable[[], Problem]) -> tuple[Objective, W
     if record.landscape != PRICED:
         return problem.objective, Workers(problem.settings.jobs)
     from lonscope.selection.engine import Selection
+    from lonscope.selection.network import PricedObjective
 
     selection = Selection(problem.objective, problem.settings, Budget(), alone := Workers(jobs=1))
-    selection.adopt(record.document("pilot"))
-    return selection.network.objective, alone
+    chosen, table = record.document("pilot"), selection.table
+    landscape = selection.landscape_at(
+        chosen["price"], chosen["rate"], table.named(chosen["barred"])
+    )
+    return PricedObjective(landscape, table), alone

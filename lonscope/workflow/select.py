@@ -143,7 +143,7 @@ class _Job:
         findings = analyse.with_model(findings | about_the_network(answer), self.problem)
         status = FINISHED if answer.is_complete else TIME_LIMITED
         ended = {"status": status, "pilot": json.dumps(self.selection.stored_choice())}
-        ended["sketch"] = json.dumps(recipes_of(self.selection.objective))
+        ended["recipes"] = json.dumps(recipes_of(self.selection.objective))
         return _with_answer(self.problem, self.name, self.found, findings, self.workers, **ended)
 
 

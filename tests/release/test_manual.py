@@ -78,4 +78,4 @@ def test_the_notebook_runs_in_a_jupyter_kernel(database, chromium, tmp_path):
     page = chromium.new_page()
     page.set_content("".join(shown[1]["text/html"]))
     page.frame_locator("iframe").get_by_label("body_mass_g").uncheck()
-    assert "island" in page.frame_locator("iframe").locator(".outcome").inner_text()
+    assert "island" in page.frame_locator("iframe").get_by_role("status").inner_text()

@@ -1,9 +1,12 @@
 import pytest
 
 
-@pytest.fixture(scope="module")
-def context(chromium):
-    return chromium.new_context(viewport={"width": 1280, "height": 760})
+@pytest.fixture(scope="module", params=["chromium", "firefox"])
+def context(request):
+    browser = request.getfixturevalue(request.param)
+    context = browser.new_context(viewport={"width": 1280, "height": 760})
+    yield context
+    context.close()
 
 
 @pytest.fixture
@@ -11,14 +14,15 @@ def visit(context, tmp_path):
     """Opens HTML from a file. The test fails on any console error, or any request beyond it."""
     faults = []
 
-    def open_page(html):
+    def open_page(html, address=""):
         path = tmp_path / f"page{len(context.pages)}.html"
         path.write_text(html, encoding="utf-8")
         page = context.new_page()
-        page.on("pageerror", faults.append)
+        page.on("pageerror", lambda error: faults.append(error))
         page.on("console", lambda message: faults.append(message.text))
-        page.on("request", lambda sent: sent.url == path.as_uri() or faults.append(sent.url))
-        page.goto(path.as_uri())
+        own = path.as_uri(), "data:"
+        page.on("request", lambda sent: sent.url.startswith(own) or faults.append(sent.url))
+        page.goto(path.as_uri() + address)
         return page
 
     yield open_page

@@ -1,10 +1,13 @@
+import io
 import re
+import shutil
 import warnings
 from dataclasses import replace
 
 import matplotlib
 import numpy as np
 import pandas as pd
+import pypdf
 import pytest
 from answers import Planted
 from matplotlib.figure import Figure
@@ -43,6 +46,22 @@ def html(results):
     with warnings.catch_warnings():
         warnings.simplefilter("error", UserWarning)
         return report.page(results)
+
+
+def printed(page, inches=(8.27, 11.7)):
+    """The lines of each page of its PDF, without white space."""
+    if page.context.browser.browser_type.name == "firefox":
+        if not (shutil.which("firefox-esr") or shutil.which("firefox")):
+            pytest.skip("Playwright's own Firefox cannot print")
+        inches = np.multiply(inches, 2.54)  # Playwright hands Firefox inches as centimetres.
+    sheets = pypdf.PdfReader(io.BytesIO(page.pdf(width=f"{inches[0]}in", height=f"{inches[1]}in")))
+    assert 590 < sheets.pages[0].mediabox.width < 620
+    texts = (sheet.extract_text().replace(" ", "") for sheet in sheets.pages)
+    return [text.split() for text in texts]
+
+
+def joined(sheets):
+    return "".join(map("".join, sheets))
 
 
 def overflowing(page):
@@ -114,10 +133,96 @@ def test_every_plot_is_there_with_how_to_read_it(visit, html):
     assert figures.evaluate_all("all => all.map(one => one.id.slice(5))") == list(report.PLOTS)
     expect(page.locator(".absent")).to_have_count(0)
     expect(page.locator("#search")).to_contain_text("contain 1 of the 2 good subsets")
+    expect(page.locator("#search")).to_contain_text("2 of the 3 runs ended at the best fitness")
     assert overflowing(page) == []
     page.set_viewport_size({"width": 390, "height": 800})
     assert overflowing(page) == []
-    assert page.locator("#plot-front svg").evaluate("svg => svg.getScreenCTM().a") > 0.85
+    pixels = """texts => texts.map(text => {
+        const {a, b} = text.getScreenCTM();
+        return parseFloat(getComputedStyle(text).fontSize) * Math.hypot(a, b);
+    })"""
+    assert min(page.locator("figure:visible text").evaluate_all(pixels)) >= 10
+
+
+def test_a_caption_speaks_only_of_what_is_drawn(results):
+    bare = counted_by_hand()
+    for name, words in (("tau", "All features"), ("importance", "|SHAP|")):
+        assert words in report.plot(results, name).caption
+    assert "mean" not in report.plot(bare, "importance").caption
+    assert "All features" not in report.plot(explored(results.lon), "tau").caption
+    scores = {"1100000": 0.9, "1110000": 0.9, "1101000": 0.9, "0000111": 0.9}
+    figure = report.plot(explored(lon_of(scores, [], tuple("abcdefg"))), "dendrogram")
+    assert [text.get_text() for text in figure.legends[0].texts] == ["cluster 1"]
+    assert figure.caption.endswith("2 clusters. Without a colour of its own: cluster 2.")
+
+
+@pytest.mark.parametrize("width", [390, 760, 1280])
+def test_figures_stand_under_their_headings_and_no_name_breaks_within_a_word(visit, width):
+    results = complete(("biopsy", "cholesterol", "number_customer_service_calls", *"defgh"))
+    results.findings.panels = results.findings.panels.assign(panel="biopsy", reason="Why. " * 40)
+    results.findings.subsets = results.findings.subsets.assign(difference=0.0, low=-0.01, high=0.01)
+    page = visit(report.page(results))
+    page.set_viewport_size({"width": width, "height": 800})
+    page.locator("details").evaluate_all("all => all.forEach(one => one.open = true)")
+    astray = """() => [...document.querySelectorAll("thead ~ tbody td.number")].filter(cell => {
+        const both = [cell, cell.closest("table").tHead.rows[0].cells[cell.cellIndex]];
+        const [own, heading] = both.map(each => each.getBoundingClientRect());
+        const [a, b] = both.map(each => getComputedStyle(each).textAlign);
+        return a !== b || ["left", "right"].some(side => Math.abs(own[side] - heading[side]) > 1);
+    }).map(cell => cell.textContent)"""
+    broken = """() => {
+        const [walker, found] = [document.createTreeWalker(document.querySelector("main"), 4), []];
+        while (walker.nextNode()) {
+            for (const {0: word, index} of walker.currentNode.data.matchAll(/\\b[a-z]{3,20}\\b/g)) {
+                const range = new Range();
+                range.setStart(walker.currentNode, index);
+                range.setEnd(walker.currentNode, index + word.length);
+                const tops = [...range.getClientRects()].filter(r => r.width).map(r => r.top);
+                if (new Set(tops).size > 1) found.push(word);
+            }
+        }
+        return found;
+    }"""
+    assert (page.evaluate(astray), page.evaluate(broken), overflowing(page)) == ([], [], [])
+
+
+def test_in_print_the_folds_are_open_and_no_heading_ends_a_page(visit):
+    names = tuple(f"feature{n}" for n in range(60))
+    results = complete(names)
+    bits = ["1" * 30 + "0" * 30] + ["1" * 29 + f"{1 << n:031b}" for n in range(16)]
+    listed = {"bits": bits, "size": 30, "score": 0.8, "cost": None, "cheapest": False}
+    results.findings.subsets = pd.DataFrame(listed).assign(
+        recommended=lambda table: table.index == 0, difference=0.0, low=-0.01, high=0.01
+    )
+    page = visit(report.page(results))
+    headings = {"".join(text.split()) for text in page.locator("h2, h3, h4").all_inner_texts()}
+    for inches in ((8.27, 11.7), (8.5, 11), (8.27, 9)):
+        sheets = printed(page, inches)
+        assert all(f"adds{name}" in joined(sheets) for name in names[44:])
+        assert [lines[-1] for lines in sheets if lines[-1] in headings] == []
+
+
+def test_nested_settings_are_spelt_out_and_close_clusters_told_apart(visit):
+    lon = lon_of(
+        {"110000": 1061.52, "111000": 1061.5, "000110": 1061.41, "000111": 1061.41}, [], "abcdef"
+    )
+    config = {"panels": {"lab": {"features": ["a", "b"], "cost": 40.0}}}
+    page = visit(report.page(explored(lon, beta=1000, config=config)))
+    expect(page.locator("#settings")).to_contain_text("lab (features (a, b), cost=40)")
+    means = page.locator("table:has(th:text-is('Cluster')) td:nth-child(4)")
+    expect(means).to_have_text(["1,061.51", "1,061.41"])
+
+
+def test_the_grid_sets_together_only_what_swaps_alone():
+    blocks = {}
+    for row in grid(Planted().results()).rows:
+        blocks.setdefault(row["block"], []).append(row["feature"])
+    assert blocks == {
+        "In every good subset": ["age", "diet"],
+        "pulse, and what can take its place alone": ["pulse", "beat"],
+        "weight, and what can take its place alone": ["weight", "waist"],
+        "Swapped together with others": ["hip", "neck"],
+    }
 
 
 def test_a_grid_of_many_subsets_counts_them_all(results):
@@ -139,9 +244,7 @@ def test_the_graph_works_in_the_report_and_a_still_replaces_it_in_print(visit, h
     page.mouse.wheel(0, 200)
     page.wait_for_function(f"scrollY > {before}")
     expect(page.locator("#plot-lon")).to_be_hidden()
-    page.emulate_media(media="print")
-    expect(page.locator("#plot-lon")).to_be_visible()
-    expect(page.locator("#graph")).to_be_hidden()
+    assert "Thelocaloptimanetwork" in (text := joined(printed(page))) and "Savepicture" not in text
 
 
 def test_500_long_names_fit_on_a_laptop_and_a_phone(visit):
@@ -159,10 +262,8 @@ def test_500_long_names_fit_on_a_laptop_and_a_phone(visit):
     assert cut.count() == cut.locator(".rest").count() > 5
     expect(page.locator(".verdicts tbody tr:visible")).to_have_count(3)
 
-    page.emulate_media(media="print")
-    printed = page.locator("#answer").inner_text()
-    assert all(name in printed for name in names)
-    page.emulate_media(media="screen")
+    text = joined(printed(page))
+    assert all(name in text for name in names)
 
     page.locator("details").evaluate_all("all => all.forEach(one => one.open = true)")
     for table, rows in ((".verdicts", 500), (".subsets", 12), ("#pairs", 20), ("#weights", 500)):
@@ -173,13 +274,13 @@ def test_500_long_names_fit_on_a_laptop_and_a_phone(visit):
     assert overflowing(page) == []
 
 
-def test_one_optimum_says_why_clusters_and_tau_are_absent(visit):
+def test_one_optimum_has_no_idle_sections_and_says_why(visit):
     results = explored(lon_of({"10": -54.2}, [], ("a", "b")))
     page = visit(report.page(results))
-    expect(page.locator("#landscape")).to_contain_text(str(results.findings.absent["clusters"]))
-    expect(page.locator("#importance")).to_contain_text(str(results.findings.absent["tau"]))
+    expect(page.locator("h2")).to_have_text(["The answer", "The landscape", "Settings"])
+    for name in ("clusters", "tau"):
+        expect(page.locator("#absent")).to_contain_text(str(results.findings.absent[name]))
     expect(page.locator("#answer .big")).to_have_text("−54.20")
-    expect(page.locator("#plot-presence")).to_contain_text("no threshold to raise")
     (axes,) = report.plot(results, "presence").axes
     assert [text.get_text() for text in axes.texts] == ["a"]
     assert axes.collections[0].get_segments()[0].tolist() == [[0, 0], [1, 0]]
@@ -231,7 +332,7 @@ def test_an_unfinished_study_is_marked(visit, fitness):
 def test_a_notebook_shows_the_answer_and_a_working_graph(visit, results):
     page = visit('<meta charset="utf-8">' + report.notebook(results) * 2)
     expect(page.locator("div").last).to_contain_text(results.findings.answer[0])
-    status = page.locator("iframe").last.content_frame.locator("#status")
+    status = page.locator("iframe").last.content_frame.locator("#extent")
     expect(status).to_contain_text(f"Showing {len(results.lon.optima)} optima")
 
 

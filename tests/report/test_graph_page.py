@@ -1,6 +1,9 @@
+import re
+
 import matplotlib.image
 import pytest
 from playwright.sync_api import expect
+from report.scripts import inside
 from report.studies import AWKWARD, counted_by_hand, explored, lon_of, results_of, scattered
 
 from lonscope import report
@@ -25,12 +28,19 @@ def on_screen(page, point):
 
 def spot(page, name):
     find = "name => renderer().locate(scene.nodes.find(node => node.name === name))"
-    return on_screen(page, page.evaluate(find, name))
+    return on_screen(page, inside(page, find, name))
+
+
+def double_click(page, name):
+    """Firefox makes no such event of the two clicks that it is sent."""
+    x, y = spot(page, name)
+    page.mouse.click(x, y)
+    page.dispatch_event("#stage", "dblclick", {"clientX": x, "clientY": y})
 
 
 def drawn(page):
     """What vis-network holds: its nodes' keys, and its edges' keys."""
-    keys = page.evaluate("[network.body.data.nodes.getIds(), network.body.data.edges.getIds()]")
+    keys = inside(page, "[network.body.data.nodes.getIds(), network.body.data.edges.getIds()]")
     return [set(part) for part in keys]
 
 
@@ -41,7 +51,7 @@ def pixel(page, name):
         copy.drawImage(renderer().canvas(), -Math.round(x), -Math.round(y));
         return [...copy.getImageData(0, 0, 1, 1).data];
     }"""
-    return "#" + bytes(page.evaluate(read, name)).hex()
+    return "#" + bytes(inside(page, read, name)).hex()
 
 
 def chips(page, title):
@@ -93,7 +103,7 @@ def test_an_optimum_lists_its_features_and_two_can_be_compared(page):
 )
 def test_an_edge_is_picked_where_vis_draws_it(page, key, title, gained, lost):
     middle = "key => network.canvasToDOM(network.body.edges[key].edgeType.getPoint(0.5))"
-    page.mouse.click(*on_screen(page, page.evaluate(middle, key)))
+    page.mouse.click(*on_screen(page, inside(page, middle, key)))
     expect(page.locator("#panel h2")).to_have_text(f"{title} escape")
     assert (chips(page, "Gained"), chips(page, "Lost")) == (gained, lost)
 
@@ -106,7 +116,7 @@ def test_a_plateau_opens_into_its_members_and_closes(visit, small):
     page.click("text=Open into its members")
     assert drawn(page) == [{"o0", "o1", "o2", "p2", "o5"}, {"o0o1", "p2o0", "p2o1", "o5o2"}]
     page.click("text=Close plateau")
-    page.mouse.dblclick(*spot(page, "Plateau 3"))
+    double_click(page, "Plateau 3")
     assert drawn(page)[0] == {"p0", "o2", "o3", "o4", "o5"}
 
 
@@ -114,9 +124,9 @@ def test_an_open_plateau_keeps_its_weights_where_escapes_are_left_out(visit, sma
     monkeypatch.setattr(pyvis_page, "MAX_EDGES", 2)
     page = visit(report.graph_page(small, view="compressed"))
     weights = "Object.fromEntries(scene.edges.map(edge => [edge.key, edge.weight]))"
-    assert page.evaluate(weights) == {"p2p0": 7, "o5o2": 5}
-    page.mouse.dblclick(*spot(page, "Plateau 1"))
-    assert page.evaluate(weights) == {"o0o1": 2, "p2o0": 3, "p2r0": 4, "o5o2": 5}
+    assert inside(page, weights) == {"p2p0": 7, "o5o2": 5}
+    double_click(page, "Plateau 1")
+    assert inside(page, weights) == {"o0o1": 2, "p2o0": 3, "p2r0": 4, "o5o2": 5}
     expect(page.locator("#panel")).to_contain_text("improving, weight ≥ 3")
     page.mouse.click(*spot(page, "Optimum 2"))
     expect(page.locator("#panel")).to_contain_text("and 1 of the 2 that reach it")
@@ -142,7 +152,7 @@ def test_a_search_prefers_a_whole_name_and_narrows_a_list_that_can_be_seen_whole
     holders = [f"Optimum {n}" for n, bits in enumerate(lon.ranked().bits, 1) if bits[0] == "1"]
     names = page.locator(".row > :first-child")
     expect(names).to_have_text(holders[:8])
-    page.click(f"text=Show all {len(holders)}")
+    page.click(f"text=Show {len(holders) - 8} more")
     expect(names).to_have_text(holders)
 
 
@@ -167,8 +177,11 @@ def test_the_keyboard_reaches_every_mark_and_keeps_its_place(visit, small):
 def test_on_a_phone_a_listed_optimum_comes_into_sight_above_its_details(visit, small, view):
     page = visit(report.graph_page(small, view))
     page.set_viewport_size({"width": 390, "height": 700})
-    page.wait_for_function("laidOutFor === stageSize()")
-    page.evaluate("renderer().zoom(20, renderer().locate(optima[0]))")
+    inside(
+        page,
+        "new Promise(function wait(done) { isLaidOut() ? done() : setTimeout(wait, 20, done) })",
+    )
+    inside(page, "renderer().zoom(20, renderer().locate(lon.optima[0]))")
     page.click(".row:has-text('Optimum 6')")
     expect(page.locator("#panel h2")).to_be_in_viewport(ratio=1)
     x, y = spot(page, "Optimum 6")
@@ -177,15 +190,15 @@ def test_on_a_phone_a_listed_optimum_comes_into_sight_above_its_details(visit, s
 
 def test_the_slider_prunes_and_a_search_lights_up(page):
     page.fill("[name=feature]", "dose")
-    expect(page.locator("#status")).to_contain_text("4 optima with “dose”")
+    expect(page.locator("#extent")).to_contain_text("4 optima with “dose”")
     assert pixel(page, "Optimum 1") == "#d2401eff"
     assert pixel(page, "Optimum 3") != "#0072b2ff"
     page.fill("[name=feature]", "E")
-    expect(page.locator("#status")).to_contain_text("any of 4 matching features")
+    expect(page.locator("#extent")).to_contain_text("any of 4 matching features")
     page.fill("[name=floor]", "2")
     assert drawn(page) == [{"o0", "o1", "o2"}, {"o0o1"}]
     expect(page.locator("#controls label:has(output)")).to_have_text("Fitness ≥ 0.8")
-    expect(page.locator("#status")).to_contain_text("the best 3 of 6 optima")
+    expect(page.locator("#extent")).to_contain_text("the best 3 of 6 optima")
 
 
 def test_the_axis_follows_pan_and_zoom(page):
@@ -197,7 +210,7 @@ def test_the_axis_follows_pan_and_zoom(page):
         return stage.getBoundingClientRect().top + height;
     }"""
     x, before = spot(page, "Optimum 3")
-    assert page.evaluate(height_of_label, 0.8) == pytest.approx(before, abs=1)
+    assert inside(page, height_of_label, 0.8) == pytest.approx(before, abs=1)
     page.click("#zoom-in")
     page.mouse.move(x, before)
     page.mouse.down()
@@ -205,7 +218,7 @@ def test_the_axis_follows_pan_and_zoom(page):
     page.mouse.up()
     after = spot(page, "Optimum 3")[1]
     assert abs(after - before) > 10
-    assert page.evaluate(height_of_label, 0.8) == pytest.approx(after, abs=1)
+    assert inside(page, height_of_label, 0.8) == pytest.approx(after, abs=1)
     page.click("#zoom-fit")
     assert spot(page, "Optimum 3") == pytest.approx((x, before), abs=1)
 
@@ -239,8 +252,7 @@ def test_each_of_many_optima_of_one_fitness_can_be_picked(visit):
     flat = lon_of({f"{n:09b}": 0.5 for n in range(400)}, [], tuple("abcdefghi"))
     page = visit(report.graph_page(results_of(flat)))
     assert (
-        page.evaluate("scene.nodes.filter(node => nodeAt(flat.locate(node)) === node).length")
-        == 400
+        inside(page, "scene.nodes.filter(node => nodeAt(flat.locate(node)) === node).length") == 400
     )
 
 
@@ -248,9 +260,9 @@ def test_a_large_lon_opens_on_its_best_part_and_says_so(visit, monkeypatch):
     monkeypatch.setattr(pyvis_page, "MAX_OPTIMA", 50)
     lon = scattered(tuple("abcdefghijklmnopqrstuvwxyz"), 200)
     page = visit(report.graph_page(results_of(lon)))
-    assert page.evaluate("optima.map(optimum => optimum.bits)") == list(lon.ranked().bits[:50])
+    assert inside(page, "lon.optima.map(optimum => optimum.bits)") == list(lon.ranked().bits[:50])
     left_out = len(lon.edges) - len(drawn(page)[1])
-    expect(page.locator("#status")).to_contain_text(f"the 150 worst optima and {left_out} edges")
+    expect(page.locator("#extent")).to_contain_text(f"the 150 worst optima and {left_out} edges")
 
 
 def test_names_stay_text(visit):
@@ -260,7 +272,7 @@ def test_names_stay_text(visit):
     page.mouse.click(*spot(page, "Optimum 1"))
     assert chips(page, "Features") == list(AWKWARD)
     page.locator(".chip").first.click()
-    expect(page.locator("#status")).to_contain_text(f"1 optimum with “{AWKWARD[0]}”")
+    expect(page.locator("#extent")).to_contain_text(f"1 optimum with “{AWKWARD[0]}”")
 
 
 def test_a_minimised_lon_with_its_own_ids(visit):
@@ -281,16 +293,57 @@ def test_an_unfinished_study_is_marked(visit, fitness, view):
     page = visit(report.graph_page(results, view))
     expect(page.locator("header")).to_contain_text("Unfinished")
     expect(page.locator("[value=compressed]")).to_be_disabled()
-    expect(page.locator("#status")).to_contain_text("2 optima" if fitness else "No optima")
+    expect(page.locator("#extent")).to_contain_text("2 optima" if fitness else "No optima")
 
 
 def test_a_graph_that_starts_hidden_draws_once_it_is_shown(visit, small):
     page = visit(f'<meta charset="utf-8"><main hidden>{report.notebook(small)}</main>')
     page.evaluate("document.querySelector('main').hidden = false")
     page.frame_locator("iframe").locator(".row").first.click()
-    assert page.frames[1].evaluate("nodeAt(flat.locate(optima[2])).name") == "Optimum 3"
+    assert inside(page.frames[1], "nodeAt(flat.locate(lon.optima[2])).name") == "Optimum 3"
 
 
 def test_an_unknown_view_is_refused(small):
     with pytest.raises(InputError, match="Did you mean 'compressed'"):
         report.graph_page(small, "compresed")
+
+
+def test_each_view_counts_only_the_edges_that_it_would_draw(visit, small, monkeypatch):
+    """Of six escapes one deteriorates, and two are on the page."""
+    monkeypatch.setattr(pyvis_page, "MAX_EDGES", 2)
+    page = visit(report.graph_page(small))
+    expect(page.locator("#extent")).to_contain_text("Left out of this page: 4 edges")
+    page.check("[value=monotonic]")
+    expect(page.locator("#extent")).to_contain_text("Left out of this page: 3 edges")
+
+
+def test_beta_is_named_beside_the_axis_and_after_every_mark(page):
+    painted = """() => {
+        const [context, texts] = [flat.canvas().getContext("2d"), []];
+        context.fillText = (text, x, y) => texts.push([text, x, y]);
+        context.fill = () => texts.splice(0);
+        network.redraw();
+        return texts;
+    }"""
+    texts = inside(page, painted)
+    ((_, x, y),) = [each for each in texts if each[0] == "beta"]
+    assert x < 84 and [text for text, _, at in texts if abs(at - y - 7) < 20] == ["beta", "0.7"]
+
+
+def test_the_view_and_the_selection_last_through_a_reload(page):
+    page.select_option("[name=colour]", "funnel")
+    page.fill("[name=floor]", "1")
+    page.check("[value=compressed]")
+    double_click(page, "Plateau 3")
+    expect(page).to_have_url(re.compile("optimum=4"))
+    before = drawn(page)
+    page.reload()
+    expect(page.locator("#panel h2")).to_have_text("Optimum 4")
+    expect(page.locator("[name=colour]")).to_have_value("funnel")
+    assert drawn(page) == before
+
+
+def test_two_keys_reach_the_graph(page):
+    for key in ("Tab", "Enter", "ArrowDown"):
+        page.keyboard.press(key)
+    expect(page.locator("#panel h2")).to_have_text("Optimum 1")

@@ -21,7 +21,14 @@ def test_the_grid_shades_what_each_target_needs_and_names_stay_text(visit, tmp_p
     }
     assert shaded == {"shared": 2, "own": 1}
     page.set_viewport_size({"width": 390, "height": 800})
-    assert page.evaluate("document.documentElement.scrollWidth") == 390
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
     assert grid.locator("tbody th").first.bounding_box()["width"] > 100
     graph = visit((tmp_path / "out" / "lon.html").read_text(encoding="utf-8"))
     expect(graph.get_by_text("within each target's tolerance")).to_be_visible()
+    graph.fill("[name=feature]", "own")
+    losses = graph.locator("#panel h3:has-text('by target') + dl")
+    expect(losses.locator("dt")).to_have_text(list(Y))
+    first, second = (
+        float(text.split()[0].replace("−", "-")) for text in losses.locator("dd").all_inner_texts()
+    )
+    assert abs(first) < 0.02 and second > 0.3

@@ -57,11 +57,12 @@ def judge(
     findings.front = raw_search.pareto_front(search, objective, known)
     if search.paths:
         findings.runs = raw_search.run_table(lon, search, reached)
-        findings.answer += searches.sufficiency(findings.runs, reached)
+        findings.notes["runs"] = searches.sufficiency(findings.runs, reached)
     elif search.is_exact:
         findings.absent["runs"] = absences.enumerated()
-        findings.answer.append(searches.ENUMERATED)
+        findings.notes["runs"] = searches.ENUMERATED
     else:
         findings.absent["runs"] = absences.random_runs()
-        findings.answer.append(searches.SAMPLED)
+        findings.notes["runs"] = searches.SAMPLED
+    findings.answer.append(str(findings.notes["runs"]))
     return findings

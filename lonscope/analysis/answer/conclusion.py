@@ -15,12 +15,13 @@ from lonscope.model import Batch
 from lonscope.runtime.budget import Budget
 from lonscope.runtime.parallel import Workers
 from lonscope.samplers.space import Space
+from lonscope.selection import oracles
 from lonscope.selection.answer import Answer, Holdout
 from lonscope.selection.engine import Selection
 from lonscope.selection.threads import one_thread
 from lonscope.settings import Settings
 from lonscope.spelling import command, option
-from lonscope.wording import absences, notes
+from lonscope.wording import absences, searches
 from lonscope.wording.answer import sentences
 from lonscope.wording.phrases import Phrases
 
@@ -64,7 +65,6 @@ def findings_of(answer: Answer) -> Findings:
     findings = Findings(answer=sentences(say), warnings=list(doubts(answer)))
     findings.subsets, findings.verdicts = tables.subsets(answer), tables.verdicts(say)
     findings.overview, findings.credible = tables.overview(answer), tables.credible(answer)
-    findings.notes["verdicts"] = notes.meaning_of_loss()
     if answer.table.dataset.several:
         findings.targets, findings.by_target = tables.targets(answer), tables.by_target(answer)
     else:
@@ -92,15 +92,19 @@ def about_the_network(answer: Answer) -> Findings:
     """The tables that only a stored priced landscape has."""
     findings = Findings(front=tables.front(answer))
     findings.absent["runs"] = absences.priced_runs()
+    if (network := answer.selection.network).best_start:
+        counts = network.starts, network.escapes, len(network.optima), network.best_start
+        findings.notes["runs"] = searches.priced_search(*counts, network.is_stopped)
     findings.scores, findings.bans = tables.scores(answer), tables.bans(answer)
     return findings | about_the_model(answer)
 
 
 def about_the_model(answer: Answer) -> Findings:
-    """The recommended model's pairs and held-out predictions, which only a whole study has."""
+    """The recommended model's pairs and predictions, and the oracle: only a study has these."""
     selection, subset = answer.selection, answer.table.number(answer.subset)
     objective, budget = selection.objective, selection.budget
     with one_thread():
         findings = interactions.on_table(answer) | by_part(answer)
+        findings.oracle = oracles.to_json(selection, answer.subset)
         folds, rate = selection.outer.objective.folds, selection.settings.error_rate
         return findings | calibration(objective, subset, folds, answer.holdout, budget, rate)

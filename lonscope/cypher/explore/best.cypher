@@ -1,7 +1,8 @@
 // The best optima; among equals, the smaller first.
 // :param study => 'wdbc'
 // :param limit => 25
+// :empty No optimum has been found yet.
 MATCH (o:Optimum:Lonscope {study: $study})
-RETURN o.bits AS bits, o.fitness AS fitness, o.size AS size, o.features AS features,
-  o.score AS score
+RETURN o.features AS features, o.size AS size, o.fitness AS fitness, o.score AS score,
+  o.bits AS bits
 ORDER BY o.level DESC, size, bits LIMIT toInteger($limit)

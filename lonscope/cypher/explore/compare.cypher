@@ -2,6 +2,7 @@
 // they share, and each feature's presence and verdict.
 // :param study => 'wdbc'
 // :param other => ''
+// :empty One of the two studies is not stored.
 MATCH (a:Study:Lonscope {study: $study}), (b:Study:Lonscope)
 WHERE $other IN ['', b.study]
 WITH a, b ORDER BY a = b, b.created DESC LIMIT 1

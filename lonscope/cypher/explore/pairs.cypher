@@ -3,6 +3,7 @@
 // :param study => 'wdbc'
 // :param beta => null
 // :param limit => 25
+// :empty No two features vary among the optima that are as fit as beta.
 MATCH (s:Study:Lonscope {study: $study}), (o:Optimum:Lonscope {study: $study})
 WITH o, s.minimise AS minimise, coalesce($beta, s.beta, o.fitness) AS beta
 WHERE CASE WHEN minimise THEN o.fitness <= beta ELSE o.fitness >= beta END

@@ -3,6 +3,7 @@
 // :param study => 'wdbc'
 // :param bits => ''
 // :param limit => 25
+// :empty This study has no such optimum, or is unfinished.
 MATCH (start:Optimum:Lonscope {study: $study}) WHERE $bits IN ['', start.bits]
 WITH start ORDER BY start.rank LIMIT 1
 MATCH (start)-[:IN_PLATEAU]->(p)
@@ -16,5 +17,5 @@ WITH p, COLLECT {
 } AS varying
 MATCH (p)<-[:IN_PLATEAU]-(o)
 WITH p, varying, o ORDER BY o.rank LIMIT toInteger($limit)
-RETURN o.bits AS bits, o.fitness AS fitness, p.members AS members, varying,
-  [name IN varying WHERE name IN o.features] AS has
+RETURN [name IN varying WHERE name IN o.features] AS has, varying, o.fitness AS fitness,
+  p.members AS members, o.bits AS bits

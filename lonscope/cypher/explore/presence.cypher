@@ -1,6 +1,7 @@
 // Each feature's share of the optima at least as fit as beta (null: the study's own beta).
 // :param study => 'wdbc'
 // :param beta => null
+// :empty No optimum with features is as fit as beta.
 MATCH (s:Study:Lonscope {study: $study}), (o:Optimum:Lonscope {study: $study})
 WITH o, s.minimise AS minimise, coalesce($beta, s.beta, o.fitness) AS beta
 WHERE CASE WHEN minimise THEN o.fitness <= beta ELSE o.fitness >= beta END

@@ -1,7 +1,6 @@
-// $rows has a list for each explained optimum, by its bits.
+// $rows has a list for each optimum that is to be linked, by its bits.
+WITH COLLECT { MATCH (f:Feature:Lonscope {study: $study}) RETURN f ORDER BY f.index } AS features
 MATCH (o:Optimum:Lonscope {study: $study})
-UNWIND $rows[o.bits] AS row
-MATCH (f:Feature:Lonscope {study: $study, index: row.feature})
-USING INDEX f:Feature(study, index)
-MERGE (o)-[i:INCLUDES]->(f)
-SET i.coefficient = row.coefficient, i.shap = row.shap
+FOREACH (row IN $rows[o.bits] | FOREACH (f IN [features[row.feature]] |
+  CREATE (o)-[:INCLUDES {coefficient: row.coefficient, shap: row.shap}]->(f)
+))

@@ -1,6 +1,3 @@
-// The tables of the findings; and the model, which has no name.
-MATCH (t:Table:Lonscope {study: $study})
-RETURN t.name AS name, t.json AS json
-UNION ALL
-MATCH (m:Model:Lonscope {study: $study})
-RETURN null AS name, m.json AS json
+// The tables of the findings; and the model and the oracle, under their labels.
+MATCH (t:(Table|Model|Oracle)&Lonscope {study: $study})
+RETURN coalesce(t.name, CASE WHEN t:Model THEN 'Model' ELSE 'Oracle' END) AS name, t.json AS json

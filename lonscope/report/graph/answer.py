@@ -1,81 +1,137 @@
-"""What the graph page shows of a study's answer: the stored subsets, and what replaces what."""
+"""What the graph page knows of a study's answer. A feature is its column, and a subset a list."""
 
+import json
 from typing import Any
 
 import pandas as pd
 
-from lonscope.findings import FIGURES, PRICED, Findings, Results, Swap
+from lonscope.findings import FIGURES, PRICED, Findings, Results
 from lonscope.model import to_columns
-from lonscope.report import wording
+from lonscope.report import exports, wording
+from lonscope.runtime.plain import plain
 from lonscope.settings import confidence
 
-_SUBSET = ["bits", *FIGURES, "fitness", "cost"]
+_LOSSES = ["loss", "loss_low", "loss_high"]
+_MOST_REASONS = 1000
+_Positions = dict[str, int]
 
 
 def of(results: Results, optima: pd.DataFrame) -> dict[str, Any] | None:
     """None for a study that recommends no feature. ``optima`` are those on the page."""
-    findings = results.findings
-    if findings.subsets is None:
+    findings, config = results.findings, results.config
+    if findings.subsets is None or not findings.recommended():
         return None
-    recommended = findings.subsets.bits[findings.subsets.recommended.eq(True)]
-    if recommended.empty or "1" not in recommended.iloc[0]:
-        return None
-    overview = {} if findings.overview is None else findings.overview.iloc[0]
+    overview, targets = exports.overview(findings) or {}, findings.targets
     position = {name: column for column, name in enumerate(results.lon.features)}
-    kept = results.config.get("keep") or ()
     return {
         "metric": wording.metric(results),
         "expected": overview.get("expected_score"),
         "expectedSpan": [overview.get(f"expected_{end}") for end in ("low", "high")],
-        "level": confidence(results.config),
-        "hasDifferences": findings.has_differences,
+        "level": confidence(config),
         "tolerance": overview.get("tolerance"),
-        "hasSeveralTargets": findings.targets is not None,
-        "kept": [column for name, column in position.items() if name in kept],
-        "subsets": _subsets(results, findings.subsets, optima),
+        "hasDifferences": findings.has_differences,
+        "hasVerdicts": findings.verdicts is not None,
+        "targets": None if targets is None else targets[["target", "score"]],
+        "kept": _columns(config.get("keep") or (), position),
+        "maxFeatures": config.get("max_features"),
+        "costs": _costs(config, position),
+        "subsets": _subsets(results, optima, position),
+        "swaps": _swaps(findings, position),
         "verdicts": _verdicts(findings, position),
+        "credible": [
+            {"column": position[row["feature"]], "probabilities": row["probabilities"]}
+            | {"members": [position[name] for name in row["members"]]}
+            for row in plain(findings.credible) or ()
+        ],
+        "oracle": _oracle(findings),
     }
 
 
-def _subsets(results: Results, good: pd.DataFrame, optima: pd.DataFrame) -> pd.DataFrame:
-    """The good subsets, the recommended one first, and the bans. Each once, by its columns."""
-    good = good.sort_values("recommended", ascending=False, kind="stable")
-    stored = [table for table in (good, results.findings.bans) if table is not None and len(table)]
-    table = pd.concat(stored).reindex(columns=_SUBSET).groupby("bits", sort=False).first()
+def _columns(names: Any, position: _Positions) -> list[int]:
+    return sorted(position[name] for name in names)
+
+
+def _costs(config: dict[str, Any], position: _Positions) -> dict[str, Any]:
+    own, panels = config.get("costs") or {}, (config.get("panels") or {}).values()
+    return {
+        "own": [own.get(name, 0) for name in position],
+        "panels": [each | {"features": _columns(each["features"], position)} for each in panels],
+    }
+
+
+def _oracle(findings: Findings) -> dict[str, Any] | None:
+    if not findings.oracle:
+        return None
+    stored = json.loads(findings.oracle)
+    needed = stored if "sketches" in stored else {"absent": stored["absent"]}
+    return needed | {"isEliminated": stored["start"] != stored["recommended"]}
+
+
+def _subsets(results: Results, optima: pd.DataFrame, position: _Positions) -> pd.DataFrame:
+    """Each stored subset once: the good ones, the recommended one first, and then the others.
+
+    Its ``bans`` are the features whose ban from the recommended subset ended at it.
+    """
+    findings = results.findings
+    good = findings.table("subsets").sort_values("recommended", ascending=False, kind="stable")
+    front = findings.front if results.landscape == PRICED else None
+    stored = [each for each in (good, findings.bans, findings.costs, front) if each is not None]
+    table = pd.concat([each for each in stored if len(each)])
+    table = table.reindex(columns=["bits", *FIGURES, "fitness"]).groupby("bits", sort=False).first()
+    of_optima = results.lon.optima.set_index("bits")
     if results.landscape == PRICED:
-        table["fitness"] = table.fitness.fillna(results.lon.optima.set_index("bits").fitness)
+        table = table.fillna(of_optima.filter(["fitness", "score"]))
     else:
         table["fitness"] = table.score
+    bans = [row for row in plain(findings.bans) or () if row["optimum"] == good.bits.iloc[0]]
+    names = [] if findings.targets is None else findings.targets.target
+    by_target = good.set_index("bits")[[f"difference_{name}" for name in names]].T.to_dict("list")
     return table.assign(
         columns=[to_columns(int(bits, 2), len(bits)) for bits in table.index],
         isGood=table.index.isin(good.bits),
         id=pd.Series(optima.index, optima.bits, dtype="Int64"),
+        bans=[
+            _columns((r["feature"] for r in bans if r["bits"] == b), position) for b in table.index
+        ],
+        targets=[by_target.get(bits) or None for bits in table.index],
     )
 
 
-def _of_way(feature: str, swap: Swap) -> dict[str, Any]:
-    """The swap's figures, and the ``others`` that it drops or adds along with the feature."""
-    along = swap.dropped if feature in swap.dropped else swap.added
-    return swap.figures() | {"others": [name for name in along if name != feature]}
+def _swaps(findings: Findings, position: _Positions) -> list[dict[str, Any]]:
+    """What each listed subset drops and adds. It ``isLeast`` if a feature's verdict names it.
+
+    Releases 1 and 2 have only the verdicts' ways.
+    """
+    rows = plain(findings.verdicts) or ()
+    ways = [(row["feature"], way) for row in rows for way in row["replaced_by"] or ()]
+    if findings.has_differences:
+        behind = findings.replacements()
+        named = {
+            behind[key].bits for name, way in ways if (key := (name, frozenset(way))) in behind
+        }
+        swaps = [(swap.dropped, swap.added, swap.bits in named) for swap in findings.swaps()]
+    else:
+        swaps = [([feature], way, True) for feature, way in ways]
+    return [
+        {
+            "dropped": _columns(dropped, position),
+            "added": _columns(added, position),
+            "isLeast": is_least,
+        }
+        for dropped, added, is_least in sorted(swaps, key=lambda swap: (len(swap[0]), len(swap[1])))
+    ]
 
 
-def _verdicts(findings: Findings, position: dict[str, int]) -> list[dict[str, Any]]:
-    """Of the features that matter, and of those that take part in replacing one."""
+def _verdicts(findings: Findings, position: _Positions) -> pd.DataFrame | list[Any]:
     if (verdicts := findings.verdicts) is None:
         return []
-    chosen, swaps = set(findings.recommended_names()), findings.replacements()
-    figures = {way: _of_way(way[0], swap) for way, swap in swaps.items()}
-    table = verdicts.reindex(columns=["verdict", "reason", "loss", "loss_low", "loss_high"]).assign(
-        worth=[wording.worth(findings, feature in chosen) for feature in verdicts.feature],
-        swaps=[
-            [figures.get((feature, frozenset(way))) for way in ways or ()]
-            for feature, ways in zip(verdicts.feature, verdicts.replaced_by, strict=True)
-        ],
+    chosen, by_target = set(findings.recommended_names()), dict[str, list[Any]]()
+    for row in plain(findings.by_target) or ():
+        by_target.setdefault(row["feature"], []).append([row[name] for name in _LOSSES])
+    table = verdicts.reindex(columns=["verdict", "reason", *_LOSSES]).assign(
         column=verdicts.feature.map(position),
-        ways=[
-            [[position[name] for name in way] for way in ways or ()]
-            for ways in verdicts.replaced_by
-        ],
+        worth=[wording.worth(findings, feature in chosen) for feature in verdicts.feature],
+        targets=[by_target.get(feature) for feature in verdicts.feature],
     )
-    named = {column for ways in table.ways for way in ways for column in way}
-    return table[(table.verdict != "unneeded") | table.column.isin(named)].to_dict("records")
+    # The reasons of thousands of unneeded features would make up most of the page.
+    return table[(table.verdict != "unneeded") | table.loss.notna() | (len(table) <= _MOST_REASONS)]

@@ -1,7 +1,9 @@
 """A drawing as a pyvis page that works offline."""
 
+from functools import cache
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import pandas as pd
 from pyvis.network import Network
@@ -12,8 +14,10 @@ from lonscope.report.graph import answer
 from lonscope.report.graph.drawing import Drawing
 from lonscope.report.rendering import environment
 from lonscope.runtime.plain import plain
+from lonscope.stored import outputs
 
 MAX_OPTIMA, MAX_EDGES = 3_000, 7_000
+SCRIPTS = Path(__file__).with_name("scripts")
 _VIS = "lib/vis-9.1.2/vis-network.min.js"
 # Physics never settles on a dense LON, and would move optima off their fitness.
 _OPTIONS = {
@@ -36,6 +40,7 @@ def render(results: Results, view: str) -> str:
     network.path = "graph/page.html"
     network.templateEnv = environment(
         vis=Path(network.template_dir, _VIS).read_text(encoding="utf-8"),
+        modules=modules(),
         study=_study(results, drawing, view),
         sampler=wording.origin(results),
         status=results.status,
@@ -43,6 +48,16 @@ def render(results: Results, view: str) -> str:
         findings=results.findings,
     )
     return network.generate_html()
+
+
+@cache
+def modules() -> dict[str, str]:
+    """The page's scripts as an import map has them: each name, with its source in an address."""
+    return {
+        file.relative_to(SCRIPTS).as_posix(): "data:text/javascript;charset=utf-8,"
+        + quote(file.read_bytes(), safe=" !$()*+,/:;=?@[]^`{|}")
+        for file in sorted(SCRIPTS.glob("*/*.js"))
+    }
 
 
 def _edges(edges: pd.DataFrame) -> list[dict[str, Any]]:
@@ -55,6 +70,7 @@ def _study(results: Results, drawing: Drawing, view: str) -> dict[str, Any]:
     is_possible = {"subsets": found, "features": found, "compressed": drawing.structured}
     study = {
         "name": results.name,
+        "reference": results.name if results.is_stored else outputs.STUDY,
         "view": view if is_possible.get(view, True) else "lon",
         "answer": found,
         "isPriced": results.landscape == PRICED,
@@ -67,9 +83,15 @@ def _study(results: Results, drawing: Drawing, view: str) -> dict[str, Any]:
         "members": drawing.members,
         "varying": drawing.varying,
         "links": _edges(drawing.links),
-        "totals": {"optima": len(lon.optima), "edges": len(lon.edges), "links": drawing.all_links},
+        "totals": {
+            "optima": len(lon.optima),
+            "edges": len(lon.edges),
+            "climbing": (lon.edges.kind != "deteriorating").sum(),
+            "links": drawing.all_links,
+        },
         "palette": {
             "roles": palette.ROLES,
+            "verdicts": palette.VERDICTS,
             "kinds": palette.KINDS,
             "series": palette.SERIES,
             "ramp": palette.RAMP,

@@ -8,15 +8,20 @@ from lonscope.report import palette
 from lonscope.report.plots import canvas
 from lonscope.report.plots.canvas import Plot
 from lonscope.report.plots.short_names import short_names
+from lonscope.settings import confidence
 
 
 def calibration(results: Results) -> Plot:
-    return agreement(results.findings.tables()["calibration"], is_chance=True)
+    return agreement(results.findings.tables()["calibration"], is_chance=True).explain(
+        "Each dot is a group of rows to which the recommended model gave a like chance, with a "
+        f"{confidence(results.config)} interval for the share that had the class. On the dashed "
+        "line, a chance of 30% comes true 30% of the time."
+    )
 
 
 def agreement(table: pd.DataFrame, is_chance: bool) -> Plot:
     """Of chances, or else of values."""
-    figure, (axes,) = canvas.panels(3.2, right=1.4)
+    figure, (axes,) = canvas.panels(3.0, right=0.6)
     through = (table.predicted.mean(),) * 2
     axes.axline(through, slope=1, color=palette.GREY, linestyle="--", label="perfect calibration")
     labels = short_names(tuple(table.output.unique()), 36)

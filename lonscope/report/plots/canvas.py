@@ -7,6 +7,7 @@ matplotlib's ticks would each take longer than all the drawing.
 import io
 import math
 import re
+import textwrap
 import warnings
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
@@ -25,8 +26,8 @@ from lonscope.report.plots.short_names import room_for
 #: Keywords that style a matplotlib artist.
 Look = dict[str, Any]
 
-#: Narrow enough for its text to be read when it is fitted to a phone.
-WIDTH = 6.0
+#: All text has 9 points, which are 10 pixels when so many inches are fitted to a phone.
+WIDTH = 4.6
 ROW = 0.175
 #: The most features that one plot names.
 MAX_ROWS = 30
@@ -34,7 +35,8 @@ MAX_ROWS = 30
 HEADING: Look = {"family": "DejaVu Sans", "weight": "bold", "size": 9}
 #: For what a model predicts, of which there is mostly one.
 OUTPUT_COLOURS = (palette.BLUE, *(each for each in palette.SERIES if each != palette.BLUE))
-_SMALL: Look = {"fontsize": 8, "color": palette.MUTED}
+#: The height of a line of text, and the letters that it holds.
+_LINE, _LETTERS = 0.17, 64
 # matplotlib's own font has no Chinese, Japanese or Korean, and it warns of each font that it lacks.
 _CJK_FONTS = {"Arial Unicode MS", "Malgun Gothic", "Microsoft YaHei", "Noto Sans CJK JP"}
 _STYLE = {
@@ -64,6 +66,13 @@ class Plot(Figure):
 
     #: Whether it leaves out some of its table.
     is_partial = False
+    #: How to read it, which speaks only of what was drawn.
+    caption = ""
+
+    def explain(self, *sentences: object) -> "Plot":
+        """Set the caption to those of these that are text, as a condition may leave one False."""
+        self.caption = " ".join(each for each in sentences if isinstance(each, str) and each)
+        return self
 
     def _repr_svg_(self) -> str:
         text = io.StringIO()
@@ -85,7 +94,7 @@ def panels(
     *,
     left: float = 0.8,
     right: float = 0.2,
-    bottom: float = 0.62,
+    bottom: float = 0.5,
     gap: float = 0.8,
 ) -> tuple[Plot, list[Axes]]:
     """A figure with ``count`` axes side by side, each ``height`` high."""
@@ -120,11 +129,8 @@ def key(figure: Plot) -> None:
     marks = {label: mark for pairs in drawn for mark, label in pairs}
     widths = [room_for([label]) + 0.15 for label in marks]
     lines = 1 if sum(widths) <= WIDTH else math.ceil(len(marks) / max(1, WIDTH // max(widths)))
-    before, across = figure.get_figheight(), math.ceil(len(marks) / lines)
-    figure.set_figheight(before + 0.19 * (lines - 1))
-    for axes in figure.axes:
-        scales = np.tile([1, before / figure.get_figheight()], 2)
-        axes.set_position(tuple(axes.get_position().bounds * scales))
+    across = math.ceil(len(marks) / lines)
+    _grow(figure, top=0.19 * (lines - 1))
     spacing: Look = {"handlelength": 1.6, "handletextpad": 0.4, "columnspacing": 1.2}
     figure.legend(marks.values(), marks, loc="upper left", ncols=across, borderpad=0, **spacing)
 
@@ -133,12 +139,30 @@ def footnote(figure: Plot, shown: int, total: int, which: str, done: str = "Draw
     """Say so, below the axes, if a plot leaves some out."""
     if shown < total:
         figure.is_partial = True
-        text = f"{done}: {shown:,} of {total:,} {which}."
-        figure.text(0.995, 0.04 / figure.get_figheight(), text, ha="right", va="bottom", **_SMALL)
+        note(figure, f"{done}: {shown:,} of {total:,} {which}.")
 
 
-def whole_numbers(axes: Axes, axis: str = "x") -> None:
-    getattr(axes, f"{axis}axis").set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
+def note(figure: Plot, text: str) -> None:
+    """Below all else. The figure grows by its lines."""
+    lines, last = textwrap.wrap(text, _LETTERS), figure.texts[-1:]
+    _grow(figure, bottom=_LINE * len(lines))
+    lines = [each.get_text() for each in last] + lines
+    for each in last:
+        each.remove()
+    look: Look = {"ha": "right", "va": "bottom", "color": palette.MUTED}
+    figure.text(WIDTH - 0.03, 0.04, "\n".join(lines), transform=figure.dpi_scale_trans, **look)
+
+
+def _grow(figure: Plot, top: float = 0, bottom: float = 0) -> None:
+    before = figure.get_figheight()
+    figure.set_figheight(after := before + top + bottom)
+    for axes in figure.axes:
+        x, y, width, height = axes.get_position().bounds
+        axes.set_position((x, (y * before + bottom) / after, width, height * before / after))
+
+
+def whole_numbers(axes: Axes, axis: str = "x", most: int = 6) -> None:
+    getattr(axes, f"{axis}axis").set_major_locator(MaxNLocator(most, integer=True, min_n_ticks=1))
 
 
 def intervals(axes: Axes, places: Sequence[int], spans: Any, colour: str, **marks: Any) -> None:
@@ -152,10 +176,9 @@ def cells(axes: Axes, values: np.ndarray, colours: str, low: float, pattern: str
     """A heat map of values from ``low`` to 1, each written in its cell; NaN is left blank."""
     y, x = (np.arange(size + 1) - 0.5 for size in values.shape)
     axes.pcolormesh(x, y, values, cmap=colours, vmin=low, vmax=1, edgecolor="white", linewidth=0.5)
-    size = min(7.5, 28 * axes.get_position().width * WIDTH / values.shape[1])
     for row, column in np.argwhere(~np.isnan(values)):
         value = values[row, column]
         text = pattern.format(value).replace("-", "−").replace("0.", ".")
         ink = "white" if abs(value) > 0.62 else palette.INK
-        axes.text(column, row, text, ha="center", va="center", color=ink, fontsize=size)
+        axes.text(column, row, text, ha="center", va="center", color=ink)
     axes.set_axis_off()

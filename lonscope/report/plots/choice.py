@@ -9,13 +9,14 @@ from lonscope.report.exports import marked_subset, ranked_verdicts
 from lonscope.report.plots import canvas
 from lonscope.report.plots.canvas import Look, Plot
 from lonscope.report.plots.short_names import short_names
+from lonscope.settings import confidence
 
 
 def verdicts(results: Results) -> Plot:
     ranked = ranked_verdicts(results.findings)
     table = ranked.dropna(subset="loss").head(canvas.MAX_ROWS).reset_index(drop=True)
     labels = table.feature.map(short_names(results.lon.features))
-    figure, (axes,) = canvas.rows(labels + np.where(table.weak, " *", ""))
+    figure, (axes,) = canvas.rows(labels + np.where(table.weak, " *", ""), bottom=0.65)
     axes.axvline(0, color=palette.MUTED, linewidth=0.8)
     chosen = results.findings.recommended_names()
     lost, added = (wording.worth(results.findings, is_chosen) for is_chosen in (True, False))
@@ -27,10 +28,18 @@ def verdicts(results: Results) -> Plot:
             spans, face = part[["loss", "loss_low", "loss_high"]], "white" if is_hollow else colour
             canvas.intervals(axes, part.index, spans, colour, marker=marker, markerfacecolor=face)
     meaning = f"{lost} (filled), {added} (hollow)" if is_added.any() else lost
-    axes.set_xlabel(f"{wording.metric(results)}: {meaning}", loc="right")
+    axes.set_xlabel(f"{wording.metric(results)}:\n{meaning}", loc="right")
     canvas.key(figure)
     canvas.footnote(figure, len(table), len(ranked), "features, the most needed of those measured")
-    return figure
+    adds = "would add to the recommended subset"
+    adds = adds if results.findings.has_differences else "adds to a subset that holds it"
+    level = "" if results.findings.overview is None else f"{confidence(results.config)} "
+    return figure.explain(
+        not is_added.all() and "A filled mark is the score lost without a recommended feature.",
+        is_added.any() and f"A hollow mark is what a feature that is left out {adds}.",
+        table.loss_low.notna().any() and f"The lines are {level}intervals.",
+        table.weak.any() and "A star marks weak evidence.",
+    )
 
 
 def holdout(results: Results) -> Plot:
@@ -43,7 +52,10 @@ def holdout(results: Results) -> Plot:
     axes.axvline(best, color=palette.RED, linestyle="--", label="best of the search (optimistic)")
     axes.set_xlabel(f"Score ({wording.metric(results)})")
     canvas.key(figure)
-    return figure
+    return figure.explain(
+        f"These {table.rows.max():,} rows took no part in the search, so these are the scores to "
+        "expect on new data. In brackets is the number of features."
+    )
 
 
 def front(results: Results) -> Plot:
@@ -63,7 +75,13 @@ def front(results: Results) -> Plot:
     axes.grid(axis="y")
     canvas.whole_numbers(axes)
     canvas.key(figure)
-    return figure
+    return figure.explain(
+        "Each dot is a subset that no smaller one matched, among all that were scored on the "
+        "search's folds.",
+        len(table) > 2 and "Where the line flattens, more features buy little.",
+        results.findings.runs is not None
+        and "Sizes that the search seldom visited look worse than they are.",
+    )
 
 
 def sizes(results: Results) -> Plot:
@@ -103,7 +121,11 @@ def sizes(results: Results) -> Plot:
     axes.xaxis.set_minor_formatter("")
     axes.grid(axis="y")
     canvas.key(figure)
-    return figure
+    return figure.explain(
+        "Each fold chose its own subset of each size, and was scored on rows that it had not seen.",
+        f"The band is a {confidence(results.config)} interval.",
+        'study.table("sizes") has the subsets.',
+    )
 
 
 def prefilter(results: Results) -> Plot:
@@ -122,6 +144,11 @@ def prefilter(results: Results) -> Plot:
     for axes in (scores, shares):
         axes.set_xlabel("Top features kept")
         axes.grid(axis="y")
-        canvas.whole_numbers(axes)
+        canvas.whole_numbers(axes, most=3)
     canvas.key(figure)
-    return figure
+    return figure.explain(
+        "Had you kept only the top features of the full model and then searched: the best fitness "
+        "that would be left, and the share of the high optima that would still be possible. Each "
+        "fitness is the best of the optima and of some climbs within those features, so it is a "
+        "lower bound."
+    )

@@ -28,10 +28,16 @@ def costs(results: Results) -> Plot:
     if paid.max() > _WIDE * paid.min():
         least = 10.0 ** np.floor(np.log10(paid.min()))
         axes.set_xscale("symlog", linthresh=least, linscale=0.3)
-        steps = [1, 3] if paid.max() < 1000 * least else [1]
+        steps = [1, 3] if paid.max() < 100 * least else [1]
         axes.xaxis.set_major_locator(SymmetricalLogLocator(subs=steps, linthresh=least, base=10))
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
     axes.set(xlabel="Cost of the subset", ylabel=f"Score ({wording.metric(results)})")
     axes.grid(axis="y")
     canvas.key(figure)
-    return figure
+    return figure.explain(
+        "Each dot is a subset that no cheaper one matched.",
+        len(front) > 2 and "Where the line flattens, more money buys little.",
+        results.findings.has_differences
+        and results.findings.targets is None
+        and "A subset below the band loses more than the tolerance.",
+    )

@@ -10,10 +10,11 @@ from lonscope.report import palette
 from lonscope.report.plots import canvas
 from lonscope.report.plots.canvas import Look, Plot
 from lonscope.report.plots.short_names import short_names
+from lonscope.settings import confidence
 
-_ACROSS, _MOST_PANELS = 3, 24
-#: In inches: a panel's height, the room for its title and ticks, and the margins.
-_HEIGHT, _BETWEEN, _LEFT, _GAP = 1.1, 0.85, 0.6, 0.2
+_ACROSS, _MOST_PANELS = 2, 16
+#: In inches: a panel's height, room for its title and ticks, more for slanted ones, and margins.
+_HEIGHT, _BETWEEN, _SLANTED, _LEFT, _GAP = 1.0, 0.55, 0.6, 0.7, 0.25
 _NUMBERS = dict.fromkeys(["value", "prediction", "low", "high", "rows"], float)
 #: The part of a panel's height that its histogram takes.
 _HISTOGRAM = 0.14
@@ -34,14 +35,13 @@ def curves(results: Results) -> Plot:
             (part, features[at : at + _ACROSS]) for at in range(0, len(features[:most]), _ACROSS)
         ]
     top, names = 0.45, short_names(results.lon.features, 24)
-    whole = top + len(rows) * (_HEIGHT + _BETWEEN)
+    slanted = [any(_labels(part[part.feature == f])[1] for f in own) for part, own in rows]
+    tops = np.cumsum([top, *(_HEIGHT + _BETWEEN + _SLANTED * each for each in slanted)])
+    whole = tops[-1] - 0.1
     figure, width = Plot(figsize=(canvas.WIDTH, whole)), (canvas.WIDTH - _LEFT) / _ACROSS
     for row, (part, features) in enumerate(rows):
         low, high = _limits(part)
-        margin, bottom = (
-            (high - low) / 15 or 1,
-            whole - top - row * (_HEIGHT + _BETWEEN) - _HEIGHT - 0.1,
-        )
+        margin, bottom = (high - low) / 15 or 1, whole - tops[row] - _HEIGHT - 0.1
         for column, feature in enumerate(features):
             left = _LEFT + column * width
             box = (
@@ -51,9 +51,9 @@ def curves(results: Results) -> Plot:
                 _HEIGHT / whole,
             )
             axes = figure.add_axes(box, ylim=(low - 3.5 * margin, high + margin))
-            axes.set_title(names[feature], fontsize=8.5, pad=4)
+            axes.set_title(names[feature], fontsize=9, pad=4)
             axes.yaxis.set_major_locator(MaxNLocator(4))
-            axes.tick_params(labelsize=7.5, labelleft=not column, left=False)
+            axes.tick_params(labelleft=not column, left=False)
             axes.grid(axis="y")
             _draw(axes, part[part.feature == feature], colours)
     shown = tuple(output for part, _ in drawn for output in part.output.unique())
@@ -67,7 +67,19 @@ def curves(results: Results) -> Plot:
         else "panels, the steepest of each target"
     )
     canvas.footnote(figure, next(counts), next(counts), what)
-    return figure
+    points = pd.concat([part[part.feature.isin(features)] for part, features in rows])
+    has_line = points.groupby("feature").value.transform("nunique") > 2
+    return figure.explain(
+        "Each panel is the model's mean prediction when one feature is set to a value, and the "
+        "others stay as they are.",
+        points.low.notna().any()
+        and f"Around it is a {confidence(results.config)} interval, which takes the choice of "
+        "features as given.",
+        points.rows.notna().any() and "The grey histograms show where the rows lie.",
+        points.value[has_line].isna().any() and "A dotted line is the prediction for a gap.",
+        points.category[~has_line].notna().any() and "Of many categories, the commonest are drawn.",
+        "They show how the model predicts, not what causes what.",
+    )
 
 
 def _by_span(table: pd.DataFrame) -> list[str]:
@@ -106,12 +118,18 @@ def _draw(axes: Axes, points: pd.DataFrame, colours: dict[str, str]) -> None:
         return
     edges = np.add.outer(np.arange(len(own)), [-0.3, 0.3]).ravel()
     _histogram(axes, np.column_stack([own.rows, 0 * own.rows]).ravel()[:-1], edges)
-    names = [f"{v:g}" if pd.isna(c) else c for v, c in zip(own.value, own.category, strict=True)]
-    labels = [label if len(label) <= 13 else f"{label[:6]}…{label[-6:]}" for label in names]
-    slant: Look = {"rotation": 45, "ha": "right", "rotation_mode": "anchor", "fontsize": 6.5}
-    is_crowded = len(labels) * max(map(len, labels)) > 22
+    labels, is_crowded = _labels(points)
+    slant: Look = {"rotation": 60, "ha": "right", "va": "center", "rotation_mode": "anchor"}
     axes.set_xticks(range(len(labels)), labels, **slant if is_crowded else {})
     axes.set_xlim(-0.5, len(labels) - 0.5)
+
+
+def _labels(points: pd.DataFrame) -> tuple[list[str], bool]:
+    """The labels of a panel's dots, and whether they are too crowded to stand level."""
+    own = points[points.output == points.output.iloc[0]]
+    names = [f"{v:g}" if pd.isna(c) else c for v, c in zip(own.value, own.category, strict=True)]
+    labels = [label if len(label) <= 11 else f"{label[:5]}…{label[-5:]}" for label in names]
+    return labels, own.value.nunique() <= 2 and len(labels) * max(map(len, labels)) > 22
 
 
 def _histogram(axes: Axes, heights: np.ndarray, edges: np.ndarray) -> None:

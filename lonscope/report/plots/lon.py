@@ -42,7 +42,10 @@ def lon(results: Results) -> Plot:
     canvas.key(figure)
     drawn = f"edges, among the best {counted(len(optima), 'optimum', 'optima')}"
     canvas.footnote(figure, len(drawing.edges), len(results.lon.edges), drawn)
-    return figure
+    return figure.explain(
+        "Each mark is an optimum, at the height of its fitness.",
+        len(drawing.edges) and "Each line is an escape. A funnel ends where no escape improves.",
+    )
 
 
 def beeswarm(results: Results) -> Plot:
@@ -71,9 +74,15 @@ def beeswarm(results: Results) -> Plot:
     reach = max(16, 1.05 * offset.max())
     axes.set(yticks=[], ylim=(-reach, reach), xlabel=wording.axis_title(results))
     axes.spines.left.set_visible(False)
+    axes.locator_params("x", nbins=5)
     canvas.key(figure)
     canvas.footnote(figure, len(optima), len(every), "optima, evenly spaced by rank")
-    return figure
+    return figure.explain(
+        "Each dot is an optimum.",
+        offset.max() > 1 and "A tall stack is many with much the same fitness.",
+        beta is not None
+        and f"Those at least as fit as beta ({wording.number(beta, 6)}) are the high optima.",
+    )
 
 
 def presence(results: Results) -> Plot:
@@ -87,9 +96,9 @@ def presence(results: Results) -> Plot:
     change = every.std(ddof=0).round(9).sort_values(ascending=False, kind="stable")
     lines = every[change.index[:_MAX_LINES]]
     named = lines.iloc[:, : len(palette.SERIES)]
-    labels = [short_names(results.lon.features, 24)[name] for name in named]
+    labels = [short_names(results.lon.features, 20)[name] for name in named]
 
-    figure, (axes,) = canvas.panels(3.0, right=room_for(labels) + 0.1)
+    figure, (axes,) = canvas.panels(3.0, left=0.7, right=room_for(labels))
     rest = [np.column_stack([lines.index, lines[name]]) for name in lines.columns[len(labels) :]]
     others = "other features" if rest else None
     axes.add_collection(LineCollection(rest, color="#ccd2d9", linewidth=0.7, label=others))
@@ -103,13 +112,17 @@ def presence(results: Results) -> Plot:
     axes.set(ylim=(-0.03, 1.03), ylabel="Optima with the feature", xmargin=0.01)
     measure = "fitness" if results.landscape == PRICED else wording.metric(results)
     axes.set_xlabel(f"Threshold on {measure}")
-    axes.locator_params("x", nbins=4)
+    axes.locator_params("x", nbins=3)
     axes.xaxis.set_inverted(results.lon.minimise)
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     canvas.key(figure)
     which = f"{_HELD}, those that change most"
     canvas.footnote(figure, len(labels), every.shape[1], which, "Named")
-    return figure
+    return figure.explain(
+        "Each line is a feature: the share of the optima at least this fit that hold it. A line "
+        "that climbs to the right is a feature that the best subsets favour. The right end rests "
+        f"on {counted(int(table.optima.min()), 'optimum', 'optima')}."
+    )
 
 
 def _presence_at_one_fitness(results: Results, every: pd.Series) -> Plot:
@@ -119,7 +132,10 @@ def _presence_at_one_fitness(results: Results, every: pd.Series) -> Plot:
     axes.set(xlim=(0, 1), xlabel="Optima with the feature")
     axes.xaxis.set_major_formatter(PercentFormatter(1))
     canvas.footnote(figure, len(shown), len(every), _HELD)
-    return figure
+    return figure.explain(
+        "No optimum is fitter than another, so there is no threshold to raise. Each bar is the "
+        "share of the optima that hold a feature."
+    )
 
 
 def _mark_beta(axes: Axes, beta: float | None) -> None:

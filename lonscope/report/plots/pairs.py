@@ -27,7 +27,7 @@ def interactions(results: Results) -> Plot:
     pairs = pairs.groupby("kind").head(_MAX_PAIRS)
     places = _two_columns(pairs)
     height = 0.5 + 0.26 * max(Counter(x for x, _ in places.values()).values())
-    figure, (axes,) = canvas.panels(height, left=2.1, right=2.1, bottom=0.25)
+    figure, (axes,) = canvas.panels(height, left=1.7, right=1.7, bottom=0.1)
     for kind, group in pairs.groupby("kind"):
         label, colour, dashes = _LINES[kind]
         chords = [_chord(places[a], places[b]) for a, b in group[["first", "second"]].to_numpy()]
@@ -40,7 +40,7 @@ def interactions(results: Results) -> Plot:
         if chosen := [at for name, at in places.items() if verdict_of.get(name) == verdict]:
             look: Look = {"color": colour, "markersize": 7, "label": verdict, "clip_on": False}
             axes.plot(*np.transpose(chosen), palette.MARKERS[verdict], **look)
-    labels = short_names(results.lon.features, 26)
+    labels = short_names(results.lon.features, 20)
     for name, (x, y) in places.items():
         side = "left" if x > 0 else "right"
         axes.text(x + 0.12 * np.sign(x), y, labels[name], ha=side, va="center")
@@ -48,7 +48,14 @@ def interactions(results: Results) -> Plot:
     axes.set_axis_off()
     canvas.key(figure)
     canvas.footnote(figure, len(pairs), len(every), "pairs, the strongest of each kind")
-    return figure
+    meanings = {
+        "synergy": "A dashed line joins two features that add more together than apart.",
+        "overlap": "A solid line joins two that overlap: they add less together than apart.",
+    }
+    return figure.explain(
+        *(meaning for kind, meaning in meanings.items() if kind in set(pairs.kind)),
+        len(pairs) > 1 and "The wider the line, the stronger the effect.",
+    )
 
 
 def _two_columns(pairs: pd.DataFrame) -> dict[str, np.ndarray]:

@@ -11,7 +11,7 @@ _WORDS = re.compile(r"[^\W_]*[\W_]*")
 
 
 @lru_cache(maxsize=4)
-def short_names(features: tuple[str, ...], most: int = 30) -> dict[str, str]:
+def short_names(features: tuple[str, ...], most: int = 26) -> dict[str, str]:
     """A distinct label for each feature, about ``most`` letters wide at the most.
 
     Long names lose their middle. Those that then look alike lose the words that they share
@@ -54,5 +54,5 @@ def _cut(text: str, most: int) -> str:
 
 def _width(text: str) -> float:
     """Roughly how many average letters wide a text is."""
-    wide = sum(unicodedata.east_asian_width(letter) in "WF" for letter in text)
+    wide = sum(unicodedata.east_asian_width(letter) in "WF" or letter == "…" for letter in text)
     return len(text) + 0.8 * wide + 0.3 * sum(map(str.isupper, text))

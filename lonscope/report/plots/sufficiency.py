@@ -5,6 +5,7 @@ from lonscope.report import palette, wording
 from lonscope.report.exports import agreement
 from lonscope.report.plots import canvas
 from lonscope.report.plots.canvas import Look, Plot
+from lonscope.spelling import option
 
 
 def runs(results: Results) -> Plot:
@@ -33,20 +34,30 @@ def runs(results: Results) -> Plot:
     for axes in panels:
         axes.set_xlabel("Run")
         axes.grid(axis="y")
-        canvas.whole_numbers(axes)
+        canvas.whole_numbers(axes, most=4)
     canvas.key(figure)
-    return figure
+    news, good = table.number[table.new_subsets > 0], results.findings.subsets
+    return figure.explain(
+        f"{table.best.sum():,} of the {len(table):,} runs ended at the best fitness.",
+        counted
+        and good is not None
+        and f"Their last optima contain {found[-1]:,.0f} of the {len(good):,} good subsets, which "
+        "were sought apart from them.",
+        len(news) and f"Run {news.max():,} was the last to bring a new subset.",
+        f"A higher {option('runs')} extends this study.",
+    )
 
 
 def tau_intervals(results: Results) -> Plot:
     table = agreement(results.findings, "high").dropna(subset="tau")
     first, second = (table[end].map(wording.RANKINGS) for end in ("first", "second"))
-    figure, (axes,) = canvas.rows(first + " and " + second, right=1.6)
+    figure, (axes,) = canvas.rows(first + " and " + second)
     axes.axvline(0, color=palette.MUTED, linewidth=0.8)
     spans = table[["tau", "low", "high"]]
     canvas.intervals(axes, range(len(table)), spans, palette.BLUE)
-    for row, span in enumerate(spans.to_numpy()):
-        text = "{} ({} to {})".format(*(wording.fixed(value, 1, 2) for value in span))
-        axes.text(1.02, row, text, va="center", transform=axes.get_yaxis_transform())
     axes.set(xlabel="Kendall's tau", xlim=(min(0, spans.min(axis=None)) - 0.03, 1.03))
-    return figure
+    figures = "; ".join(wording.estimate(a, b, c, 1, 2) for a, b, c in spans.to_numpy())
+    return figure.explain(
+        f"Tau among the high optima, with a bootstrap interval over the runs: {figures}. A wide "
+        "one means that other runs could rank the features differently."
+    )

@@ -1,0 +1,2 @@
+MERGE (o:Oracle:Lonscope {study: $study})
+SET o.json = $json
