@@ -19,7 +19,7 @@ FLAG = re.compile(r"(?<![\w-])--[a-z{]")
 #: Of the other commands than select and run.
 OTHERS = {
     *("data", "exclude", "format", "include", "minimise", "overwrite", "parameters"),
-    *("size", "study", "walks", "write", "at", "by", "fallback"),
+    *("size", "study", "walks", "write", "at", "by", "fallback", "max_cost"),
 }
 
 

@@ -26,8 +26,10 @@ def good_subsets():
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(viewport={"width": 1380, "height": 700}, device_scale_factor=1.5)
         page.goto(Path(folder, "lon.html").as_uri())
-        board = page.locator("#board").bounding_box()
-        page.screenshot(path=IMAGES / "lon.png", clip=board | {"height": 345})
+        page.get_by_label("worst area").uncheck()
+        left, right = (page.locator(each).bounding_box() for each in ("#question", "#board"))
+        size = {"width": left["width"] + right["width"], "height": 420}
+        page.screenshot(path=IMAGES / "lon.png", clip=left | size)
 
 
 def box(axes, place, text, colour=palette.GREY):

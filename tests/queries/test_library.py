@@ -103,7 +103,7 @@ def test_agreement_is_the_adjusted_rand_index(database, name):
 def test_the_command_prints_each_format(cli, study):
     arguments = ["query", "escapes", "--study", NAME, "--param", "bits=1110"]
     assert json.loads(cli(*arguments, "--format", "json").out)[0]["lost"] == ["a"]
-    assert "1110,0110,deteriorating,2" in cli(*arguments, "--format", "csv").out
+    assert "deteriorating,2,1110,0110" in cli(*arguments, "--format", "csv").out
     assert cli(*arguments).out.split()[:2] == ["source", "target"]
     listed = cli("query", "best-with", "--study", NAME, "--param", "include=a, d").out
     assert listed.splitlines()[1].startswith("1111")

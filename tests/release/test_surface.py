@@ -5,6 +5,7 @@ import dataclasses
 import inspect
 import json
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from stored import ask
@@ -64,15 +65,18 @@ def python():
 def graph(database, patients):
     """Each label's and relationship's properties, and each library query's columns."""
     settings = {"name": "surface", "target": "outcome", "metric": "accuracy", "decimals": 2}
-    study = lonscope.run(patients, costs={"age": 1}, **settings)
+    with mock.patch("lonscope.loader.analyses.MOST_LINKS", 0):
+        study = lonscope.run(patients, costs={"age": 1}, explain=1, **settings)
     study.baselines(runs=1)
     panels = {"scan": {"features": ["weight", "height"], "cost": 4}}
     priced = lonscope.select(patients, "outcome", name="surface priced", panels=panels)
     priced.best(exclude="weight")
+    priced.best(exclude="age")
+    lonscope.select(patients, target=["outcome", "pulse"], name="surface targets")
     database.write("browser/open", study=priced.name)
     rows = ask(
         database,
-        """MATCH (n:Lonscope) WHERE n.study IN ['surface', 'surface priced']
+        """MATCH (n:Lonscope) WHERE n.study STARTS WITH 'surface'
         UNWIND [label IN labels(n) WHERE label <> 'Lonscope' | [label, keys(n)]]
             + [(n)-[r]->() | [type(r), keys(r) + 'exists']] AS entry
         UNWIND entry[1] AS key

@@ -3,10 +3,9 @@ import pytest
 
 @pytest.fixture(scope="module", params=["chromium", "firefox"])
 def context(request):
+    """It ends with its browser. Firefox would never close one that has printed a frame."""
     browser = request.getfixturevalue(request.param)
-    context = browser.new_context(viewport={"width": 1280, "height": 760})
-    yield context
-    context.close()
+    return browser.new_context(viewport={"width": 1280, "height": 760})
 
 
 @pytest.fixture

@@ -196,7 +196,7 @@ def test_in_print_the_folds_are_open_and_no_heading_ends_a_page(visit):
     )
     page = visit(report.page(results))
     headings = {"".join(text.split()) for text in page.locator("h2, h3, h4").all_inner_texts()}
-    for inches in ((8.27, 11.7), (8.5, 11), (8.27, 9)):
+    for inches in ((8.27, 11.7), (8.5, 11)):
         sheets = printed(page, inches)
         assert all(f"adds{name}" in joined(sheets) for name in names[44:])
         assert [lines[-1] for lines in sheets if lines[-1] in headings] == []

@@ -61,11 +61,13 @@ def test_a_size_is_met_exactly(study):
     assert all(len(names) == 3 and "x, y" in names and "b" not in names for names in found.features)
 
 
-def test_the_fittest_comes_first_and_not_a_ban_with_features_to_spare():
+def test_a_listed_subset_comes_before_a_ban_with_features_to_spare():
     penguins = Path(__file__).parents[2] / "examples" / "penguins.csv"
     study = lonscope.select(penguins, target="species", store=False, analyses=False)
     first = study.best(exclude="body_mass_g").features[0]
-    assert first == ["island", "bill_length_mm", "bill_depth_mm"]
+    assert (
+        first == ["island", "bill_length_mm"] and first in study.table("subsets").features.tolist()
+    )
 
 
 def test_swaps_find_the_best_of_all_subsets_of_a_size(frame):
@@ -135,6 +137,10 @@ def test_panels_and_fronts_are_stored_by_name(study):
         ({"exclude": ["a"], "size": 8}, "only 7 features"),
         ({"size": 0}, "1 or more"),
         ({"size": 2.5}, "whole number"),
+        ({"max_features": 1, "include": ["a", "b"]}, "max_features= is 1, but 2"),
+        ({"max_cost": 4, "include": ["b"]}, "must be in it cost 5"),
+        ({"max_cost": float("nan")}, "must be a number"),
+        ({"size": 2, "max_cost": 5}, "takes no other limit"),
     ],
 )
 def test_an_impossible_question_is_refused(study, asked, message):
@@ -153,7 +159,38 @@ def test_a_raw_study_of_a_frame_is_asked_within_its_own_limits(database, frame, 
         ({}, "as data="),
         ({"data": table[1:]}, "599 rows"),
         ({"exclude": "a"}, "to keep 'a'"),
+        ({"max_cost": 3}, "needs a study with costs="),
         ({"size": 3}, "max_features= is 2"),
     ):
         with pytest.raises(lonscope.InputError, match=message):
             study.best(**asked)
+
+
+def test_a_limit_on_the_size_or_the_cost_is_kept(study, cli):
+    assert study.best(max_features=1)["size"].max() == 1
+    found = study.best(max_cost=4)
+    assert found.features[0] == ["a"] and found.cost.max() == 0
+    assert study.best(exclude="b", max_cost=50).features[0] == ["a", "twin"]
+    assert "a cost of at most 4" in cli("best", "asked", "--max-cost", "4").err
+
+
+def test_browser_finds_a_ban_and_puts_the_answer_of_best_first(frame, name):
+    study = lonscope.select(frame, target="y", name=name)
+    ban = study.query("best-with", exclude=["a"]).iloc[0]
+    assert (ban.kind, ban.features) == ("ban", study.best(exclude="a").features[0])
+    assert ban.score == pytest.approx(study.assess(ban.features).score)
+    for asked in ({"exclude": ["twin", "a"]}, {"include": ["noise"], "exclude": ["b"]}):
+        rows = study.best(**asked).features.tolist()
+        assert study.query("best-with", **asked).features[: len(rows)].tolist() == rows
+
+
+def test_a_joint_swap_is_marked_as_one_in_the_graph(frame, name):
+    table = frame[["a", "b", "noise"]].assign(total=frame.a + frame.b, y=frame.y)
+    study = lonscope.select(table, target="y", name=name)
+    swaps = "MATCH (f {study: $study})-[r:REPLACED_BY]->(g) RETURN f.name AS f, r.how AS how"
+    assert study.query(swaps).how.tolist() == ["jointly"] * 4
+    found = study.query("substitutes").set_index("feature")
+    assert (found.replaced_by["a"], found.along_with["a"]) == (["total"], ["b"])
+    links = """MATCH (:Subset {study: $study})-[r:ADDS|DROPS]->(f)
+        RETURN type(r) + ' ' + f.name AS link ORDER BY link"""
+    assert study.query(links).link.tolist() == ["ADDS a", "ADDS b", "DROPS total"]

@@ -4,7 +4,7 @@
 CALL () {
   MATCH (:Recommended:Lonscope {study: $study})-[:USES]->(a)-[link:REPLACED_BY]->(b)
   WHERE link.how IS NULL AND link.together_with = []
-  WITH a, link, b ORDER BY COUNT { (a)-[r:REPLACED_BY]->() WHERE r.score > link.score } LIMIT 4
+  WITH a, link, b ORDER BY COUNT { (a)-[r:REPLACED_BY]->() WHERE r.score > link.score } LIMIT 3
   RETURN a, link, b
   UNION ALL
   MATCH (s:Subset:Lonscope {study: $study}) WHERE COUNT { (s)-[:ADDS|DROPS]->() } > 2
