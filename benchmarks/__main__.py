@@ -9,6 +9,7 @@ NAMES = [
     "knn",
     "search",
     "enumeration",
+    "configurations",
     "measures",
     "sampling",
     "loading",

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from lonscope.prediction.several import MultiTarget
     from lonscope.selector import LONSelector
     from lonscope.study import Study, load, measures, studies
+    from lonscope.variables import Permutations
 
 __version__ = "2.0.0"
 __all__ = [
@@ -24,6 +25,7 @@ __all__ = [
     "LONSelector",
     "LonscopeError",
     "MultiTarget",
+    "Permutations",
     "Regressor",
     "RiskModel",
     "Study",
@@ -46,6 +48,7 @@ def __getattr__(name: str) -> Any:
     if name == "analysis":
         return import_module("lonscope.analysis")
     modules = {"LON": "model", "LONSelector": "selector", "MultiTarget": "prediction.several"}
+    modules |= {"Permutations": "variables"}
     modules |= dict.fromkeys(("import_lon", "run", "select"), "making")
     modules |= dict.fromkeys(("Classifier", "Regressor", "RiskModel"), "prediction.predictor")
     return getattr(import_module(f"lonscope.{modules.get(name, 'study')}"), name)

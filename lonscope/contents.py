@@ -93,6 +93,13 @@ def packed(folds: Iterable[tuple[np.ndarray, np.ndarray]]) -> list[Fold]:
     return [(pack(train), pack(test)) for train, test in folds]
 
 
+def with_certainty(lon: LON, findings: Findings) -> LON:
+    """With the columns that say how sure each optimum is, where the study has them."""
+    if findings.certainty is None:
+        return lon
+    return replace(lon, optima=lon.optima.join(findings.certainty.set_index("bits"), on="bits"))
+
+
 class Unsaved(NamedTuple):
     """What a study keeps until it is stored."""
 
@@ -118,17 +125,27 @@ class Contents:
 
     @classmethod
     def of(
-        cls, properties: Mapping[str, Any], written: Written, folds: list[Fold], unsaved: Unsaved
+        cls,
+        properties: Mapping[str, Any],
+        written: Written,
+        folds: list[Fold],
+        unsaved: Unsaved,
+        lon: LON | None = None,
     ) -> "Contents":
-        """Of a study that is not stored, with its findings just as a stored one's are read."""
+        """Of a study that is not stored, with its findings just as a stored one's are read.
+
+        ``lon`` is that of its batches, if they have been folded already.
+        """
         record = Record(dict(properties))
-        findings, lon = written.read(record.features), LON.of(unsaved.batches, record.features)
+        findings = written.read(record.features)
+        lon = lon or LON.of(unsaved.batches, record.features, properties["minimise"], record.space)
         members = findings.members
         clusters = {} if members is None else members.set_index("bits").cluster
         cluster = lon.optima.bits.map(clusters).astype("Int64")
         lon = replace(lon, optima=lon.optima.assign(cluster=cluster))
         if record.landscape == PRICED:
             lon = lon.with_scores(findings.table("scores"))
+        lon = with_certainty(lon, findings)
         return cls(record, findings, lon, Search.of(unsaved.batches).paths, folds, True, unsaved)
 
     def folds(self) -> list[tuple[np.ndarray, np.ndarray]]:

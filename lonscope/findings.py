@@ -162,6 +162,16 @@ class Findings:
     #: One row for each ILS run: ``run, fitness, reached_best, new_subsets``.
     runs: pd.DataFrame | None = None
 
+    #: Of a table of configurations, for each optimum: ``bits``; the share of its neighbours that
+    #: were ``seen``; with noise its fitness's ``error`` and the share of resamples in which it
+    #: ``stays`` an optimum; and on request how many others were ``merged`` into it.
+    certainty: pd.DataFrame | None = None
+    #: ``configuration, beside, fitness``: the unevaluated neighbours of the best optima.
+    next: pd.DataFrame | None = None
+    #: ``variable, kind, values, best, loss, verdict, free``: the best configuration's value, the
+    #: largest loss by another alone, and the values that lose no more than the tolerance.
+    variables: pd.DataFrame | None = None
+
     #: ``group, optima, mean, low, high``; the groups are ``below beta`` and ``high``.
     distribution: pd.DataFrame | None = None
     #: Presence against the threshold: ``beta, optima, feature, presence``.

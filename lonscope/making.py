@@ -18,6 +18,7 @@ from lonscope.report import check_folder
 from lonscope.runtime.writing import File
 from lonscope.settings import OPTIONS, Output, check_name
 from lonscope.study import Study, made
+from lonscope.variables import Permutations
 
 if TYPE_CHECKING:
     from sklearn.base import BaseEstimator
@@ -128,7 +129,7 @@ def run(
     *,
     name: str | None = None,
     out: File | None = None,
-    objective: Callable[[np.ndarray], float] | None = None,
+    objective: Callable[[Any], float] | None = None,
     features: Sequence[str] | None = None,
     target: Names = None,
     task: str | None = None,
@@ -183,8 +184,13 @@ def run(
     scheduler: str | None = None,
     error_rate: float = 0.05,
     store: bool = True,
+    space: Mapping[str, Iterable[Any]] | Permutations | None = None,
+    fitness: Names = None,
+    minimise: bool = False,
+    sequence: Names = None,
+    merge: bool = False,
 ) -> Study:
-    """Map the raw score of a table's subsets, or any function of bits, as a LON.
+    """Map a landscape as a LON: of a table's subsets, of evaluated configurations, or a function's.
 
     It is stored and resumed as by ``select``.
 
@@ -193,21 +199,31 @@ def run(
     ...     return abs(bits.sum() - 2)
     >>> lonscope.run(objective=twin_peaks, features=list("abcde")).metrics()["optima"]
     2
+    >>> trials = {"depth": [2, 4, 6, 2, 4, 6], "kind": list("aaabbb"), "loss": [3, 1, 2, 5, 6, 4]}
+    >>> lonscope.run(trials, fitness="loss", minimise=True).lon().optima.bits.tolist()
+    ['depth=4, kind=a']
 
     Parameters
     ----------
     objective, features
         In place of a table: a function to maximise, which takes a vector of zeros and ones,
         and a name for each bit.
+    space
+        In place of ``features``: each variable's values, of which the function gets a dict;
+        or ``Permutations``. Numbers are ordered, and so is an ordered ``pandas.Categorical``.
     data, y, sample_weight
         As in ``select``.
     """
     keywords, output = _given(run, locals()), Output(name, out, store)
     if (data is None) == (objective is None):
-        raise InputError("Pass either a table, or objective= and features=.")
+        raise InputError("Pass either a table, or objective= with features= or space=.")
     check_out(out, data, keywords, store)
+    if space is not None and (objective is None or features is not None):
+        raise InputError("space= goes with objective=, in place of features=. Pass just those two.")
     if objective is not None:
-        return _reported(lambda: _mapped_function(objective, features, output, keywords), out)
+        return _reported(
+            lambda: _mapped_function(objective, features, space, output, keywords), out
+        )
     if features is not None:
         raise InputError("features= names an objective's bits. To name columns, pass a DataFrame.")
     return _reported(lambda: mapped(data, y, output, keywords), out)
@@ -250,7 +266,11 @@ def mapped(
     from lonscope.workflow.problem import Problem
     from lonscope.workflow.run import map_problem
 
-    problem = replace(Problem.of_table(data, y, RAW, **keywords), on_named=on_named)
+    if keywords.get("fitness") is None:
+        problem = Problem.of_table(data, y, RAW, **keywords)
+    else:
+        problem = Problem.of_configurations(data, **keywords | ({} if y is None else {"target": y}))
+    problem = replace(problem, on_named=on_named)
     return made(lambda: map_problem(problem, output.name, output.store), problem)
 
 
@@ -277,19 +297,23 @@ def selected(
 def _mapped_function(
     objective: Callable[[np.ndarray], float],
     features: Sequence[str] | None,
+    space: Any,
     output: Output,
     keywords: dict[str, Any],
 ) -> Study:
     from lonscope.workflow.problem import Problem
     from lonscope.workflow.run import map_problem
 
-    problem = Problem.of_function(objective, features, **keywords)
+    if space is None:
+        problem = Problem.of_function(objective, features, **keywords)
+    else:
+        problem = Problem.of_space(objective, space, **keywords)
     return made(lambda: map_problem(problem, output.name, output.store), problem)
 
 
 def _given(function: Any, arguments: dict[str, Any]) -> dict[str, Any]:
     """The settings that the caller passed. A study stores these, and a protocol sets the rest."""
-    apart = {*vars(Output()), "objective", "features"}
+    apart = {*vars(Output()), "objective", "features", "space"}
     return {
         name: arguments[name]
         for name, default in function.__kwdefaults__.items()

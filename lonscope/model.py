@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from lonscope.public import public
+from lonscope.variables import from_json
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -164,13 +165,21 @@ class LON:
     edges: pd.DataFrame
     #: Empty for an imported LON whose node ids are not bit strings.
     features: tuple[str, ...]
-    #: Whether an imported LON's fitness is a cost. A higher ``level`` is better in any case.
+    #: Whether the fitness is a cost. A higher ``level`` is better in any case.
     minimise: bool = False
     #: The optimum at which each run of a trace ended, while that is being imported.
     run_ends: tuple[str, ...] = ()
+    #: Of a space beyond bit strings, as JSON. Its values are then the features.
+    space: str | None = None
 
     @classmethod
-    def of(cls, batches: Iterable[Batch], features: Sequence[str], minimise: bool = False) -> "LON":
+    def of(
+        cls,
+        batches: Iterable[Batch],
+        features: Sequence[str],
+        minimise: bool = False,
+        space: str | None = None,
+    ) -> "LON":
         """Fold batches into a LON. A repeated batch adds nothing."""
         distinct = {batch.index: batch for batch in batches}.values()
         grouped = pd.concat([batch.optima for batch in distinct]).groupby("bits")
@@ -179,7 +188,7 @@ class LON:
             .first()
             .join(grouped[["visits", "returns", "basin"]].sum(min_count=1))
         )
-        optima.insert(2, "size", optima.index.str.count("1") if features else np.nan)
+        optima.insert(2, "size", optima.index.str.count("1") if features and not space else np.nan)
         optima["is_global"] = optima.level == optima.level.max()
 
         def renumbered(batch: Batch) -> pd.DataFrame:
@@ -189,7 +198,9 @@ class LON:
 
         edges = pd.concat(map(renumbered, distinct))
         edges = edges.groupby(["source", "target"], as_index=False).weight.sum()
-        return cls.from_positions(optima.reset_index(), edges, features, minimise)
+        return replace(
+            cls.from_positions(optima.reset_index(), edges, features, minimise), space=space
+        )
 
     @classmethod
     def from_positions(
@@ -212,7 +223,23 @@ class LON:
 
     def best_score(self) -> float:
         """In the user's metric, which for a raw LON is its fitness."""
-        return float(self.optima.get("score", self.optima.fitness).max())
+        scores = self.optima.get("score", self.optima.fitness)
+        return float(scores.min() if self.minimise else scores.max())
+
+    def held(self, bits: Iterable[str]) -> np.ndarray:
+        """These optima by features: whether it has each."""
+        if self.space is None:
+            return bit_matrix(bits, len(self.features))
+        columns = list(map(from_json(self.space).columns, bits))
+        matrix = np.zeros((len(columns), len(self.features)), bool)
+        matrix[np.arange(len(columns))[:, None], np.array(columns or np.empty((0, 0)), int)] = True
+        return matrix
+
+    def names(self, bits: str) -> list[str]:
+        """The features of one optimum."""
+        if self.space is None:
+            return feature_names(bits, self.features)
+        return [self.features[column] for column in from_json(self.space).columns(bits)]
 
     def is_high(self, beta: float) -> pd.Series:
         """Which optima are at least as fit as ``beta``."""

@@ -87,6 +87,16 @@ class Record:
         return tuple(self.properties["features"])
 
     @property
+    def space(self) -> str | None:
+        """As ``LON.space``."""
+        return self.properties.get("space")
+
+    @property
+    def is_of_trials(self) -> bool:
+        """Whether it maps a table of evaluated configurations."""
+        return "trials" in self.document("data")
+
+    @property
     def metrics(self) -> Metrics | None:
         return cast(Metrics, self.metric_values()) if self.is_analysed else None
 

@@ -37,16 +37,17 @@ PROTOCOLS: dict[str, dict[str, Any]] = {
     },
 }
 #: Settings that only some samplers have. A study records one only if it is not the default.
-VARIANTS = ("improvement", "transitions", "edges", "steps", "escapes")
+VARIANTS = ("improvement", "transitions", "edges", "steps", "escapes", "merge")
 #: What ``trust`` can turn off.
 GUARDS = ("copies", "cells", "ids", "folds")
-#: How many walks estimate the measures of a landscape that was not enumerated.
 FORMULAS = ("text", "sql", "json")
+#: How many walks estimate the measures of a landscape that was not enumerated.
 WALKS = 1000
 LONGEST_NAME = 200
 #: The groups of options.
 OUTPUT, TABLE, NOTATION = "output", "table", "how the file is written"
 MODEL, SEARCH, ANALYSIS = "model", "search", "analysis"
+CONFIGURATIONS = "a table of evaluated configurations"
 
 _BY_ROW = "Or a value for each row."
 _AMOUNT = "a number, 0 or more"
@@ -139,6 +140,23 @@ class Reading:
 
 
 @dataclass(frozen=True)
+class Configurations:
+    """What makes a table one of evaluated configurations. See ``docs/configurations.md``."""
+
+    fitness: Any = declared(
+        None,
+        CONFIGURATIONS,
+        COLUMNS,
+        "The column that holds each row's fitness, or one for each fold. Every other column is a "
+        "variable.",
+    )
+    minimise: bool = declared(False, CONFIGURATIONS, SWITCH, "The fitness is a cost.")
+    sequence: Any = declared(
+        None, CONFIGURATIONS, COLUMNS, "Columns of text in which each position is a variable."
+    )
+
+
+@dataclass(frozen=True)
 class Settings:
     """What to score, how to search and what to analyse. Build one with ``Settings.of``."""
 
@@ -214,6 +232,9 @@ class Settings:
         "escape", SEARCH, one_of("escape", "basin"), "What joins the optima of an enumeration."
     )
     escape_radius: int = declared(2, SEARCH, whole(1), "The most flips of an enumerated escape.")
+    merge: bool = declared(
+        False, CONFIGURATIONS, SWITCH, "Merge the optima that noise cannot tell apart."
+    )
     max_features: int | None = declared(None, SEARCH, whole(1, metavar="K"), "The largest subset.")
     time_limit: float | None = declared(
         None,
@@ -321,7 +342,7 @@ class Settings:
         check(self)
 
 
-OPTIONS = {each.name: each for each in options_of(Output, Reading, Settings)}
+OPTIONS = {each.name: each for each in options_of(Output, Reading, Configurations, Settings)}
 #: What a study was made with, if it does not record the setting.
 DEFAULT_VARIANTS: dict[str, Any] = {
     name: getattr(Settings, name) for name in (*VARIANTS, "error_rate")

@@ -432,6 +432,8 @@ class Study:
                 f"This needs the landscape of the score itself, and {self.name!r} is a priced one. "
                 f"Map the table with {command('run')}, and ask that study."
             )
+        if contents.record.space:
+            raise InputError(f"This needs subsets, and {self.name!r} is a study of configurations.")
         return contents
 
     def _restored(self, data: Any = None) -> "Problem":

@@ -18,7 +18,7 @@ SOURCE = Path(lonscope.__file__).parent
 FLAG = re.compile(r"(?<![\w-])--[a-z{]")
 #: Of the other commands than select and run.
 OTHERS = {
-    *("data", "exclude", "format", "include", "minimise", "overwrite", "parameters"),
+    *("data", "exclude", "format", "include", "overwrite", "parameters"),
     *("size", "study", "walks", "write", "at", "by", "fallback", "max_cost"),
 }
 

@@ -18,7 +18,7 @@ from lonscope.runtime import progress
 from lonscope.runtime.counting import counted
 from lonscope.settings import Output
 from lonscope.tables.messages import whole_lists
-from lonscope.wording.words import listed
+from lonscope.wording.words import listed, own_words
 
 
 def select(data: str, **flags: Any) -> None:
@@ -129,7 +129,7 @@ def _report(
         print(f"\nReport:  {page}\nGraph:   {page.with_name('lon.html')}")
     if not results.is_stored:
         print(f"Study:   {page.with_name(report.STUDY)}")
-        print("It is not stored. best, assess, predict and save take that file in place of a name.")
+        print("It is not stored. save, and the commands that need no server, take that file.")
         return
     print(f"Query:   lonscope query best --study {name}")
     if given_address() is None:
@@ -141,7 +141,7 @@ def _print_network(results: Results) -> None:
     lon = results.lon
     print(
         f"\nStudy {results.name!r} ({results.sampler}, {results.status}): "
-        f"{counted(results.evaluations or 0, 'subset')} searched, "
+        f"{counted(results.evaluations or 0, own_words('subset', lon))} searched, "
         f"best optimum's {results.config['metric']} {lon.best_score():g}."
     )
     known: dict[str, Any] = dict(

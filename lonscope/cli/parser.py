@@ -6,7 +6,7 @@ from typing import Any
 
 from lonscope import __version__
 from lonscope.cli import flags
-from lonscope.settings import FORMULAS, MODEL, NOTATION, OPTIONS, TABLE, WALKS
+from lonscope.settings import CONFIGURATIONS, FORMULAS, MODEL, NOTATION, OPTIONS, TABLE, WALKS
 
 _FORMATS = ["trace", "ochoa", "graphml"]
 _ROWS = ["table", "csv", "json"]
@@ -43,10 +43,11 @@ def _command(commands: Any, name: str, function: str, purpose: str) -> ArgumentP
 def _add_table_commands(commands: Any) -> None:
     for name, purpose in (
         ("select", "choose a table's features, and map all good choices"),
-        ("run", "map the landscape of a model's score, as the papers do"),
+        ("run", "map the landscape of a model's score, or of evaluated configurations"),
     ):
         flags.add_table(parser := _command(commands, name, f"data.{name}", purpose))
-        flags.add(parser, *OPTIONS)
+        groups = {each.group for each in OPTIONS.values()}
+        flags.add(parser, *(groups if name == "run" else groups - {CONFIGURATIONS}))
 
     score = _command(commands, "score", "data.score", "print the fitness of given subsets")
     score.add_argument(

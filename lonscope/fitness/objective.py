@@ -13,6 +13,7 @@ from lonscope.dataset import Dataset
 from lonscope.errors import InputError
 from lonscope.model import to_bits
 from lonscope.spelling import option
+from lonscope.variables import Words
 
 #: The level of a score that failed: below every other, and safe to subtract in 64 bits.
 FAILED = -(2**62)
@@ -47,7 +48,24 @@ class Objective(ABC):
     is_deterministic: bool = False
     #: The fewest subsets for which ``score_range`` shares work among them.
     least_block: int = 1
+    #: Of a space beyond bit strings. A configuration then stands wherever a subset is named.
+    words: Words | None = None
+    #: Whether the user's fitness is a cost. Scores and levels are then of its negative.
+    minimise: bool = False
     _has_failed = False
+
+    @property
+    def width(self) -> int:
+        """The bits of a subset's number."""
+        return len(self.features)
+
+    def id_of(self, subset: int) -> str:
+        """The text by which a study knows it."""
+        return to_bits(subset, len(self.features))
+
+    def key_of(self, text: str) -> int:
+        """The subset with this id."""
+        return int(text, 2)
 
     @abstractmethod
     def score(self, subset: int) -> float:
@@ -72,8 +90,8 @@ class Objective(ABC):
         """The score of a subset that raised ``error``. The first such error is shown."""
         if not self._has_failed:
             self._has_failed = True
-            bits = to_bits(subset, len(self.features))
-            warnings.warn(f"The subset {bits} failed to score: {error!r}", stacklevel=2)
+            what = f"{'configuration' if self.words else 'subset'} {self.id_of(subset)}"
+            warnings.warn(f"The {what} failed to score: {error!r}", stacklevel=2)
         return math.nan
 
     def level(self, fitness: float) -> int:
@@ -99,7 +117,7 @@ class Objective(ABC):
 
     def fitness(self, level: Any) -> Any:
         """The rounded fitness that a level, or an array of levels, stands for."""
-        return level / 10.0**self.decimals
+        return (-level if self.minimise else level) / 10.0**self.decimals
 
 
 @dataclass(frozen=True)

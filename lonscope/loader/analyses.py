@@ -9,7 +9,7 @@ import pandas as pd
 from lonscope.contents import Written, as_found
 from lonscope.findings import Findings
 from lonscope.loader.writer import Writer
-from lonscope.model import LON, bit_matrix
+from lonscope.model import LON
 from lonscope.runtime.plain import plain
 
 _ROWS_PER_STATEMENT = 20_000
@@ -28,7 +28,8 @@ def write_findings(writer: Writer, findings: Findings, lon: LON) -> None:
         if document := getattr(written, name):
             writer.write(f"load/{name}", json=document)
     writer.write("load/features", rows=_feature_properties(findings, features))
-    for of_optima in (findings.members, findings.scores):
+    worded = _in_words(lon) if lon.space else None
+    for of_optima in (findings.members, findings.scores, findings.certainty, worded):
         if properties := {row.pop("bits"): row for row in _rows(of_optima)}:
             writer.write("load/optima_properties", properties=properties)
     _write_rows(writer, "load/subsets", findings.subsets)
@@ -82,23 +83,25 @@ def _panels(panels: pd.DataFrame, position: dict[str, int]) -> pd.DataFrame:
     )
 
 
+def _in_words(lon: LON) -> pd.DataFrame:
+    """A configuration's features, which its batch could not read off bits, and its caption."""
+    bits = lon.optima.bits
+    return pd.DataFrame({"bits": bits, "features": list(map(lon.names, bits)), "change": bits})
+
+
 def _link_optima(
     writer: Writer, lon: LON, explained: pd.DataFrame | None, position: dict[str, int]
 ) -> None:
     """The best ones and all that were explained. A node counts each feature's other optima."""
-    ranked, width = lon.ranked().bits, len(position)
-    best = ranked[:MOST_LINKS]
-    best = best[best.str.count("1").cumsum() <= MOST_LINKS]
-    links = {
-        bits: np.flatnonzero(row).tolist()
-        for bits, row in zip(best, bit_matrix(best, width), strict=True)
-    }
+    held = lon.held(ranked := lon.ranked().bits)
+    count = int(held.sum(axis=1).cumsum().searchsorted(MOST_LINKS, "right"))
+    links = {b: np.flatnonzero(row).tolist() for b, row in zip(ranked[:count], held, strict=False)}
     weights: dict[str, list[dict[str, Any]]] = {}
     for row in _rows(explained):
         weights.setdefault(row.pop("bits"), []).append(row | {"feature": position[row["feature"]]})
     rows = {bits: [{"feature": column} for column in own] for bits, own in links.items()} | weights
     writer.write("load/includes", rows=rows)
-    unlinked = bit_matrix(ranked[~ranked.isin(list(rows))], width)
+    unlinked = held[~ranked.isin(list(rows))]
     writer.write("load/unlinked", counts=unlinked.sum(axis=0).tolist())
 
 

@@ -3,12 +3,13 @@
 import math
 from array import array
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from lonscope.contents import Contents, Written
+from lonscope.contents import Contents, Written, with_certainty
 from lonscope.database import Database
 from lonscope.errors import InputError, suggest
 from lonscope.findings import PRICED
@@ -55,7 +56,7 @@ def lon(database: Database, study: Record, beta: float | None = None, edges: boo
     escapes = _escapes(
         database.stream("pull/escapes", **which) if edges else (), optima.bits.tolist()
     )
-    return LON.from_positions(optima, escapes, study.features, minimise)
+    return replace(LON.from_positions(optima, escapes, study.features, minimise), space=study.space)
 
 
 def _escapes(rows: Iterable[dict[str, Any]], bits: Sequence[str]) -> pd.DataFrame:
@@ -102,10 +103,11 @@ def contents(database: Database, name: str, whole: bool = False) -> Contents:
     tables = {row["name"]: row["json"] for row in rows}
     words = study.properties.get("findings", "{}")
     documents = tables.pop("Model", None), tables.pop("Oracle", None)
+    findings = Written(study.properties.get("beta"), words, tables, *documents).read(study.features)
     return Contents(
         study,
-        Written(study.properties.get("beta"), words, tables, *documents).read(study.features),
-        lon(database, study, edges=has_edges),
+        findings,
+        with_certainty(lon(database, study, edges=has_edges), findings),
         [row["path"] for row in database.stream("pull/paths", study=name)],
         [(row["train"], row["test"]) for row in database.stream("pull/folds", study=name)],
         has_edges,

@@ -1,5 +1,6 @@
 """``report.html``, and the shorter card that a notebook shows."""
 
+from functools import partial
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -8,6 +9,7 @@ from markupsafe import Markup
 from lonscope.findings import PRICED, Findings, Results
 from lonscope.model import feature_names
 from lonscope.report import exports, plots, wording
+from lonscope.report.configurations import best_optima, variables
 from lonscope.report.grid import grid
 from lonscope.report.methods import methods
 from lonscope.report.rendering import environment
@@ -17,14 +19,14 @@ from lonscope.runtime.plain import plain
 from lonscope.selection.constants import FEW
 from lonscope.settings import confidence
 from lonscope.wording import formula, searches
-from lonscope.wording.words import listed
+from lonscope.wording.words import listed, own_words
 
 #: Where to find what a plot leaves out, unless that is in the study's table of the plot.
 _REST = {
     "verdicts": "the table of verdicts",
     "interactions": "the table below",
     **dict.fromkeys(["lon", "beeswarm"], "optima.csv and edges.csv"),
-    **dict.fromkeys(["importance", "ranks", "clusters"], "“The figures of every feature”"),
+    **dict.fromkeys(["importance", "ranks", "clusters"], "the fold with all figures"),
     **dict.fromkeys(["cluster_importance", "cluster_ranks"], 'study.table("importance")'),
 }
 
@@ -51,10 +53,11 @@ def render(results: Results, graph: str) -> str:
     return template.render(
         graph=graph,
         exhibits=exhibits,
-        importance_title=_importance_title(results.findings, exhibits),
+        importance_title=_importance_title(results, exhibits),
         search=_search(results),
         validations=validations(results),
         methods=methods(results),
+        optima=best_optima(results),
         formula=_formula(results.findings),
     )
 
@@ -96,19 +99,21 @@ def _why_idle(results: Results, name: str) -> str | None:
     return None
 
 
-def _importance_title(findings: Findings, exhibits: dict[str, Exhibit]) -> str | None:
+def _importance_title(results: Results, exhibits: dict[str, Exhibit]) -> str | None:
     """It names the rankings that the section has. None if that has nothing to show."""
     if not (exhibits["importance"].svg or exhibits["prefilter"].svg):
         return None
     names = {"presence": "presence", "coefficient": "coefficients", "shap": "SHAP"}
-    shown = [names[each] for each in exports.importance(findings, "high")] or ["importance"]
-    return f"The features' {listed(shown)}"
+    shown = [names[each] for each in exports.importance(results.findings, "high")] or ["importance"]
+    return own_words(f"The features' {listed(shown)}", results.lon)
 
 
 def _search(results: Results) -> str | None:
     """What became of the search, if the study knows."""
+    if results.findings.next is not None:
+        return "No: the table lacks some configurations, and a better one may be among them."
     if wording.is_exact(results):
-        return "Yes: every allowed subset was scored."
+        return own_words("Yes: every allowed subset was scored.", results.lon)
     if results.status == "time_limited":
         return searches.CUT_SHORT
     return str(results.findings.notes.get("runs", "")) or None
@@ -131,6 +136,7 @@ def _values(results: Results) -> dict[str, Any]:
             "parts",
             "distribution",
             "clusters",
+            "next",
         )
     }
     for subset in tables["subsets"] + tables["front"] + tables["costs"]:
@@ -144,6 +150,8 @@ def _values(results: Results) -> dict[str, Any]:
         "swaps": {swap.bits: swap for swap in findings.swaps()},
         "level": confidence(results.config),
         "grid": grid(results),
+        "variables": variables(results),
+        "own": partial(own_words, lon=results.lon),
         "by_target": by_target(findings),
         "pairs": _pairs(findings),
         "weights": _weights(findings),

@@ -27,11 +27,11 @@ def optima_table(lon: LON) -> pd.DataFrame:
     optima = lon.ranked()
     optima = optima[["bits", "fitness", *optima.columns.drop(["bits", "fitness"])]]
     whole = optima.columns.intersection(
-        ["size", "visits", "returns", "basin", "community", "cluster"]
+        ["size", "visits", "returns", "basin", "community", "cluster", "merged"]
     )
     return optima.assign(
         **optima[whole].convert_dtypes(),
-        features=[" | ".join(feature_names(bits, lon.features)) for bits in optima.bits],
+        features=[" | ".join(lon.names(bits)) for bits in optima.bits],
     )
 
 
@@ -112,7 +112,7 @@ def best_optimum(lon: LON) -> dict[str, Any] | None:
     if lon.optima.empty:
         return None
     best = lon.ranked().iloc[0]
-    names = feature_names(best.bits, lon.features)
+    names = lon.names(best.bits)
     scored = {"score": best.score} if "score" in best else {}
     return {"fitness": best.fitness, "features": names, "bits": best.bits, **scored}
 
@@ -148,4 +148,6 @@ def summary(results: Results) -> dict[str, Any]:
     }
     if findings.targets is not None:
         content |= {"targets": findings.targets, "by_target": findings.by_target}
+    if results.lon.space:
+        content |= {"variables": findings.variables, "next": findings.next}
     return plain(content)

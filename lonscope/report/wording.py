@@ -11,6 +11,7 @@ from markupsafe import Markup
 
 from lonscope import samplers
 from lonscope.findings import IMPORTED, PRICED, Findings, Results, metric_words
+from lonscope.wording.words import own_words
 
 ROLES = {"global": "global optimum", "sink": "funnel bottom", "other": "other optimum"}
 RANKINGS = {"presence": "Presence", "coefficient": "|Coefficient|", "shap": "|SHAP|"}
@@ -21,7 +22,9 @@ def origin(results: Results) -> str:
     if results.sampler == IMPORTED:
         return "imported from a file"
     priced = ", with a price on each feature" * (results.landscape == PRICED)
-    return samplers.named(results.sampler).description + priced
+    if "trials" in results.data:
+        return "exact, from every configuration in the table"
+    return own_words(samplers.named(results.sampler).description, results.lon) + priced
 
 
 def is_exact(results: Results) -> bool:
@@ -32,6 +35,8 @@ def is_exact(results: Results) -> bool:
 
 def metric(results: Results) -> str:
     """What a score measures; just "fitness" for a function or a scorer with no short name."""
+    if "fitness" in results.data:
+        return results.data["fitness"]
     name = results.data.get("task") and metric_words(str(results.config.get("metric")))
     return name or "fitness"
 

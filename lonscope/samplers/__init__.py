@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from lonscope.errors import InputError, suggest
 from lonscope.settings import Settings
 from lonscope.spelling import option
+from lonscope.variables import Variables
 
 if TYPE_CHECKING:
     from lonscope.fitness.objective import Objective
@@ -40,10 +41,13 @@ def plan(objective: "Objective", settings: Settings) -> Settings:
     """Settle ``sampler``, ``keep`` and the sampler's own defaults, without scoring anything."""
     from lonscope.samplers.space import Space
 
-    space, name = Space.of(objective.features, settings), settings.sampler
+    space, name, words = Space.of(objective.features, settings), settings.sampler, objective.words
     if name == "auto":
         hurried = settings.time_limit is not None and not objective.is_cheap
-        name = "ils" if hurried or len(space.free) > ENUMERATED_UP_TO else "exhaustive"
+        is_small = len(space.free) <= ENUMERATED_UP_TO
+        if words:
+            is_small = isinstance(words, Variables) and words.count <= 2**ENUMERATED_UP_TO
+        name = "exhaustive" if is_small and not hurried else "ils"
         name = next((each for each in (name, *SAMPLERS) if not _lacking(each, settings)), name)
     for variant in _lacking(name, settings):
         owners = " or ".join(each for each in SAMPLERS if variant in named(each).variants)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from lonscope.fitness.objective import Objective
-from lonscope.model import LON, Batch, to_bits
+from lonscope.model import LON, Batch
 
 #: A batch has about this many edges and sources together.
 BATCH_ROWS = 20_000
@@ -27,7 +27,7 @@ def of_escapes(
     rows = {optimum: row for row, optimum in enumerate(visits)}
     levels = np.array(list(map(level_of, rows)), np.int64)
     optima = {
-        "bits": pd.Series([to_bits(each, len(objective.features)) for each in rows], dtype=str),
+        "bits": pd.Series(list(map(objective.id_of, rows)), dtype=str),
         "fitness": objective.fitness(levels),
         "level": levels,
         "visits": np.array(list(visits.values()), np.int64),

@@ -8,9 +8,9 @@ from lonscope.samplers.scores import Scores
 def climb(
     subset: int, scores: Scores, flips: Callable[[int], Iterable[int]], best: bool = False
 ) -> int:
-    """Flip one feature at a time, for as long as that is strictly better.
+    """Make one move at a time, for as long as that is strictly better.
 
-    ``flips`` gives a subset's allowed flips, in the order in which to try them. The first that
+    ``flips`` gives each allowed move as the bits that it flips, in the order to try. The first that
     improves is taken; with ``best``, the first that improves the most.
     """
     while True:

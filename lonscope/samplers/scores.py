@@ -47,7 +47,7 @@ class Scores(dict[int, int]):
         self._scorer = objective.scorer()
         self._scorer_centre: int | None = None
         self._cache = {} if cache is None else cache
-        self._capacity = _CACHE_BYTES / (_BYTES_PER_ENTRY + len(objective.features) / 7.5)
+        self._capacity = _CACHE_BYTES / (_BYTES_PER_ENTRY + objective.width / 7.5)
         self._store = Store(store) if store else None
 
     def __missing__(self, subset: int) -> int:
@@ -79,11 +79,11 @@ class Scores(dict[int, int]):
             self._store.close()
 
     def scored(self) -> np.ndarray:
-        return digests(self, len(self._objective.features))
+        return digests(self, self._objective.width)
 
     def failed(self) -> np.ndarray:
         failed = [subset for subset, level in self.items() if level == FAILED]
-        return digests(failed, len(self._objective.features))
+        return digests(failed, self._objective.width)
 
     def front(self) -> tuple[tuple[str, float], ...]:
         """The best subset of each size, the smallest on a tie."""

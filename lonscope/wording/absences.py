@@ -177,3 +177,23 @@ def shap_too_slow() -> str:
 @notice
 def no_elimination() -> str:
     return "It is made only where more features may score clearly better than the price's choice."
+
+
+@notice
+def no_selection() -> str:
+    return "This is about choosing features, and the study is of configurations."
+
+
+@notice
+def no_evaluations() -> str:
+    return f"Only a table of evaluated configurations has this: see {option('fitness')}."
+
+
+@notice
+def all_evaluated() -> str:
+    return "Every configuration was evaluated."
+
+
+@notice
+def no_variables() -> str:
+    return "A permutation has no variable that can change alone."

@@ -73,3 +73,18 @@ def explained(
     if predictions:
         sentences.append(f"Permutations made about {predictions:,} predictions a fold.")
     return " ".join(sentences)
+
+
+@notice
+def priced_search(starts: int, escapes: int, optima: int, best: int, is_stopped: bool) -> str:
+    """The start numbered ``best`` led to the best optimum. ``runs`` may have stopped it."""
+    facts = (
+        f"It climbed from {counted(starts, 'start')}, tried {counted(escapes, 'escape')}, and met "
+        f"{counted(optima, 'optimum', 'optima')}. Start {best:,} led to the best"
+    )
+    if is_stopped:
+        return f"Perhaps not. {facts}, and then {option('runs')} ended it. Raise that to go on."
+    rest = "no other start was left"
+    if starts > best:
+        rest = f"the {counted(starts - best, 'start')} after it found no better"
+    return f"Probably. {facts}, and {rest}. That is no proof that none is fitter."

@@ -3,9 +3,7 @@
 import pandas as pd
 
 from lonscope.model import LON, feature_names
-from lonscope.notices import notice
 from lonscope.runtime.counting import counted
-from lonscope.spelling import option
 from lonscope.wording.words import listed, number
 
 ENUMERATED = "Every allowed subset was scored, so the search missed nothing."
@@ -14,21 +12,6 @@ CUT_SHORT = (
     "Perhaps not: the time limit ended the work. The same command with more time goes on from "
     "there."
 )
-
-
-@notice
-def priced_search(starts: int, escapes: int, optima: int, best: int, is_stopped: bool) -> str:
-    """The start numbered ``best`` led to the best optimum. ``runs`` may have stopped it."""
-    facts = (
-        f"It climbed from {counted(starts, 'start')}, tried {counted(escapes, 'escape')}, and met "
-        f"{counted(optima, 'optimum', 'optima')}. Start {best:,} led to the best"
-    )
-    if is_stopped:
-        return f"Perhaps not. {facts}, and then {option('runs')} ended it. Raise that to go on."
-    rest = "no other start was left"
-    if starts > best:
-        rest = f"the {counted(starts - best, 'start')} after it found no better"
-    return f"Probably. {facts}, and {rest}. That is no proof that none is fitter."
 
 
 def best_optimum(lon: LON) -> list[str]:

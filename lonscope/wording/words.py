@@ -3,6 +3,8 @@
 import math
 from collections.abc import Sequence
 
+from lonscope.model import LON
+
 _MOST_NAMES = 12
 GAPS_ONLY = "only whether its cell is missing"
 
@@ -34,4 +36,11 @@ def in_periods(helps: Sequence[int], fails: Sequence[int], count: int) -> str:
     return (
         f"helps in only part of the period: in {periods(helps)} of the {count} that were "
         f"predicted, but not in {periods(fails)}"
+    )
+
+
+def own_words(text: str, lon: LON) -> str:
+    """A sentence of ours about subsets and features, for a LON that may be of configurations."""
+    return (
+        text.replace("subset", "configuration").replace("feature", "value") if lon.space else text
     )

@@ -5,7 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from lonscope import analysis, loader
+from lonscope.analysis.answer.configurations import certainty
 from lonscope.findings import TABLES, Findings
+from lonscope.fitness.evaluated import Evaluated
 from lonscope.model import LON, Search
 from lonscope.notices import Said
 from lonscope.queries import pull
@@ -15,6 +17,7 @@ from lonscope.runtime.budget import Budget
 from lonscope.runtime.parallel import Workers
 from lonscope.settings import Settings
 from lonscope.wording import absences, cautions
+from lonscope.wording.configurations import failed_trials
 from lonscope.workflow import describe, storing
 from lonscope.workflow.problem import Problem
 
@@ -66,9 +69,12 @@ def findings_of(
         hurried = replace(settings, time_limit=budget.part(1).limit)
         findings = analysis.explore(lon, search, objective, hurried, workers) | verdicts
     else:
-        findings = left_out()
+        findings = certainty(lon, objective, settings) if objective and lon.space else Findings()
+        findings = left_out(findings.tables()) | findings
     findings.warnings += warnings
-    if search.failures:
+    if search.failures and isinstance(objective, Evaluated):
+        findings.warnings.append(failed_trials(search.failures, search.evaluations))
+    elif search.failures:
         findings.warnings.append(cautions.failed_scores(search.failures, search.evaluations))
     warn(findings.warnings)
     return findings

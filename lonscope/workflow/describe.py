@@ -15,6 +15,7 @@ from lonscope.contents import Contents, Unsaved, Written
 from lonscope.database import Database
 from lonscope.dataset import Dataset
 from lonscope.findings import IMPORTED, Findings
+from lonscope.fitness.evaluated import Evaluated
 from lonscope.model import LON, Batch
 from lonscope.record import SCHEMA_VERSION
 from lonscope.workflow.problem import Problem
@@ -34,7 +35,12 @@ def of_problem(problem: Problem) -> dict[str, Any]:
     analysis = {key: getattr(problem.settings, key) for key in _ANALYSIS_SETTINGS}
     analysis |= problem.settings.recorded_rate
     analysis |= {} if problem.settings.analyses else {"analyses": False}
-    return _properties(problem.fingerprint, features, problem.dataset, problem.config()) | {
+    described = _properties(problem.fingerprint, features, problem.dataset, problem.config())
+    if isinstance(table := problem.objective, Evaluated):
+        counts = {"trials": table.rows, "configurations": len(table.values), "fitness": table.title}
+        described["data"] = json.dumps(json.loads(described["data"]) | counts)
+    return described | {
+        "space": problem.space,
         "analysis": json.dumps(analysis),
         "landscape": problem.landscape,
         "source": problem.source and json.dumps(problem.source),
@@ -57,12 +63,16 @@ def unsaved(
     batches: list[Batch],
     findings: Findings,
     ended: dict[str, Any],
+    lon: LON | None = None,
 ) -> Contents:
-    """A study that is not stored. ``ended`` are the properties that its search settled."""
+    """A study that is not stored. ``ended`` are the properties that its search settled.
+
+    ``lon`` is that of the batches, if they have been folded already.
+    """
     properties: dict[str, Any] = {"study": name or problem.title, "schema_version": SCHEMA_VERSION}
     properties |= of_problem(problem) | provenance() | ended
     written = Written.of(problem.told(findings))
-    return Contents.of(properties, written, problem.folds(), Unsaved(batches, bool(name), {}))
+    return Contents.of(properties, written, problem.folds(), Unsaved(batches, bool(name), {}), lon)
 
 
 def provenance() -> dict[str, Any]:

@@ -2,28 +2,33 @@
 
 from collections.abc import Callable
 from numbers import Integral
-from typing import Any
+from typing import Any, cast
 
 from lonscope import samplers
-from lonscope.analysis.measures import correlations, estimates, exact, walks
+from lonscope.analysis.measures import correlations, estimates, exact, grids, walks
 from lonscope.analysis.measures.values import NO_BASINS, OF_LANDSCAPES, Empty, Measures, as_row
 from lonscope.contents import Contents
 from lonscope.database import Database
 from lonscope.database.home import Home
 from lonscope.errors import InputError
 from lonscope.findings import IMPORTED, PRICED
+from lonscope.fitness.evaluated import Evaluated
 from lonscope.fitness.objective import Objective
 from lonscope.model import LON
 from lonscope.queries import measures
 from lonscope.record import METRICS, STATUS_NOTES, Record
 from lonscope.runtime.budget import Budget
 from lonscope.runtime.parallel import Workers
+from lonscope.samplers.exhaustive import lattice_for
 from lonscope.samplers.exhaustive.blocks import saved_levels, score_all
-from lonscope.samplers.exhaustive.lattices import lattice_of
+from lonscope.samplers.exhaustive.grid import Grid
+from lonscope.samplers.exhaustive.lattices import Subsets
+from lonscope.samplers.exhaustive.tables import survey_of
 from lonscope.samplers.ils.moves import WIDE
 from lonscope.samplers.space import Space
 from lonscope.settings import Settings
 from lonscope.spelling import option
+from lonscope.variables import from_json
 from lonscope.workflow.problem import Problem
 
 _WALKS = range(100, 1_000_001)
@@ -80,13 +85,22 @@ def _of_landscape(record: Record, lon: LON, restore: Callable[[], Problem], coun
     space = Space.of(
         lon.features, Settings(keep=config["keep"], max_features=config["max_features"])
     )
+    if record.is_of_trials:
+        table = scorer(record, restore)[0]
+        assert isinstance(table, Evaluated)
+        return grids.measure(survey_of(table).grid, table.all_levels, table.values)
     if samplers.named(config["sampler"]).is_exact:
-        lattice, store = lattice_of(space), Home.current().scores(record.key)
+        lattice = lattice_for(from_json(lon.space) if lon.space else None, space)
+        store = Home.current().scores(record.key)
         if (levels := saved_levels(lattice, store)) is None:
             objective, workers = scorer(record, restore)
             with workers:
                 levels = score_all(objective, lattice, workers, store, Budget())
-        return exact.measure(lattice, levels)
+        if isinstance(lattice, Subsets):
+            return exact.measure(lattice, levels)
+        return grids.measure(cast(Grid, lattice), levels, levels.astype(float))
+    if lon.space:
+        raise _Unknown("It needs every configuration, and this space was only sampled.")
     if not count:
         raise _Unknown(f"It needs walks, and {option('walks', 0)} makes none.")
     if record.landscape == PRICED and space.room > WIDE:

@@ -134,6 +134,6 @@ def _conflicts(
         return []
     # A user's code can change, or read other values, under one description.
     for row in graph.read("pull/sample", study=record.name):
-        if objective.level(score(int(row["bits"], 2))) != row["level"]:
-            return [f"its objective gave another score for the subset {row['bits']}"]
+        if objective.level(score(objective.key_of(row["bits"]))) != row["level"]:
+            return [f"its objective gave another score for {row['bits']}"]
     return []

@@ -4,23 +4,31 @@ import hashlib
 import json
 import os
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from lonscope import fitness, samplers
 from lonscope.contents import Fold, packed
 from lonscope.dataset import Dataset
 from lonscope.errors import InputError
 from lonscope.findings import PRICED, RAW, Findings
+from lonscope.fitness.configured import Configured
+from lonscope.fitness.evaluated import Evaluated
 from lonscope.fitness.names import STREAMING_MODELS
 from lonscope.fitness.objective import Objective, TableObjective
+from lonscope.model import LON, Batch
 from lonscope.runtime import progress
 from lonscope.runtime.budget import Budget
+from lonscope.runtime.plain import plain
 from lonscope.settings import Settings
+from lonscope.spelling import option
+from lonscope.tables import read_trials
+from lonscope.variables import to_json
 from lonscope.workflow.read import read_table
 
 _SECONDS_TO_REPORT = 6
@@ -32,6 +40,20 @@ _READING = (
 )
 _PRICES = ("tolerance", "price", "costs", "panels")
 _SEARCH_SETTINGS = ("protocol", "sampler", "seed", "holdout", "keep", "max_features")
+#: The options that read a table of configurations, the others that it takes, and a function's.
+_OF_TRIALS = (
+    *("fitness", "sequence", "drop", "categorical"),
+    *("sheet", "no_header", "skip_rows", "decimal", "missing_values"),
+)
+_OF_ALL = (
+    *("minimise", "decimals", "seed", "edges", "escape_radius", "time_limit", "jobs"),
+    *("analyses", "beta", "tolerance", "error_rate", "shap"),
+)
+_OF_CONFIGURATIONS = (*_OF_ALL, "merge")
+_OF_SPACES = (
+    *(*_OF_ALL, "sampler", "runs", "patience", "flips", "scheduler"),
+    *("improvement", "transitions", "steps", "escapes"),
+)
 
 
 @dataclass(frozen=True)
@@ -57,6 +79,7 @@ class Problem:
         cls, data: Any, y: Any = None, landscape: str = RAW, /, **keywords: Any
     ) -> "Problem":
         started = time.time()
+        _refuse_without_fitness(keywords)
         given = {name: value for name, value in keywords.items() if value is not None}
         model = given.get("model", "auto")
         on_disk = landscape == PRICED if model == "auto" else model in STREAMING_MODELS
@@ -100,10 +123,47 @@ class Problem:
         cls, function: Callable[[np.ndarray], float], features: Any, **keywords: Any
     ) -> "Problem":
         if features is None:
-            raise InputError("An objective needs features=[…], a name for each of its bits.")
+            raise InputError(
+                "An objective needs features=[…], a name for each of its bits, or space=."
+            )
+        _refuse_without_fitness(keywords)
         settings = Settings.of(**keywords)
         objective = fitness.FunctionObjective(function, features, settings.decimals)
         return cls(getattr(function, "__name__", "objective").strip("<>"), objective, settings)
+
+    @classmethod
+    def of_space(cls, function: Callable[[Any], float], space: Any, **keywords: Any) -> "Problem":
+        _refuse_others(keywords, _OF_SPACES, "space=")
+        minimise = bool(keywords.pop("minimise", False))
+        settings = Settings.of(**keywords)
+        objective = Configured(function, space, minimise, settings.decimals)
+        return cls(getattr(function, "__name__", "objective").strip("<>"), objective, settings)
+
+    @classmethod
+    def of_configurations(cls, data: Any, **keywords: Any) -> "Problem":
+        """Of a table of evaluated configurations, whose column ``fitness`` the keywords name."""
+        given = {name: value for name, value in keywords.items() if value is not None}
+        if given.get("sampler") in ("auto", "exhaustive"):
+            del given["sampler"]
+        _refuse_others(given, _OF_TRIALS + _OF_CONFIGURATIONS, option("fitness"))
+        reading = {name: _listed(given.pop(name)) for name in _OF_TRIALS if name in given}
+        minimise = bool(given.pop("minimise", False))
+        settings = Settings.of(**given, sampler="exhaustive")
+        objective = Evaluated(read_trials(data, **reading), minimise, settings.decimals)
+        for warning in objective.warnings:
+            progress.say(f"Warning: {warning}")
+        problem = cls(_title_of(data, RAW), objective, settings, reading=reading)
+        if not (isinstance(data, str | os.PathLike) and is_lasting(data)):
+            return problem
+        return replace(problem, source={"data": str(Path(data).expanduser().resolve())})
+
+    @property
+    def space(self) -> str | None:
+        """As ``LON.space``."""
+        return to_json(self.objective.words) if self.objective.words else None
+
+    def lon(self, batches: Iterable[Batch]) -> LON:
+        return LON.of(batches, self.objective.features, self.objective.minimise, self.space)
 
     @property
     def dataset(self) -> Dataset | None:
@@ -115,7 +175,10 @@ class Problem:
     def fingerprint(self) -> str:
         if self.dataset:
             return self.dataset.fingerprint
-        return hashlib.sha256(json.dumps(self.objective.features).encode()).hexdigest()
+        if isinstance(self.objective, Evaluated):
+            return self.objective.fingerprint
+        described = self.space or json.dumps(self.objective.features)
+        return hashlib.sha256(described.encode()).hexdigest()
 
     def named(self, name: str) -> None:
         if self.on_named:
@@ -137,7 +200,8 @@ class Problem:
 
     def told(self, findings: Findings) -> Findings:
         """With the reader's warnings before their own, and no cell quoted."""
-        said = [*(self.dataset.warnings if self.dataset else ()), *findings.warnings]
+        read = self.objective if isinstance(self.objective, Evaluated) else self.dataset
+        said = [*(read.warnings if read else ()), *findings.warnings]
         return replace(findings, warnings=[s if isinstance(s, str) else s.unquoted() for s in said])
 
     def own_objects(self) -> dict[str, Any]:
@@ -158,6 +222,7 @@ class Problem:
         """All that decides the LON, beside the data."""
         names = _SEARCH_SETTINGS + samplers.named(self.settings.sampler).decided_by
         unusual = self.settings.variants
+        unusual |= self.settings.recorded_rate if self.settings.merge else {}
         if self.landscape == PRICED:
             names = (*(name for name in names if name != "flips"), *_PRICES)
             unusual |= self.settings.recorded_rate
@@ -184,6 +249,26 @@ class Problem:
         }
         settings = replace(self.settings, costs=costs, panels=panels or None)
         return Problem(self.title, objective, settings, holdout, self.source, reading=self.reading)
+
+
+def _refuse_others(keywords: dict[str, Any], known: Collection[str], kind: str) -> None:
+    for name, value in keywords.items():
+        if name not in known and value is not None:
+            raise InputError(f"{option(name)} does not apply with {kind}. Leave it out.")
+
+
+def _refuse_without_fitness(keywords: dict[str, Any]) -> None:
+    for name in ("fitness", "minimise", "sequence", "merge"):
+        if keywords.pop(name, None):
+            raise InputError(
+                f"{option(name)} is for configurations: a table's, with {option('fitness')}, or in "
+                "Python a function's, with space=."
+            )
+
+
+def _listed(value: Any) -> Any:
+    """As JSON can store it."""
+    return plain(list(value)) if pd.api.types.is_list_like(value) else plain(value)
 
 
 def is_lasting(path: str | os.PathLike[str]) -> bool:

@@ -40,6 +40,8 @@ def restored(
     the settings that are objects of the user's, if they are at hand.
     """
     record = contents.record
+    if record.is_of_trials and (held is None or data is not None):
+        return _of_trials(record, data)
     if held is None or held.fingerprint != record.properties["fingerprint"]:
         return _rebuilt(contents, data, own)
     if data is not None and held.dataset is not None:
@@ -54,8 +56,32 @@ def require_table(record: Record) -> None:
             f"This needs a table and a model, and {record.name!r} is an imported LON, which has "
             f"neither. Make a study of the table with {command('select')}."
         )
+    if record.is_of_trials:
+        raise InputError(
+            f"This needs a model of a target, and {record.name!r} is a study of configurations. "
+            f"Make one with {command('select')}."
+        )
     if record.document("data")["rows"] is None:
         raise _not_stored(record, "is of a function")
+
+
+def _of_trials(record: Record, data: Any) -> Problem:
+    if (data := record.document("source").get("data") if data is None else data) is None:
+        raise InputError(
+            f"The table of {record.name!r} is not stored. Pass it as {option('data')}."
+        )
+    config = record.document("config")
+    keywords = record.document("reading") | {
+        name: config[name] for name in ("minimise", "decimals")
+    }
+    with progress.silenced():
+        problem = Problem.of_configurations(data, **keywords)
+    if problem.fingerprint != record.properties["fingerprint"]:
+        raise InputError(
+            f"This table has other values than that of {record.name!r}. Pass that as "
+            f"{option('data')}."
+        )
+    return problem
 
 
 def _rebuilt(contents: Contents, data: Any, own: Mapping[str, Any]) -> Problem:

@@ -12,7 +12,7 @@ from typing import Any
 from lonscope import database, samplers
 from lonscope.contents import Contents
 from lonscope.database import Database
-from lonscope.model import LON, Batch, Search
+from lonscope.model import Batch, Search
 from lonscope.notices import Said
 from lonscope.queries import pull
 from lonscope.record import FINISHED, TIME_LIMITED
@@ -64,10 +64,10 @@ def _alone(
     warnings: list[Said] = []
     found = list(_search(problem, workers, batches, warnings))
     status = _status(problem, sum(batch.complete for batch in found), warnings)
-    lon, search = LON.of(found, problem.objective.features), Search.of(found)
+    lon, search = problem.lon(found), Search.of(found)
     findings = analyse.findings_of(lon, search, problem, workers, warnings)
     properties = {"status": status, "evaluations": search.evaluations}
-    return describe.unsaved(problem, name, found, findings, properties)
+    return describe.unsaved(problem, name, found, findings, properties, lon)
 
 
 def _store(
@@ -84,7 +84,7 @@ def _store(
     with closing(
         _search(problem, workers, batches, warnings, done=done, store=writer.scores())
     ) as search:
-        storing.write_batches(writer, search, problem.objective.features)
+        storing.write_batches(writer, search, () if problem.space else problem.objective.features)
     status = _status(problem, sum(pull.progress(graph, writer.study).values()), warnings)
     analyse.first(writer, problem, workers, status, warnings)
 

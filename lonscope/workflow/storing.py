@@ -65,7 +65,7 @@ def save(contents: Contents, name: str | None) -> Contents:
             writer.reopen(**{key: properties[key] for key in properties.keys() - _KEPT})
             writer.clear_network()
         if not (before and before.is_analysed):
-            write_batches(writer, contents.unsaved.batches, record.features)
+            write_batches(writer, contents.unsaved.batches, () if record.space else record.features)
             finish(writer, contents)
         for question, rows in contents.unsaved.asked.items():
             loader.write_asked(writer, question, pd.DataFrame(rows))
@@ -73,6 +73,7 @@ def save(contents: Contents, name: str | None) -> Contents:
 
 
 def write_batches(writer: loader.Writer, batches: Iterable[Batch], features: Any) -> None:
+    """``features`` name the bits of the optima's ids, if those are bits."""
     for batch in batches:
         loader.write_batch(writer, batch, features)
 

@@ -5,8 +5,9 @@ The selection loads on use, as a LON without a table needs neither numba nor sci
 
 from typing import TYPE_CHECKING
 
-from lonscope.analysis.answer import interactions, raw_search
+from lonscope.analysis.answer import configurations, interactions, raw_search
 from lonscope.findings import Findings
+from lonscope.fitness.evaluated import Evaluated
 from lonscope.fitness.objective import Objective, TableObjective
 from lonscope.model import LON, Search
 from lonscope.notices import Said
@@ -15,6 +16,7 @@ from lonscope.runtime.parallel import Workers
 from lonscope.samplers.space import Space
 from lonscope.settings import Settings
 from lonscope.wording import absences, searches
+from lonscope.wording.words import own_words
 
 if TYPE_CHECKING:
     from lonscope.selection.answer import Holdout
@@ -45,6 +47,11 @@ def judge(
         good = findings.tables()["subsets"].bits
         reached = raw_search.first_reached(search, [int(bits, 2) for bits in good])
         findings.answer += searches.optimism(lon)
+    elif objective.words:
+        findings = configurations.certainty(lon, objective, settings)
+        findings |= configurations.answer(lon, objective, settings, findings)
+        names = (*_OF_TABLES, "front", "interactions")
+        findings.absent |= dict.fromkeys(names, absences.no_selection())
     else:
         findings = Findings(
             answer=searches.best_optimum(lon), absent=dict.fromkeys(_OF_TABLES, absences.no_table())
@@ -54,7 +61,8 @@ def judge(
         findings |= interactions.on_function(
             lon, objective, space, workers, search.evaluations, budget
         )
-    findings.front = raw_search.pareto_front(search, objective, known)
+    if not objective.words:
+        findings.front = raw_search.pareto_front(search, objective, known)
     if search.paths:
         findings.runs = raw_search.run_table(lon, search, reached)
         findings.notes["runs"] = searches.sufficiency(findings.runs, reached)
@@ -64,5 +72,9 @@ def judge(
     else:
         findings.absent["runs"] = absences.random_runs()
         findings.notes["runs"] = searches.SAMPLED
+    if isinstance(objective, Evaluated):
+        del findings.notes["runs"]  # The table may well lack some.
+        return findings
+    findings.notes["runs"] = own_words(str(findings.notes["runs"]), lon)
     findings.answer.append(str(findings.notes["runs"]))
     return findings

@@ -21,7 +21,7 @@ from lonscope.selection.engine import Selection
 from lonscope.selection.threads import one_thread
 from lonscope.settings import Settings
 from lonscope.spelling import command, option
-from lonscope.wording import absences, searches
+from lonscope.wording import absences, notes
 from lonscope.wording.answer import sentences
 from lonscope.wording.phrases import Phrases
 
@@ -94,7 +94,7 @@ def about_the_network(answer: Answer) -> Findings:
     findings.absent["runs"] = absences.priced_runs()
     if (network := answer.selection.network).best_start:
         counts = network.starts, network.escapes, len(network.optima), network.best_start
-        findings.notes["runs"] = searches.priced_search(*counts, network.is_stopped)
+        findings.notes["runs"] = notes.priced_search(*counts, network.is_stopped)
     findings.scores, findings.bans = tables.scores(answer), tables.bans(answer)
     return findings | about_the_model(answer)
 

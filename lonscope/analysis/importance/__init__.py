@@ -40,7 +40,7 @@ def explore(
     high = ranked[lon.is_high(beta)[ranked.index]].reset_index(drop=True)
     findings.presence = thresholds.presence_curves(lon, beta)
     high = _add_clusters(findings, high, lon, settings.seed)
-    if objective is None:
+    if objective is None or objective.words:
         explanations = Explanations({})
         findings.absent |= dict.fromkeys(MODEL_TABLES, absences.no_model())
     else:
@@ -48,8 +48,8 @@ def explore(
         from lonscope.analysis.importance.model_findings import add_models
 
         explanations = add_models(findings, lon, high.bits, search, objective, settings, workers)
-    findings.importance = importance_table(high, lon.features, explanations)
-    _add_tau(findings, high.bits, explanations, search.paths if search else (), settings)
+    findings.importance = importance_table(high, lon, explanations)
+    _add_tau(findings, lon, high.bits, explanations, search.paths if search else (), settings)
     return findings
 
 
@@ -70,7 +70,7 @@ def _add_clusters(findings: Findings, high: pd.DataFrame, lon: LON, seed: int) -
         reason = absences.too_few_to_cluster(len(high), len(lon.optima) >= 3)
         findings.absent |= dict.fromkeys(_CLUSTER_TABLES, reason)
         return high
-    clustering = clusters.cluster(high, len(lon.features), seed)
+    clustering = clusters.cluster(lon.held(high.bits), seed)
     high = high.assign(cluster=clustering.labels)
     findings.clusters = clusters.cluster_table(high)
     findings.members = high[["bits", "cluster"]].sort_values("bits", ignore_index=True)
@@ -84,6 +84,7 @@ def _add_clusters(findings: Findings, high: pd.DataFrame, lon: LON, seed: int) -
 
 def _add_tau(
     findings: Findings,
+    lon: LON,
     high: pd.Series,
     explanations: Explanations,
     paths: tuple[tuple[str, ...], ...],
@@ -94,7 +95,7 @@ def _add_tau(
         return
     # An optimum that was only ever rejected is on no path, and would be in no resample.
     has_runs = len(paths) > 1 and set(high) <= set().union(*paths)
-    resampled = tau.resample_runs(paths, high, explanations, settings.seed) if has_runs else {}
+    resampled = tau.resample_runs(paths, lon, high, explanations, settings.seed) if has_runs else {}
     table = tau.tau_table(findings.importance, resampled, settings.error_rate)
     if table.empty:
         findings.absent["tau"] = absences.tied_rankings()

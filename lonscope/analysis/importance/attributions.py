@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from lonscope.model import bit_matrix
+from lonscope.model import LON, bit_matrix
 
 MEASURES = ("coefficient", "shap")
 RANKINGS = ("presence", *MEASURES)
@@ -38,27 +38,25 @@ class Explanations:
     def models(self) -> list[Explanation]:
         return [*self.optima.values(), *filter(None, [self.full])]
 
-    def matrix(self, ranking: str, bits: pd.Series, n_features: int) -> tuple[np.ndarray, ...]:
+    def matrix(self, ranking: str, bits: pd.Series, lon: LON) -> tuple[np.ndarray, ...]:
         """Which of these optima have values for a ranking, and those optima by features."""
         if ranking == "presence":
-            return np.ones(len(bits), dtype=bool), bit_matrix(bits, n_features)
+            return np.ones(len(bits), dtype=bool), lon.held(bits)
         values = {optimum: getattr(model, ranking) for optimum, model in self.optima.items()}
         usable = [optimum for optimum, row in values.items() if np.isfinite(row).all()]
         known = bits.isin(usable if self.has(ranking) else []).to_numpy()
         rows = [values[optimum] for optimum in bits[known]]
-        return known, np.reshape(rows, (-1, n_features))
+        return known, np.reshape(rows, (-1, len(lon.features)))
 
 
-def importance_table(
-    high: pd.DataFrame, features: tuple[str, ...], explanations: Explanations
-) -> pd.DataFrame:
+def importance_table(high: pd.DataFrame, lon: LON, explanations: Explanations) -> pd.DataFrame:
     """Each ranking's mean over the high optima and over each ``cluster`` of them, if any."""
-    scopes = {"high": high.bits}
+    scopes, features = {"high": high.bits}, lon.features
     if "cluster" in high:
         scopes |= {f"cluster {number}": bits for number, bits in high.groupby("cluster").bits}
     tables = []
     for scope, bits in scopes.items():
-        matrices = {name: explanations.matrix(name, bits, len(features))[1] for name in RANKINGS}
+        matrices = {name: explanations.matrix(name, bits, lon)[1] for name in RANKINGS}
         means = {name: rows.mean(0) if len(rows) else np.nan for name, rows in matrices.items()}
         tables.append(pd.DataFrame({"scope": scope, "feature": features, **means}))
     if explanations.full is not None:

@@ -8,8 +8,6 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from lonscope.model import bit_matrix
-
 #: Ward's method needs the distance of every pair, so only this many optima go into the tree.
 MOST_LEAVES = 2000
 _MOST_LINKS = 400
@@ -25,14 +23,13 @@ class Clustering:
     dendrogram: pd.DataFrame
 
 
-def cluster(ranked: pd.DataFrame, n_features: int, seed: int) -> Clustering:
-    """Cluster three or more optima, given best first.
+def cluster(matrix: np.ndarray, seed: int) -> Clustering:
+    """Cluster three or more optima, given best first and by features.
 
     Of a large set, a sample builds the tree and the others join the nearest centroid.
     """
     from scipy.cluster.hierarchy import linkage
 
-    matrix = bit_matrix(ranked.bits, n_features)
     others = 1 + np.random.default_rng(seed).permutation(len(matrix) - 1)[: MOST_LEAVES - 1]
     leaves = np.r_[0, np.sort(others)]
     tree = linkage(matrix[leaves].astype(float), "ward")

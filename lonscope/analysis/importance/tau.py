@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from lonscope.analysis.importance.attributions import RANKINGS, Explanations
+from lonscope.model import LON
 
 RESAMPLES = 200
 _COLUMNS = ["first_scope", "first", "second_scope", "second", "tau", "low", "high"]
@@ -35,14 +36,17 @@ def tau_table(
 
 
 def resample_runs(
-    paths: tuple[tuple[str, ...], ...], high: pd.Series, explanations: Explanations, seed: int
+    paths: tuple[tuple[str, ...], ...],
+    lon: LON,
+    high: pd.Series,
+    explanations: Explanations,
+    seed: int,
 ) -> dict[str, np.ndarray]:
     """For each ranking, resamples by features: its sums over runs drawn with replacement.
 
     An optimum is shared equally among the runs that found it, so that drawing each run once
     gives the study's own ranking.
     """
-    n_features = len(high.iloc[0])
     finders = Counter(bits for path in paths for bits in set(path))
     position = {bits: row for row, bits in enumerate(high)}
     found = [sorted({position[bits] for bits in path if bits in position}) for path in paths]
@@ -51,7 +55,7 @@ def resample_runs(
     draws = np.random.default_rng(seed).multinomial(len(paths), chances, RESAMPLES)
     resampled = {}
     for name in RANKINGS:
-        known, matrix = explanations.matrix(name, high, n_features)
+        known, matrix = explanations.matrix(name, high, lon)
         row_of = np.cumsum(known) - 1
         with_values = [[row for row in rows if known[row]] for rows in found]
         sums = [shares[rows] @ matrix[row_of[rows]] for rows in with_values]

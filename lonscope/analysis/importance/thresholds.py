@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from lonscope.errors import InputError
-from lonscope.model import LON, bit_matrix
+from lonscope.model import LON
 
 #: The default beta does not halve a LON to fewer optima than this.
 _ENOUGH_OPTIMA = 30
@@ -28,7 +28,7 @@ def presence(lon: LON, beta: float = -math.inf) -> pd.Series:
     optima = lon.optima if beta == -math.inf else lon.optima[lon.is_high(beta)]
     if optima.empty:
         raise InputError(f"No optimum of this LON is as fit as beta = {beta:g}. Relax beta.")
-    shares = bit_matrix(optima.bits, len(lon.features)).mean(axis=0)
+    shares = lon.held(optima.bits).mean(axis=0)
     return pd.Series(shares, index=pd.Index(lon.features, name="feature"), name="presence")
 
 
@@ -65,7 +65,7 @@ def presence_curves(lon: LON, beta: float) -> pd.DataFrame:
     """Presence at beta and at thresholds that are spread over the fitness values that occur."""
     values = np.unique(lon.optima.fitness)
     picks = np.linspace(0, len(values) - 1, _MOST_THRESHOLDS).round().astype(int)
-    matrix = bit_matrix(lon.optima.bits, len(lon.features))
+    matrix = lon.held(lon.optima.bits)
     curves = []
     for threshold in np.union1d(values[picks], beta):
         high = matrix[lon.is_high(threshold).to_numpy()]

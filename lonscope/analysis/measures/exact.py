@@ -12,13 +12,13 @@ from lonscope.analysis.measures.values import (
     Measures,
 )
 from lonscope.fitness.objective import FAILED
-from lonscope.samplers.exhaustive.lattices import Lattice
+from lonscope.samplers.exhaustive.lattices import Subsets
 
 #: A slope under this share of the roughness is rounding error.
 _NO_SLOPE = 1e-12
 
 
-def measure(lattice: Lattice, levels: np.ndarray) -> Measures:
+def measure(lattice: Subsets, levels: np.ndarray) -> Measures:
     best = int(levels.max())
     pairs = (local.pair_terms(levels.take(part), best).sum(axis=1) for part in lattice.pairs())
     squares = (local.square_terms(levels.take(part)).sum(axis=1) for part in lattice.squares())
@@ -30,7 +30,7 @@ def measure(lattice: Lattice, levels: np.ndarray) -> Measures:
     )
 
 
-def _distances(lattice: Lattice, is_global: np.ndarray) -> np.ndarray:
+def _distances(lattice: Subsets, is_global: np.ndarray) -> np.ndarray:
     """The flips to the nearest global optimum. Dropping before adding never passes a cap."""
     distances = np.where(is_global, 0, 2 * lattice.space.room).astype(np.int8)
     for direction in (1, -1):
@@ -40,7 +40,7 @@ def _distances(lattice: Lattice, is_global: np.ndarray) -> np.ndarray:
     return distances
 
 
-def _fits(lattice: Lattice, levels: np.ndarray) -> Measures:
+def _fits(lattice: Subsets, levels: np.ndarray) -> Measures:
     if levels.min() == FAILED or not np.ptp(levels):
         return dict.fromkeys(OF_FITS, HAS_FAILURES if levels.min() == FAILED else FLAT)
     values = (levels - levels.max()).astype(float)
@@ -52,7 +52,7 @@ def _fits(lattice: Lattice, levels: np.ndarray) -> Measures:
     return measures | {f"walsh_{k}": share for k, share in enumerate(power / power.sum(), 1)}
 
 
-def _roughness_to_slope(lattice: Lattice, values: np.ndarray) -> float | Empty:
+def _roughness_to_slope(lattice: Subsets, values: np.ndarray) -> float | Empty:
     """Every two bits have the same covariance, so least squares needs no matrix."""
     width, sizes = len(lattice.space.free), lattice.sizes()
     products = np.array([values[larger].sum() for _, larger in lattice.pairs()]) / len(values)

@@ -9,9 +9,12 @@ from lonscope.analysis.measures.values import EPISTASIS, FLAT, Empty, Measures
 from lonscope.fitness.objective import FAILED
 
 
-def pair_terms(levels: np.ndarray, centre: int) -> np.ndarray:
-    """From two rows of levels. A ``centre`` among them keeps the squares small."""
-    first, second = (levels - centre).astype(float)
+def pair_terms(levels: np.ndarray, centre: int, values: np.ndarray | None = None) -> np.ndarray:
+    """From two rows of levels, which are the ``values`` too by default.
+
+    A ``centre`` among them keeps the squares small.
+    """
+    first, second = ((levels if values is None else values) - centre).astype(float)
     terms = [first + second, first**2 + second**2, (first - second) ** 2, levels[0] == levels[1]]
     return np.array([np.ones_like(first), *terms]) * (levels != FAILED).all(axis=0)
 

@@ -6,10 +6,12 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import coo_array
 
-from lonscope.model import LON, bit_matrix
+from lonscope.model import LON
 from lonscope.report.graph import layout
 
 _ENDS = ["source", "target"]
+_SHOWN = ["bits", "fitness", "score", "visits", "returns", "basin"]
+_SHOWN += ["seen", "error", "stays", "merged"]
 _STRUCTURE = ["plateau", "is_sink", "funnel", "cluster"]
 
 
@@ -41,7 +43,7 @@ class Drawing:
         plateau = pd.factorize(structure.plateau if structured else ranked.bits)[0]
         edges = _numbered(lon.edges, ranked.bits)
 
-        optima = ranked.filter(["bits", "fitness", "score", "visits", "returns", "basin"]).assign(
+        optima = ranked.filter(_SHOWN).assign(
             role=_roles(ranked.level, structure.is_sink),
             plateau=plateau,
             funnel=_funnel_numbers(structure),
@@ -53,12 +55,12 @@ class Drawing:
         links = _links(edges, plateau)
         drawn_links = _thin(links, len(members), max_edges)
         if lon.features and len(optima):
-            places = layout.by_features(bit_matrix(optima.bits, len(lon.features)))
+            places = layout.by_features(lon.held(optima.bits))
         else:
             places = layout.by_escapes(drawn_links, len(members))[optima.plateau.to_numpy()]
         optima[["x", "depth"]] = places.round(4)
         drawn_edges = _thin(edges, len(optima), max_edges)
-        varying = _varying(ranked.bits, plateau, members, len(lon.features))
+        varying = _varying(lon, ranked.bits, plateau, members)
         return cls(optima, drawn_edges, members, varying, drawn_links, len(links), structured)
 
 
@@ -82,11 +84,11 @@ def _funnel_numbers(structure: pd.DataFrame) -> pd.Series:
 
 
 def _varying(
-    bits: pd.Series, plateau: np.ndarray, members: np.ndarray, n_features: int
+    lon: LON, bits: pd.Series, plateau: np.ndarray, members: np.ndarray
 ) -> list[list[int]]:
     varying: list[list[int]] = [[] for _ in members]
-    for number in np.flatnonzero(members > 1) if n_features else ():
-        held = bit_matrix(bits[plateau == number], n_features)
+    for number in np.flatnonzero(members > 1) if lon.features else ():
+        held = lon.held(bits[plateau == number])
         varying[number] = np.flatnonzero(held.any(axis=0) & ~held.all(axis=0)).tolist()
     return varying
 

@@ -15,6 +15,7 @@ from lonscope.report.graph.drawing import Drawing
 from lonscope.report.rendering import environment
 from lonscope.runtime.plain import plain
 from lonscope.stored import outputs
+from lonscope.variables import from_json
 
 MAX_OPTIMA, MAX_EDGES = 3_000, 7_000
 SCRIPTS = Path(__file__).with_name("scripts")
@@ -34,6 +35,8 @@ def render(results: Results, view: str) -> str:
     network = Network(directed=True, heading=results.name, cdn_resources="in_line")
     # add_node and add_edge scan all that was added before, and set_options strips every space.
     network.nodes = plain(drawing.optima.reset_index(names="id"))
+    for node in network.nodes if results.lon.space else ():
+        node["columns"] = from_json(results.lon.space).columns(node["bits"])
     network.edges = _edges(drawing.edges)
     network.options = _OPTIONS
     # pyvis's own template fetches Bootstrap and escapes nothing.
@@ -75,6 +78,7 @@ def _study(results: Results, drawing: Drawing, view: str) -> dict[str, Any]:
         "answer": found,
         "isPriced": results.landscape == PRICED,
         "features": lon.features,
+        "hasWords": bool(lon.space),
         "minimise": lon.minimise,
         "roles": wording.ROLES,
         "axisTitle": wording.axis_title(results),

@@ -7,6 +7,7 @@ from lonscope.errors import InputError, suggest
 from lonscope.findings import Results
 from lonscope.report import wording
 from lonscope.report.exports import agreement, importance
+from lonscope.wording.words import own_words
 
 if TYPE_CHECKING:
     from lonscope.report.plots.canvas import Plot
@@ -55,7 +56,11 @@ def plot(results: Results, name: str) -> "Plot":
 
     module = importlib.import_module(f"{__name__}.{CATALOGUE[name].module}")
     with styled():
-        return getattr(module, name)(results)
+        figure = getattr(module, name)(results)
+    figure.caption = own_words(figure.caption, results.lon)
+    for text in figure.texts:
+        text.set_text(own_words(text.get_text(), results.lon))
+    return figure
 
 
 def why_absent(results: Results, name: str) -> str | None:

@@ -13,9 +13,11 @@ from lonscope.report.plots import canvas
 from lonscope.report.plots.canvas import Look, Plot
 from lonscope.report.plots.short_names import room_for, short_names
 from lonscope.runtime.counting import counted
+from lonscope.wording.words import own_words
 
 _MAX_DOTS, _MAX_EDGES, _MAX_LINES = 1_500, 2_000, 100
 _ROLES = {"other": "o", "sink": "v", "global": "D"}
+_SHARE = "Optima with the feature"
 _HELD = "features that an optimum holds"
 _DASHES = {"improving": "-", "neutral": "--", "deteriorating": ":"}
 
@@ -100,7 +102,7 @@ def presence(results: Results) -> Plot:
 
     figure, (axes,) = canvas.panels(3.0, left=0.7, right=room_for(labels))
     rest = [np.column_stack([lines.index, lines[name]]) for name in lines.columns[len(labels) :]]
-    others = "other features" if rest else None
+    others = own_words("other features", results.lon) if rest else None
     axes.add_collection(LineCollection(rest, color="#ccd2d9", linewidth=0.7, label=others))
     heights = _apart(named.iloc[-1], 0.055)
     for name, label, colour in zip(named, labels, palette.SERIES, strict=False):
@@ -109,7 +111,7 @@ def presence(results: Results) -> Plot:
         axes.plot([1, 1.03, 1.05], [named[name].iloc[-1], *[heights[name]] * 2], **leader)
         axes.text(1.06, heights[name], label, va="center", transform=leader["transform"])
     _mark_beta(axes, results.findings.beta)
-    axes.set(ylim=(-0.03, 1.03), ylabel="Optima with the feature", xmargin=0.01)
+    axes.set(ylim=(-0.03, 1.03), ylabel=own_words(_SHARE, results.lon), xmargin=0.01)
     measure = "fitness" if results.landscape == PRICED else wording.metric(results)
     axes.set_xlabel(f"Threshold on {measure}")
     axes.locator_params("x", nbins=3)
@@ -129,7 +131,7 @@ def _presence_at_one_fitness(results: Results, every: pd.Series) -> Plot:
     shown = every.head(canvas.MAX_ROWS)
     figure, (axes,) = canvas.rows(shown.index.map(short_names(results.lon.features)), right=0.3)
     axes.hlines(range(len(shown)), 0, shown, palette.BLUE, linewidth=9)
-    axes.set(xlim=(0, 1), xlabel="Optima with the feature")
+    axes.set(xlim=(0, 1), xlabel=own_words(_SHARE, results.lon))
     axes.xaxis.set_major_formatter(PercentFormatter(1))
     canvas.footnote(figure, len(shown), len(every), _HELD)
     return figure.explain(

@@ -46,6 +46,7 @@ def importance(results: Results, scope: str = "high") -> Plot:
         f"The share of {_OPTIMA[scope]} that hold each feature.",
         weights and f"Beside it is its mean {weights} in their models, 0 where it is absent.",
         scope == "high"
+        and not results.lon.space
         and "Presence is no verdict: a feature that does no harm can be there, yet not be needed.",
     )
 

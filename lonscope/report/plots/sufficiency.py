@@ -24,7 +24,7 @@ def runs(results: Results) -> Plot:
     if counted:
         found = [0, *table.new_subsets.cumsum()]
         panels[1].step(range(len(found)), found, where="post", color=palette.BLUE)
-        title, total = "Best subsets found", found[-1]
+        title, total = "Best optima found", found[-1]
         if (good := results.findings.subsets) is not None:
             title, total = "Good subsets met", len(good)
             look = {"color": palette.MUTED, "linestyle": ":", "label": f"good subsets ({total:,})"}

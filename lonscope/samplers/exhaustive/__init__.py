@@ -6,20 +6,26 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from lonscope.errors import InputError
+from lonscope.fitness.evaluated import Evaluated
 from lonscope.fitness.objective import FAILED, Objective
 from lonscope.model import Batch, to_bits
 from lonscope.runtime.budget import Budget
 from lonscope.runtime.parallel import Workers
 from lonscope.samplers.batches import cut
+from lonscope.samplers.exhaustive import noise
 from lonscope.samplers.exhaustive.basins import find_basins, find_borders, find_escapes, find_front
 from lonscope.samplers.exhaustive.blocks import score_all
-from lonscope.samplers.exhaustive.lattices import Lattice, lattice_of
+from lonscope.samplers.exhaustive.grid import Grid
+from lonscope.samplers.exhaustive.lattices import Escapes, Lattice, Subsets, lattice_of
+from lonscope.samplers.exhaustive.tables import survey_of
 from lonscope.samplers.sampler import Sampler, nothing_scored
 from lonscope.samplers.space import Space
 from lonscope.settings import Settings
 from lonscope.spelling import option
+from lonscope.variables import Variables, Words
 
 MOST_FEATURES = 24
 #: A capped space lists its neighbours, which takes more memory per subset.
@@ -29,11 +35,16 @@ MOST_CAPPED_SUBSETS = 2**22
 class Enumeration(Sampler):
     description = "exact, from every subset"
     decided_by = ("escape_radius",)
-    variants = ("edges",)
+    variants = ("edges", "merge")
     is_exact = True
 
     def plan(self, objective: Objective, settings: Settings) -> Settings:
-        _check_size(Space.of(objective.features, settings))
+        if isinstance(objective, Evaluated):
+            return survey_of(objective).planned(settings)
+        if objective.words:
+            _check_words(objective.words)
+        else:
+            _check_size(Space.of(objective.features, settings))
         return settings
 
     def sample(
@@ -44,10 +55,15 @@ class Enumeration(Sampler):
         done: Set[int],
         store: Path | None,
     ) -> Generator[Batch, None, None]:
-        space = Space.of(objective.features, settings)
-        lattice = lattice_of(space)
-        levels = score_all(objective, lattice, workers, store, Budget.start(settings.time_limit))
-        optima, ends = find_basins(lattice, levels)
+        lattice: Lattice
+        if isinstance(objective, Evaluated):
+            survey = survey_of(objective)
+            lattice, levels, (optima, ends) = survey.grid, objective.all_levels, survey.basins
+        else:
+            lattice = lattice_for(objective.words, Space.of(objective.features, settings))
+            budget = Budget.start(settings.time_limit)
+            levels = score_all(objective, lattice, workers, store, budget)
+            optima, ends = find_basins(lattice, levels)
         if not len(optima):
             raise nothing_scored()
         if settings.edges == "basin":
@@ -64,17 +80,48 @@ class Enumeration(Sampler):
                 "basin": np.bincount(ends)[: len(optima)].astype(float),
             }
         )
+        if settings.merge:
+            assert isinstance(objective, Evaluated)
+            roots = noise.merged(objective, survey.grid, optima, ends, settings.error_rate)
+            frame, edges = _contracted(frame, edges, roots)
         for batch in cut(frame, *edges, done):
             if batch.index == 0:
+                failed = np.flatnonzero(levels == FAILED).astype(np.uint64)
+                batch = replace(batch, enumerated=lattice.count, failed=failed)
+            if batch.index == 0 and isinstance(lattice, Subsets):
                 front = find_front(lattice, levels)
                 fitness = objective.fitness(levels[front]).tolist()
                 batch = replace(
-                    batch,
-                    enumerated=space.count,
-                    failed=np.flatnonzero(levels == FAILED).astype(np.uint64),
-                    front=tuple(zip(_bits(lattice, front), fitness, strict=True)),
+                    batch, front=tuple(zip(_bits(lattice, front), fitness, strict=True))
                 )
             yield batch
+
+
+def lattice_for(words: Words | None, space: Space) -> Lattice:
+    """Of all configurations of some variables, or else of the subsets of this space."""
+    return Grid(words) if isinstance(words, Variables) else lattice_of(space)
+
+
+def _contracted(
+    frame: pd.DataFrame, edges: Escapes, roots: np.ndarray
+) -> tuple[pd.DataFrame, Escapes]:
+    """Each optimum gives its basin and its escapes to its root. Those within one are returns."""
+    kept, places = np.unique(roots, return_inverse=True)
+    source, target, weight = edges
+    summed = sparse.csr_array((weight, (places[source], places[target])), (len(kept),) * 2).tocoo()
+    totals = frame[["returns", "basin"]].groupby(places).sum()
+    totals["returns"] += summed.diagonal()
+    is_edge = summed.row != summed.col
+    merged = frame.iloc[kept].reset_index(drop=True).assign(**totals)
+    return merged, (summed.row[is_edge], summed.col[is_edge], summed.data[is_edge])
+
+
+def _check_words(words: Words) -> None:
+    if not isinstance(words, Variables) or words.count > MOST_CAPPED_SUBSETS:
+        raise InputError(
+            f"Enumeration takes no permutations, and at most {MOST_CAPPED_SUBSETS:,} "
+            f"configurations. Use {option('sampler', 'ils')}."
+        )
 
 
 def _check_size(space: Space) -> None:
@@ -94,4 +141,7 @@ def _check_size(space: Space) -> None:
 
 
 def _bits(lattice: Lattice, numbers: np.ndarray) -> list[str]:
+    if isinstance(lattice, Grid):
+        return lattice.variables.ids(lattice.codes[:, numbers].T)
+    assert isinstance(lattice, Subsets)
     return [to_bits(subset, lattice.space.n_features) for subset in lattice.subsets(numbers)]

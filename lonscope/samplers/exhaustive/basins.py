@@ -5,7 +5,7 @@ from scipy import sparse
 
 from lonscope.errors import InputError
 from lonscope.fitness.objective import FAILED
-from lonscope.samplers.exhaustive.lattices import Escapes, Lattice
+from lonscope.samplers.exhaustive.lattices import Escapes, Lattice, Subsets
 from lonscope.spelling import option
 
 MOST_EDGES = 10_000_000
@@ -42,9 +42,9 @@ def find_escapes(
             raise InputError(
                 f"This landscape has {len(optima):,} optima and about "
                 f"{count / (source[-1] + 1) * len(optima) / 1e6:,.0f} million edges, and "
-                f"enumeration stops at {MOST_EDGES:,} edges. Use {option('sampler', 'ils')}, "
-                f"lower {option('escape_radius')}, or drop the columns that never "
-                "change the score."
+                f"enumeration stops at {MOST_EDGES:,} edges. Lower {option('escape_radius')}, "
+                f"drop the columns that never change the score, or sample with "
+                f"{option('sampler', 'ils')}."
             )
         for row, values in zip(edges, (source, target, weight), strict=True):
             row[start:count] = values[is_edge]
@@ -73,7 +73,7 @@ def find_borders(
     return flips.diagonal()[:-1], (source[is_edge], target[is_edge], counted.data[is_edge])
 
 
-def find_front(lattice: Lattice, levels: np.ndarray) -> np.ndarray:
+def find_front(lattice: Subsets, levels: np.ndarray) -> np.ndarray:
     """The best subset of each size, the first on a tie."""
     sizes = lattice.sizes()
     best = np.full(lattice.space.room + 1, FAILED + 1)

@@ -70,7 +70,7 @@ def saved_levels(lattice: Lattice, path: Path) -> np.ndarray | None:
 
 
 def _known(lattice: Lattice, store: Store | None) -> np.ndarray:
-    levels = np.full(lattice.space.count, _UNKNOWN)
+    levels = np.full(lattice.count, _UNKNOWN)
     for start, saved in store.blocks() if store else ():
         levels[start : start + len(saved)] = saved
     return levels

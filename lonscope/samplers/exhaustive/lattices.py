@@ -24,18 +24,13 @@ _CHUNK = 2**16
 
 
 class Lattice(ABC):
-    """A numbering of the subsets of a space, from 0 to ``space.count``."""
+    """A numbering of the solutions of a space, from 0 to ``count``."""
 
-    def __init__(self, space: Space) -> None:
-        self.space = space
+    count: int
 
     @abstractmethod
     def subsets(self, numbers: np.ndarray) -> list[int]:
         """The subsets with these numbers."""
-
-    @abstractmethod
-    def sizes(self) -> np.ndarray:
-        """How many free features each subset has."""
 
     @abstractmethod
     def steps(self, levels: np.ndarray) -> np.ndarray:
@@ -50,11 +45,11 @@ class Lattice(ABC):
 
     @abstractmethod
     def pairs(self) -> Iterator[np.ndarray]:
-        """For each free bit, two rows: the subsets that can add it, and the same with it."""
+        """All neighbours, in parts of two rows. For subsets: without and with each free bit."""
 
     @abstractmethod
     def squares(self) -> Iterator[np.ndarray]:
-        """In parts, all subsets that can add two bits. Four rows: with neither, each, and both."""
+        """All pairs of moves, in parts of four rows: after neither, after each, and after both."""
 
     def score(self, objective: Objective, start: int, stop: int) -> np.ndarray:
         """The fitness of an aligned block of numbers."""
@@ -66,7 +61,16 @@ class Lattice(ABC):
         return fitness
 
 
-class Cube(Lattice):
+class Subsets(Lattice):
+    def __init__(self, space: Space) -> None:
+        self.space, self.count = space, space.count
+
+    @abstractmethod
+    def sizes(self) -> np.ndarray:
+        """How many free features each subset has."""
+
+
+class Cube(Subsets):
     """A space without a cap. A subset's number is its free bits, closed up."""
 
     def subsets(self, numbers: np.ndarray) -> list[int]:
@@ -127,7 +131,7 @@ def _opened(numbers: np.ndarray, bit: int) -> np.ndarray:
     return numbers + (numbers >> bit << bit)
 
 
-class Layers(Lattice):
+class Layers(Subsets):
     """A space with a cap, numbered size after size, so that 200 columns need no 2^200 numbers."""
 
     def __init__(self, space: Space) -> None:
@@ -225,5 +229,5 @@ class Layers(Lattice):
         return np.concatenate(layers, axis=2)
 
 
-def lattice_of(space: Space) -> Lattice:
+def lattice_of(space: Space) -> Subsets:
     return Layers(space) if space.is_capped else Cube(space)

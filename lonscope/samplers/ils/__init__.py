@@ -3,6 +3,7 @@
 from collections.abc import Generator, Iterator, Set
 from contextlib import closing
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 from lonscope.fitness.objective import Objective, TableObjective
@@ -11,7 +12,8 @@ from lonscope.runtime.budget import Budget, probe
 from lonscope.runtime.parallel import Workers
 from lonscope.runtime.progress import bar, say
 from lonscope.samplers.ils import one_run
-from lonscope.samplers.ils.moves import SPARSE, Moves, default_flips, is_wide
+from lonscope.samplers.ils.moves import SPARSE, is_wide
+from lonscope.samplers.ils.one_run import moves_of
 from lonscope.samplers.ils.trail import Trail
 from lonscope.samplers.sampler import Sampler, nothing_scored
 from lonscope.samplers.scores import Scores
@@ -33,7 +35,7 @@ def iterate(trail: Trail, current: int) -> None:
         found = trail.escape(current)
         gain = scores[found] - scores[current]
         idle = 0 if gain > 0 else idle + 1
-        is_accepted = gain > 0 or (gain == 0 and found.bit_count() < current.bit_count())
+        is_accepted = gain > 0 or (gain == 0 and trail.moves.is_simpler(found, current))
         if is_accepted or found == current or settings.transitions == "all":
             trail.record(current, found)
         if is_accepted:
@@ -51,8 +53,7 @@ class IteratedLocalSearch(Sampler):
         space = Space.of(objective.features, settings)
         if isinstance(objective, TableObjective) and is_wide(space, settings):
             settings = _capped(settings, space)
-            space = Space.of(objective.features, settings)
-        return replace(settings, flips=settings.flips or default_flips(space, settings))
+        return replace(settings, flips=settings.flips or moves_of(objective, settings).usual_flips)
 
     def climbs(self, settings: Settings) -> int:
         """About how many climbs a run makes."""
@@ -69,7 +70,6 @@ class IteratedLocalSearch(Sampler):
         todo = [index for index in range(settings.runs) if index not in done]
         if not todo:
             return
-        space = Space.of(objective.features, settings)
         budget, threads = Budget.start(settings.time_limit), objective.releases_gil
         # A worker needs none of the other settings, and a splitter there might not pickle.
         search = Settings(
@@ -77,13 +77,15 @@ class IteratedLocalSearch(Sampler):
             seed=settings.seed,
             patience=settings.patience,
             flips=settings.flips,
+            keep=settings.keep,
+            max_features=settings.max_features,
             **settings.variants,
         )
-        shared = one_run.Shared(objective, space, search, self.walk, budget=budget)
+        shared = one_run.Shared(objective, search, self.walk, budget=budget)
 
         cost = _cost(shared, todo[:8])
-        subsets = len(todo) * self.climbs(settings) * _subsets_per_climb(space, settings)
-        seconds = cost * min(subsets, space.count)
+        moves = moves_of(objective, search)
+        seconds = cost * min(len(todo) * self.climbs(settings) * moves.per_climb(), moves.count)
         workers = budget.workers_for(seconds, workers, threads)
         cores = min(workers.cores(), len(todo))
         budget.announce(f"{len(todo):,} runs", seconds / cores)
@@ -121,17 +123,11 @@ def _cost(shared: one_run.Shared, indices: list[int]) -> float:
     """Seconds per score, from the first two subsets of these runs, which then find them cached."""
     subsets = []
     for index in indices:
-        moves = Moves(shared.space, shared.settings, index)
+        moves = moves_of(shared.objective, shared.settings, index)
         start = moves.start()
-        subsets += [start, *(start ^ flip for flip in moves.order(start)[:1])]
+        subsets += [start, *(start ^ flip for flip in islice(moves.order(start), 1))]
     scores = Scores(shared.objective, shared.cache)
     return probe(scores.__getitem__, dict.fromkeys(subsets), shared.budget.deadline)
-
-
-def _subsets_per_climb(space: Space, settings: Settings) -> float:
-    """A rule of thumb, drawn from runs on tables of 30 to 2,000 features."""
-    scans = max(1.6, 0.55 * (settings.flips or 0))
-    return min(scans * len(space.free), space.room**2)
 
 
 def _with_an_optimum(

@@ -1,5 +1,8 @@
 """The random choices of iterated local search: where it starts, looks and jumps."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+
 import numpy as np
 
 from lonscope.samplers.space import Space
@@ -23,15 +26,50 @@ def default_flips(space: Space, settings: Settings) -> int:
     return max(2, flips)
 
 
-class Moves:
+class Moves(ABC):
     """One run's draws, all from the seed and the run's index, and all inside the space."""
 
-    def __init__(self, space: Space, settings: Settings, index: int) -> None:
-        self._space = space
-        self._free = np.array(space.free, dtype=object)
-        self._flips = min(settings.flips or default_flips(space, settings), len(space.free))
-        self._sparse = space.is_capped or is_wide(space, settings)
+    #: How many solutions the space has, and how many moves a perturbation makes by default.
+    count: int
+    usual_flips: int
+
+    def __init__(self, settings: Settings, index: int) -> None:
         self._random = np.random.default_rng((settings.seed, index))
+
+    @abstractmethod
+    def start(self) -> int:
+        """A random solution."""
+
+    @abstractmethod
+    def order(self, subset: int) -> Iterable[int]:
+        """The bits that each allowed move flips, in the order in which a climb tries them."""
+
+    @abstractmethod
+    def perturb(self, subset: int) -> int:
+        """The solution after some random moves."""
+
+    @abstractmethod
+    def per_climb(self) -> float:
+        """About how many solutions a climb scores."""
+
+    def is_simpler(self, subset: int, other: int) -> bool:
+        """Whether to move on to the first if both are equally fit. No circle of moves is."""
+        return subset < other
+
+
+class Flips(Moves):
+    """Those of subsets."""
+
+    def __init__(self, space: Space, settings: Settings, index: int) -> None:
+        super().__init__(settings, index)
+        self._space, self.count, self.usual_flips = (
+            space,
+            space.count,
+            default_flips(space, settings),
+        )
+        self._free = np.array(space.free, dtype=object)
+        self._flips = min(settings.flips or self.usual_flips, len(space.free))
+        self._sparse = space.is_capped or is_wide(space, settings)
         self._orders: list[list[int]] = []
 
     def start(self) -> int:
@@ -42,7 +80,6 @@ class Moves:
         return self._space.keep + sum(self._shuffled()[:size])
 
     def order(self, subset: int) -> list[int]:
-        """The allowed flips of ``subset``, in the order in which a climb tries them."""
         flips = self._shuffled()
         if subset.bit_count() < self._space.max_features:
             return flips
@@ -63,6 +100,13 @@ class Moves:
             elif inside:
                 subset ^= inside.pop()
         return subset
+
+    def per_climb(self) -> float:
+        """A rule of thumb, drawn from runs on tables of 30 to 2,000 features."""
+        return min(max(1.6, 0.55 * self._flips) * len(self._free), self._space.room**2)
+
+    def is_simpler(self, subset: int, other: int) -> bool:
+        return subset.bit_count() < other.bit_count()
 
     def _shuffled(self) -> list[int]:
         if not self._orders:

@@ -8,11 +8,13 @@ from pathlib import Path
 from lonscope.fitness.objective import FAILED, Objective
 from lonscope.model import Batch
 from lonscope.runtime.budget import Budget, OutOfTime
-from lonscope.samplers.ils.moves import Moves
+from lonscope.samplers.ils.configured import Changes, Reorderings
+from lonscope.samplers.ils.moves import Flips, Moves
 from lonscope.samplers.ils.trail import Trail
 from lonscope.samplers.scores import Scores
 from lonscope.samplers.space import Space
 from lonscope.settings import Settings
+from lonscope.variables import Orders, Variables
 
 #: The seconds past the deadline in which a first climb may still end.
 _OVERTIME = 1.0
@@ -23,7 +25,6 @@ class Shared:
     """What all runs share."""
 
     objective: Objective
-    space: Space
     settings: Settings
     #: How a run goes on from its first optimum.
     walk: Callable[[Trail, int], None]
@@ -35,10 +36,19 @@ class Shared:
     cache: dict[int, int] = field(default_factory=dict)
 
 
+def moves_of(objective: Objective, settings: Settings, index: int = 0) -> Moves:
+    """Those of the objective's space, for the run with this index."""
+    if isinstance(objective.words, Variables):
+        return Changes(objective.words, settings, index)
+    if isinstance(objective.words, Orders):
+        return Reorderings(objective.words, settings, index)
+    return Flips(Space.of(objective.features, settings), settings, index)
+
+
 def run(shared: Shared, index: int) -> Batch | None:
     """Run ``index`` as a batch; None if time ran out before its first optimum."""
     with closing(Scores(shared.objective, shared.cache, shared.store)) as scores:
-        trail = Trail(Moves(shared.space, shared.settings, index), scores, shared.settings)
+        trail = Trail(moves_of(shared.objective, shared.settings, index), scores, shared.settings)
         try:
             _search(shared, trail)
         except OutOfTime:

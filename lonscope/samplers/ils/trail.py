@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import replace
 
 from lonscope.fitness.objective import FAILED, Objective
-from lonscope.model import Batch, to_bits
+from lonscope.model import Batch
 from lonscope.samplers.batches import of_escapes
 from lonscope.samplers.climbing import climb
 from lonscope.samplers.ils.moves import Moves
@@ -50,11 +50,11 @@ class Trail:
     def batch(self, objective: Objective, index: int, complete: bool) -> Batch:
         return replace(
             of_escapes(index, objective, self.scores.__getitem__, self.visits, self.escapes),
-            path=tuple(to_bits(optimum, len(objective.features)) for optimum in self.path),
+            path=tuple(map(objective.id_of, self.path)),
             complete=complete,
             scored=self.scores.scored(),
             failed=self.scores.failed(),
-            front=self.scores.front(),
+            front=() if objective.words else self.scores.front(),
         )
 
     def _climb(self, subset: int) -> int:

@@ -2,7 +2,7 @@
 
 import { GUTTER } from "draw/axis.js";
 import { font, paintText } from "draw/canvas.js";
-import { labelLines, labelOf } from "draw/phrases.js";
+import { labelLines } from "draw/phrases.js";
 import { isMatch, scene, selectedNodes } from "draw/state.js";
 import { answer, lon, palette, study } from "draw/study.js";
 
@@ -13,7 +13,7 @@ const overlap = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bott
 // The selection comes first, then the recommended subset, then the best.
 function nodesToLabel() {
   const chosen = scene.nodes.filter((node) => node === lon.optima[answer?.recommended.id]);
-  const others = answer && study.isPriced ? scene.nodes.filter(isMatch).reverse() : [];
+  const others = (answer && study.isPriced) || study.hasWords ? scene.nodes.filter(isMatch).reverse() : [];
   return [...new Set([...selectedNodes(), ...chosen, ...others])];
 }
 
@@ -28,7 +28,7 @@ export function paintLabels(context, locate, width, height) {
   const isFree = (box) => !taken.some((other) => overlap(box, other));
   context.font = font(12);
   for (const [node, mark] of marks.slice(0, MOST_LABELS)) {
-    const lines = labelOf(node) ? labelLines(node) : [node.name];
+    const lines = labelLines(node).length ? labelLines(node) : [node.name];
     const [across, down] = [Math.max(...lines.map((line) => context.measureText(line).width)) + 6, 14 * lines.length + 2];
     const [x, y] = [(mark.left + mark.right - across) / 2, (mark.top + mark.bottom - down) / 2];
     const [beside, before, above, below] = [mark.right + 3, mark.left - across - 3, mark.top - down - 3, mark.bottom + 3];

@@ -5,7 +5,7 @@ import { sharpContext } from "draw/canvas.js";
 import { byId, element } from "draw/dom.js";
 import { DASHES, fitnessColour, groupColour, paintEdge, paintShape } from "draw/marks.js";
 import { isMatch, scene, searched, state } from "draw/state.js";
-import { lon, namesOf, palette, study } from "draw/study.js";
+import { lon, namesOf, noun, palette, study } from "draw/study.js";
 import { capitalised, counted, countedOptima, number } from "logic/words.js";
 
 export const SWATCH = { width: 22, height: 16 };
@@ -87,8 +87,8 @@ function omissions() {
 
 function searchResult() {
   if (searched === null) return "";
-  if (!searched.length) return "No feature has such a name.";
-  const what = searched.length > 1 ? `any of ${searched.length} matching features` : `“${namesOf(searched)}”`;
+  if (!searched.length) return `No ${noun} has such a name.`;
+  const what = searched.length > 1 ? `any of ${searched.length} matching ${noun}s` : `“${namesOf(searched)}”`;
   if (board()) return board().searchResult(what);
   return `Lit up: ${countedOptima(lon.optima.filter(scene.isShown).filter(isMatch).length)} with ${what}.`;
 }

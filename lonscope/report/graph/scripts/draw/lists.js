@@ -2,7 +2,7 @@
 
 import { element } from "draw/dom.js";
 import { change, state } from "draw/state.js";
-import { features, namesOf } from "draw/study.js";
+import { features, namesOf, noun } from "draw/study.js";
 import { number } from "logic/words.js";
 
 const ROWS = 8;
@@ -23,7 +23,7 @@ export const factList = (title, entries) => [element("h3", {}, title), facts(ent
 export function featureList(title, columns, className = "") {
   if (!features.length) return [];
   const chip = (query) =>
-    element("button", { type: "button", className: "chip", key: title + query, title: "Find this feature", onclick: () => change({ query }) }, query);
+    element("button", { type: "button", className: "chip", key: title + query, title: `Find this ${noun}`, onclick: () => change({ query }) }, query);
   return [
     element("h3", {}, `${title} (${columns.length})`),
     element("div", { className: `chips ${className}` }, columns.length ? namesOf(columns).map(chip) : "none"),

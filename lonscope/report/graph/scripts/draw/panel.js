@@ -6,12 +6,12 @@ import { featureDetails } from "draw/features.js";
 import { actions, facts, featureList, rowList } from "draw/lists.js";
 import { labelOf, outline, scoreName, scoreText } from "draw/phrases.js";
 import { closePlateau, isMatch, reveal, scene, searched, select, state, togglePlateau } from "draw/state.js";
-import { answer, features, isEmbedded, lon, study } from "draw/study.js";
+import { answer, features, isEmbedded, lon, noun, study } from "draw/study.js";
 import { subsetDetails } from "draw/subsets.js";
 import { sharedColumns } from "logic/network.js";
 import { totalWeight } from "logic/scene.js";
 import { union, without } from "logic/sets.js";
-import { capitalised, countedOptima, number, signed } from "logic/words.js";
+import { capitalised, countedOptima, number, percent, signed } from "logic/words.js";
 
 const { optima, escapes, plateaus, sizedBy } = lon;
 
@@ -54,7 +54,9 @@ function plateauWeights(plateau) {
 
 function introduction() {
   if (!optima.length) return [heading("Nothing to draw yet"), paragraph("Run the same command again to go on with the search.")];
-  const marks = features.length
+  const marks = study.hasWords
+    ? "Each mark is a configuration that no single move improves, named by how it differs from the best. Height is fitness, and similar ones stand close together."
+    : features.length
     ? "Each mark is a subset that no single added or dropped feature improves. Height is fitness, and similar subsets stand close together."
     : "Each mark is a local optimum. Height is fitness, and optima that lead to the same place stand together.";
   const moves = `Drag to ${state.space === "3d" ? "turn" : "move"}, and ${isEmbedded ? "hold Ctrl and " : ""}scroll to zoom.`;
@@ -77,6 +79,10 @@ function optimumDetails(optimum) {
     facts({
       Fitness: optimum.fitness,
       ...(study.isPriced && answer && { [capitalised(scoreName())]: scoreText(answer.known(optimum.columns)) }),
+      "Standard error": optimum.error ? number(optimum.error, 2) : null,
+      "Stays an optimum": typeof optimum.stays === "number" && `in ${percent(optimum.stays)} of the resamples`,
+      "Neighbours evaluated": optimum.seen < 1 && `${percent(optimum.seen)}, so it is only a candidate`,
+      "Optima merged in": optimum.merged ?? null,
       Id: !features.length && optimum.bits,
       Role: optimum.role !== "other" && study.roles[optimum.role],
       Plateau: study.structured && (isShared ? `${plateau.id + 1} (${countedOptima(plateau.count)})` : "on its own"),
@@ -88,7 +94,7 @@ function optimumDetails(optimum) {
       optima.length > 1 && button("Compare with…", () => select({ node: optimum, comparing: true })),
       isShared && button(state.view === "compressed" ? "Close plateau" : "Show plateau", () => closePlateau(plateau)),
     ),
-    ...featureList("Features", optimum.columns),
+    ...featureList(`${capitalised(noun)}s`, optimum.columns),
     ...edgeLists(optimum),
     missingEscapes(optimum),
   ];

@@ -1,8 +1,11 @@
 // The words for subsets and nodes.
 
-import { answer, features, namesOf, study } from "draw/study.js";
+import { answer, features, lon, namesOf, study } from "draw/study.js";
 import { changes } from "logic/answer.js";
+import { without } from "logic/sets.js";
 import { counted, countedOptima, fixed, listed, number, signed } from "logic/words.js";
+
+const MOST_LINES = 5;
 
 // Each in two parts, such as "area error" and " for radius error".
 export function changePhrases(columns, most = 4, [adds, drops] = ["with", "without"]) {
@@ -13,17 +16,24 @@ export function changePhrases(columns, most = 4, [adds, drops] = ["with", "witho
   return phrases.length > most ? [...phrases.slice(0, most - 1), ["", `and ${phrases.length - most + 1} more swaps`]] : phrases;
 }
 
+// The best configuration's values, and for any other those in which it differs.
+function valueLines(node) {
+  const own = namesOf(node.id ? without(node.columns, lon.optima[0].columns) : node.columns);
+  return own.length > MOST_LINES ? [...own.slice(0, MOST_LINES - 1), `and ${own.length - MOST_LINES + 1} more`] : own;
+}
+
 // The optima of a raw landscape differ from the recommended subset in too much to be named by it.
 export function labelLines(node) {
+  if (study.hasWords && !node.isPlateau) return valueLines(node);
   if (!answer || node.isPlateau) return [];
   if (node.id === answer.recommended.id) return ["Recommended"];
   return study.isPriced ? changePhrases(node.columns).map((phrase) => phrase.join("")) : [];
 }
 
-export const labelOf = (node) => labelLines(node).join("; ");
+export const labelOf = (node) => (study.hasWords && !node.isPlateau ? node.bits : labelLines(node).join("; "));
 
 export function outline(node) {
-  const size = node.isPlateau ? countedOptima(node.count) : features.length && counted(node.columns.length, "feature");
+  const size = node.isPlateau ? countedOptima(node.count) : !study.hasWords && features.length && counted(node.columns.length, "feature");
   return [number(node.fitness), size].filter(Boolean).join(", ");
 }
 

@@ -4,11 +4,11 @@ import { without } from "logic/sets.js";
 
 export function networkOf(study, optima, escapes) {
   const sizedBy = optima.some((optimum) => optimum.basin !== null) ? "basin" : "visits";
+  const areBits = study.features.length > 0 && !study.hasWords;
   const plateaus = study.members.map((count, id) => ({ id, count, members: [], varying: study.varying[id] }));
   for (const optimum of optima) {
-    const { id, bits } = optimum;
-    const columns = [];
-    for (let at = -1; study.features.length && (at = bits.indexOf("1", at + 1)) >= 0; ) columns.push(at);
+    const { id, bits, columns = [] } = optimum;
+    for (let at = -1; areBits && (at = bits.indexOf("1", at + 1)) >= 0; ) columns.push(at);
     Object.assign(optimum, { key: `o${id}`, name: `Optimum ${id + 1}`, members: [optimum], varying: [], amount: optimum[sizedBy] ?? 0, columns });
     plateaus[optimum.plateau].members.push(optimum);
   }

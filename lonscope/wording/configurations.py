@@ -1,0 +1,94 @@
+"""What is said of a space of configurations."""
+
+import pandas as pd
+
+from lonscope.model import LON
+from lonscope.notices import notice
+from lonscope.runtime.counting import counted
+from lonscope.spelling import option
+from lonscope.wording.words import listed
+
+_SHOWN = 3
+
+
+@notice
+def unfinished_trials(count: int) -> str:
+    return f"Left out {counted(count, 'trial')} without a final value: pruned, running or waiting."
+
+
+@notice
+def split_sequence(column: str, length: int) -> str:
+    return (
+        f"Took {column!r} for a sequence, whose {length:,} positions are variables. Pass "
+        f"{option('categorical', column)} if its values are labels."
+    )
+
+
+@notice
+def failed_trials(failed: int, count: int) -> str:
+    return (
+        f"{failed:,} of the {count:,} configurations have no fitness. They count as failed, and "
+        "so as worse than any other."
+    )
+
+
+@notice
+def incomplete(count: int, magnitude: float, candidates: int, optima: int, is_best: bool) -> str:
+    """The space has 10 to the power of ``magnitude`` configurations."""
+    size = f"{10**magnitude:,.0f}" if magnitude < 12 else f"about 10^{magnitude:.0f}"
+    open_ones = "Each optimum's neighbours were all evaluated, but a better one may lie elsewhere."
+    if candidates:
+        open_ones = (
+            f"Only candidates, as some neighbours were not evaluated: {candidates:,} of the "
+            f"{counted(optima, 'optimum', 'optima')}{', the best among them' * is_best}."
+        )
+    return f"The table is incomplete: it has {count:,} of the {size} configurations. {open_ones}"
+
+
+def best(lon: LON, metric: str, certainty: pd.DataFrame | None) -> list[str]:
+    first, ties = lon.ranked().iloc[0], int(lon.optima.is_global.sum()) - 1
+    figure = f"{'fitness' if metric == 'objective' else metric} {first.fitness:.6g}"
+    if certainty is not None and "error" in certainty:
+        figure += f" (standard error {certainty.error.iloc[0]:.2g})"
+    tied = f" It ties with {counted(ties, 'other optimum', 'other optima')}." if ties else ""
+    return [f"The best configuration is {first.bits}, with {figure}.{tied}"]
+
+
+def verdicts(table: pd.DataFrame, tolerance: float) -> list[str]:
+    """Each holds for a change of one variable in the best configuration."""
+    rows = table.sort_values("loss", ascending=False, kind="stable").itertuples()
+    by_verdict: dict[str, list[str]] = {"matters": [], "free": [], "undecided": []}
+    for row in rows:
+        loss = f" (up to {row.loss:.3g})" * (row.verdict == "matters")
+        by_verdict[row.verdict].append(row.variable + loss)
+    meanings = {
+        "matters": "What matters there, with the fitness that another value loses: {}.",
+        "free": f"Free there, one at a time: {{}}. No other value loses more than {tolerance:.2g}.",
+        "undecided": "Undecided: {}. Some values failed, were not evaluated, or lose no more than "
+        "noise could explain.",
+    }
+    return [meanings[kind].format(listed(names)) for kind, names in by_verdict.items() if names]
+
+
+def doubts(
+    certainty: pd.DataFrame | None, following: pd.DataFrame | None, rate: float
+) -> list[str]:
+    """What noise and the unevaluated neighbours leave open."""
+    said = []
+    if certainty is not None and "merged" in certainty:
+        said.append(
+            f"Merging what noise cannot tell apart left {len(certainty):,} of the "
+            f"{counted(len(certainty) + certainty.merged.sum(), 'optimum', 'optima')}."
+        )
+    elif certainty is not None and "stays" in certainty:
+        firm, first = (certainty.stays >= 1 - rate).sum(), certainty.stays.iloc[0]
+        said.append(
+            f"Optima that stay one in {1 - rate:.0%} of the resamples: {firm:,} of "
+            f"{len(certainty):,}.{f' The best does in {first:.0%}.' * bool(pd.notna(first))}"
+            + f" {option('merge', True)} merges those that are luck."
+            * bool(len(certainty) > max(firm, 1))
+        )
+    if following is not None and len(following):
+        more = f' The table "next" has {len(following):,}.' * (len(following) > _SHOWN)
+        said.append(f"Try next: {'; '.join(following.configuration[:_SHOWN])}.{more}")
+    return said
