@@ -16,7 +16,9 @@ forest = RandomForestRegressor(n_estimators=15, random_state=0)
 search = GridSearchCV(forest, grid, cv=5).fit(*load_diabetes(return_X_y=True))
 
 # The scores of the five folds give each fitness its error.
-study = lonscope.run(search.cv_results_, fitness="mean_test_score", name="forest", out="forest")
+study = lonscope.run(
+    search.cv_results_, fitness="mean_test_score", name="forest", out="lonscope-out/forest"
+)
 print(*study.summary()["answer"], sep="\n")
 print(study.table("certainty").round(3).to_string(index=False))
 

@@ -141,5 +141,5 @@ def test_the_references_name_everything(page, names):
 
 def test_every_keyword_of_a_run_is_a_flag():
     flags = {flag.lstrip("-").replace("-", "_") for flag in commands()["lonscope run"]}
-    others = {"model_params", "scale", "analyses", "store", "sample_weight"}
+    others = {"model_params", "scale", "analyses", "store", "sample_weight", "space"}
     assert set(python()["run keywords"]) - flags == others
