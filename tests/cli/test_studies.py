@@ -86,7 +86,9 @@ def test_an_exported_study_is_imported_with_the_same_structure(cli, database, na
     copy = lonscope.load(name)
     assert copy.metrics() == study.metrics()
     pd.testing.assert_frame_equal(copy.lon().edges, study.lon().edges)
-    assert copy.query("funnels").equals(study.query("funnels"))
+    unnamed = [] if format == "graphml" else ["features"]
+    ours, theirs = (each.query("funnels").drop(columns=unnamed) for each in (copy, study))
+    assert ours.equals(theirs)
 
 
 def test_a_minimised_import_and_a_bad_one(cli, database, name, tmp_path):

@@ -104,9 +104,9 @@ def test_the_command_prints_each_format(cli, study):
     arguments = ["query", "escapes", "--study", NAME, "--param", "bits=1110"]
     assert json.loads(cli(*arguments, "--format", "json").out)[0]["lost"] == ["a"]
     assert "deteriorating,2,1110,0110" in cli(*arguments, "--format", "csv").out
-    assert cli(*arguments).out.split()[:2] == ["source", "target"]
+    assert cli(*arguments).out.split()[:2] == ["gained", "lost"]
     listed = cli("query", "best-with", "--study", NAME, "--param", "include=a, d").out
-    assert listed.splitlines()[1].startswith("1111")
+    assert listed.splitlines()[1].endswith("1111")
 
 
 def test_the_list_describes_every_query(cli):

@@ -33,7 +33,8 @@ def test_every_public_name_has_an_example_that_runs(database, tmp_path, monkeypa
 @pytest.mark.parametrize("function", [lonscope.run, lonscope.select])
 def test_every_declared_option_is_a_typed_and_documented_argument(function):
     arguments = inspect.signature(function).parameters
-    assert OPTIONS.keys() - arguments.keys() == set(VARIANTS if function is lonscope.select else ())
+    of_run = {*VARIANTS, "fitness", "minimise", "sequence"}
+    assert OPTIONS.keys() - arguments.keys() == (of_run if function is lonscope.select else set())
     headings = re.findall(r"^\w.*", inspect.getdoc(function).split("----------")[1], re.MULTILINE)
     assert set(", ".join(headings).split(", ")) == arguments.keys()
     for name, argument in arguments.items():

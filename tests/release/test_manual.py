@@ -44,7 +44,9 @@ def test_the_manual_is_short():
     assert sum(len(page.read_text(encoding="utf-8").split()) for page in PAGES) <= 15_000
 
 
-@pytest.mark.parametrize("page", [*PAGES, *ROOT.glob("C*.md"), ROOT / "benchmarks/README.md"], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [*PAGES, *ROOT.glob("C*.md"), ROOT / "benchmarks/README.md"], ids=lambda page: page.name
+)
 def test_every_link_leads_somewhere(page):
     for file, heading in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
         target = page.parent / file if file else page

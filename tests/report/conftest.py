@@ -11,12 +11,12 @@ def context(request):
 @pytest.fixture
 def visit(context, tmp_path):
     """Opens HTML from a file. The test fails on any console error, or any request beyond it."""
-    faults = []
+    faults, opened = [], []
 
     def open_page(html, address=""):
-        path = tmp_path / f"page{len(context.pages)}.html"
+        path = tmp_path / f"page{len(opened)}.html"
         path.write_text(html, encoding="utf-8")
-        page = context.new_page()
+        opened.append(page := context.new_page())
         page.on("pageerror", lambda error: faults.append(error))
         page.on("console", lambda message: faults.append(message.text))
         own = path.as_uri(), "data:"
@@ -25,6 +25,7 @@ def visit(context, tmp_path):
         return page
 
     yield open_page
-    for page in context.pages:
+    # Not the context's pages: Firefox lists a printed frame among them, which never closes.
+    for page in opened:
         page.close()
     assert faults == []

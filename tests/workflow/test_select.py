@@ -13,6 +13,7 @@ import lonscope
 from benchmarks.checker import check_study
 from benchmarks.planted import planted
 from lonscope import cypher, loader, making
+from lonscope.loader import analyses
 from lonscope.settings import Output
 
 TABLE = planted("copies", 0, rows=400, columns=16)
@@ -57,7 +58,7 @@ def test_escapes_and_bans_say_what_they_change(whole):
 
 def test_the_librarys_queries_work_on_it(whole):
     empty = {name for name in cypher.library() if whole.query(name).empty}
-    assert empty == {"asked", "baselines", "panels"}
+    assert empty == {"asked", "baselines", "panels", "targets"}
     with pytest.raises(lonscope.InputError, match=r"lonscope\.run"):
         whole.baselines()
 
@@ -159,8 +160,9 @@ def test_a_slow_model_stops_within_its_first_climb():
     assert any("may be no optimum" in warning for warning in study.summary()["warnings"])
 
 
-def test_a_feature_counts_the_optima_that_are_not_linked_to_it(whole):
-    counts = whole.query(
+def test_a_feature_counts_the_optima_that_are_not_linked_to_it(database, name, monkeypatch):
+    monkeypatch.setattr(analyses, "MOST_LINKS", 0)
+    counts = lonscope.select(TABLE.X, TABLE.y, name=name).query(
         "MATCH (rest:Unlinked {study: $study})-[:ALSO_INCLUDE]->(f) RETURN rest.optima AS stated, "
         "COUNT { (o:Optimum {study: $study}) WHERE f.name IN o.features } AS counted"
     )

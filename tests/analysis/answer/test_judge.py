@@ -170,7 +170,7 @@ def test_runs_that_agree_on_a_function_are_enough(judged_function):
 @pytest.mark.parametrize("second", [True, False])
 def test_a_best_fitness_that_one_run_alone_reached_is_not_enough(reached, second):
     runs = pd.DataFrame({"reached_best": [True, second, False], "new_subsets": [1, 0, 0]})
-    assert ("sufficient" in sufficiency(runs, reached)[0]) == second
+    assert ("sufficient" in sufficiency(runs, reached)) == second
 
 
 def test_an_imported_lon_gets_an_answer_and_reasons():
