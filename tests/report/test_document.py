@@ -204,13 +204,13 @@ def test_in_print_the_folds_are_open_and_no_heading_ends_a_page(visit):
 
 def test_nested_settings_are_spelt_out_and_close_clusters_told_apart(visit):
     lon = lon_of(
-        {"110000": 1061.52, "111000": 1061.5, "000110": 1061.41, "000111": 1061.41}, [], "abcdef"
+        {"110000": 1061.54, "111000": 1061.5, "000110": 1061.41, "000111": 1061.41}, [], "abcdef"
     )
     config = {"panels": {"lab": {"features": ["a", "b"], "cost": 40.0}}}
     page = visit(report.page(explored(lon, beta=1000, config=config)))
     expect(page.locator("#settings")).to_contain_text("lab (features (a, b), cost=40)")
     means = page.locator("table:has(th:text-is('Cluster')) td:nth-child(4)")
-    expect(means).to_have_text(["1,061.51", "1,061.41"])
+    expect(means).to_have_text(["1,061.52", "1,061.41"])
 
 
 def test_the_grid_sets_together_only_what_swaps_alone():
