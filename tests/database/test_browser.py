@@ -164,7 +164,7 @@ def test_the_whole_tour_runs_in_one_login(page, database, tmp_path):
     run(page, "MATCH (f:Feature {study: $study, name: 'age'}) RETURN f")
     result.locator("g.node").dblclick()
     shows(result, "Node properties")
-    holders = result.locator("g.node:has(text:text-matches('^#'))")
+    holders = result.locator("g.node").filter(has_text=re.compile(r"#\d"))
     expect(holders).to_have_count(sum(bits[0] == "1" for bits in optima.bits), timeout=PATIENCE)
     expect(result).not_to_contain_text("not shown")
     assert result.locator("g.node").count() > 120
