@@ -79,6 +79,8 @@ class Variables(Words):
                 f"The variables have {sum(self.sizes):,} values, and the limit is {MOST_VALUES:,}. "
                 f"{widest.name!r} alone has {len(widest.values):,}. Give it fewer, or leave it out."
             )
+        for variable, separator in zip(self.each, self._prefixes[1:], strict=False):
+            _check_apart(variable.values, separator)
 
     @cached_property
     def sizes(self) -> list[int]:
@@ -179,6 +181,15 @@ class Orders(Words):
         return re.compile(f"{_either(self.items)}, ")
 
 
+def _check_apart(texts: Iterable[str], separator: str) -> None:
+    """Two configurations must never be written alike."""
+    known = set(texts) if separator else set()
+    for text in sorted(text for text in known if separator in text):
+        for found in re.finditer(re.escape(separator), text):
+            if (head := text[: found.start()]) in known:
+                raise InputError(f"{text!r} would read as {head!r} and what follows it. Rename it.")
+
+
 def _either(texts: Iterable[str]) -> str:
     return f"({'|'.join(map(re.escape, sorted(texts, key=len, reverse=True)))})"
 
@@ -242,6 +253,7 @@ class Permutations:
         least = 4 if self.cyclic else 2
         if not least <= len(set(map(spelt, items))) == len(items) <= MOST_ITEMS:
             raise InputError(f"Permutations takes {least} to {MOST_ITEMS} items, and none twice.")
+        _check_apart(map(spelt, items), ", ")
 
 
 class Trials(NamedTuple):

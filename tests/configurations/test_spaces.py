@@ -103,6 +103,7 @@ def test_more_runs_extend_a_study_into_that_of_one_longer_search(database, name,
     ("options", "message"),
     [
         ({"space": {"a": [1, 1]}}, "none twice"),
+        ({"space": {"a": ["x", "x, b=1"], "b": ["1", "1, b=1"]}}, "would read as 'x'"),
         ({"space": {"a": 3}}, "a list of values for 'a'"),
         ({"space": [1, 2]}, "or lonscope.Permutations"),
         ({"space": SPACE, "keep": "on"}, "keep= does not apply with space="),
@@ -120,6 +121,7 @@ def test_permutations_are_checked():
     for arguments, message in (
         (["aab"], "none twice"),
         ([10**9], "to 200"),
+        ([["a", "b", "a, b"]], "would read as 'a'"),
         ([5, "2opt"], "2-opt"),
     ):
         with pytest.raises(InputError, match=message):

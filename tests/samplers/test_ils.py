@@ -12,7 +12,7 @@ from lonscope.fitness.objective import FAILED
 from lonscope.model import LON, Search, to_bits, to_subset
 from lonscope.runtime.parallel import Workers
 from lonscope.samplers import scores
-from lonscope.samplers.ils.moves import Moves
+from lonscope.samplers.ils.moves import Flips
 from lonscope.samplers.space import Space
 from lonscope.settings import Settings
 
@@ -101,7 +101,7 @@ def test_a_search_at_the_cap_moves_by_swaps():
 
 @pytest.mark.parametrize(("n_features", "flips"), [(30, 3), (500, 4), (3, 2), (1, 1)])
 def test_a_perturbation_flips_distinct_features(n_features, flips):
-    moves = Moves(Space(n_features, 0, n_features), Settings(), 0)
+    moves = Flips(Space(n_features, 0, n_features), Settings(), 0)
     for _ in range(50):
         subset = moves.start()
         assert (subset ^ moves.perturb(subset)).bit_count() == flips

@@ -53,7 +53,7 @@ def score_all(
             _score, (objective, lattice), blocks, threads=objective.releases_gil
         )
         stack.enter_context(closing(stream))
-        with bar("Scoring", len(levels), "subset", initial=len(levels) - left) as progress:
+        with bar("Scoring", len(levels), "score", initial=len(levels) - left) as progress:
             for start, scored in stream:
                 record(start, scored)
                 progress.update(len(scored))
