@@ -151,3 +151,10 @@ def test_where_the_usual_escapes_are_too_many_they_are_one_move(monkeypatch, cap
     study = lonscope.run(frame, fitness="fitness", store=False, analyses=False)
     assert "an escape is one move" in capsys.readouterr().err
     pd.testing.assert_frame_equal(study.lon().edges, short.lon().edges)
+
+
+def test_more_configurations_than_a_code_can_count():
+    frame = pd.DataFrame(itertools.product(range(300), range(300)), columns=["x", "y"])
+    frame["f"] = -abs(frame.x - 280) - abs(frame.y - 7)
+    lon = lonscope.run(frame, fitness="f", categorical="x", store=False, analyses=False).lon()
+    assert lon.optima[["bits", "basin"]].to_numpy().tolist() == [["x=280, y=7", 90_000]]

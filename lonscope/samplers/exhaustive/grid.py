@@ -58,7 +58,8 @@ class Grid(Lattice):
             steps = [codes]
             if variable.is_ordered and size > 2:
                 steps = [codes & 1, (codes > 0) & (codes & 1 == 0)]
-            for keys in (self.keys - stride * each for each in steps if size > 1):
+            for each in steps if size > 1 else ():
+                keys = self.keys - np.multiply(each, stride, dtype=np.int64)
                 own = keys if self.is_complete else pd.factorize(keys)[0]
                 found.append((j, own.astype(np.int32)))
         return found
@@ -88,7 +89,7 @@ class Grid(Lattice):
         width, sizes = len(self.lines), [int(lines.max()) + 1 for _, lines in self.lines]
         columns = np.empty((self.count, width), np.int32 if sum(sizes) < 2**31 else np.int64)
         for place, (_, lines) in enumerate(self.lines):
-            np.add(lines, columns.dtype.type(sum(sizes[:place])), out=columns[:, place])
+            np.add(lines, sum(sizes[:place]), out=columns[:, place], dtype=columns.dtype)
         starts = np.arange(0, columns.size + 1, width, dtype=columns.dtype)
         cells = np.ones(columns.size, bool), columns.ravel(), starts
         members = sparse.csr_array(cells, (self.count, sum(sizes)))
