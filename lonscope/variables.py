@@ -100,6 +100,10 @@ class Variables(Words):
         near = (code - 1, code + 1) if self.each[variable].is_ordered else range(size)
         return [other for other in near if other != code and 0 <= other < size]
 
+    def moves(self, codes: Iterable[int]) -> list[tuple[int, int]]:
+        """Each variable and new value that lead from this configuration to a neighbour."""
+        return [(j, other) for j, code in enumerate(codes) for other in self.others(j, code)]
+
     def ids(self, codes: np.ndarray) -> list[str]:
         pieces = [
             np.array([prefix + value for value in each.values], object)[own]

@@ -58,8 +58,8 @@ class Landscape:
     bill: float = math.inf
 
     def allows(self, subset: Subset) -> bool:
-        is_within = len(subset) <= self.cap and self.costs.total(subset) <= self.bill
-        return self.keep <= subset and not self.barred & subset and is_within
+        is_within = self.keep <= subset and not self.barred & subset and len(subset) <= self.cap
+        return is_within and (self.bill == math.inf or self.costs.total(subset) <= self.bill)
 
     def fitness(self, subset: Subset) -> float:
         """A barred feature pays like any other, and gives no evidence."""

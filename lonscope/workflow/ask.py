@@ -57,7 +57,8 @@ def best(
     if failed := rows.score.isna().sum():
         progress.say(f"Warning: The model could not be fitted on {failed} of the subsets found.")
     if question == Question(question.include, question.exclude):
-        rows = rows.assign(**{k: [list(getattr(question, k))] * len(rows) for k in ONLY_STORED[2:]})
+        rows["include"] = [list(question.include)] * len(rows)
+        rows["exclude"] = [list(question.exclude)] * len(rows)
     return str(question), rows.dropna(subset="score", ignore_index=True)
 
 

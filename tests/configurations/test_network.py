@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from naive.configurations import Table
+from peers import graphflas_measures
 
 import lonscope
 from benchmarks.configurations import nk_frame
@@ -93,7 +94,6 @@ def test_on_bits_it_equals_the_enumeration_of_subsets(database, name, edges):
 
 @pytest.mark.parametrize("kind", ["categorical", "ordinal"])
 def test_on_categories_and_numbers_it_equals_graphfla(kind):
-    from graphfla import analysis
     from graphfla.landscape import Landscape
 
     frame = nk_frame(4, 2)
@@ -105,15 +105,7 @@ def test_on_categories_and_numbers_it_equals_graphfla(kind):
     study = lonscope.run(frame, fitness="fitness", store=False, analyses=False)
     lon, data = study.lon(), landscape.get_data()
     assert sorted(lon.optima.fitness) == pytest.approx(sorted(data.fitness[data.is_lo]), abs=1e-9)
-    shares = analysis.classify_epistasis(landscape, sample_cut_prob=0)
-    orders = analysis.walsh_hadamard(landscape, max_order=4)["order_summary"]
-    expected = {
-        "fitness_distance_correlation": analysis.fdc(landscape),
-        "basin_fitness_correlation": analysis.basin_fitness_correlation(landscape),
-        "roughness_to_slope": analysis.r_s_ratio(landscape),
-        **{f"{each}_epistasis": shares[each] for each in ("magnitude", "sign", "reciprocal_sign")},
-        **{f"walsh_{row.order}": row.model_variance_fraction for row in orders[1:].itertuples()},
-    }
+    expected = graphflas_measures(landscape, 4)
     table = study._problem.objective
     ours = grids.measure(tables.survey_of(table).grid, table.all_levels, table.values)
     ours |= correlations.of_basins(lon)

@@ -65,16 +65,14 @@ def judge(
         findings.front = raw_search.pareto_front(search, objective, known)
     if search.paths:
         findings.runs = raw_search.run_table(lon, search, reached)
-        findings.notes["runs"] = searches.sufficiency(findings.runs, reached)
+        enough = searches.sufficiency(findings.runs, reached)
     elif search.is_exact:
         findings.absent["runs"] = absences.enumerated()
-        findings.notes["runs"] = searches.ENUMERATED
+        enough = searches.ENUMERATED
     else:
         findings.absent["runs"] = absences.random_runs()
-        findings.notes["runs"] = searches.SAMPLED
-    if isinstance(objective, Evaluated):
-        del findings.notes["runs"]  # The table may well lack some.
-        return findings
-    findings.notes["runs"] = own_words(str(findings.notes["runs"]), lon)
-    findings.answer.append(str(findings.notes["runs"]))
+        enough = searches.SAMPLED
+    if not isinstance(objective, Evaluated):  # A table may well lack some configurations.
+        findings.notes["runs"] = enough = own_words(enough, lon)
+        findings.answer.append(enough)
     return findings

@@ -49,8 +49,7 @@ def certainty(lon: LON, objective: Objective, settings: Settings) -> Findings:
         table["error"] = objective.errors(optima)
         table["stays"] = noise.stays(objective, grid, optima, settings.seed)
     if settings.merge:
-        every, ends = survey.basins
-        roots = noise.merged(objective, grid, every, ends, settings.error_rate)
+        every, roots = survey.basins[0], survey.roots(settings.error_rate)
         table["merged"] = np.bincount(roots)[every.searchsorted(optima)] - 1
     return findings
 
@@ -66,7 +65,7 @@ def _next(table: Evaluated, grid: Grid, optima: pd.DataFrame) -> pd.DataFrame:
     means = [pd.Series(table.values).groupby(codes).mean() for codes in grid.codes]
     for bits, fitness in zip(optima.bits, optima.fitness, strict=True):
         own = variables.codes(bits)
-        moves = [(j, other) for j, code in enumerate(own) for other in variables.others(j, code)]
+        moves = variables.moves(own)
         gains = [means[j].get(other, np.nan) - means[j][own[j]] for j, other in moves]
         near = _moved(own, [moves[place] for place in np.argsort(-np.array(gains), kind="stable")])
         rows += [(text, bits, fitness) for text in variables.ids(near[grid.numbers(near) < 0])]

@@ -14,9 +14,6 @@ from lonscope.analysis.measures.values import (
 from lonscope.fitness.objective import FAILED
 from lonscope.samplers.exhaustive.lattices import Subsets
 
-#: A slope under this share of the roughness is rounding error.
-_NO_SLOPE = 1e-12
-
 
 def measure(lattice: Subsets, levels: np.ndarray) -> Measures:
     best = int(levels.max())
@@ -64,8 +61,7 @@ def _roughness_to_slope(lattice: Subsets, values: np.ndarray) -> float | Empty:
     residuals = values.copy()
     for slope, (_, larger) in zip(slopes, lattice.pairs(), strict=True):
         residuals[larger] -= slope
-    roughness, slope = residuals.std(), np.abs(slopes).mean()
-    return roughness / slope if slope > _NO_SLOPE * roughness else Empty("There is no slope.")
+    return local.of_fit(residuals, slopes)
 
 
 def _walsh(values: np.ndarray) -> np.ndarray:

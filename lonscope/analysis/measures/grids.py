@@ -8,8 +8,6 @@ from lonscope.analysis.measures.values import FLAT, HAS_FAILURES, OF_FITS, Empty
 from lonscope.fitness.objective import FAILED
 from lonscope.samplers.exhaustive.grid import Grid
 
-#: A slope under this share of the roughness is rounding error.
-_NO_SLOPE = 1e-12
 _MOST_COEFFICIENTS = 6000
 _INCOMPLETE = Empty("It is defined on all configurations, and some were not evaluated or failed.")
 
@@ -66,8 +64,7 @@ def _roughness_to_slope(grid: Grid, values: np.ndarray, is_scored: np.ndarray) -
     fit, _, rank, _ = linalg.lstsq(gram, design.T @ values, cond=1e-12, lapack_driver="gelsy")
     if rank < len(gram):
         return Empty("The configurations are too few to tell every value's slope.")
-    roughness, slope = (values - design @ fit).std(), np.abs(fit[:-1]).mean()
-    return roughness / slope if slope > _NO_SLOPE * roughness else Empty("There is no slope.")
+    return local.of_fit(values - design @ fit, fit[:-1])
 
 
 def _orders(grid: Grid, values: np.ndarray) -> np.ndarray:

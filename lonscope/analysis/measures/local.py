@@ -8,6 +8,9 @@ import numpy as np
 from lonscope.analysis.measures.values import EPISTASIS, FLAT, Empty, Measures
 from lonscope.fitness.objective import FAILED
 
+#: A slope under this share of the roughness is rounding error.
+_NO_SLOPE = 1e-12
+
 
 def pair_terms(levels: np.ndarray, centre: int, values: np.ndarray | None = None) -> np.ndarray:
     """From two rows of levels, which are the ``values`` too by default.
@@ -43,3 +46,9 @@ def of_squares(sums: np.ndarray) -> Measures:
             EPISTASIS, Empty("No two flips change the fitness, alone and together.")
         )
     return dict(zip(EPISTASIS, (sums / sums.sum()).tolist(), strict=True))
+
+
+def of_fit(residuals: np.ndarray, slopes: np.ndarray) -> float | Empty:
+    """The roughness of a linear fit over its slope."""
+    roughness, slope = residuals.std(), np.abs(slopes).mean()
+    return roughness / slope if slope > _NO_SLOPE * roughness else Empty("There is no slope.")

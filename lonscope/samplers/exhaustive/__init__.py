@@ -15,7 +15,6 @@ from lonscope.model import Batch, to_bits
 from lonscope.runtime.budget import Budget
 from lonscope.runtime.parallel import Workers
 from lonscope.samplers.batches import cut
-from lonscope.samplers.exhaustive import noise
 from lonscope.samplers.exhaustive.basins import find_basins, find_borders, find_escapes, find_front
 from lonscope.samplers.exhaustive.blocks import score_all
 from lonscope.samplers.exhaustive.grid import Grid
@@ -81,9 +80,7 @@ class Enumeration(Sampler):
             }
         )
         if settings.merge:
-            assert isinstance(objective, Evaluated)
-            roots = noise.merged(objective, survey.grid, optima, ends, settings.error_rate)
-            frame, edges = _contracted(frame, edges, roots)
+            frame, edges = _contracted(frame, edges, survey.roots(settings.error_rate))
         for batch in cut(frame, *edges, done):
             if batch.index == 0:
                 failed = np.flatnonzero(levels == FAILED).astype(np.uint64)

@@ -10,7 +10,7 @@ import pandas as pd
 from lonscope.errors import InputError
 from lonscope.fitness.evaluated import Evaluated, strides_of
 from lonscope.runtime.progress import say
-from lonscope.samplers.exhaustive import basins
+from lonscope.samplers.exhaustive import basins, noise
 from lonscope.samplers.exhaustive.grid import Grid
 from lonscope.settings import Settings
 from lonscope.spelling import option
@@ -26,12 +26,19 @@ class Survey:
 
     def __init__(self, table: Evaluated) -> None:
         self.table, self.grid = proxy(table), Grid(table.words, table.codes)
+        self._roots: dict[float, np.ndarray] = {}
         self._check_neighbours()
 
     @cached_property
     def basins(self) -> tuple[np.ndarray, np.ndarray]:
         """As ``find_basins`` gives them."""
         return basins.find_basins(self.grid, self.table.all_levels)
+
+    def roots(self, error_rate: float) -> np.ndarray:
+        """As ``noise.merged`` gives them."""
+        if error_rate not in self._roots:
+            self._roots[error_rate] = noise.merged(self.table, self.grid, *self.basins, error_rate)
+        return self._roots[error_rate]
 
     def planned(self, settings: Settings) -> Settings:
         """A table cannot be sampled, so if the usual escapes are too many, they get shorter."""

@@ -27,8 +27,8 @@ class Changes(Moves):
         return key_of(self._random.integers(self._variables.sizes).tolist())
 
     def order(self, subset: int) -> Iterator[int]:
-        codes, others = codes_of(subset, self._length), self._variables.others
-        moves = [(j, other) for j, code in enumerate(codes) for other in others(j, code)]
+        codes = codes_of(subset, self._length)
+        moves = self._variables.moves(codes)
         for move in self._random.permutation(len(moves)).tolist():
             variable, other = moves[move]
             yield key_of([codes[variable] ^ other]) << 16 * variable

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from naive import measures as naive
+from peers import graphflas_measures
 from samplers.landscapes import Function, problems, sample, table
 
 from benchmarks.enumeration import nk_table
@@ -67,15 +68,7 @@ def test_exact_measures_equal_graphflas():
         return BooleanLandscape().build_from_data(bits, values, verbose=False)
 
     landscape, lon = theirs(objective), LON.of(sample(objective), objective.features)
-    kinds = analysis.classify_epistasis(landscape, sample_cut_prob=0)
-    orders = analysis.walsh_hadamard(landscape, max_order=7)["order_summary"]
-    expected = {
-        "fitness_distance_correlation": analysis.fdc(landscape),
-        "basin_fitness_correlation": analysis.basin_fitness_correlation(landscape),
-        "roughness_to_slope": analysis.r_s_ratio(landscape),
-        **{f"{kind}_epistasis": kinds[kind] for kind in ("magnitude", "sign", "reciprocal_sign")},
-        **{f"walsh_{row.order}": row.model_variance_fraction for row in orders[1:].itertuples()},
-    }
+    expected = graphflas_measures(landscape, 7)
     ours = exactly(objective) | correlations.of_basins(lon)
     assert {name: ours[name] for name in expected} == pytest.approx(expected, abs=1e-9)
     walked = analysis.autocorrelation(landscape, walk_length=2000, walk_times=20, seed=0)
