@@ -338,8 +338,10 @@ def _rounds_to(value: float, shown: str) -> bool:
 
 
 def _in_terminal(answer: _Answer, printed: str) -> Iterator[str]:
-    # Lines are wrapped anywhere, even within a long name.
-    for sentence in answer.sentences:
+    """One screen holds the first sentences and rows, and counts the sentences that it omits."""
+    cut = re.search(r"^… and (\d+) more sentences?, in the report", printed, re.MULTILINE)
+    for sentence in answer.sentences[: -int(cut[1]) if cut else None]:
+        # Lines are wrapped anywhere, even within a long name.
         if "".join(sentence.split()) not in "".join(printed.split()):
             yield f"The terminal lacks the sentence: {sentence}"
         own = (row for row in answer.targets if f" for {row['target']}: " in sentence)
@@ -349,30 +351,44 @@ def _in_terminal(answer: _Answer, printed: str) -> Iterator[str]:
         if is_told and not any(_rounds_to(expected, each) for each in numbers):
             yield f"The expected score is {expected}, but the answer says: {sentence}"
     by_name, lines = {row["feature"]: row for row in answer.verdicts}, iter(printed.splitlines())
-    tables = {"verdict": 0, "add": 0}
+    has_verdicts = False
     for header in lines:
-        if titles := re.fullmatch(r"(recommended|left out) +verdict +(.*?) +holds", header):
-            tables["verdict"] += 1
+        if titles := re.fullmatch(r"recommended +verdict +(.*?) +stability", header):
+            has_verdicts = True
             for line in takewhile(_is_row, lines):
                 cells = re.fullmatch(r"(.*\S)  +([a-z]+)(?: \(weak\))?  +(.*\S)  +\S+", line)
                 if cells and (row := by_name.get(cells[1])):
                     yield from _in_verdict_row(
-                        answer, "terminal", row, *cells.group(2, 3), titles[2]
+                        answer, "terminal", row, *cells.group(2, 3), titles[1]
                     )
         elif header.split() == ["drop", "add", "score", "difference"]:
-            tables["add"] += 1
-            cells = [line[header.index("score") :] for line in takewhile(_is_row, lines)]
-            for row, text in zip(answer.subsets[1:], filter(None, cells), strict=False):
-                what = f"In the terminal, {_called(answer.names(row))}"
-                yield from _misprinted(what, text, map(row.get, FIGURES))
-    if not tables["verdict"] and any(row["verdict"] in VERDICTS[:3] for row in answer.verdicts):
+            yield from _in_swaps(answer, header, list(takewhile(_is_row, lines)))
+    if not has_verdicts and any(row["verdict"] in VERDICTS[:3] for row in answer.verdicts):
         yield "The terminal has no table of verdicts."
-    if not tables["add"] and answer.has_differences and answer.subsets[1:]:
-        yield "The terminal has no table of swaps."
+
+
+def _in_swaps(answer: _Answer, header: str, lines: list[str]) -> Iterator[str]:
+    """A swap's names may go on in further lines, which have no figures."""
+    add, score = header.index("add"), header.index("score")
+    swaps: list[list[str]] = []
+    for line in lines:
+        cells = [line[:add], line[add:score], line[score:]]
+        swaps[-1:] = (
+            [*swaps[-1:], cells] if cells[2] else [list(map(str.__add__, swaps[-1], cells))]
+        )
+    listed = {frozenset(answer.names(row)): row for row in answer.subsets[1:]}
+    for *names, figures in swaps:
+        dropped, added = ({name.strip() for name in each.split(" +")} for each in names)
+        subset = frozenset(answer.chosen - dropped | added)
+        if row := listed.get(subset):
+            what = f"In the terminal, {_called(subset)}"
+            yield from _misprinted(what, figures, map(row.get, FIGURES))
+        else:
+            yield f"The terminal shows {_called(subset)}, which is not listed."
 
 
 def _is_row(line: str) -> bool:
-    return bool(line) and not line.endswith("more, in the report.")
+    return bool(line) and not line.endswith(", in the report.")
 
 
 def _in_verdict_row(

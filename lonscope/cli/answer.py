@@ -1,8 +1,11 @@
-"""A study's answer in the terminal: its sentences, its verdicts and its swaps."""
+"""A study's answer in the terminal, cut to one screen: its sentences, verdicts and swaps."""
 
+import shutil
 import sys
-from itertools import zip_longest
-from typing import Any
+from collections import Counter
+from collections.abc import Sequence, Sized
+from itertools import accumulate, zip_longest
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -10,78 +13,112 @@ from lonscope.cli import output
 from lonscope.findings import Findings, Swap
 from lonscope.report import wording
 from lonscope.report.exports import ranked_verdicts
-from lonscope.report.targets import by_target
+from lonscope.report.targets import ByTarget, by_target
+from lonscope.runtime.counting import counted
 
-_VERDICTS_SHOWN, _SWAPS_SHOWN, _TARGETS_SHOWN = 20, 12, 6
+#: The height of the smallest screen, and that which is assumed where there is no terminal.
+_SMALLEST_SCREEN, _USUAL_SCREEN = 24, 32
+#: The lines that a command prints after the answer, and the prompt.
+_FOOTER = 8
+#: The recommendation and its score are never cut. Later sentences leave the verdicts a few lines.
+_LEADING_SENTENCES, _KEPT_FOR_VERDICTS = 3, 6
+_TARGETS_SHOWN = 6
 #: Two columns of names this wide leave room for a swap's figures in a line of 100.
 _NAMES_WIDTH = 30
 
 
+class Table(NamedTuple):
+    #: What an entry is. Each has one or more rows of cells.
+    noun: str
+    header: list[str]
+    entries: list[list[list[str]]]
+
+
 def print_answer(findings: Findings) -> None:
-    output.print_paragraphs(findings.answer)
-    if findings.subsets is not None and findings.verdicts is not None:
-        score = findings.subsets.score[0]
-        _print_verdicts(findings, score)
-        _print_targets(findings)
-        _print_swaps(findings.swaps(), score)
+    """Print as much of the answer as one screen holds, and say how much is left to the report."""
+    height = shutil.get_terminal_size((0, _USUAL_SCREEN)).lines
+    room = max(height, _SMALLEST_SCREEN) - _FOOTER
+    tables = [table for table in _tables(findings) if table.entries]
+    kept = min(2 + len(tables[0].entries), _KEPT_FOR_VERDICTS) if tables else 0
+
+    sentences = [output.wrapped(sentence) for sentence in findings.answer]
+    count = max(_fitting(sentences, room - kept), _LEADING_SENTENCES)
+    lines = [line for sentence in sentences[:count] for line in sentence]
+    lines += _rest(len(sentences) - count, "sentence")
+    for noun, header, entries in tables:
+        if count := _fitting(entries, room - len(lines) - 2):
+            rows = [row for entry in entries[:count] for row in entry]
+            lines += ["", *output.table_lines(pd.DataFrame(rows, columns=header))]
+            lines += _rest(len(entries) - count, noun)
+    print(*lines, sep="\n")
     sys.stdout.flush()
 
 
-def _print_verdicts(findings: Findings, score: float) -> None:
-    """The recommended features stand apart from the others, whose figures mean another thing."""
-    told = "verdict != 'unneeded' and (verdict != 'undecided' or loss.notna())"
-    needed = ranked_verdicts(findings).query(told)
-    chosen = needed.feature.isin(findings.recommended_names())
-    shown = pd.concat([needed[chosen], needed[~chosen]])[:_VERDICTS_SHOWN]
-    for is_chosen, table in shown.groupby(chosen, sort=False):
-        title = "recommended" if is_chosen else "left out"
-        header = [title, "verdict", wording.worth(findings, is_chosen), "holds"]
-        rows = [_verdict_row(row, score) for row in table.itertuples()]
-        print()
-        output.print_table(pd.DataFrame(rows, columns=header))
-    _print_rest(len(needed) - len(shown))
+def _fitting(entries: Sequence[Sized], room: int) -> int:
+    """How many entries fit in so many lines. If not all do, one line is kept to say so."""
+    ends = list(accumulate(map(len, entries), initial=0))
+    return len(entries) if ends[-1] <= room else sum(end < room for end in ends[1:])
 
 
-def _print_targets(findings: Findings) -> None:
+def _rest(count: int, noun: str) -> list[str]:
+    return [f"… and {counted(count, f'more {noun}')}, in the report."] if count > 0 else []
+
+
+def _tables(findings: Findings) -> list[Table]:
+    """The most important first."""
+    if findings.subsets is None or findings.verdicts is None:
+        return []
+    score = findings.subsets.score[0]
+    return [_verdicts(findings, score), _targets(findings), _swaps(findings.swaps(), score)]
+
+
+def _verdicts(findings: Findings, score: float) -> Table:
+    """The recommended features that were tested, the most needed first."""
+    verdicts = ranked_verdicts(findings)
+    chosen = verdicts[verdicts.feature.isin(findings.recommended_names())]
+    rows = [
+        [
+            row.feature,
+            row.verdict + " (weak)" * (row.weak and row.verdict != "undecided"),
+            _ascii(wording.estimate(row.loss, row.loss_low, row.loss_high, score)),
+            _ascii(wording.percent(row.stability)),
+        ]
+        for row in chosen.query("verdict != 'undecided' or loss.notna()").itertuples()
+    ]
+    header = ["recommended", "verdict", "lost without it", "stability"]
+    return Table("feature", header, [[row] for row in rows])
+
+
+def _targets(findings: Findings) -> Table:
     """What each of several targets loses without each recommended feature."""
-    if (grid := by_target(findings)) is None:
-        return
+    grid = by_target(findings) or ByTarget([], [])
     targets = grid.targets[:_TARGETS_SHOWN]
     rows = [
         [row["feature"]]
         + [
-            _ascii(wording.fixed(cell["loss"], of["score"]))
-            for cell, of in zip(row["cells"], targets, strict=False)
+            _ascii(wording.fixed(cell["loss"], target["score"]))
+            for cell, target in zip(row["cells"], targets, strict=False)
         ]
-        for row in grid.rows[:_VERDICTS_SHOWN]
+        for row in grid.rows
         if row["is_recommended"]
     ]
-    if rows:
-        print()
-        header = ["lost without", *(each["target"] for each in targets)]
-        output.print_table(pd.DataFrame(rows, columns=header))
+    header = ["lost without", *(target["target"] for target in targets)]
+    return Table("feature", header, [[row] for row in rows])
 
 
-def _verdict_row(row: Any, score: float) -> list[str]:
-    return [
-        row.feature,
-        row.verdict + " (weak)" * (row.weak and row.verdict != "undecided"),
-        _ascii(wording.estimate(row.loss, row.loss_low, row.loss_high, score)),
-        _ascii(wording.percent(row.stability)),
-    ]
-
-
-def _print_swaps(swaps: list[Swap], score: float) -> None:
-    if not swaps:
-        return
-    rows: list[tuple[str, ...]] = []
-    for swap in swaps[:_SWAPS_SHOWN]:
+def _swaps(swaps: list[Swap], score: float) -> Table:
+    """Swaps of single features lead, and each feature's best comes before any one's second."""
+    seen, ranked = Counter[tuple[str, ...]](), []
+    for swap in swaps:
+        ranked.append((len(swap.dropped), seen[dropped := tuple(swap.dropped)], swap))
+        seen[dropped] += 1
+    entries = []
+    for *_, swap in sorted(ranked, key=lambda each: each[:2]):
         difference = wording.estimate(swap.difference, swap.low, swap.high, score)
         figures = [[_ascii(text)] for text in (wording.fixed(swap.score, score), difference)]
-        rows += zip_longest(_lines(swap.dropped), _lines(swap.added), *figures, fillvalue="")
-    print()
-    output.print_table(pd.DataFrame(rows, columns=["drop", "add", "score", "difference"]))
-    _print_rest(len(swaps) - _SWAPS_SHOWN)
+        rows = zip_longest(_lines(swap.dropped), _lines(swap.added), *figures, fillvalue="")
+        entries.append(list(map(list, rows)))
+    return Table("swap", ["drop", "add", "score", "difference"], entries)
 
 
 def _lines(names: list[str]) -> list[str]:
@@ -94,11 +131,6 @@ def _lines(names: list[str]) -> list[str]:
         else:
             lines.append(f"  {name}")
     return lines
-
-
-def _print_rest(count: int) -> None:
-    if count > 0:
-        print(f"… and {count:,} more, in the report.")
 
 
 def _ascii(figures: str) -> str:

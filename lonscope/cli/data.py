@@ -13,7 +13,7 @@ import lonscope
 from lonscope import report, tables
 from lonscope.cli import output
 from lonscope.cli.answer import print_answer
-from lonscope.findings import Findings, Results
+from lonscope.findings import PRICED, Findings, Results
 from lonscope.runtime import progress
 from lonscope.runtime.counting import counted
 from lonscope.settings import Output
@@ -121,31 +121,30 @@ def _report(
     results, name = study._read().results(), shlex.quote(study.name)
     folder = _folder(study.name, replace(where, store=results.is_stored), keywords)
     show(results.findings)
-    _print_network(results)
+    print()
+    if results.landscape != PRICED:
+        _print_network(results)
     if folder is None:
-        print(f"\nMeasure: lonscope measures {name}")
+        print(f"Measure: lonscope measures {name}")
     else:
         page = study.report(folder).resolve()
-        print(f"\nReport:  {page}\nGraph:   {page.with_name('lon.html')}")
+        print(f"Report:  {page}\nGraph:   {page.with_name('lon.html')}")
     if not results.is_stored:
         print(f"Study:   {page.with_name(report.STUDY)}")
-        print("It is not stored. save, and the commands that need no server, take that file.")
+        print("It is not in Neo4j. Give that file to best, assess, predict or save, as its name.")
         return
-    print(f"Query:   lonscope query best --study {name}")
+    query = "verdicts" if results.landscape == PRICED else "best"
+    print(f"Query:   lonscope query {query} --study {name}")
     if given_address() is None:
         print(f"Browser: lonscope db browser --study {name}")
         print("Neo4j stays up. To stop it: lonscope db stop")
 
 
 def _print_network(results: Results) -> None:
+    """Only Neo4j counts the funnels."""
     lon = results.lon
-    print(
-        f"\nStudy {results.name!r} ({results.sampler}, {results.status}): "
-        f"{counted(results.evaluations or 0, own_words('subset', lon))} searched, "
-        f"best optimum's {results.config['metric']} {lon.best_score():g}."
-    )
-    known: dict[str, Any] = dict(
-        results.metrics or {"optima": len(lon.optima), "edges": len(lon.edges)}
-    )
-    counts = (f"{name} {known[name]:,}" for name in ("optima", "edges", "funnels") if name in known)
-    print(f"{', '.join(counts)}.", flush=True)
+    known = dict[str, Any](results.metrics or {"optima": len(lon.optima), "edges": len(lon.edges)})
+    counts = [counted(known["optima"], "optimum", "optima"), counted(known["edges"], "edge")]
+    counts += [counted(known["funnels"], "funnel")] if "funnels" in known else []
+    scored = counted(results.evaluations or 0, own_words("subset", lon))
+    print(f"Network: {listed(counts)}, from {scored} ({results.sampler}).", flush=True)

@@ -38,9 +38,14 @@ def print_json(value: Any) -> None:
 
 
 def print_paragraphs(paragraphs: Iterable[str]) -> None:
-    width = min(shutil.get_terminal_size((100, 0)).columns, 100)
     for paragraph in paragraphs:
-        print(textwrap.fill(_printable(paragraph), width, break_on_hyphens=False))
+        print(*wrapped(paragraph), sep="\n")
+
+
+def wrapped(paragraph: str) -> list[str]:
+    """Its lines, as wide as the terminal but no wider than 100."""
+    width = min(shutil.get_terminal_size((100, 0)).columns, 100)
+    return textwrap.wrap(_printable(paragraph), width, break_on_hyphens=False)
 
 
 def print_pairs(values: Mapping[str, Any]) -> None:
@@ -59,14 +64,19 @@ def print_rows(rows: pd.DataFrame, format: str) -> None:
 
 
 def print_table(table: pd.DataFrame) -> None:
+    for line in table_lines(table):
+        print(line)
+
+
+def table_lines(table: pd.DataFrame) -> list[str]:
+    """The header and the rows, with numbers aligned on the right and text on the left."""
     columns = []
     for name, values in table.astype(object).items():
         cells = [_cell(name), *map(_cell, values)]
         is_number = all(isinstance(each, int | float | None) or each is pd.NA for each in values)
         align, width = str.rjust if is_number else str.ljust, max(map(len, cells))
         columns.append([align(cell, width) for cell in cells])
-    for row in zip(*columns, strict=True):
-        print("  ".join(row).rstrip())
+    return ["  ".join(row).rstrip() for row in zip(*columns, strict=True)]
 
 
 def _print_csv(rows: pd.DataFrame) -> None:

@@ -161,7 +161,7 @@ def table(dataset: Dataset, graded: np.ndarray, error_rate: float, moment: float
     found = found[found.observed.notna() & (found.rows >= LEAST_SHARED)]
     if dataset.events is None:
         return found.assign(output=dataset.target, measure="value")
-    return found.assign(output=f"risk by {dataset.target} = {moment:.12g}", measure="chance")
+    return found.assign(output=f"risk at {moment:.12g} ({dataset.target})", measure="chance")
 
 
 def _risk(chance: float, variance: float, z: float, rows: int) -> np.ndarray:

@@ -68,7 +68,7 @@ def _model(results: Results) -> str:
     if config["model"] == "additive":
         kind = _ADDITIVE.get(results.data["task"])
         model = f"a penalised additive {f'{kind} ' if kind else ''}model"
-        model += " (lines, and curves or pairwise interactions where the rows gave evidence)"
+        model += " (linear terms, with smooth terms and pairwise interactions where supported)"
     folds = f"{results.folds}-fold cross-validation"
     kept = [f"whole groups of {given['group']} in each fold"] if given.get("group") else []
     kept += (
@@ -121,15 +121,15 @@ def _answer(results: Results) -> str:
     text = f"The selected subset has {counted(len(names), 'feature')}"
     text += f" ({listed(names, most=20)}). " if names else ". "
     if others := len(findings.swaps()):
-        text += f"With some of them exchanged, {counted(others, 'other subset')} scored at most "
-        text += f"{within} less. "
-    text += f"Of the candidates, the verdicts were {verdicts}."
+        text += f"Exchanging some of them gave {counted(others, 'other subset')} that scored no "
+        text += f"more than {within} lower. "
+    text += f"The candidates were classed as {verdicts}."
     if wording.number(row.expected_score) == "–":
         return text
     how = (
         f"On the {row.rows:,.0f} held-out rows"
         if config.get("holdout")
-        else "With the selection repeated in each fold, but for the choice of its price"
+        else "With the selection repeated in each fold at that price"
     )
     value, low, high, full = (
         number(row[name], row.score)

@@ -14,8 +14,8 @@ from lonscope.wording import costs, words
 from lonscope.wording.phrases import Phrases
 
 #: Advice has at most so many lines, so many swaps in a line, and so many names in a swap.
-_MOST_LINES, _MOST_OPTIONS, _MOST_NAMES = 8, 5, 6
-_MOST_SETS = 3
+_MOST_LINES, _MOST_OPTIONS, _MOST_NAMES = 6, 3, 6
+_MOST_SETS, _MOST_TARGETS = 2, 8
 #: So many features are what a user may want at most, even where hundreds would score better.
 _HANDFUL = 10
 
@@ -35,8 +35,8 @@ def sentences(say: Phrases) -> list[str]:
         *costs.sentences(say),
         *_needed(say),
         *_advice(say),
-        *_credible(say),
         *_rest(say),
+        *_credible(say),
         *_models(say),
     ]
 
@@ -65,9 +65,9 @@ def _scores(say: Phrases) -> Iterator[str]:
             f"It serves {len(say.targets)} targets, and a subset is good only if it is good for "
             "each. A figure that names no target is their mean."
         )
-    for target in say.answer.scores.targets[:_MOST_LINES]:
+    for target in say.answer.scores.targets[:_MOST_TARGETS]:
         yield _score(say, target)
-    if more := len(say.targets[_MOST_LINES:]):
+    if more := len(say.targets[_MOST_TARGETS:]):
         yield f"The report has {counted(more, 'more target')}."
 
 
@@ -94,9 +94,11 @@ def _score(say: Phrases, target: int) -> str:
     tolerance = answer.standard.tolerance[target]
     is_short = expected.difference.value < -tolerance and expected.difference.high < 0
     beyond = f", which is beyond the tolerance of {number(tolerance)}" if is_short else ""
+    can_grow = is_short and len(answer.selection.choice.richest) > len(answer.subset)
+    advice = f" For more features, lower {option('tolerance')}." * can_grow
     return (
         f"{first} All features score {number(expected.all_features.value)}, so the selection "
-        f"changes the score by {say.figure(expected.difference, target)}{beyond}."
+        f"changes the score by {say.figure(expected.difference, target)}{beyond}.{advice}"
     )
 
 
@@ -132,18 +134,20 @@ def _advice(say: Phrases) -> Iterator[str]:
             yield f"Take one of {words.listed([say.names(dropped), *options], 'or')}."
         else:
             yield f"Take either {', or '.join([say.names(dropped), *options])}."
-    if more := sum(map(len, roles.values())) - sum(len(ways) for _, ways in lines):
-        yield f"The verdicts name {counted(more, 'more swap' if lines else 'swap')}."
+    if sum(map(len, roles.values())) > sum(len(ways) for _, ways in lines):
+        yield f"The report lists {counted(len(listing.subsets) - 1, 'good swap')}."
 
 
 def _credible(say: Phrases) -> Iterator[str]:
     answer = say.answer
     sets = [(j, found) for j in answer.rulings if len(found := answer.credible.get(j, {})) > 1]
+    sets.sort(key=lambda each: each[0] not in answer.subset)
     for feature, members in sets[:_MOST_SETS]:
-        names = words.listed(answer.table.in_order(members), "or", _MOST_NAMES)
+        others = answer.table.in_order(j for j in members if j != feature)
         yield (
-            f"Credible set: with probability {min(sum(members.values()), 0.99):.2f}, the work of "
-            f"{say.names([feature])} is done by {names}."
+            f"Credible set: with probability {min(sum(members.values()), 0.99):.2f}, what "
+            f"{say.names([feature])} adds comes from it or from "
+            f"{words.listed(others, 'or', _MOST_NAMES)}."
         )
     if more := len(sets[_MOST_SETS:]):
         yield f"The report has {counted(more, 'more credible set')}."
@@ -180,11 +184,13 @@ def _rest(say: Phrases) -> Iterator[str]:
             ("It adds", "") if len(unneeded) == 1 else ("Each adds", ", and all can go together")
         )
         why = f" {each} less than a twentieth of the gain over chance{both}."
-        yield f"Unneeded: {subject(unneeded)}.{why if answer.subset else ''}"
-    if related := unneeded & answer.relations.related:
-        rest = unneeded - related
-        others = f" No relation to {say.the_target} was found for {subject(rest)}." if rest else ""
-        yield f"Related to {say.the_target}, though unneeded: {subject(related)}.{others}"
+        related, relation = unneeded & answer.relations.related, ""
+        if related == unneeded:
+            relation = " It is" if len(related) == 1 else " All are"
+        elif related:
+            relation = f" Of these, {subject(related)} {'is' if len(related) == 1 else 'are'}"
+        relation += f" related to {say.the_target}, though." * bool(related)
+        yield f"Unneeded: {subject(unneeded)}.{why if answer.subset else ''}{relation}"
 
 
 def _models(say: Phrases) -> Iterator[str]:

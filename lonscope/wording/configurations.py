@@ -57,15 +57,18 @@ def best(lon: LON, metric: str, certainty: pd.DataFrame | None) -> list[str]:
 def verdicts(table: pd.DataFrame, tolerance: float) -> list[str]:
     """Each holds for a change of one variable in the best configuration."""
     rows = table.sort_values("loss", ascending=False, kind="stable").itertuples()
-    by_verdict: dict[str, list[str]] = {"matters": [], "free": [], "undecided": []}
+    by_verdict: dict[str, list[str]] = {
+        kind: [] for kind in ("matters", "free", "noisy", "undecided")
+    }
     for row in rows:
         loss = f" (up to {row.loss:.3g})" * (row.verdict == "matters")
-        by_verdict[row.verdict].append(row.variable + loss)
+        is_noisy = row.verdict == "undecided" and row.loss > tolerance
+        by_verdict["noisy" if is_noisy else row.verdict].append(row.variable + loss)
     meanings = {
         "matters": "What matters there, with the fitness that another value loses: {}.",
         "free": f"Free there, one at a time: {{}}. No other value loses more than {tolerance:.2g}.",
-        "undecided": "Undecided: {}. Some values failed, were not evaluated, or lose no more than "
-        "noise could explain.",
+        "noisy": "Undecided, as noise could explain what another value loses: {}.",
+        "undecided": "Undecided, as some values failed or were not evaluated there: {}.",
     }
     return [meanings[kind].format(listed(names)) for kind, names in by_verdict.items() if names]
 
@@ -76,10 +79,10 @@ def doubts(
     """What noise and the unevaluated neighbours leave open."""
     said = []
     if certainty is not None and "merged" in certainty:
-        said.append(
-            f"Merging what noise cannot tell apart left {len(certainty):,} of the "
-            f"{counted(len(certainty) + certainty.merged.sum(), 'optimum', 'optima')}."
-        )
+        before = len(certainty) + certainty.merged.sum()
+        left = f"left {len(certainty):,} of the {before:,} optima"
+        left = left if before > len(certainty) else "changed nothing"
+        said.append(f"Merging what noise cannot tell apart {left}.")
     elif certainty is not None and "stays" in certainty:
         firm, first = (certainty.stays >= 1 - rate).sum(), certainty.stays.iloc[0]
         said.append(

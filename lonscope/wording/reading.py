@@ -111,9 +111,10 @@ def last_column_as_target(target: str) -> str:
 def guessed_task(target: str, count: int, is_classes: bool) -> str:
     taken, other = ("classes", "a quantity") if is_classes else ("a quantity", "classes")
     task = "regression" if is_classes else "classification"
+    counts = "" if is_classes else f", or {option('task', 'counts')} if they count events"
     return (
         f"The target {target!r} has {count} different whole numbers, which were read as {taken}. "
-        f"Pass {option('task', task)} if they are {other}."
+        f"Pass {option('task', task)} if they are {other}{counts}."
     )
 
 

@@ -54,7 +54,7 @@ def _ground(say: Phrases, part: Subset, ruling: Ruling) -> str:
         case Ground.LUCKY:
             return f"{without}. The luckiest of {answer.table.width:,} features could do as much."
         case Ground.OFFSET:
-            return f"{without}. That is within the tolerance, but not thanks to a stand-in."
+            return f"{without}. That is within the tolerance, but no feature in it takes its place."
         case Ground.PERIODIC:
             return f"It {words.in_periods(*answer.periods[min(part & answer.periods.keys())])}."
         case Ground.HARMFUL:
@@ -66,9 +66,9 @@ def _ground(say: Phrases, part: Subset, ruling: Ruling) -> str:
         case Ground.UNBOUNDED if ruling.bound < 1 / 20:
             return f"{adds}That is more than a twentieth of the gain over chance."
         case Ground.UNBOUNDED:
-            most = f"up to {ruling.bound:.0%} of" if ruling.bound < 1 else "as much again as"
+            most = f"add {ruling.bound:.0%} to" if ruling.bound < 1 else "double"
             gain = f"the gain in likelihood{whose}{ours}"
-            return f"{adds}With its curve and pairs it may add {most} {gain}."
+            return f"{adds}The rows cannot rule out that it would {most} {gain}."
         case Ground.TOGETHER:
             return (
                 f"{adds}It is slight, but to drop all slight features from the table changes the "

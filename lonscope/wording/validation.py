@@ -106,7 +106,7 @@ def _calibration(whole: pd.DataFrame, groups: pd.DataFrame | None) -> Iterator[s
             said.append(f"{kinds[row.value > is_slope]} ({words(row.metric)}: {number(row.value)})")
     if said:
         outputs = [] if groups is None else groups.output.unique()
-        what = f" of {outputs[0]}" if len(outputs) == 1 else ""
+        what = f" of the {outputs[0]}" if len(outputs) == 1 else ""
         yield f"The predictions{what} are {listed(said, most=4)}."
     else:
         yield "These rows show no fault in the calibration."

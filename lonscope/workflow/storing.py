@@ -80,7 +80,7 @@ def write_batches(writer: loader.Writer, batches: Iterable[Batch], features: Any
 
 def structure(writer: loader.Writer, seed: int, analyses: bool) -> dict[str, Any]:
     """Compute it in the graph, and return the metrics."""
-    progress.say("Computing plateaus, funnels and metrics in Neo4j.")
+    progress.say("Analysing the network in Neo4j.")
     return dict(Structure(writer).compute(seed, analyses))
 
 

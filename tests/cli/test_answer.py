@@ -1,24 +1,60 @@
+import re
+
 import pandas as pd
 import pytest
 from answers import Planted
 from sklearn.datasets import load_breast_cancer
 
+import lonscope
 from lonscope.cli.answer import print_answer
 from lonscope.errors import InputError
 from lonscope.settings import Settings, confidence
 
 
-def test_long_names_fit_a_line_and_a_dozen_swaps_are_shown(capsys):
+@pytest.fixture
+def findings():
     names = sorted(map(str, load_breast_cancer().feature_names), key=len)[-10:]
-    findings = Planted(tuple(names)).findings()
-    findings.subsets = pd.concat([findings.subsets, *[findings.subsets[1:]] * 2], ignore_index=True)
-    findings.verdicts["weak"] = True
+    found = Planted(tuple(names)).findings()
+    found.subsets = pd.concat([found.subsets, *[found.subsets[1:]] * 9], ignore_index=True)
+    found.verdicts["weak"] = True
+    return found
+
+
+def test_long_names_fit_a_line_and_the_swaps_that_are_cut_are_counted(capsys, findings):
     print_answer(findings)
-    _, chosen, left_out, swaps = capsys.readouterr().out.split("\n\n")
-    assert max(map(len, f"{chosen}\n{left_out}\n{swaps}".splitlines())) < 100
+    _, chosen, swaps = capsys.readouterr().out.split("\n\n")
+    assert max(map(len, f"{chosen}\n{swaps}".splitlines())) < 100
     assert "lost without it" in chosen and "optional (weak)" in chosen
-    assert "would add" in left_out and "lost" not in left_out
-    assert swaps.count(" to ") == 12 and swaps.endswith("and 3 more, in the report.\n")
+    rest = len(findings.swaps()) - swaps.count(" to ")
+    assert rest > 0 and swaps.endswith(f"and {rest} more swaps, in the report.\n")
+
+
+def test_a_long_answer_keeps_its_first_sentences_and_some_verdicts(capsys, findings):
+    findings.answer = [f"Sentence {number}." for number in range(50)]
+    print_answer(findings)
+    sentences, chosen = capsys.readouterr().out.split("\n\n")
+    *shown, rest = sentences.splitlines()
+    assert shown == findings.answer[: len(shown)]
+    assert rest == f"… and {50 - len(shown)} more sentences, in the report."
+    assert "essential" in chosen
+
+
+@pytest.mark.parametrize(("columns", "lines"), [(80, 24), (120, 50)])
+def test_select_fits_one_screen_and_says_nothing_of_the_search(cli, monkeypatch, columns, lines):
+    monkeypatch.setenv("COLUMNS", str(columns))
+    monkeypatch.setenv("LINES", str(lines))
+    said = cli("select", "wdbc", "--name", f"screen of {lines}")
+    assert said.out.startswith("Recommended (3 of 30 features)")
+    assert lines - 6 < len(said.out.splitlines()) < lines - 1
+    assert not re.search("funnel|optim|plateau|subsets (searched|scored)", said.out + said.err)
+
+
+def test_run_counts_its_network(cli, name, patients):
+    printed = cli("run", patients, "--target", "outcome", "--name", name, "--no-analyses").out
+    metrics = lonscope.load(name).metrics()
+    line = r"Network: (\d+) optim\w+, (\d+) edges? and (\d+) funnels?, from \d+ subsets"
+    counts = map(int, re.search(line, printed).groups())
+    assert list(counts) == [metrics[each] for each in ("optima", "edges", "funnels")]
 
 
 def test_an_answer_of_release_2_claims_only_what_was_measured(capsys):
@@ -26,8 +62,7 @@ def test_an_answer_of_release_2_claims_only_what_was_measured(capsys):
     findings.subsets = findings.subsets.drop(columns=["difference", "low", "high"])
     print_answer(findings)
     printed = capsys.readouterr().out
-    assert "adds to a subset" in printed
-    assert "would add" not in printed and "difference" not in printed
+    assert "lost without it" in printed and "difference" not in printed
 
 
 @pytest.mark.parametrize("rate", [0, 0.5, 5, -0.1, float("nan"), "0.05", True])

@@ -90,7 +90,7 @@ export function featureDetails(column) {
     ...(targets ? factList(`${capitalised(worth)}, by target`, answer.targets.map(({ target, score }, place) => [target, interval(...targets[place], score)])) : []),
     ...rowList("Can be replaced by", swaps("dropped"), row("dropped", "added", "Also without")),
     ...rowList("Can stand in place of", swaps("added"), row("added", "dropped", "With")),
-    ...(credible.length ? factList("The chance that it does the work of", credible.map((set) => [features[set.column], chance(set)])) : []),
+    ...(credible.length ? factList("The chance that it is the source of what these add", credible.map((set) => [features[set.column], chance(set)])) : []),
   ];
 }
 
