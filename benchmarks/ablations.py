@@ -31,7 +31,7 @@ class OneClimb:
     def by_bans(self):
         """Verdicts from one more climb without each chosen column, if that ends as well."""
         answer, verdicts = self.answer, dict.fromkeys(self.subset, "essential")
-        least = answer.scores.score(self.top) - answer.standard.mean_tolerance
+        least = answer.scores.score(self.top) - answer.criterion.mean_tolerance
         for feature in self.top:
             ban = answer.selection.network.ban(self.top, frozenset([feature]))
             if ban - self.top and answer.scores.score(ban) >= least:

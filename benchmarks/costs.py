@@ -51,7 +51,7 @@ def cheapest_and_least(X, y, options):
     with warnings.catch_warnings(action="ignore"), one_thread():
         answer, findings = answers.selected(X, y, jobs=1, **options)
         assert not (faults := answers.violations(answer, findings)), faults
-        (least,) = answer.standard.best - answer.standard.tolerance
+        (least,) = answer.criterion.best - answer.criterion.tolerance
         cost = answer.selection.costs.total
         features = range(X.shape[1])
         every = (frozenset(s) for size in features for s in itertools.combinations(features, size))

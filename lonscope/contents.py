@@ -13,7 +13,7 @@ import pandas as pd
 from lonscope import wording  # noqa: F401 (it words the notices that are read here)
 from lonscope.findings import PRICED, Findings, Results
 from lonscope.model import LON, Batch, Search, feature_names
-from lonscope.notices import Notice, Said
+from lonscope.notices import Message, Notice
 from lonscope.record import Record
 from lonscope.runtime.plain import plain
 
@@ -23,24 +23,24 @@ _OF_SUBSETS = {"subsets", "front", "costs"}
 Fold = tuple[bytes, bytes]
 
 
-class Written(NamedTuple):
+class StoredFindings(NamedTuple):
     """Findings as they are stored: each part as JSON."""
 
     beta: float | None
     words: str
     tables: dict[str, str]
     model: str | None
-    oracle: str | None = None
+    surrogate: str | None = None
 
     @classmethod
-    def of(cls, findings: Findings) -> "Written":
+    def of(cls, findings: Findings) -> "StoredFindings":
         words = {
             name: getattr(findings, name) for name in ("answer", "warnings", "absent", "notes")
         }
         tables = {name: dict(table.items()) for name, table in as_found(findings).tables().items()}
         texts = {name: json.dumps(plain(columns)) for name, columns in tables.items()}
         said = json.dumps(words, default=vars)
-        return cls(findings.beta, said, texts, findings.model, findings.oracle)
+        return cls(findings.beta, said, texts, findings.model, findings.surrogate)
 
     def read(self, features: Sequence[str]) -> Findings:
         tables = {name: _table(text) for name, text in self.tables.items()}
@@ -57,13 +57,13 @@ class Written(NamedTuple):
             absent={name: _said(each) for name, each in words.get("absent", {}).items()},
             notes={name: _said(each) for name, each in words.get("notes", {}).items()},
             model=self.model,
-            oracle=self.oracle,
+            surrogate=self.surrogate,
             **tables,
         )
 
 
 def as_found(findings: Findings) -> Findings:
-    """Without what ``Written.read`` adds, and with the whole numbers that it makes floats."""
+    """Without what ``StoredFindings.read`` adds, and with the whole numbers that it makes floats."""
     tables = findings.tables()
     for name in tables.keys() & _OF_SUBSETS:
         tables[name] = tables[name].drop(columns="features", errors="ignore")
@@ -80,7 +80,7 @@ def _table(text: str) -> pd.DataFrame:
     return pd.DataFrame({name: typed(cells) for name, cells in json.loads(text).items()})
 
 
-def _said(stored: str | dict[str, Any]) -> Said:
+def _said(stored: str | dict[str, Any]) -> Message:
     return stored if isinstance(stored, str) else Notice(**stored)
 
 
@@ -127,7 +127,7 @@ class Contents:
     def of(
         cls,
         properties: Mapping[str, Any],
-        written: Written,
+        written: StoredFindings,
         folds: list[Fold],
         unsaved: Unsaved,
         lon: LON | None = None,

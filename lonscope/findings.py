@@ -12,7 +12,7 @@ import pandas as pd
 
 from lonscope.errors import InputError, suggest
 from lonscope.model import LON, Metrics, feature_names, to_bits
-from lonscope.notices import Said
+from lonscope.notices import Message
 
 #: Stands for the sampler of a study that was read from another tool's file.
 IMPORTED = "imported"
@@ -74,15 +74,15 @@ class Findings:
     beta: float | None = None
     #: The answer in plain words, a sentence an item; it leads the terminal output and the report.
     answer: list[str] = field(default_factory=list)
-    warnings: list[Said] = field(default_factory=list)
+    warnings: list[Message] = field(default_factory=list)
     #: A table's name, or ``coefficient`` or ``shap``, with why it is left out.
-    absent: dict[str, Said] = field(default_factory=dict)
+    absent: dict[str, Message] = field(default_factory=dict)
     #: A table's name, with what it shows in this study or how it was limited.
-    notes: dict[str, Said] = field(default_factory=dict)
+    notes: dict[str, Message] = field(default_factory=dict)
     #: The recommended model, fitted, as JSON; None where that cannot hold it.
     model: str | None = None
-    #: What ``best`` and the graph page answer questions from, as JSON (``selection/oracles.py``).
-    oracle: str | None = None
+    #: What ``best`` and the graph page answer questions from, as JSON (``selection/surrogates.py``).
+    surrogate: str | None = None
 
     #: ``feature, verdict, group, replaced_by, loss, loss_low, loss_high, stability, weak,
     #: reason``, in column order. ``group`` numbers features that replace each other (else null),
@@ -205,7 +205,7 @@ class Findings:
             absent=self.absent | other.absent,
             notes=self.notes | other.notes,
             model=self.model or other.model,
-            oracle=self.oracle or other.oracle,
+            surrogate=self.surrogate or other.surrogate,
         )
 
     def table(self, name: str) -> pd.DataFrame:

@@ -39,7 +39,7 @@ class Notice:
 
 
 #: Releases 1 and 2 stored the sentence itself.
-Said = Notice | str
+Message = Notice | str
 
 
 def notice(words: Callable[Facts, str]) -> Callable[Facts, Notice]:

@@ -235,7 +235,7 @@ class Study:
         >>> study.formula("sql").split()[0]
         'SELECT'
         """
-        from lonscope.workflow.handover import formula_of
+        from lonscope.workflow.final_model import formula_of
 
         model, restore = self.model(data=data), partial(self._restored, data)
         return formula_of(self._analysed(), model, format, _times(at), restore)

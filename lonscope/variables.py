@@ -28,7 +28,7 @@ MOST_VALUES, MOST_ITEMS = 50_000, 200
 MOVES = ("swap", "2-opt")
 
 
-class Words(ABC):
+class SearchSpace(ABC):
     """The ids and the features of a space's configurations."""
 
     @property
@@ -67,7 +67,7 @@ class Variable(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Variables(Words):
+class Variables(SearchSpace):
     """If all are 0 or 1, an id is a bit string."""
 
     each: tuple[Variable, ...]
@@ -144,7 +144,7 @@ class Variables(Words):
 
 
 @dataclass(frozen=True, eq=False)
-class Orders(Words):
+class PermutationSpace(SearchSpace):
     """Permutations. A feature is an item at a place; for tours and 2-opt, two neighbours."""
 
     items: Sequence[str]
@@ -198,19 +198,25 @@ def _either(texts: Iterable[str]) -> str:
     return f"({'|'.join(map(re.escape, sorted(texts, key=len, reverse=True)))})"
 
 
-def to_json(words: Words) -> str:
-    if isinstance(words, Variables):
-        return json.dumps({"variables": words.each})
-    assert isinstance(words, Orders)
-    return json.dumps({"items": words.items, "moves": words.moves, "is_cyclic": words.is_cyclic})
+def to_json(search_space: SearchSpace) -> str:
+    if isinstance(search_space, Variables):
+        return json.dumps({"variables": search_space.each})
+    assert isinstance(search_space, PermutationSpace)
+    return json.dumps(
+        {
+            "items": search_space.items,
+            "moves": search_space.moves,
+            "is_cyclic": search_space.is_cyclic,
+        }
+    )
 
 
 @lru_cache(8)
-def from_json(text: str) -> Words:
+def from_json(text: str) -> SearchSpace:
     stored = json.loads(text)
     if "variables" in stored:
         return Variables(tuple(Variable(*each) for each in stored["variables"]))
-    return Orders(**stored)
+    return PermutationSpace(**stored)
 
 
 def spelt(value: Any) -> str:

@@ -14,7 +14,14 @@ import pandas as pd
 from lonscope.errors import InputError
 from lonscope.fitness.identity import identify
 from lonscope.fitness.objective import Objective
-from lonscope.variables import Orders, Permutations, Variable, Variables, Words, spelt
+from lonscope.variables import (
+    Permutations,
+    PermutationSpace,
+    SearchSpace,
+    Variable,
+    Variables,
+    spelt,
+)
 
 
 def key_of(codes: Iterable[int]) -> int:
@@ -25,10 +32,10 @@ def codes_of(key: int, length: int) -> "array[int]":
     return array("H", key.to_bytes(2 * length, "little"))
 
 
-class Configured(Objective):
+class ConfigurationObjective(Objective):
     """``function`` takes a dict with a value for each variable, or else an array of items."""
 
-    words: Words
+    search_space: SearchSpace
 
     def __init__(
         self, function: Callable[[Any], float], space: Any, minimise: bool, decimals: int | None
@@ -40,17 +47,19 @@ class Configured(Objective):
         self._items, self._values = None, dict[Any, list[Any]]()
         if isinstance(space, Permutations):
             self._items = pd.Series(space.items).to_numpy()
-            self.words = Orders(list(map(spelt, self._items)), space.moves, space.cyclic)
+            self.search_space = PermutationSpace(
+                list(map(spelt, self._items)), space.moves, space.cyclic
+            )
         elif isinstance(space, Mapping) and space:
             found = {name: _variable(name, values) for name, values in space.items()}
             self._values = {name: values for name, (_, values) in found.items()}
-            self.words = Variables(tuple(variable for variable, _ in found.values()))
+            self.search_space = Variables(tuple(variable for variable, _ in found.values()))
         else:
             raise InputError(
                 "space= takes each variable's values, such as {'depth': [2, 4, 6]}, or "
                 f"lonscope.Permutations, and not {space!r}."
             )
-        self.features, self.length = self.words.features, len(self._values or space.items)
+        self.features, self.length = self.search_space.features, len(self._values or space.items)
         # Taken now, as calls may change what the function holds.
         self._identity = identify(function)
 
@@ -59,10 +68,10 @@ class Configured(Objective):
         return 16 * self.length
 
     def id_of(self, subset: int) -> str:
-        return self.words.ids(np.array([codes_of(subset, self.length)]))[0]
+        return self.search_space.ids(np.array([codes_of(subset, self.length)]))[0]
 
     def key_of(self, text: str) -> int:
-        return key_of(self.words.codes(text))
+        return key_of(self.search_space.codes(text))
 
     def score(self, subset: int) -> float:
         codes = codes_of(subset, self.length)

@@ -31,18 +31,18 @@ def keys_of(variables: Variables, codes: np.ndarray) -> np.ndarray:
     return np.einsum("v,vr->r", strides_of(variables), codes)
 
 
-class Evaluated(Objective):
+class EvaluatedObjective(Objective):
     """A configuration is known by its number. They stand in the order of their codes."""
 
     is_deterministic = True
-    words: Variables
+    search_space: Variables
 
     def __init__(self, trials: Trials, minimise: bool, decimals: int | None) -> None:
-        self.words, self.features = trials.variables, trials.variables.features
+        self.search_space, self.features = trials.variables, trials.variables.features
         self.title, self.warnings, self.rows = trials.fitness, trials.warnings, len(trials.scores)
         self.minimise, self._decimals = minimise, decimals
         self.decimals = 0 if decimals is None else decimals
-        numbers, firsts = _numbered(self.words, trials.codes)
+        numbers, firsts = _numbered(self.search_space, trials.codes)
         #: Variables by configurations.
         self.codes = trials.codes.astype(np.uint16).take(firsts, axis=1)
         scores = trials.scores * (-1 if minimise else 1)
@@ -106,7 +106,7 @@ class Evaluated(Objective):
 
     @cached_property
     def fingerprint(self) -> str:
-        digest = hashlib.sha256(to_json(self.words).encode())
+        digest = hashlib.sha256(to_json(self.search_space).encode())
         # Rows in another order may add up to other last bits.
         for part in (self.codes, self.all_levels, self.errors(slice(None)).astype(np.float16)):
             digest.update(np.ascontiguousarray(part).data)

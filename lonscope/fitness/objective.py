@@ -13,7 +13,7 @@ from lonscope.dataset import Dataset
 from lonscope.errors import InputError
 from lonscope.model import to_bits
 from lonscope.spelling import option
-from lonscope.variables import Words
+from lonscope.variables import SearchSpace
 
 #: The level of a score that failed: below every other, and safe to subtract in 64 bits.
 FAILED = -(2**62)
@@ -49,7 +49,7 @@ class Objective(ABC):
     #: The fewest subsets for which ``score_range`` shares work among them.
     least_block: int = 1
     #: Of a space beyond bit strings. A configuration then stands wherever a subset is named.
-    words: Words | None = None
+    search_space: SearchSpace | None = None
     #: Whether the user's fitness is a cost. Scores and levels are then of its negative.
     minimise: bool = False
     _has_failed = False
@@ -90,7 +90,7 @@ class Objective(ABC):
         """The score of a subset that raised ``error``. The first such error is shown."""
         if not self._has_failed:
             self._has_failed = True
-            what = f"{'configuration' if self.words else 'subset'} {self.id_of(subset)}"
+            what = f"{'configuration' if self.search_space else 'subset'} {self.id_of(subset)}"
             warnings.warn(f"The {what} failed to score: {error!r}", stacklevel=2)
         return math.nan
 
@@ -201,7 +201,7 @@ class TableObjective(Objective):
     def measure(self, rows: np.ndarray, predictions: np.ndarray) -> float:
         """The metric of such predictions for these rows, which may repeat (a bootstrap)."""
 
-    def lean(self) -> "TableObjective":
+    def for_many_features(self) -> "TableObjective":
         """The same model, by another solver if its own would take minutes on all features."""
         return self
 

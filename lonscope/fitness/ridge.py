@@ -23,7 +23,7 @@ class RidgeObjective(LinearObjective):
     name = "ridge"
     task = "regression"
     parameter = "alpha"
-    lean_solver = "lsqr"
+    iterative_solver = "lsqr"
 
     def estimator(self) -> Any:
         return Ridge(alpha=self.strength)

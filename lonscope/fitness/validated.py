@@ -162,7 +162,7 @@ class ValidatedObjective(TableObjective):
 
     def _of_fold(self, subset: int, fold: int) -> "ValidatedObjective":
         single, is_large = self._singles[fold], subset.bit_count() >= min(len(self.features), _MANY)
-        return cast(ValidatedObjective, single.lean()) if is_large else single
+        return cast(ValidatedObjective, single.for_many_features()) if is_large else single
 
     @cached_property
     def _singles(self) -> list[Self]:
@@ -177,7 +177,7 @@ class ValidatedObjective(TableObjective):
         dataset = narrow.dataset.pooled() if self.encode else narrow.dataset
         rows = np.arange(len(dataset.y))
         whole = narrow.on(dataset, ((rows, rows[:1]),))
-        return (whole.lean() if columns else whole).fitted(2 ** len(columns) - 1)[0][0]
+        return (whole.for_many_features() if columns else whole).fitted(2 ** len(columns) - 1)[0][0]
 
     def importances(self, subset: int, fold: int | None) -> np.ndarray:
         """Each feature's worth to the fit of a fold, or of all rows, if it ``has_importances``."""

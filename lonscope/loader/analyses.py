@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lonscope.contents import Written, as_found
+from lonscope.contents import StoredFindings, as_found
 from lonscope.findings import Findings
 from lonscope.loader.writer import Writer
 from lonscope.model import LON
@@ -21,10 +21,10 @@ _OF_TARGETS = "task", "metric", "score", "expected_score", "all_features", "chan
 def write_findings(writer: Writer, findings: Findings, lon: LON) -> None:
     """In place of any earlier ones."""
     writer.write("load/clear_findings")
-    features, written, findings = lon.features, Written.of(findings), as_found(findings)
+    features, written, findings = lon.features, StoredFindings.of(findings), as_found(findings)
     position = {name: index for index, name in enumerate(features)}
     write_tables(writer, written.tables)
-    for name in ("model", "oracle"):
+    for name in ("model", "surrogate"):
         if document := getattr(written, name):
             writer.write(f"load/{name}", json=document)
     writer.write("load/features", rows=_feature_properties(findings, features))
@@ -52,7 +52,7 @@ def write_findings(writer: Writer, findings: Findings, lon: LON) -> None:
 
 
 def write_tables(writer: Writer, tables: dict[str, str]) -> None:
-    """As ``Written`` has them, each in place of any of its name."""
+    """As ``StoredFindings`` has them, each in place of any of its name."""
     for name, table in tables.items():
         writer.write("load/table", name=name, json=table)
 

@@ -11,7 +11,7 @@ from scipy.special import expit, logit, ndtri
 
 from lonscope.analysis.answer.calibration import calibration_table, shown_outputs
 from lonscope.dataset import LEAST_SHARED, Dataset
-from lonscope.selection.families import Hazards
+from lonscope.selection.families import Cox
 
 #: A figure of the rows at some positions.
 Measure = Callable[[np.ndarray], float]
@@ -79,8 +79,10 @@ def _refitted(
 def _cox(times: np.ndarray, events: np.ndarray, risks: np.ndarray, weights: np.ndarray) -> float:
     if not (events.any() and np.ptp(risks)):
         return math.nan
-    family = Hazards(times, weights, events)
-    found = root_scalar(lambda b: family.slopes(b * risks[None]).gradients[0] @ risks, x0=0, x1=0.5)
+    family = Cox(times, weights, events)
+    found = root_scalar(
+        lambda b: family.derivatives(b * risks[None]).gradients[0] @ risks, x0=0, x1=0.5
+    )
     return found.root if found.converged else math.nan
 
 

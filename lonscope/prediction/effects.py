@@ -11,8 +11,8 @@ from scipy.special import ndtri
 
 from lonscope.dataset import LEAST_SHARED
 from lonscope.prediction.equation import Equation
-from lonscope.prediction.learnt import Learnt
 from lonscope.prediction.points import MISSING, in_order, quantiles, written
+from lonscope.prediction.trained import Trained
 from lonscope.selection import families
 from lonscope.tables.features import Category, Date, Feature
 from lonscope.tables.names import spell
@@ -32,21 +32,21 @@ class _Change(NamedTuple):
     at: str
 
 
-def effects(learnt: Learnt, error_rate: float) -> pd.DataFrame:
+def effects(trained: Trained, error_rate: float) -> pd.DataFrame:
     """``Findings.effects``. The *reference* row has each median and each commonest label."""
-    equation = learnt.equation
+    equation = trained.equation
     terms, features = equation.fit.terms, equation.features
     ends, own = np.cumsum([term.width for term in terms]), defaultdict(list)
     for place, term in enumerate(terms):
         for j in term.features:
             own[j].append(place)
-    reference = np.array([_reference(each, learnt.cells(j)) for j, each in enumerate(features)])
-    about, at_zero = _outputs(learnt, equation), reference.copy()
+    reference = np.array([_reference(each, trained.cells(j)) for j, each in enumerate(features)])
+    about, at_zero = _outputs(trained, equation), reference.copy()
     rows = []
     for j, feature in enumerate(features):
         kinds = {terms[place].kind for place in own[j]}
         is_straight = kinds <= {"line", "levels"} and not isinstance(feature, Category | Date)
-        changes = list(_changes(feature, learnt.cells(j), reference[j], is_straight, about[0][1]))
+        changes = list(_changes(feature, trained.cells(j), reference[j], is_straight, about[0][1]))
         at_zero[j] *= not any(change.kind == "slope" for change in changes)
         grid = np.tile(reference, (len(changes) + 1, 1))
         grid[1:, j] = [each.code + reference[j] * (each.kind == "slope") for each in changes]
@@ -62,7 +62,7 @@ def effects(learnt: Learnt, error_rate: float) -> pd.DataFrame:
                 (line,) = (at for at in own[j] if terms[at].kind == "line")
                 slope = change.code * terms[line].scale / equation.bases.moments[j, 1]
                 gradient = slope * np.equal(columns, ends[line] - 1)
-            for figures in _figures(learnt, about, columns, gradient, error_rate):
+            for figures in _figures(trained, about, columns, gradient, error_rate):
                 step = change.code if change.kind == "slope" else math.nan
                 rows.append(said | {"kind": change.kind, "at": change.at, "step": step} | figures)
     base = equation.fit.weights @ equation.design(at_zero[None])[:, 0]
@@ -116,45 +116,45 @@ def _changes(
         yield _Change("gap", math.nan, MISSING)
 
 
-def _outputs(learnt: Learnt, equation: Equation) -> list[tuple[str, str, np.ndarray]]:
+def _outputs(trained: Trained, equation: Equation) -> list[tuple[str, str, np.ndarray]]:
     """What is predicted, what a change in that is called, and its mix of the outputs."""
-    target, family, classes = learnt.dataset.target, equation.family, equation.classes
+    target, family, classes = trained.dataset.target, equation.family, equation.classes
     if classes:
         logits = np.eye(len(classes))[:, -family.outputs :]
         return [
             (f"log odds of {target} = {label} against {classes[0]}", "odds ratio", mix - logits[0])
             for label, mix in zip(classes[1:], logits[1:], strict=True)
         ]
-    if isinstance(family, families.Hazards):
+    if isinstance(family, families.Cox):
         return [("log relative hazard", "hazard ratio", np.ones(1))]
-    if isinstance(family, families.Counts):
+    if isinstance(family, families.Poisson):
         return [(f"log of the mean {target}", "rate ratio", np.ones(1))]
-    assert isinstance(family, families.Values)
-    return [(target, "ratio" if learnt.dataset.log_target else "slope", np.array([family.spread]))]
+    assert isinstance(family, families.Gaussian)
+    return [(target, "ratio" if trained.dataset.log_target else "slope", np.array([family.spread]))]
 
 
 def _offset(family: families.Family) -> float:
     return (
         math.log(family.mean)
-        if isinstance(family, families.Counts)
+        if isinstance(family, families.Poisson)
         else getattr(family, "centre", 0)
     )
 
 
 def _figures(
-    learnt: Learnt,
+    trained: Trained,
     about: list[tuple[str, str, np.ndarray]],
     columns: list[int],
     change: np.ndarray,
     error_rate: float,
 ) -> Iterator[dict[str, Any]]:
     """For each output, of this ``change`` in some of the design's ``columns``."""
-    equation = learnt.equation
+    equation = trained.equation
     for name, measure, mix in about:
         gradient = np.zeros(equation.fit.weights.shape)
         gradient[:, columns] = np.outer(mix, change)
         value = float(np.vdot(gradient, equation.fit.weights))
-        reach = -ndtri(error_rate / 2) * learnt.uncertainty.errors(gradient.reshape(1, -1))[0]
+        reach = -ndtri(error_rate / 2) * trained.uncertainty.errors(gradient.reshape(1, -1))[0]
         ends = value + np.array([0, -reach, reach])
         estimate, low, high = ends if measure == "slope" else np.exp(ends.clip(-700, 700))
         figures = {"estimate": estimate, "low": low, "high": high}

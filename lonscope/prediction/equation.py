@@ -57,7 +57,7 @@ class Equation:
     @property
     def has_intercept(self) -> bool:
         """In Cox's model, the baseline hazard takes its place."""
-        return not isinstance(self.family, families.Hazards)
+        return not isinstance(self.family, families.Cox)
 
     def encoding(self, matrix: np.ndarray) -> Encoding:
         """Of rows by features, as the model is given them."""
@@ -84,9 +84,9 @@ def equation_of(model: Predictor) -> Equation:
 def _plain(classes: Sequence[Any]) -> families.Family:
     """Logistic regression of so many classes, or without any the predictor itself."""
     if not (count := len(classes)):
-        return families.Values.predicting_by({"centre": 0.0, "spread": 1.0})
+        return families.Gaussian.predicting_by({"centre": 0.0, "spread": 1.0})
     about = {"count": count, "seen": np.arange(count), "outputs": count if count > 2 else 1}
-    return families.Classes.predicting_by(about)
+    return families.Logistic.predicting_by(about)
 
 
 def _linear(features: Sequence[Feature], data: dict[str, Any], classes: list[Any]) -> Equation:

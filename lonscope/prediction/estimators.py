@@ -35,10 +35,10 @@ Data = dict[str, Any]
 
 #: By the name of its likelihood: an additive model, and its family.
 _ADDITIVE: dict[str, tuple[type[Additive], type[families.Family]]] = {
-    "normal": (AdditiveRegressor, families.Values),
-    "poisson": (AdditiveRegressor, families.Counts),
-    "logistic": (AdditiveClassifier, families.Classes),
-    "cox": (AdditiveCox, families.Hazards),
+    "normal": (AdditiveRegressor, families.Gaussian),
+    "poisson": (AdditiveRegressor, families.Poisson),
+    "logistic": (AdditiveClassifier, families.Logistic),
+    "cox": (AdditiveCox, families.Cox),
 }
 _LINEAR = {"logistic": LogisticRegression, "ridge": Ridge}
 
@@ -118,7 +118,7 @@ def _additive_from(data: Data) -> Additive:
     model = kind(
         categorical=tuple(data["categorical"]),
         penalty=data["penalty"],
-        counts=family is families.Counts,
+        counts=family is families.Poisson,
         terms=tuple(map(tuple, terms)) if is_given else None,
         noise=data["noise"],
     )

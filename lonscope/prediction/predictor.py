@@ -106,7 +106,7 @@ class Predictor(BaseEstimator):
             return f" A listed subset takes {added} instead: pass {option('fallback', True)}."
         return ""
 
-    def graded(self, X: Any) -> np.ndarray:
+    def raw_predictions(self, X: Any) -> np.ndarray:
         """What a study's metric sees: risks, or values on the scale that was learnt."""
         return self.predict(X)
 
@@ -215,7 +215,7 @@ class Classifier(ClassifierMixin, Predictor):
         # Some models give a margin for each pair of classes.
         return margins[:, self._order] if margins.shape[1] == len(self._order) else margins
 
-    def graded(self, X: Any) -> np.ndarray:
+    def raw_predictions(self, X: Any) -> np.ndarray:
         """Rows by ``classes_``: their chances, or else 1 for the predicted class."""
         if hasattr(self, "predict_proba"):
             return self.predict_proba(X)
@@ -259,9 +259,9 @@ class Regressor(RegressorMixin, Predictor):
         self.logarithm = logarithm
 
     def predict(self, X: Any) -> np.ndarray:
-        return INVERSES.get(self.logarithm or "", np.asarray)(self.graded(X))
+        return INVERSES.get(self.logarithm or "", np.asarray)(self.raw_predictions(X))
 
-    def graded(self, X: Any) -> np.ndarray:
+    def raw_predictions(self, X: Any) -> np.ndarray:
         return super().predict(X).astype(float)
 
     def _target(self, y: Any) -> np.ndarray:

@@ -173,9 +173,9 @@ def _of_values(
     output: Output, family: families.Family, predictor: str, times: Sequence[float]
 ) -> dict[str, str]:
     model, value = output.model, predictor
-    if isinstance(family, families.Values):
+    if isinstance(family, families.Gaussian):
         value = f"{predictor} * {_number(family.spread)} + {_number(family.centre)}"
-    elif isinstance(family, families.Counts):
+    elif isinstance(family, families.Poisson):
         clipped = _clipped(predictor, -families.LARGEST, families.LARGEST)
         value = f"{_number(family.mean)} * EXP( {clipped} )"
     logarithm = getattr(model, "logarithm", None)

@@ -12,7 +12,7 @@ from lonscope.dataset import Dataset
 from lonscope.fitness.folds import independent_units
 from lonscope.prediction.equation import Equation
 from lonscope.runtime import threads
-from lonscope.selection.families import Counts, Hazards, family_of
+from lonscope.selection.families import Cox, Poisson, family_of
 
 #: An equation of more weights gets no intervals. So many rows are encoded at a time.
 _MOST_WEIGHTS, _ROWS = 3000, 4096
@@ -43,7 +43,7 @@ class Uncertainty:
 
     def _measure(self) -> None:
         equation, dataset, count = self._equation, self._dataset, len(self._dataset.y)
-        is_counts, shape = isinstance(equation.family, Counts), equation.fit.weights.shape
+        is_counts, shape = isinstance(equation.family, Poisson), equation.fit.weights.shape
         if dataset.classes:
             dataset = replace(dataset, y=_positions(equation, dataset))
         family = family_of(dataset, np.arange(count), dataset.weights, is_counts)
@@ -53,9 +53,9 @@ class Uncertainty:
         if hasattr(family, "centre") and equation.is_linear:
             predictor = (predictor - family.centre) / spread
         noise = family.noise(predictor, min(shape[1] - 1, count / 2))
-        _, gradients, curvatures = family.slopes(predictor)
+        _, gradients, curvatures = family.derivatives(predictor)
         information = self._information(predictor, curvatures, family.weights) / noise
-        if isinstance(family, Hazards):
+        if isinstance(family, Cox):
             information -= self._of_risk_sets(predictor[0], family.weights)
         prior = np.diag(np.tile(np.append(np.ones(shape[1] - 1), 0), shape[0]))
         prior *= family.worth / noise if equation.is_linear else 1

@@ -15,7 +15,7 @@ from lonscope.fitness.metrics import Metric
 from lonscope.prediction import calibration
 from lonscope.prediction.columns import swap_words
 from lonscope.prediction.predictor import Predictor, RiskModel
-from lonscope.selection.figures import Figure, bounds_of
+from lonscope.selection.statistic import Statistic, bounds_of
 from lonscope.tables.new_rows import NewRows
 
 ALL = "all"
@@ -35,7 +35,7 @@ class Validation:
     ) -> None:
         """``metric`` is the study's."""
         self.model, self.rows, self.dataset, self._rate = model, rows, dataset, error_rate
-        self._graded, self._every = model.graded(rows), np.arange(len(dataset.y))
+        self._graded, self._every = model.raw_predictions(rows), np.arange(len(dataset.y))
         self._has_chances = not dataset.classes or hasattr(model, "predict_proba")
         self._metrics = dict(self._wanted(metric))
 
@@ -50,13 +50,13 @@ class Validation:
         for group, rows in [(ALL, self._every), *groups.items()]:
             units, figures = self._units(rows), {}
             for name, metric in self._metrics.items():
-                figure = Figure.of_metric(metric, self.dataset, rows, self._graded[rows], units)
+                figure = Statistic.of_metric(metric, self.dataset, rows, self._graded[rows], units)
                 figures[name] = _as_named(
                     name, metric, figure.interval(self._rate, *bounds_of(metric))
                 )
             for name, measure in measures.items():
                 bounds = (-np.inf, np.inf) if name.startswith("calibration") else (0, 1)
-                figures[name] = Figure.of(partial(_among, measure, rows), units).interval(
+                figures[name] = Statistic.of(partial(_among, measure, rows), units).interval(
                     self._rate, *bounds
                 )
             found += [
@@ -69,7 +69,9 @@ class Validation:
         (name, metric), units = next(iter(self._metrics.items())), self._units(self._every)
         found, recommended = [], None
         for model, rows in [(self.model, self.rows), *others]:
-            figure = Figure.of_metric(metric, self.dataset, self._every, model.graded(rows), units)
+            figure = Statistic.of_metric(
+                metric, self.dataset, self._every, model.raw_predictions(rows), units
+            )
             recommended, names = recommended or figure, model.inputs.names
             lead = _as_named(name, metric, figure.less(recommended).interval(self._rate))
             said = {"features": list(names), "swap": swap_words(self.model.inputs.names, names)}

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lonscope.contents import Contents, Written, with_certainty
+from lonscope.contents import Contents, StoredFindings, with_certainty
 from lonscope.database import Database
 from lonscope.errors import InputError, suggest
 from lonscope.findings import PRICED
@@ -102,8 +102,10 @@ def contents(database: Database, name: str, whole: bool = False) -> Contents:
     rows = database.stream("pull/tables", study=name) if study.is_analysed else ()
     tables = {row["name"]: row["json"] for row in rows}
     words = study.properties.get("findings", "{}")
-    documents = tables.pop("Model", None), tables.pop("Oracle", None)
-    findings = Written(study.properties.get("beta"), words, tables, *documents).read(study.features)
+    documents = tables.pop("Model", None), tables.pop("Surrogate", None)
+    findings = StoredFindings(study.properties.get("beta"), words, tables, *documents).read(
+        study.features
+    )
     return Contents(
         study,
         findings,

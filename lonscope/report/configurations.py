@@ -17,9 +17,12 @@ def variables(results: Results) -> list[dict[str, Any]]:
     """
     if (table := results.findings.variables) is None or results.lon.space is None:
         return []
-    words, presence = from_json(results.lon.space), importance(results.findings, "high").presence
-    assert isinstance(words, Variables)
-    values = {each.name: each.values for each in words.each}
+    search_space, presence = (
+        from_json(results.lon.space),
+        importance(results.findings, "high").presence,
+    )
+    assert isinstance(search_space, Variables)
+    values = {each.name: each.values for each in search_space.each}
     rows = plain(table.sort_values("loss", ascending=False, kind="stable"))
     for row in rows:
         shares = {

@@ -41,12 +41,18 @@ def plan(objective: "Objective", settings: Settings) -> Settings:
     """Settle ``sampler``, ``keep`` and the sampler's own defaults, without scoring anything."""
     from lonscope.samplers.space import Space
 
-    space, name, words = Space.of(objective.features, settings), settings.sampler, objective.words
+    space, name, search_space = (
+        Space.of(objective.features, settings),
+        settings.sampler,
+        objective.search_space,
+    )
     if name == "auto":
         hurried = settings.time_limit is not None and not objective.is_cheap
         is_small = len(space.free) <= ENUMERATED_UP_TO
-        if words:
-            is_small = isinstance(words, Variables) and words.count <= 2**ENUMERATED_UP_TO
+        if search_space:
+            is_small = (
+                isinstance(search_space, Variables) and search_space.count <= 2**ENUMERATED_UP_TO
+            )
         name = "exhaustive" if is_small and not hurried else "ils"
         name = next((each for each in (name, *SAMPLERS) if not _lacking(each, settings)), name)
     for variant in _lacking(name, settings):

@@ -13,7 +13,7 @@ from lonscope.dataset import Dataset
 from lonscope.fitness import formulas
 from lonscope.runtime import progress
 from lonscope.runtime.budget import OutOfTime
-from lonscope.selection import booster, signs, verdicts
+from lonscope.selection import booster, diagnostics, verdicts
 from lonscope.selection.bounds import Bounds
 from lonscope.selection.challenger import Challenger, challenger
 from lonscope.selection.constants import FEW, MISSES, SCAN
@@ -24,7 +24,7 @@ from lonscope.selection.listing import Listing
 from lonscope.selection.related import Relations, relations
 from lonscope.selection.scoring import Chosen, Estimate, Scores
 from lonscope.selection.table import EMPTY, Subset
-from lonscope.selection.verdicts import Ground, Ruling
+from lonscope.selection.verdicts import Decision, Reason
 
 #: The whole table, the rows that were searched and the rows that were kept back.
 Holdout = tuple[Dataset, np.ndarray, np.ndarray]
@@ -46,32 +46,36 @@ class Answer:
     @progress.stage("Testing the verdicts")
     def __init__(self, selection: Selection, holdout: Holdout | None = None) -> None:
         self.selection, self.holdout, self.table = selection, holdout, selection.table
-        self.scores, self.standard = selection.scores, selection.standard
+        self.scores, self.criterion = selection.scores, selection.criterion
         self.subset = selection.recommended
         self.scores.budget = selection.budget.part(0.7)
         # Of the user's own model, which may be slow, only the best optima are scored.
         optima = selection.network.ranked()[: None if selection.is_own else SCAN // 2]
-        standard, others = self.standard, [*optima, *selection.offers]
+        criterion, others = self.criterion, [*optima, *selection.cost_candidates]
         core = selection.choice.small if len(self.subset) > FEW else None
-        self.listing = Listing(selection.network, self.scores, self.subset, standard, others, core)
-        self.is_crowded, self.core = self.listing.is_crowded, self.listing.core
+        self.listing = Listing(selection.network, self.scores, self.subset, criterion, others, core)
+        self.is_too_large, self.core = self.listing.is_too_large, self.listing.core
         self.scores.budget = selection.outer.budget = selection.budget
         #: The features that help in only part of the period.
-        self.periods: dict[int, signs.Periods] = {}
+        self.periods: dict[int, diagnostics.Periods] = {}
         #: By feature, in the order of the table's columns.
-        self.rulings = self._rulings()
+        self.decisions = self._decisions()
         self.panels = {panel: self._panel(panel) for panel in selection.costs.panels}
         self.optional = frozenset(
-            j for j, each in self.rulings.items() if each.verdict == "optional"
+            j for j, each in self.decisions.items() if each.verdict == "optional"
         )
         self.scores.attempt([self.subset - self.optional])
         models, targets = selection.models.each, self.table.dataset.targets
         #: By target: the features that alone predict it almost perfectly.
-        self.leaks = [signs.leaks(m, each.task) for m, each in zip(models, targets, strict=True)]
+        self.leaks = [
+            diagnostics.leaks(m, each.task) for m, each in zip(models, targets, strict=True)
+        ]
         homes = {j: subset for subset in reversed(self.listing.subsets) for j in subset}
         #: The features whose worth is only their gaps.
         self.gaps = frozenset(
-            j for j, home in homes.items() if signs.rests_on_gaps(models, home, j, selection.noise)
+            j
+            for j, home in homes.items()
+            if diagnostics.rests_on_gaps(models, home, j, selection.noise_price)
         )
         #: Of the mean over the targets, and of each.
         self.expected = self._expected(None)
@@ -81,8 +85,10 @@ class Answer:
     @property
     def is_complete(self) -> bool:
         """Whether the time limit cut nothing short that the verdicts rest on."""
-        grounds = {ruling.ground for ruling in (*self.rulings.values(), *self.panels.values())}
-        return self._is_searched and Ground.CUT_SHORT not in grounds
+        reasons = {
+            decision.reason for decision in (*self.decisions.values(), *self.panels.values())
+        }
+        return self._is_searched and Reason.CUT_SHORT not in reasons
 
     @cached_property
     def credible(self) -> dict[int, Credible]:
@@ -92,14 +98,14 @@ class Answer:
     @cached_property
     def relations(self) -> Relations:
         """Known to be relevant is what is essential, or has more evidence than noise can have."""
-        models, noise = self.selection.models.each, self.selection.noise
+        models, noise_price = self.selection.models.each, self.selection.noise_price
         evidence = self.listing.evidence
-        known = (j for j in self.core if evidence[j] > noise or self._is_needed(j))
+        known = (j for j in self.core if evidence[j] > noise_price or self._is_needed(j))
         return relations(models, frozenset(known), self.scores.error_rate)
 
     def _is_needed(self, feature: int) -> bool:
-        ruling = verdicts.by_list(self.listing, frozenset([feature]), self.selection.noise)
-        return ruling is not None and ruling.ground == Ground.NEEDED
+        decision = verdicts.by_list(self.listing, frozenset([feature]), self.selection.noise_price)
+        return decision is not None and decision.reason == Reason.NEEDED
 
     def difference(self, subset: Subset, target: int | None = None) -> Estimate:
         """Its score less the recommended subset's, if it was scored."""
@@ -116,8 +122,8 @@ class Answer:
         return self.scores.difference(larger, smaller, target=target)
 
     def size_front(self) -> list[Subset]:
-        """The subsets that score better than every smaller one: by sizes up to the richest."""
-        landscape, richest = self.selection.landscape, self.selection.choice.richest
+        """The subsets that score better than every smaller one: by sizes up to the best-scoring one."""
+        landscape, best_scoring = self.selection.landscape, self.selection.choice.best_scoring
         sizes = np.geomspace(1, max(len(self.core), 1), 2 * SCAN).round().astype(int)
         smaller, subset = [], self.core
         for size in sorted({*sizes.tolist()} - {len(subset)}, reverse=True):
@@ -125,7 +131,7 @@ class Answer:
                 subset = replace(landscape, price=0, rate=0, cap=size).climb(subset)
                 smaller.append(subset)
         self.scores.attempt([*smaller, self.core])
-        return self._front([*self.listing.subsets, *smaller, self.core, richest], len)
+        return self._front([*self.listing.subsets, *smaller, self.core, best_scoring], len)
 
     def cost_front(self) -> list[Subset]:
         """The subsets that score better than every cheaper one, the cheapest first."""
@@ -147,7 +153,7 @@ class Answer:
     def _boost(self) -> booster.Boost:
         models, scores = self.selection.models.each, self.scores
         return booster.boost(
-            [models[t] for t in self.standard.targets], self.core, scores.error_rate, scores.budget
+            [models[t] for t in self.criterion.targets], self.core, scores.error_rate, scores.budget
         )
 
     def _challenger(self) -> Challenger | None:
@@ -156,14 +162,14 @@ class Answer:
         with suppress(OutOfTime):
             if selection.objective.abilities.grows_terms and folds and self._boost.is_promising:
                 shown = [booster.likeliest(own.each, own.subset) for own in selection.fold_models]
-                return challenger(selection.outer, folds, shown, self.standard.mean_tolerance)
+                return challenger(selection.outer, folds, shown, self.criterion.mean_tolerance)
         return None
 
     @cached_property
     def _bounds(self) -> dict[int, Bounds]:
         """For each target that has a say."""
         found, rate = {}, self.scores.error_rate
-        for target in self.standard.targets:
+        for target in self.criterion.targets:
             objective = self.selection.objective.parts[target].objective
             metric, model = objective.metric, self.selection.models.each[target]
             is_proper = metric.formula == formulas.LOG_LOSS or "brier" in metric.name
@@ -171,60 +177,66 @@ class Answer:
             found[target] = Bounds(model, self.subset, rate, by_rank, self.core)
         return found
 
-    def _rulings(self) -> dict[int, Ruling]:
+    def _decisions(self) -> dict[int, Decision]:
         selection, subset = self.selection, self.subset
         features = sorted(range(self.table.width), key=self.table.columns.__getitem__)
         read = {
-            j: verdicts.by_list(self.listing, frozenset([j]), selection.noise) for j in features
+            j: verdicts.by_list(self.listing, frozenset([j]), selection.noise_price)
+            for j in features
         }
-        rulings = {j: ruling or Ruling(Ground.CUT_SHORT) for j, ruling in read.items()}
-        inside = [] if self.is_crowded else sorted(subset)
-        self.scores.attempt(subset ^ {j} for j in (*inside, *self._likeliest(rulings)))
+        decisions = {j: decision or Decision(Reason.CUT_SHORT) for j, decision in read.items()}
+        inside = [] if self.is_too_large else sorted(subset)
+        self.scores.attempt(subset ^ {j} for j in (*inside, *self._likeliest(decisions)))
         with suppress(OutOfTime):
             # A longer search could only find stand-ins, and those are related to the target.
             unsettled = EMPTY if self._is_searched else self.relations.related
-            rulings |= self._left_out([j for j in features if not (read[j] or j in unsettled)])
-            self.periods = signs.periods(self.scores, subset)
+            decisions |= self._left_out([j for j in features if not (read[j] or j in unsettled)])
+            self.periods = diagnostics.periods(self.scores, subset)
         for feature in self.periods:
-            if rulings[feature].ground == Ground.NEEDED or rulings[feature].verdict == "undecided":
-                rulings[feature] = rulings[feature]._replace(ground=Ground.PERIODIC)
-        return rulings
+            if (
+                decisions[feature].reason == Reason.NEEDED
+                or decisions[feature].verdict == "undecided"
+            ):
+                decisions[feature] = decisions[feature]._replace(reason=Reason.PERIODIC)
+        return decisions
 
-    def _likeliest(self, rulings: dict[int, Ruling]) -> list[int]:
+    def _likeliest(self, decisions: dict[int, Decision]) -> list[int]:
         """The features outside the subset whose addition is scored: stand-ins, then by evidence."""
         evidence, outside = self.listing.evidence, sorted(self.table.everything - self.subset)
-        outside.sort(key=lambda j: (rulings[j].ground != Ground.SWAPPED, -evidence[j]))
-        most = SCAN + SCAN // 2 if self.selection.is_own and not self.is_crowded else MISSES
+        outside.sort(key=lambda j: (decisions[j].reason != Reason.SWAPPED, -evidence[j]))
+        most = SCAN + SCAN // 2 if self.selection.is_own and not self.is_too_large else MISSES
         return [*sorted(self.selection.choice.barred), *outside[:most]]
 
-    def _left_out(self, features: list[int]) -> dict[int, Ruling]:
+    def _left_out(self, features: list[int]) -> dict[int, Decision]:
         if not features:
             return {}
         overlooked = self._boost.overlooked
-        rulings = {
+        decisions = {
             j: verdicts.by_bound(self.listing, frozenset([j]), self._bounds) for j in features
         }
         for feature in set().union(*self.credible.values()).intersection(features):
-            if rulings[feature].ground == Ground.NO_SIGNAL:
-                rulings[feature] = rulings[feature]._replace(ground=Ground.UNBOUNDED)
+            if decisions[feature].reason == Reason.NO_SIGNAL:
+                decisions[feature] = decisions[feature]._replace(reason=Reason.UNBOUNDED)
         for feature in overlooked.intersection(features):
-            rulings[feature] = rulings[feature]._replace(ground=Ground.BOOSTED)
-        return rulings | dict(verdicts.together(self.listing, rulings))
+            decisions[feature] = decisions[feature]._replace(reason=Reason.BOOSTED)
+        return decisions | dict(verdicts.together(self.listing, decisions))
 
-    def _panel(self, panel: Panel) -> Ruling:
+    def _panel(self, panel: Panel) -> Decision:
         """As a feature's. It is unneeded only if each of its features is too."""
-        own = [self.rulings[feature] for feature in sorted(panel.features)]
+        own = [self.decisions[feature] for feature in sorted(panel.features)]
         self.scores.attempt([self.subset - panel.features, self.subset | panel.features])
         if len(own) == 1:
             return own[0]
-        if ruling := verdicts.by_list(self.listing, panel.features, self.selection.noise):
-            return ruling
-        if any(each.ground == Ground.CUT_SHORT for each in own):
-            return Ruling(Ground.CUT_SHORT)
-        ruling = verdicts.by_bound(self.listing, panel.features, self._bounds)
-        doubts = [each.ground for each in own if each.verdict != "unneeded"]
+        if decision := verdicts.by_list(self.listing, panel.features, self.selection.noise_price):
+            return decision
+        if any(each.reason == Reason.CUT_SHORT for each in own):
+            return Decision(Reason.CUT_SHORT)
+        decision = verdicts.by_bound(self.listing, panel.features, self._bounds)
+        doubts = [each.reason for each in own if each.verdict != "unneeded"]
         return (
-            ruling._replace(ground=doubts[0]) if doubts and ruling.verdict == "unneeded" else ruling
+            decision._replace(reason=doubts[0])
+            if doubts and decision.verdict == "unneeded"
+            else decision
         )
 
     @cached_property
@@ -239,7 +251,7 @@ class Answer:
         """Of the recommended subset on the rows that were kept back, or of each fold's own."""
         scores, everything = self.unseen, self.table.everything
         selected: Chosen = self.subset if self.holdout else self.selection.choice.folds
-        scores.insisted(EMPTY)
+        scores.score_regardless(EMPTY)
         found = Expected(chance=scores.estimate(EMPTY, target).value, rows=scores.rows(target))
         with suppress(OutOfTime):
             if self.holdout or selected:

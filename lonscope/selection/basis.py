@@ -122,12 +122,12 @@ class Bases:
         limits = COSINES, ROWS_A_COSINE, _CENTRED_ON
         _measure(cells, features, *limits, self.moments, self._curves, self._sizes)
 
-    def encode(self, cells: np.ndarray, orders: "Orders", out: np.ndarray) -> None:
+    def encode(self, cells: np.ndarray, plan: "ColumnPlan", out: np.ndarray) -> None:
         """Fill ``out``, which is columns by rows, from the ``cells`` of each feature in turn."""
-        _encode(cells, *orders, self.moments, self._curves, self._sizes, OUTER, out)
+        _encode(cells, *plan, self.moments, self._curves, self._sizes, OUTER, out)
 
 
-class Orders(NamedTuple):
+class ColumnPlan(NamedTuple):
     """Which columns to make of some numbers. One that a feature lacks is zero."""
 
     features: np.ndarray
@@ -136,8 +136,8 @@ class Orders(NamedTuple):
     counts: np.ndarray
     scales: np.ndarray
 
-    def take(self, places: np.ndarray) -> "Orders":
-        return Orders(*(each[places] for each in self))
+    def take(self, places: np.ndarray) -> "ColumnPlan":
+        return ColumnPlan(*(each[places] for each in self))
 
 
 @kernel

@@ -13,7 +13,7 @@ from lonscope.selection.terms import Term
 Made = TypeVar("Made")
 
 
-class Kept(Generic[Made]):
+class BlockCache(Generic[Made]):
     """``make``, which keeps what it makes of each block if it ``has_room``. A copy keeps none."""
 
     def __init__(self, make: Callable[[Encoding], Made], has_room: bool) -> None:
@@ -25,7 +25,7 @@ class Kept(Generic[Made]):
         return self._made[block] if self.has_room else self._make(block)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Kept, (self._make, False)
+        return BlockCache, (self._make, False)
 
 
 class Blockwise:
@@ -37,7 +37,7 @@ class Blockwise:
         """``make`` gives, on a block, those of so many columns that are at some places."""
         self.encoding, self.rows, self._size, self._make = encoding, len(encoding.rows), size, make
         #: All the columns on one block.
-        self.on = Kept(lambda block: make(block, np.arange(size)), encoding.keeps(size))
+        self.on = BlockCache(lambda block: make(block, np.arange(size)), encoding.keeps(size))
 
     @classmethod
     def of(cls, encoding: Encoding, terms: Sequence[Term]) -> "Blockwise":

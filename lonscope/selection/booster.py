@@ -55,7 +55,7 @@ def _boost(model: Model, subset: Subset, error_rate: float, budget: Budget) -> B
     for column, own in enumerate(threads.in_order(lambda j: binned(encoding.cells(j)), shown)):
         bins[:, column] = own
     residuals, whole = (
-        family.slopes(predictor).gradients / np.sqrt(family.weights)
+        family.derivatives(predictor).gradients / np.sqrt(family.weights)
         for predictor in (model.predictor(model.fit(subset)), family.constant())
     )
     least, found = NEGLIGIBLE / 2 * (whole**2 - residuals**2).mean(), set()

@@ -44,17 +44,19 @@ class Bounds:
         predictor = model.predictor(fit := model.fit(subset))
         noise = family.noise(predictor, np.nan_to_num(fit.freedom))
         reference = Reference(family, predictor, noise, units)
-        outline, contrasts = model.outline, max(family.outputs - 1, 1)
+        screen, contrasts = model.screen, max(family.outputs - 1, 1)
         #: By test and feature.
         self.squares, self.freedom, self.inflation = _tests(model, reference, fit, partners)
-        tests = outline.tests(reference, partners)
+        tests = screen.tests(reference, partners)
         self.squares[1] += tests.first.sum(axis=1) / self.inflation
         self.freedom[1] += len(partners) * contrasts
         luck = chdtri(contrasts, error_rate / (model.sketch.features * (SMOOTH - 1)) ** 2)
-        pairs = outline.pairs(reference, tests, largest(tests.squares, partners, SCREENED))
+        pairs = screen.pairs(reference, tests, largest(tests.squares, partners, SCREENED))
         for pair, square in pairs.items():
             self.squares[1, list(pair)] += square * (square > luck)
-        nats = (family.slopes(family.constant()).loss - family.slopes(predictor).loss) / noise
+        nats = (
+            family.derivatives(family.constant()).loss - family.derivatives(predictor).loss
+        ) / noise
         # Such a metric's gain grows no faster than the root of the likelihood's.
         self._gain = max(2 * nats, 1e-9) * np.array([[1], [1 + by_rank]])
         self._error_rate = error_rate
@@ -80,10 +82,14 @@ def _tests(
     A fit with more than ``WIDE`` columns and rows is too large to sweep out. Then only the terms of
     its ``core`` may change when a feature is added, and the others keep their weights.
     """
-    encoding, count, pulls = model.training.encoding, model.sketch.features, reference.pulls
+    encoding, count, weighted_target = (
+        model.training.encoding,
+        model.sketch.features,
+        reference.weighted_target,
+    )
     if min(fit.weights.shape[1] - 1, len(encoding.rows)) > WIDE:
         fit = fit.part(core)
-        pulls = reference.weighted(reference.residuals + model.predictor(fit))
+        weighted_target = reference.weighted(reference.residuals + model.predictor(fit))
     design = Blockwise.of(encoding, fit.terms)
     if len(design) > design.rows == encoding.block_rows:
         # As many columns as rows span the same fits, under the same prior.
@@ -91,20 +97,20 @@ def _tests(
         design = Blockwise(encoding, len(fewer), lambda _, places: fewer.take(places))
     unit = np.eye(len(design))
     roots = np.array([root_of(gram * (1 + 1e-12) + unit) for gram in reference.moments(design)[0]])
-    z = roots @ design.times(pulls)[..., None]
+    z = roots @ design.times(weighted_target)[..., None]
     squares, freedom, inflation = np.zeros((2, count)), np.zeros((2, count)), np.ones(count)
     widths = encoding.bases.widths.clip(max=[1, np.inf, SMOOTH - 1]).astype(int)
     for features, shape in alike(widths, len(design)):
         groups, (lines, levels, _) = stacks(features, sum(shape), encoding.block_rows), shape
         moments, inflated = reference.of_groups(
-            encoding, partial(_stack, shape), groups, pulls, beside=design
+            encoding, partial(_stack, shape), groups, weighted_target, beside=design
         )
-        (own, slopes, cross), priors = moments, np.full(sum(shape), LARGE_EFFECT**-2)
+        (own, cross_products, cross), priors = moments, np.full(sum(shape), LARGE_EFFECT**-2)
         shared = cross @ roots.swapaxes(1, 2)[:, None]
         priors[:lines] = 1e-3
         schur = own + np.eye(len(priors)) * (priors + 1e-9 * own) - shared @ shared.swapaxes(2, 3)
         inverses = np.linalg.inv(np.linalg.cholesky(schur))
-        by_column = (inverses @ (slopes[..., None] - shared @ z[:, None]))[..., 0] ** 2
+        by_column = (inverses @ (cross_products[..., None] - shared @ z[:, None]))[..., 0] ** 2
         settled = 1 - priors * np.einsum("...ii->...i", inverses) ** 2
         ends = [(lines or levels) - 1, -1]
         squares[:, features] = by_column.sum(axis=0).cumsum(axis=1).T[ends]

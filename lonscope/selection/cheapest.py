@@ -40,16 +40,16 @@ def cheapest(
     costs, order = landscape.costs, itertools.count()
     optima = dict.fromkeys(by_rate(landscape, start).values())
     # The optima by rate soon come near the end, which single steps would take long to reach.
-    misses, bill = 0, costs.total(start)
+    misses, cost_limit = 0, costs.total(start)
     for subset in optima:
-        if costs.total(subset) < bill:
+        if costs.total(subset) < cost_limit:
             if not (scores.each(subset) >= least).all():
                 break
             yield (start := subset)
-            bill = costs.total(subset)
+            cost_limit = costs.total(subset)
     found = [(landscape.fitness(subset), subset) for subset in optima]
     waiting, seen, purchases = list[tuple[float, int, Subset]](), {start}, set[Subset]()
-    found += _neighbours(landscape, start, bill)
+    found += _neighbours(landscape, start, cost_limit)
     while misses < SCAN:
         for fitness, subset in found:
             heapq.heappush(waiting, (-fitness, next(order), subset))
@@ -57,7 +57,7 @@ def cheapest(
             return
         found, subset = [], heapq.heappop(waiting)[2]
         unpaid = paid_for(landscape, subset).barred
-        if unpaid in purchases or costs.total(subset) >= bill:
+        if unpaid in purchases or costs.total(subset) >= cost_limit:
             continue
         filled = _filled(landscape, subset)
         is_new, misses = filled not in seen, misses + (filled not in seen)
@@ -65,19 +65,21 @@ def cheapest(
         purchases.add(unpaid)
         if is_new and (scores.each(filled) >= least).all():
             yield filled
-            misses, bill = 0, costs.total(filled)
-        found = _neighbours(landscape, filled, bill) if is_new else []
+            misses, cost_limit = 0, costs.total(filled)
+        found = _neighbours(landscape, filled, cost_limit) if is_new else []
 
 
-def affordable(landscape: Landscape, start: Subset, bill: float) -> Subset:
-    """Return the fittest subset found that costs no more than ``bill``, without scoring any."""
+def affordable(landscape: Landscape, start: Subset, cost_limit: float) -> Subset:
+    """Return the fittest subset found that costs no more than ``cost_limit``, without scoring any."""
     optima = [
-        each for each in by_rate(landscape, start).values() if landscape.costs.total(each) <= bill
+        each
+        for each in by_rate(landscape, start).values()
+        if landscape.costs.total(each) <= cost_limit
     ]
     subset = max(optima, key=landscape.fitness)
     while True:
         near = sorted(
-            _neighbours(landscape, subset, np.nextafter(bill, np.inf)), key=lambda n: -n[0]
+            _neighbours(landscape, subset, np.nextafter(cost_limit, np.inf)), key=lambda n: -n[0]
         )
         filled = [_filled(landscape, other) for _, other in near[:1]]
         if (best := max([subset, *filled], key=landscape.fitness)) == subset:
@@ -97,17 +99,19 @@ def _filled(landscape: Landscape, subset: Subset) -> Subset:
     return replace(paid_for(landscape, subset), keep=landscape.keep | bought).ascend(subset)
 
 
-def _neighbours(landscape: Landscape, subset: Subset, bill: float) -> list[tuple[float, Subset]]:
-    """The fittest under the ``bill`` that buy one thing, shed one or do both; with fitness."""
+def _neighbours(
+    landscape: Landscape, subset: Subset, cost_limit: float
+) -> list[tuple[float, Subset]]:
+    """The fittest under the ``cost_limit`` that buy one thing, shed one or do both; with fitness."""
     costs, found = landscape.costs, []
     sheds = [features for features, _ in costs.items if features & subset]
     for shed in (frozenset[int](), *(each for each in sheds if not each & landscape.keep)):
         rest = subset - shed
-        fitness, room = landscape.fitness(rest), bill - costs.total(rest)
+        fitness, room = landscape.fitness(rest), cost_limit - costs.total(rest)
         if shed:
             found.append((fitness, rest))
         extra, gains = costs.flips(rest), landscape.flips(rest)
         gains[(extra <= 0) | (extra >= room)] = gains[list(rest | shed)] = -np.inf
         for feature in np.argsort(-gains, kind="stable")[: min(SCAN, np.isfinite(gains).sum())]:
             found.append((fitness + gains[feature], rest | {int(feature)}))
-    return [(fitness, other) for fitness, other in found if costs.total(other) < bill]
+    return [(fitness, other) for fitness, other in found if costs.total(other) < cost_limit]

@@ -68,6 +68,6 @@ def are_alike(models: Models, features: list[int]) -> bool:
 
 def _effect(sketch: Sketch, feature: int) -> np.ndarray:
     columns = sketch.design.take(sketch.columns(frozenset([feature])))
-    grams, slopes = sketch.reference.moments(columns)
-    weights = np.linalg.solve(grams + np.eye(len(columns)), slopes[..., None])[..., 0]
+    grams, cross_products = sketch.reference.moments(columns)
+    weights = np.linalg.solve(grams + np.eye(len(columns)), cross_products[..., None])[..., 0]
     return columns.combined(weights).ravel()

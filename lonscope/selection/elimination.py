@@ -12,10 +12,10 @@ from typing import NamedTuple
 import numpy as np
 
 from lonscope.selection.constants import FEW, MISSES
+from lonscope.selection.criterion import Criterion
 from lonscope.selection.model import Model
 from lonscope.selection.path import Choice
 from lonscope.selection.scoring import Scores
-from lonscope.selection.standard import Standard
 from lonscope.selection.table import EMPTY, Subset
 from lonscope.selection.targets import Models
 
@@ -94,19 +94,21 @@ def steps(
         step = Step(subset, tuple(folds))
 
 
-def winner(scores: Scores, path: Sequence[Step], priced: Choice, standard: Standard) -> Choice:
+def winner(scores: Scores, path: Sequence[Step], priced: Choice, criterion: Criterion) -> Choice:
     """Return the smallest choice, from either path, within the tolerance of the best.
 
     Elimination's must also beat chance, at the error rate over the number of its steps.
     """
     steps = [Step(priced.subset, priced.folds), *path]
     best = scores.each(steps[np.nanargmax([scores.score(step.folds) for step in steps])].folds)
-    good = (step for step in steps if standard.admits(scores.each(step.folds) - best))
+    good = (step for step in steps if criterion.admits(scores.each(step.folds) - best))
     subset, folds = step = min(good, key=lambda step: len(step.subset))
     if step is steps[0] or not scores.lead(folds, tests=len(path)) > 0:
         return priced
     small = priced.subset - priced.added
-    return replace(priced, subset=subset, folds=folds, richest=subset, added=EMPTY, small=small)
+    return replace(
+        priced, subset=subset, folds=folds, best_scoring=subset, added=EMPTY, small=small
+    )
 
 
 def _best(subset: Subset, importances: np.ndarray, keep: Subset, size: int) -> Subset:

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from lonscope import matrices
 from lonscope.runtime import progress, threads
 from lonscope.runtime.stopping import checkpoint
-from lonscope.selection.basis import Bases, Categories, Orders, surface
+from lonscope.selection.basis import Bases, Categories, ColumnPlan, surface
 from lonscope.selection.constants import SMOOTH
 from lonscope.selection.design import Design, chunks
 from lonscope.selection.terms import Term
@@ -108,7 +108,7 @@ class Encoding:
         starts = np.arange(len(features))[:, None] * (lines + cosines) + [0, lines]
         counts = np.full(starts.shape, cosines)
         counts[:, 0] = lines or self.bases.widths[features, 2] == 0
-        self._encode(Orders(features, starts, counts, np.ones(starts.shape)), out)
+        self._encode(ColumnPlan(features, starts, counts, np.ones(starts.shape)), out)
         return out.reshape(len(features), lines + cosines, len(self.rows))
 
     def stack(self, features: np.ndarray, lines: int, levels: int, cosines: int) -> np.ndarray:
@@ -133,7 +133,7 @@ class Encoding:
         own = {j: columns[: widths[j]] for j, columns in zip(features, stack, strict=True)}
         return [(own[a], own[b]) for a, b in pairs]
 
-    def outline(self) -> Iterator[Design]:
+    def screen(self) -> Iterator[Design]:
         """All features' ``smooth`` columns, some features at a time."""
         for some in chunks(np.arange(len(self.columns)), SMOOTH * len(self.rows)):
             yield Design.whole(self.smooth(some).reshape(-1, len(self.rows)))
@@ -157,10 +157,12 @@ class Encoding:
         is_curve, first = kind == "cosines", np.array([each[0] for each in features], int)
         is_number = is_curve | (kind == "line")
         numbers, places = np.unique(first[is_number], return_inverse=True)
-        orders = Orders(numbers, *(np.zeros((len(numbers), 2), each) for each in (int, int, float)))
-        for part, values in zip(orders[1:], (start, width, np.array(scales)), strict=True):
+        plan = ColumnPlan(
+            numbers, *(np.zeros((len(numbers), 2), each) for each in (int, int, float))
+        )
+        for part, values in zip(plan[1:], (start, width, np.array(scales)), strict=True):
             part[places, is_curve[is_number].astype(int)] = values[is_number]
-        self._encode(orders, out)
+        self._encode(plan, out)
         pairs, levels = (np.flatnonzero(kind == each).tolist() for each in ("pair", "levels"))
         for j, both in zip(pairs, self.partners([features[j] for j in pairs]), strict=True):
             surface(*both, float(scales[j]), out[start[j] : start[j] + widths[j]])
@@ -173,9 +175,9 @@ class Encoding:
             own[len(block) :] = 0
         return out
 
-    def _encode(self, orders: Orders, out: np.ndarray) -> None:
-        for some in chunks(np.arange(len(orders.features)), 8 * len(self.rows)):
-            self.bases.encode(self._cells_of(orders.features[some]), orders.take(some), out)
+    def _encode(self, plan: ColumnPlan, out: np.ndarray) -> None:
+        for some in chunks(np.arange(len(plan.features)), 8 * len(self.rows)):
+            self.bases.encode(self._cells_of(plan.features[some]), plan.take(some), out)
 
     def _measure_numbers(self, features: np.ndarray) -> None:
         def measure(some: np.ndarray) -> None:

@@ -21,6 +21,7 @@ from lonscope.samplers.space import Space
 from lonscope.selection import booster, cheapest, elimination
 from lonscope.selection.constants import FEW, STEP
 from lonscope.selection.costs import Costs
+from lonscope.selection.criterion import Criterion
 from lonscope.selection.growth import grow
 from lonscope.selection.landscape import Landscape, noise_price
 from lonscope.selection.model import Model, Training, most_features
@@ -29,7 +30,6 @@ from lonscope.selection.objective import AdditiveObjective
 from lonscope.selection.path import Choice, Start, choose, harmful
 from lonscope.selection.path import Path as PricePath
 from lonscope.selection.scoring import Scores
-from lonscope.selection.standard import Standard
 from lonscope.selection.table import EMPTY, Subset, Table
 from lonscope.selection.targets import Models
 from lonscope.settings import Settings
@@ -58,14 +58,14 @@ class Selection:
         self.costs = Costs.of(self.table, settings)
         #: The scores on the user's folds, and on those in which the selection is repeated.
         self.scores = self.outer = Scores(objective, self.table, workers, settings.error_rate)
-        self.noise = float(f"{noise_price(self.scores.tests, settings.error_rate):.3g}")
+        self.noise_price = float(f"{noise_price(self.scores.tests, settings.error_rate):.3g}")
         if objective.is_pooled:
             repeated = objective.on(objective.dataset, outer_folds(objective))
             self.outer = Scores(repeated, self.table, workers, settings.error_rate)
         #: Whether the sketch is of the user's own model: the additive or a built-in linear one.
         self.is_own = objective.abilities.has_likelihood
         #: Subsets that cost less than the recommended one, or more, and were scored on the way.
-        self.offers: list[Subset] = []
+        self.cost_candidates: list[Subset] = []
         #: Whether the price was chosen, and whether the network was mapped, within the time limit.
         self.is_chosen = self.is_mapped = False
         #: The steps of elimination, if it was tried, and the choice that it competed with.
@@ -95,10 +95,10 @@ class Selection:
     @progress.stage("Choosing")
     def choice(self) -> Choice:
         """The last that there was time for. The first takes one climb, which no time limit ends."""
-        price = self.noise if self.settings.price is None else self.settings.price
+        price = self.noise_price if self.settings.price is None else self.settings.price
         start = Start(self._bounded(self.models), self.models.subset)
         (subset,) = PricePath([start], price).subsets(0)
-        choice = Choice(price, subset, richest=subset)
+        choice = Choice(price, subset, best_scoring=subset)
         with suppress(OutOfTime):
             # The folds' models are grown again by every command, so the fits' share comes after.
             self.budget.check()
@@ -110,8 +110,8 @@ class Selection:
         return choice
 
     @cached_property
-    def standard(self) -> Standard:
-        return self._standard(self.choice)
+    def criterion(self) -> Criterion:
+        return self._criterion(self.choice)
 
     @cached_property
     def landscape(self) -> Landscape:
@@ -119,7 +119,7 @@ class Selection:
 
     @cached_property
     def network(self) -> Network:
-        return Network(self.landscape, self.table, self.settings, self.noise)
+        return Network(self.landscape, self.table, self.settings, self.noise_price)
 
     def landscape_at(self, price: float, rate: float, barred: Subset) -> Landscape:
         return replace(self._bounded(self.models).without(barred), price=price, rate=rate)
@@ -136,9 +136,9 @@ class Selection:
             return chosen
         best, fitness = self.network.ranked()[0], self.landscape.fitness
         with suppress(OutOfTime):
-            self.scores.insisted(chosen)
+            self.scores.score_regardless(chosen)
             each = self.scores.each
-            if fitness(best) > fitness(chosen) and self.standard.admits(each(best) - each(chosen)):
+            if fitness(best) > fitness(chosen) and self.criterion.admits(each(best) - each(chosen)):
                 return best
         return chosen
 
@@ -166,8 +166,8 @@ class Selection:
             else:
                 choice = path.choice(0, 0)
             yield choice
-            standard, landscape = self._standard(choice), path.starts[0].landscape
-            worst = harmful(self.scores, landscape, choice.subset, standard, is_shuffled)
+            criterion, landscape = self._criterion(choice), path.starts[0].landscape
+            worst = harmful(self.scores, landscape, choice.subset, criterion, is_shuffled)
             if not worst:
                 break
             barred |= worst
@@ -190,8 +190,8 @@ class Selection:
         """
         allowed, scores = self.table.everything - priced.barred, self.outer
         is_ranked = self.objective.abilities.has_importances
-        standard, is_full = self._standard(priced), len(priced.richest) >= self._cap
-        is_behind = (scores.each(allowed) - scores.each(priced.folds) > standard.tolerance).any()
+        criterion, is_full = self._criterion(priced), len(priced.best_scoring) >= self._cap
+        is_behind = (scores.each(allowed) - scores.each(priced.folds) > criterion.tolerance).any()
         if not (is_ranked or is_full or is_behind):
             return
         ranking = (
@@ -200,9 +200,9 @@ class Selection:
             else elimination.by_ridge([self.models, *self.fold_models])
         )
         self.priced, keep = priced, self.table.subset(self.space.keep)
-        for step in elimination.steps(scores, ranking, allowed, keep, standard.mean_tolerance):
+        for step in elimination.steps(scores, ranking, allowed, keep, criterion.mean_tolerance):
             self.eliminated.append(step)
-            yield elimination.winner(scores, self.eliminated, priced, standard)
+            yield elimination.winner(scores, self.eliminated, priced, criterion)
 
     def _extended(self, choice: Choice) -> Choice:
         """With what the booster finds, in each fold too, if the user's model clearly gains."""
@@ -218,17 +218,17 @@ class Selection:
         )
         leads, larger = self.outer.differences(folds, choice.folds), choice.subset | added
         is_better = any(
-            [lead.value - lead.error for lead in leads] > self._standard(choice).tolerance
+            [lead.value - lead.error for lead in leads] > self._criterion(choice).tolerance
         )
         if not is_better or math.isnan(self.scores.score(larger)):
             return choice
-        return replace(choice, subset=larger, folds=folds, richest=larger, added=added)
+        return replace(choice, subset=larger, folds=folds, best_scoring=larger, added=added)
 
     def _cheaper(self, choice: Choice) -> Iterator[Choice]:
         """Ever cheaper subsets within the tolerance of the best score; at last, the folds' too."""
-        standard, scores, given = self._standard(choice), self.scores, self.settings.price
-        least = standard.least(scores.each(choice.subset))
-        price = min(choice.price, self.noise) if given is None else given
+        criterion, scores, given = self._criterion(choice), self.scores, self.settings.price
+        least = criterion.least(scores.each(choice.subset))
+        price = min(choice.price, self.noise_price) if given is None else given
         landscape = self.landscape_at(price, 0, choice.barred)
         landscape = replace(landscape, keep=landscape.keep | choice.added)
         choice = replace(choice, least=tuple(least.tolist()))
@@ -241,30 +241,32 @@ class Selection:
             if not (scores.each(smaller := higher.ascend(subset)) >= least).all():
                 break
             subset, price = smaller, price * STEP
-        landscape, bill = replace(landscape, price=price), self.costs.total(subset)
-        optima = cheapest.by_rate(landscape, choice.richest)
+        landscape, cost_limit = replace(landscape, price=price), self.costs.total(subset)
+        optima = cheapest.by_rate(landscape, choice.best_scoring)
         rates = [r for r in optima if replace(landscape, rate=r).ascend(subset) == subset]
-        rates += [rate for rate, optimum in optima.items() if self.costs.total(optimum) <= bill]
+        rates += [
+            rate for rate, optimum in optima.items() if self.costs.total(optimum) <= cost_limit
+        ]
         folds = tuple(
-            cheapest.affordable(replace(start.landscape, price=price * start.part), own, bill)
+            cheapest.affordable(replace(start.landscape, price=price * start.part), own, cost_limit)
             | own & choice.added
             for start, own in zip(self._starts(choice.barred)[1:], choice.folds, strict=True)
         )
         yield replace(choice, price=price, subset=subset, folds=folds, rate=rates[0])
-        least = scores.each(subset) - standard.tolerance
+        least = scores.each(subset) - criterion.tolerance
         beyond = list(cheapest.cheapest(landscape, scores, subset, least))
-        self.offers = [choice.subset, *optima.values(), *beyond]
-        self.offers += [each for each in scores.scored if each not in before]
+        self.cost_candidates = [choice.subset, *optima.values(), *beyond]
+        self.cost_candidates += [each for each in scores.scored if each not in before]
 
     @property
     def _rivals(self) -> list[Subset]:
         return [] if self.space.is_capped else [self.table.everything]
 
-    def _standard(self, choice: Choice) -> Standard:
-        self.scores.insisted(choice.richest)
+    def _criterion(self, choice: Choice) -> Criterion:
+        self.scores.score_regardless(choice.best_scoring)
         self.scores.attempt(self._rivals)
         rivals = [rival for rival in self._rivals if rival in self.scores]
-        return Standard.of(self.scores, [choice.richest, *rivals], self.settings.tolerance)
+        return Criterion.of(self.scores, [choice.best_scoring, *rivals], self.settings.tolerance)
 
     def _starts(self, barred: Subset) -> list[Start]:
         return [

@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from lonscope.matrices import Matrix
 from lonscope.selection.baseline import Baseline
 from lonscope.selection.basis import Bases
-from lonscope.selection.families import Classes, Counts, Family, Hazards, Values
+from lonscope.selection.families import Cox, Family, Gaussian, Logistic, Poisson
 from lonscope.selection.growth import grow
 from lonscope.selection.model import Training, fit_terms, penalised
 from lonscope.selection.sparse import encoding_of
@@ -66,7 +66,7 @@ def _matrix(X: Any) -> Matrix:
 
 class AdditiveRegressor(RegressorMixin, Additive):
     def fit(self, X: Any, y: Any, sample_weight: np.ndarray | None = None) -> Self:
-        kind = Counts if self.counts else Values
+        kind = Poisson if self.counts else Gaussian
         return self._fit(X, kind(np.asarray(y, float), sample_weight))
 
     def predict(self, X: Any) -> np.ndarray:
@@ -76,7 +76,7 @@ class AdditiveRegressor(RegressorMixin, Additive):
 class AdditiveClassifier(ClassifierMixin, Additive):
     def fit(self, X: Any, y: Any, sample_weight: np.ndarray | None = None) -> Self:
         self.classes_, codes = np.unique(y, return_inverse=True)
-        return self._fit(X, Classes(codes, sample_weight, len(self.classes_)))
+        return self._fit(X, Logistic(codes, sample_weight, len(self.classes_)))
 
     def predict_proba(self, X: Any) -> np.ndarray:
         return self._predictions(X)
@@ -92,7 +92,7 @@ class AdditiveCox(Additive):
     def fit(self, X: Any, y: np.ndarray, sample_weight: np.ndarray | None = None) -> Self:
         """``y`` has records of an event and a time, as in scikit-survival."""
         events, times = (y[field] for field in y.dtype.names or ())
-        risks = self._fit(X, Hazards(times, sample_weight, events)).predict(X)
+        risks = self._fit(X, Cox(times, sample_weight, events)).predict(X)
         self.baseline_ = Baseline.of(times, events, risks, sample_weight)
         return self
 

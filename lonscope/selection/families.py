@@ -19,7 +19,7 @@ LARGEST = 30
 _LEAST_NOISE = 1e-6
 
 
-class Slopes(NamedTuple):
+class Derivatives(NamedTuple):
     """The negated log-likelihood; and by output and row, its gradient r and its curvature w."""
 
     loss: float
@@ -52,7 +52,7 @@ class Family(ABC):
         """Pearson's estimate of the dispersion, after a fit of so many degrees of freedom."""
         if not self.is_dispersed:
             return 1.0
-        _, gradients, curvatures = self.slopes(predictor, before)
+        _, gradients, curvatures = self.derivatives(predictor, before)
         count, squares = self.weights.sum(), (gradients**2 / self.weights).sum()
         left = max(count - 1 - freedom, 1) / count
         return max(squares / curvatures.sum() / left, _LEAST_NOISE)
@@ -73,7 +73,7 @@ class Family(ABC):
         return bare
 
     @abstractmethod
-    def slopes(self, predictor: np.ndarray, noise: float = np.inf) -> Slopes:
+    def derivatives(self, predictor: np.ndarray, noise: float = np.inf) -> Derivatives:
         """Not yet divided by the dispersion. That, as ``noise``, only says what is an outlier."""
 
     @abstractmethod
@@ -81,7 +81,7 @@ class Family(ABC):
         """Values, risks, or rows by classes of probabilities."""
 
 
-class Values(Family):
+class Gaussian(Family):
     """Least squares, but an error beyond ``OUTLYING`` deviations pulls no harder (Huber)."""
 
     is_dispersed = True
@@ -92,11 +92,13 @@ class Values(Family):
         self.centre, self.spread = np.average(y, weights=weights), y.std() or 1
         self.y = (y - self.centre) / self.spread
 
-    def slopes(self, predictor: np.ndarray, noise: float = np.inf) -> Slopes:
+    def derivatives(self, predictor: np.ndarray, noise: float = np.inf) -> Derivatives:
         errors = self.y - predictor
-        pulls = errors.clip(-(limit := OUTLYING * noise**0.5), limit)
-        gradients = pulls * self.weights
-        return Slopes(float(np.vdot(errors - pulls / 2, gradients)), gradients, self.weights[None])
+        clipped = errors.clip(-(limit := OUTLYING * noise**0.5), limit)
+        gradients = clipped * self.weights
+        return Derivatives(
+            float(np.vdot(errors - clipped / 2, gradients)), gradients, self.weights[None]
+        )
 
     def centred(self, predictor: np.ndarray, intercepts: np.ndarray) -> np.ndarray:
         """The errors sum to zero, as without that a skewed target would be put too low."""
@@ -106,7 +108,7 @@ class Values(Family):
         return predictor[0] * self.spread + self.centre
 
 
-class Counts(Family):
+class Poisson(Family):
     """Poisson's likelihood, for counts that may vary more or less than Poisson's do."""
 
     is_dispersed = True
@@ -118,16 +120,16 @@ class Counts(Family):
         self.y = y / self.mean
         self._saturated = xlogy(self.y, self.y) - self.y
 
-    def slopes(self, predictor: np.ndarray, noise: float = np.inf) -> Slopes:
+    def derivatives(self, predictor: np.ndarray, noise: float = np.inf) -> Derivatives:
         rates = np.exp(logarithms := predictor.clip(-LARGEST, LARGEST))
         loss = (rates - self.y * logarithms + self._saturated)[0] @ self.weights
-        return Slopes(loss, (self.y - rates) * self.weights, rates * self.weights)
+        return Derivatives(loss, (self.y - rates) * self.weights, rates * self.weights)
 
     def predictions(self, predictor: np.ndarray) -> np.ndarray:
         return self.mean * np.exp(predictor[0].clip(-LARGEST, LARGEST))
 
 
-class Classes(Family):
+class Logistic(Family):
     """Logistic regression. Of two classes the second has the one output; of more, each has one."""
 
     _predicts_by = ("count", "seen", "outputs")
@@ -145,7 +147,7 @@ class Classes(Family):
     def constant(self) -> np.ndarray:
         return super().constant() + self._logits[:, None]
 
-    def slopes(self, predictor: np.ndarray, noise: float = np.inf) -> Slopes:
+    def derivatives(self, predictor: np.ndarray, noise: float = np.inf) -> Derivatives:
         if self.outputs == 1:
             odds = np.exp(logits := predictor.clip(-LARGEST, LARGEST))
             sums = odds[0] + 1
@@ -155,7 +157,7 @@ class Classes(Family):
         loss = (np.log(sums) - (logits * self._hot).sum(axis=0)) @ self.weights
         chances = odds / sums
         weighted = chances * self.weights
-        return Slopes(loss, self._hot * self.weights - weighted, weighted * (1 - chances))
+        return Derivatives(loss, self._hot * self.weights - weighted, weighted * (1 - chances))
 
     def predictions(self, predictor: np.ndarray) -> np.ndarray:
         logits = np.full((self.count, predictor.shape[1]), -np.inf)
@@ -166,7 +168,7 @@ class Classes(Family):
         return (odds / odds.sum(axis=0)).T
 
 
-class Hazards(Family):
+class Cox(Family):
     """Cox's partial likelihood, with Breslow's rule for ties.
 
     It is Poisson's for each row's event, with the baseline hazard that suits the predictor best.
@@ -179,14 +181,14 @@ class Hazards(Family):
         self._deaths = self.weights * events
         self._rows_at_risk = self._at_risk(self.weights)
 
-    def slopes(self, predictor: np.ndarray, noise: float = np.inf) -> Slopes:
+    def derivatives(self, predictor: np.ndarray, noise: float = np.inf) -> Derivatives:
         hazards = np.exp((predictor[0] - predictor.mean()).clip(-LARGEST, LARGEST))
         at_risk = self._at_risk(hazards * self.weights)
         baseline = (np.bincount(self._ranks, self._deaths) / at_risk).cumsum()
         expected = hazards * baseline[self._ranks] * self.weights
         relative = hazards * (self._rows_at_risk / at_risk)[self._ranks]
         loss = self._deaths @ (1 - np.log(relative))
-        return Slopes(loss, (self._deaths - expected)[None], expected[None])
+        return Derivatives(loss, (self._deaths - expected)[None], expected[None])
 
     def predictions(self, predictor: np.ndarray) -> np.ndarray:
         return predictor[0]
@@ -205,7 +207,7 @@ def family_of(
 ) -> Family:
     """For these rows of a table. ``counts`` asks for Poisson's likelihood."""
     if dataset.events is not None:
-        return Hazards(dataset.y[rows], weights, dataset.events[rows])
+        return Cox(dataset.y[rows], weights, dataset.events[rows])
     if dataset.classes:
-        return Classes(dataset.y[rows], weights, len(dataset.classes))
-    return (Counts if counts else Values)(dataset.y[rows], weights)
+        return Logistic(dataset.y[rows], weights, len(dataset.classes))
+    return (Poisson if counts else Gaussian)(dataset.y[rows], weights)

@@ -70,7 +70,9 @@ def fitted_weights(
         out[:, :-1], out[:, -1] = columns.times(rows.astype(precision)) * stretch, rows.sum(axis=1)
         return out
 
-    means, pulls = np.split(spread(np.concatenate([curvatures, start.pulls / noise])), 2)
+    means, weighted_target = np.split(
+        spread(np.concatenate([curvatures, start.weighted_target / noise])), 2
+    )
     means = means[:, :-1] / sizes
 
     def newton(gradient: np.ndarray) -> np.ndarray:
@@ -83,7 +85,7 @@ def fitted_weights(
         return step - step.mean(axis=0) if len(step) > 1 else step
 
     def loss_at(weights: np.ndarray, outputs: np.ndarray) -> tuple[float, np.ndarray]:
-        loss, gradients, _ = family.slopes(outputs, noise)
+        loss, gradients, _ = family.derivatives(outputs, noise)
         return loss / noise + float(np.vdot(weights[:, :-1], weights[:, :-1])) / 2, gradients
 
     def gradient_at(weights: np.ndarray, gradients: np.ndarray) -> np.ndarray:
@@ -94,7 +96,7 @@ def fitted_weights(
     weights, outputs = np.hstack([0 * means, family.constant()[:, :1]]), family.constant()
     loss, gradients = constant = loss_at(weights, outputs)
     if roots is not None:
-        solution = newton(pulls)
+        solution = newton(weighted_target)
         if (found := loss_at(solution, fitted := predictor(solution)))[0] < loss:
             (loss, gradients), weights, outputs = found, solution, fitted
     gradient, past = gradient_at(weights, gradients), list[_Step]()

@@ -7,12 +7,12 @@ import numpy as np
 
 from lonscope.selection.blockwise import Blockwise
 from lonscope.selection.constants import CURVE_EVIDENCE, MISSES, ROUNDS, SCREENED, SEARCHED, TWINS
-from lonscope.selection.families import Classes
+from lonscope.selection.families import Logistic
 from lonscope.selection.fitting import Fit
 from lonscope.selection.model import Model, Training
-from lonscope.selection.recipe import Recipe
 from lonscope.selection.reference import Reference, halfway
-from lonscope.selection.screening import Outline, best_lines, largest
+from lonscope.selection.screening import Screen, best_lines, largest
+from lonscope.selection.specification import Specification
 from lonscope.selection.table import EMPTY, Subset
 from lonscope.selection.terms import Key, Kind, Term, in_order
 from lonscope.selection.weighing import line_scale, weighed
@@ -34,31 +34,41 @@ def grow(training: Training, is_linear: bool = False) -> Model:
             break
     growth.restore()
     growth.share_with_twins()
-    return _model(training, growth.recipe(growth.peaks, SEARCHED), growth.sketched, is_whole=True)
+    return _model(
+        training, growth.specification(growth.peaks, SEARCHED), growth.sketched, is_whole=True
+    )
 
 
-def regrown(training: Training, recipe: Recipe) -> Model:
-    """Return the model that ``grow`` gave for these rows, from its ``recipe``."""
-    predictor = recipe.fit.predictor(training.encoding)
-    return _model(training, recipe, _sketched(training, predictor, recipe.noise), is_whole=True)
+def regrown(training: Training, specification: Specification) -> Model:
+    """Return the model that ``grow`` gave for these rows, from its ``specification``."""
+    predictor = specification.fit.predictor(training.encoding)
+    return _model(
+        training, specification, _sketched(training, predictor, specification.noise), is_whole=True
+    )
 
 
-def _model(training: Training, recipe: Recipe, reference: Reference, is_whole: bool) -> Model:
+def _model(
+    training: Training, specification: Specification, reference: Reference, is_whole: bool
+) -> Model:
     """Of the searched features; if it ``is_whole``, of the rest too."""
-    has_line, among = training.encoding.bases.widths[:, 0] > 0, set(recipe.searched)
-    lined = np.flatnonzero(has_line) if is_whole else np.array(recipe.searched, int)
-    terms = [*_own("line", lined[has_line[lined]], recipe.scale), *recipe.terms]
+    has_line, among = training.encoding.bases.widths[:, 0] > 0, set(specification.searched)
+    lined = np.flatnonzero(has_line) if is_whole else np.array(specification.searched, int)
+    terms = [*_own("line", lined[has_line[lined]], specification.scale), *specification.terms]
     searched = in_order(term for term in terms if term.features[0] in among)
     rest = in_order(term for term in terms if is_whole and term.features[0] not in among)
-    model = Model(training, searched + rest, recipe.noise, reference, len(searched))
-    model.subset, model.couples, model.recipe = recipe.subset, recipe.couples, recipe
+    model = Model(training, searched + rest, specification.noise, reference, len(searched))
+    model.subset, model.synergies, model.specification = (
+        specification.subset,
+        specification.synergies,
+        specification,
+    )
     return model
 
 
 def _sketched(training: Training, predictor: np.ndarray, noise: float) -> Reference:
     """The reference that a sketch is made about, for this fit."""
     _, family, units = training
-    if isinstance(family, Classes):
+    if isinstance(family, Logistic):
         return halfway(family, predictor, units)
     return Reference(family, predictor, noise, units)
 
@@ -67,14 +77,14 @@ class _Growth:
     def __init__(self, training: Training, is_linear: bool) -> None:
         self.training, self.is_linear = training, is_linear
         self.encoding, family = training.encoding, training.family
-        self.outline, self.widths = Outline(self.encoding), self.encoding.bases.widths
+        self.screen, self.widths = Screen(self.encoding), self.encoding.bases.widths
         self.noise = family.noise(family.constant(), 0)
         self.reference = Reference(family, family.constant(), self.noise, training.units)
         #: The reference that the sketch is made about.
         self.sketched, self.fit = self.reference, Fit((), family.constant()[:, :1])
-        self.subset, self.couples = EMPTY, dict[Subset, None]()
+        self.subset, self.synergies = EMPTY, dict[Subset, None]()
         #: By feature: its largest chi-square in any round.
-        self.peaks = np.zeros(self.outline.features)
+        self.peaks = np.zeros(self.screen.features)
         #: The scale of the lines, and the other terms.
         self.scale, self.terms = 1.0, dict[Key, Term]()
         #: Each own term with the largest width and scale that it had in any round.
@@ -82,12 +92,16 @@ class _Growth:
         #: The weights of the reference's terms but its lines, on their columns without a scale.
         self.parts: dict[Key, np.ndarray] = {}
 
-    def recipe(self, squares: np.ndarray, count: int, shown: Subset = EMPTY) -> Recipe:
+    def specification(
+        self, squares: np.ndarray, count: int, shown: Subset = EMPTY
+    ) -> Specification:
         """Searched are so many features with the largest ``squares``, and those ``shown``."""
         pairs = [frozenset(features) for kind, features in sorted(self.terms) if kind == "pair"]
-        couples, terms = (*self.couples, *pairs), list(self.terms.values())
-        searched = largest(squares, self.subset.union(shown, *couples), count).tolist()
-        return Recipe(self.scale, terms, searched, self.subset, self.fit, self.noise, couples)
+        synergies, terms = (*self.synergies, *pairs), list(self.terms.values())
+        searched = largest(squares, self.subset.union(shown, *synergies), count).tolist()
+        return Specification(
+            self.scale, terms, searched, self.subset, self.fit, self.noise, synergies
+        )
 
     def weigh(self) -> np.ndarray:
         """Set the scale of every term, add those whose evidence is enough, and return chi-squares.
@@ -97,7 +111,7 @@ class _Growth:
         where a feature is one of the reference's k, or else one of all p.
         """
         subset, (lines, levels, cosines) = self.subset, self.widths.T
-        tests = self.outline.tests(self.reference, EMPTY if self.is_linear else subset)
+        tests = self.screen.tests(self.reference, EMPTY if self.is_linear else subset)
         self.peaks = np.maximum(self.peaks, tests.squares)
         likeliest = largest(tests.squares, subset, SCREENED)
         self._weigh_lines(likeliest[lines[likeliest] > 0])
@@ -108,7 +122,7 @@ class _Growth:
         self._consider(_own("cosines", likeliest[cosines[likeliest] > 0]), CURVE_EVIDENCE)
         fitted = [features for kind, features in self.parts if kind == "pair"]
         self.terms = {key: term for key, term in self.terms.items() if term.kind != "pair"}
-        found = self.outline.pairs(self.reference, tests, likeliest) | dict.fromkeys(
+        found = self.screen.pairs(self.reference, tests, likeliest) | dict.fromkeys(
             fitted, math.inf
         )
         pairs = [Term("pair", pair, penalty=self._penalty(pair)) for pair in found]
@@ -119,8 +133,8 @@ class _Growth:
         """Climb the sketch of the likeliest features, and make that subset's fit the reference."""
         # A few smooth columns may show nothing of a gap, a late level or a fine curve.
         shown = EMPTY.union(*(features for _, features in self.terms))
-        recipe, family = self.recipe(squares, SCREENED, shown), self.training.family
-        model = _model(self.training, recipe, self.sketched, is_whole=False)
+        specification, family = self.specification(squares, SCREENED, shown), self.training.family
+        model = _model(self.training, specification, self.sketched, is_whole=False)
         self.subset = model.landscape(math.log(model.sketch.features) / 2).climb(self.subset)
         predictor = model.predictor(fit := model.fit(self.subset))
         self.noise = family.noise(predictor, fit.freedom, fit.noise)
@@ -143,7 +157,7 @@ class _Growth:
         While one of two near copies is in the fit, the residuals show nothing of the other.
         """
         members, twins = sorted(self.subset), {}
-        for member, row in zip(members, self.outline.correlations(members), strict=True):
+        for member, row in zip(members, self.screen.correlations(members), strict=True):
             nearest = np.argsort(-row.round(4), kind="stable")[: 1 + MISSES].tolist()
             twins[member] = [j for j in nearest if row[j] > TWINS]
         for term in [self.terms[key] for key in self.parts]:
@@ -166,17 +180,19 @@ class _Growth:
     def _weigh_lines(self, screened: np.ndarray) -> None:
         """Give all lines one scale: that of the lines which are in the fit, or may be next.
 
-        These are the reference's, the one with the largest z-score, and the best couple.
+        These are the reference's, the one with the largest z-score, and the best synergy.
         """
         reference = self.reference
         if len(screened):
             lines = Blockwise.of(self.encoding, _own("line", screened))
-            grams, slopes = reference.moments(lines)
+            grams, cross_products = reference.moments(lines)
             is_likely = np.isin(screened, list(self.subset))
             next_ones = best_lines(grams, lines.times(reference.gradients), is_likely)
-            self.couples[frozenset(screened[list(next_ones[1:])].tolist())] = None
+            self.synergies[frozenset(screened[list(next_ones[1:])].tolist())] = None
             is_likely[list(next_ones)] = True
-            self.scale = line_scale(grams[:, is_likely][:, :, is_likely], slopes[:, is_likely])
+            self.scale = line_scale(
+                grams[:, is_likely][:, :, is_likely], cross_products[:, is_likely]
+            )
 
     def _consider(self, terms: list[Term], needed: float) -> None:
         """Add those whose evidence exceeds their penalty by so much.

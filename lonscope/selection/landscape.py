@@ -53,13 +53,15 @@ class Landscape:
     keep: Subset = EMPTY
     barred: Subset = EMPTY
     #: Features that may pay only together.
-    couples: tuple[Subset, ...] = ()
+    synergies: tuple[Subset, ...] = ()
     #: No move leads to a subset that costs more. A climb must start within it.
-    bill: float = math.inf
+    cost_limit: float = math.inf
 
     def allows(self, subset: Subset) -> bool:
         is_within = self.keep <= subset and not self.barred & subset and len(subset) <= self.cap
-        return is_within and (self.bill == math.inf or self.costs.total(subset) <= self.bill)
+        return is_within and (
+            self.cost_limit == math.inf or self.costs.total(subset) <= self.cost_limit
+        )
 
     def fitness(self, subset: Subset) -> float:
         """A barred feature pays like any other, and gives no evidence."""
@@ -74,7 +76,7 @@ class Landscape:
         gains = self.sketch.flips(subset) - charges
         if len(subset) >= self.cap:
             gains[np.setdiff1d(np.arange(len(gains)), members)] = -np.inf
-        if self.bill < math.inf:
+        if self.cost_limit < math.inf:
             gains[self._are_too_dear(subset)] = -np.inf
         gains[list(self.keep | self.barred)] = -np.inf
         return gains.round(DECIMALS)
@@ -86,7 +88,7 @@ class Landscape:
         if self.rate and self.costs.panels:
             charges = np.reshape([self._charges(subset - {j}) for j in members], gains.shape)
         gains -= charges
-        for row, member in enumerate(members if self.bill < math.inf else ()):
+        for row, member in enumerate(members if self.cost_limit < math.inf else ()):
             gains[row, self._are_too_dear(subset - {member})] = -np.inf
         gains[:, [*members, *self.barred]] = -np.inf
         gains[[member in self.keep for member in members]] = -np.inf
@@ -125,14 +127,14 @@ class Landscape:
         return replace(self, barred=self.barred | features)
 
     def _jumps(self, subset: Subset) -> Iterator[Subset]:
-        """Moves of several features: the best swap, each couple, and each panel bought or shed.
+        """Moves of several features: the best swap, each synergy, and each panel bought or shed.
 
         A panel is bought with those of its features that would pay if it were free.
         """
         if subset and (gains := self.swaps(subset)).max() > 0:
             member, other = divmod(int(gains.argmax()), gains.shape[1])
             yield subset ^ {sorted(subset)[member], other}
-        yield from (subset | couple for couple in self.couples if not couple & subset)
+        yield from (subset | synergy for synergy in self.synergies if not synergy & subset)
         for panel in self.costs.panels if self.rate else ():
             if panel.features & subset:
                 yield subset - panel.features
@@ -141,10 +143,10 @@ class Landscape:
                 yield subset.union(j for j in panel.features - self.barred if pays[j])
 
     def _are_too_dear(self, subset: Subset) -> np.ndarray:
-        """By feature: whether adding it would take the subset past the bill."""
+        """By feature: whether adding it would take the subset past the cost limit."""
         amounts = self.costs.total(subset) + self.costs.flips(subset)
         amounts[list(subset)] = 0
-        return amounts > self.bill
+        return amounts > self.cost_limit
 
     def _prices(self) -> np.ndarray:
         return np.full(self.sketch.features, self.price, float)

@@ -10,9 +10,9 @@ import numpy as np
 from lonscope.runtime.budget import OutOfTime
 from lonscope.selection import stand_ins
 from lonscope.selection.constants import MISSES, SCAN
+from lonscope.selection.criterion import Criterion
 from lonscope.selection.network import Network
 from lonscope.selection.scoring import Scores
-from lonscope.selection.standard import Standard
 from lonscope.selection.table import Subset
 
 #: A swap: the features that leave the recommended subset, and those that come in.
@@ -31,7 +31,7 @@ class Listing:
         network: Network,
         scores: Scores,
         recommended: Subset,
-        standard: Standard,
+        criterion: Criterion,
         others: Iterable[Subset] = (),
         core: Subset | None = None,
         for_verdicts: bool = True,
@@ -42,8 +42,8 @@ class Listing:
         ``for_verdicts``, a candidate that could not be listed is not scored.
         """
         self.landscape, self.scores = network.landscape, scores
-        self.recommended, self.standard = recommended, standard
-        self.is_crowded, self.core = core is not None, recommended if core is None else core
+        self.recommended, self.criterion = recommended, criterion
+        self.is_too_large, self.core = core is not None, recommended if core is None else core
         #: By feature: the evidence that it adds to the rest of the core.
         self.evidence = self.landscape.sketch.flips(self.core).round(3)
         self.evidence[list(self.core)] *= -1
@@ -57,29 +57,29 @@ class Listing:
         self.is_free = False
         #: Whether the time limit left every candidate its turn.
         self.is_complete = False
-        scores.insisted(recommended)
+        scores.score_regardless(recommended)
         with suppress(OutOfTime):
-            for part in self._parts()[: MISSES if self.is_crowded else None]:
+            for part in self._parts()[: MISSES if self.is_too_large else None]:
                 self._score([recommended - part] * for_verdicts)
-                if not self.is_crowded:
+                if not self.is_too_large:
                     ban = network.ban(recommended, part)
                     if for_verdicts or stand_ins.replaces(self.landscape, recommended, ban):
                         self._score([ban])
                     for feature in part if len(part) == 1 else ():
                         self._scan(stand_ins.swaps(self.landscape, recommended, feature))
                 self.tested.add(part)
-            self._score(() if self.is_crowded else others)
+            self._score(() if self.is_too_large else others)
             self._combine()
             self.is_complete = True
         self._list()
 
     def is_good(self, subset: Subset) -> bool:
         """Whether it scores at most the tolerance below the recommended subset, for each target."""
-        return self.standard.admits(self._differences(subset))
+        return self.criterion.admits(self._differences(subset))
 
     def margins(self, subset: Subset) -> np.ndarray:
         """By target: how far it is from being no longer good."""
-        return self.standard.margins(self._differences(subset))
+        return self.criterion.margins(self._differences(subset))
 
     def swaps_of(self, part: Subset) -> list[Swap]:
         """Return the least swaps by which listed subsets drop a recommended part, or take another.

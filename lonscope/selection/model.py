@@ -15,14 +15,14 @@ from lonscope.selection.encoding import Encoding
 from lonscope.selection.families import Family, family_of
 from lonscope.selection.fitting import Fit, fitted_weights
 from lonscope.selection.landscape import Landscape
-from lonscope.selection.recipe import Recipe
 from lonscope.selection.reference import Reference
 from lonscope.selection.remote import on_cluster
 from lonscope.selection.ridge import Ridge
-from lonscope.selection.screening import Outline
+from lonscope.selection.screening import Screen
 from lonscope.selection.shrinkage import Tuned, tuned
 from lonscope.selection.sketch import WIDE, Sketch, with_prior
 from lonscope.selection.sparse import encoding_of
+from lonscope.selection.specification import Specification
 from lonscope.selection.table import EMPTY, Subset, Table
 from lonscope.selection.terms import Term, in_order
 
@@ -90,14 +90,16 @@ class Model:
         self._scales = np.array([term.scale for term in self.terms])[self.owners]
         self._is_line = np.array([term.kind == "line" for term in self.terms], bool)[self.owners]
         #: The subset whose fit is the reference, and the features that may pay only together.
-        self.subset, self.couples = EMPTY, tuple[Subset, ...]()
-        self.recipe: Recipe | None = None
+        self.subset, self.synergies = EMPTY, tuple[Subset, ...]()
+        self.specification: Specification | None = None
 
     def landscape(self, price: float) -> Landscape:
         """Without costs or bounds."""
         features = self.sketch.features
         costs = Costs(np.zeros(features))
-        return Landscape(self.sketch, price, costs, most_features(features), couples=self.couples)
+        return Landscape(
+            self.sketch, price, costs, most_features(features), synergies=self.synergies
+        )
 
     def fit(self, subset: Subset, steps: int = TUNINGS, converged: float = CONVERGED) -> Fit:
         """The exact fit of a subset's terms, once so many ``steps`` have tuned their scales."""
@@ -152,7 +154,7 @@ class Model:
         Features that were chosen on these rows would ask for too slight a one of their own.
         """
         family = self.training.family
-        curvature = family.slopes(family.constant()).curvatures.mean() / family.weights.mean()
+        curvature = family.derivatives(family.constant()).curvatures.mean() / family.weights.mean()
         scale = (self.noise / curvature / self.ridge[1].penalty) ** 0.5
         return min(scale / self._scales[self._is_line][0], 1)
 
@@ -160,13 +162,13 @@ class Model:
         return fit.predictor(self.training.encoding)
 
     @cached_property
-    def outline(self) -> Outline:
-        return Outline(self.training.encoding)
+    def screen(self) -> Screen:
+        return Screen(self.training.encoding)
 
     @cached_property
     def _spread(self) -> tuple[float, float] | None:
         reference, family = self.sketch.reference, self.training.family
-        squares = np.vdot(reference.pulls, reference.target)
+        squares = np.vdot(reference.weighted_target, reference.target)
         return (squares, family.weights.sum()) if family.is_dispersed else None
 
 

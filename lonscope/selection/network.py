@@ -44,10 +44,15 @@ class Network:
     """Nothing is drawn at random, so a batch with one index is the same in every process."""
 
     def __init__(
-        self, landscape: Landscape, table: Table, settings: Settings, noise: float
+        self, landscape: Landscape, table: Table, settings: Settings, noise_price: float
     ) -> None:
-        """``noise`` is the price that noise can pay."""
-        self.landscape, self.table, self.settings, self.noise = landscape, table, settings, noise
+        """``noise_price`` is the price that noise can pay."""
+        self.landscape, self.table, self.settings, self.noise_price = (
+            landscape,
+            table,
+            settings,
+            noise_price,
+        )
         self.objective = PricedObjective(landscape, table)
         #: Every optimum so far with its fitness, in the order of finding.
         self.optima: dict[Subset, float] = {}
@@ -67,7 +72,9 @@ class Network:
 
     def ban(self, subset: Subset, part: Subset) -> Subset:
         """Where a climb from the subset ends when these features are barred."""
-        return stand_ins.relieved(self.landscape, subset, part, self.noise).climb(subset - part)
+        return stand_ins.ban_landscape(self.landscape, subset, part, self.noise_price).climb(
+            subset - part
+        )
 
     def explore(self, first: Subset, budget: Budget) -> Iterator[Batch]:
         """Climb from ``first``, from nothing, and from each feature that no optimum holds.

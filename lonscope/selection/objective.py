@@ -21,7 +21,7 @@ from lonscope.selection.estimators import (
 from lonscope.selection.fitting import Fit
 from lonscope.selection.growth import grow, regrown
 from lonscope.selection.model import Model, Training, fit_terms, penalised
-from lonscope.selection.recipe import Recipe
+from lonscope.selection.specification import Specification
 from lonscope.selection.table import Table
 from lonscope.selection.terms import Term, renumbered
 from lonscope.settings import Settings
@@ -45,8 +45,8 @@ class AdditiveObjective(KernelObjective):
     penalty: float | None = None
     #: A model whose terms to fit in place of growing any, and the feature there of each column.
     source: tuple[Model, list[int]] | None = None
-    #: The recipes that a study stored: that of all rows, and then each fold's.
-    recipes: Sequence[Recipe] = ()
+    #: The specifications that a study stored: that of all rows, and then each fold's.
+    specifications: Sequence[Specification] = ()
 
     @classmethod
     def of(cls, dataset: Dataset, folds: Folds, settings: Settings) -> ValidatedObjective:
@@ -65,13 +65,13 @@ class AdditiveObjective(KernelObjective):
     def whole(self) -> Model:
         """The model of all rows."""
         training = Training.of(self.table, np.arange(len(self.dataset.y)), self.dataset.is_counts)
-        return regrown(training, self.recipes[0]) if self.recipes else grow(training)
+        return regrown(training, self.specifications[0]) if self.specifications else grow(training)
 
     @cached_property
     def models(self) -> list[Model]:
         """The model of each fold's training rows."""
-        if recipes := self.recipes[1:]:
-            return list(map(regrown, self._trainings, recipes))
+        if specifications := self.specifications[1:]:
+            return list(map(regrown, self._trainings, specifications))
         return list(map(grow, self._trainings))
 
     def on(self, dataset: Dataset, folds: Folds) -> Self:
@@ -167,17 +167,19 @@ class CoxObjective(AdditiveObjective):
     penalty = 1.0
 
 
-def recipes_of(objective: ValidatedObjective) -> dict[str, Any]:
+def specifications_of(objective: ValidatedObjective) -> dict[str, Any]:
     """Those of the additive models that it has grown, by target, as plain values."""
     found = []
     for own in (part.objective for part in objective.parts):
         if isinstance(own, AdditiveObjective) and own.abilities.grows_terms:
             models = [own.whole, *vars(own).get("models", ())]
-            found.append([model.recipe.plain() for model in models if model.recipe])
+            found.append([model.specification.plain() for model in models if model.specification])
     return {"targets": found}
 
 
-def adopt_recipes(objective: ValidatedObjective, stored: dict[str, Any]) -> None:
-    """Spare it the growing that another did, whose ``recipes_of`` were stored."""
-    for part, recipes in zip(objective.parts, stored.get("targets", ()), strict=False):
-        cast(AdditiveObjective, part.objective).recipes = list(map(Recipe.of, recipes))
+def adopt_specifications(objective: ValidatedObjective, stored: dict[str, Any]) -> None:
+    """Spare it the growing that another did, whose ``specifications_of`` were stored."""
+    for part, specifications in zip(objective.parts, stored.get("targets", ()), strict=False):
+        cast(AdditiveObjective, part.objective).specifications = list(
+            map(Specification.of, specifications)
+        )

@@ -11,9 +11,9 @@ import numpy as np
 
 from lonscope.errors import InputError
 from lonscope.selection.constants import LOWEST_PRICE, MISSES, NEGLIGIBLE, STEP
+from lonscope.selection.criterion import Criterion
 from lonscope.selection.landscape import Landscape
 from lonscope.selection.scoring import Scores
-from lonscope.selection.standard import Standard
 from lonscope.selection.table import EMPTY, Subset
 from lonscope.spelling import option
 
@@ -33,7 +33,7 @@ class Choice:
     subset: Subset
     folds: tuple[Subset, ...] = ()
     #: What all rows choose at the price with the best score.
-    richest: Subset = EMPTY
+    best_scoring: Subset = EMPTY
     #: The features that are left out because the test rows contradict their evidence.
     barred: Subset = EMPTY
     rate: float = 0.0
@@ -77,10 +77,10 @@ class Path:
         """Whether no higher price could take a feature away."""
         return all(subset == self.starts[0].landscape.keep for subset in self.subsets(step))
 
-    def choice(self, step: int, richest: int) -> Choice:
+    def choice(self, step: int, best_scoring: int) -> Choice:
         whole, *folds = self.subsets(step)
         barred = self.starts[0].landscape.barred
-        return Choice(self.price(step), whole, tuple(folds), self.subsets(richest)[0], barred)
+        return Choice(self.price(step), whole, tuple(folds), self.subsets(best_scoring)[0], barred)
 
 
 def choose(path: Path, scores: Scores, rivals: Sequence[Subset], given: float | None) -> Choice:
@@ -110,9 +110,9 @@ def choose(path: Path, scores: Scores, rivals: Sequence[Subset], given: float | 
         return score(step) - (step < 0) * float(np.nan_to_num(lead.value - lead.low))
 
     def is_within(step: int) -> bool:
-        richest = whole(max(steps, key=shown))
-        standard = Standard.of(scores, [richest, *rivals], given)
-        return bool((scores.each(whole(step)) >= standard.least(scores.each(richest))).all())
+        best_scoring = whole(max(steps, key=shown))
+        criterion = Criterion.of(scores, [best_scoring, *rivals], given)
+        return bool((scores.each(whole(step)) >= criterion.least(scores.each(best_scoring))).all())
 
     def is_short(step: int) -> bool:
         """One that cannot be fitted is not, as a smaller subset may be."""
@@ -151,7 +151,7 @@ def _is_rising(scores: list[float]) -> bool:
 
 
 def harmful(
-    scores: Scores, landscape: Landscape, subset: Subset, standard: Standard, is_shuffled: bool
+    scores: Scores, landscape: Landscape, subset: Subset, criterion: Criterion, is_shuffled: bool
 ) -> Subset:
     """Return the feature, if any, whose evidence the test rows clearly contradict.
 
@@ -162,12 +162,12 @@ def harmful(
     """
     rests = {feature: subset - {feature} for feature in sorted(subset - landscape.keep)}
     scores.attempt(rests.values())
-    sketch, tolerance, found = landscape.sketch, standard.mean_tolerance, []
+    sketch, tolerance, found = landscape.sketch, criterion.mean_tolerance, []
     for feature, rest in rests.items():
         lead = scores.difference(rest, subset)
         is_large = -sketch.flips(subset)[feature] > NEGLIGIBLE * sketch.evidence(subset)
         is_idle = bool(rest) and is_large and -lead.value <= min(lead.error, tolerance)
         is_contradicted = lead.value > max(lead.error, tolerance) or (is_idle and not is_shuffled)
-        if is_contradicted and standard.admits(scores.each(rest) - scores.each(subset)):
+        if is_contradicted and criterion.admits(scores.each(rest) - scores.each(subset)):
             found.append(rest)
     return subset - max(found, key=scores.score, default=subset)

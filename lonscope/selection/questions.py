@@ -28,7 +28,7 @@ class Condition(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Oracle:
+class Surrogate:
     """All that a question needs of a selection."""
 
     landscape: Landscape
@@ -36,7 +36,7 @@ class Oracle:
     #: Where a climb starts: the recommended subset, unless that comes from elimination.
     start: Subset
     #: The price that noise can pay.
-    noise: float
+    noise_price: float
     #: Rising amounts of evidence, and the score that the subsets with so much were found to have.
     curve: tuple[list[float], list[float]]
     tolerance: float
@@ -53,7 +53,7 @@ class Oracle:
             keep=landscape.keep - condition.exclude | condition.include,
             barred=landscape.barred - condition.include | condition.exclude,
             cap=int(min(landscape.cap + len(condition.include), condition.max_features)),
-            bill=condition.max_cost * (1 + SAME_COST),
+            cost_limit=condition.max_cost * (1 + SAME_COST),
         )
 
     def best(self, condition: Condition) -> Subset:
@@ -67,24 +67,28 @@ class Oracle:
         amended = self.recommended - condition.exclude | condition.include
         is_eliminated, costs = self.start != self.recommended, priced.costs
         is_small = len(amended) <= condition.max_features
-        if is_eliminated and is_small and costs.total(amended) <= priced.bill:
+        if is_eliminated and is_small and costs.total(amended) <= priced.cost_limit:
             return amended
-        ban = stand_ins.relieved(priced, self.start, condition.exclude, self.noise)
-        ban = replace(ban, costs=costs, bill=math.inf)
+        ban = stand_ins.ban_landscape(priced, self.start, condition.exclude, self.noise_price)
+        ban = replace(ban, costs=costs, cost_limit=math.inf)
         if costs.items:
-            ban = replace(ban, price=np.minimum(ban.price, self.noise))
+            ban = replace(ban, price=np.minimum(ban.price, self.noise_price))
         start = self.start - condition.exclude | condition.include
         subset = max(map(ban.climb, [start, EMPTY][: 1 + (len(start) > ban.cap)]), key=ban.fitness)
         return self._cheapest(ban, priced, subset) if costs.items else subset
 
-    def _cheapest(self, ban: Landscape, priced: Landscape, richest: Subset) -> Subset:
-        """The cheapest found whose estimate is within the tolerance of the best one's in the bill.
+    def _cheapest(self, ban: Landscape, priced: Landscape, best_scoring: Subset) -> Subset:
+        """The cheapest found whose estimate is within the tolerance of the best one's in the cost limit.
 
-        The optima by rate come near it, and climbs under ever lower bills go on from there. Of what
+        The optima by rate come near it, and climbs under ever lower cost limits go on from there. Of what
         is then paid for, it keeps what pays the study's price, if that is enough.
         """
-        total, optima = ban.costs.total, list(by_rate(ban, richest).values())
-        subset = richest if total(richest) <= priced.bill else _within(ban, optima, priced.bill)
+        total, optima = ban.costs.total, list(by_rate(ban, best_scoring).values())
+        subset = (
+            best_scoring
+            if total(best_scoring) <= priced.cost_limit
+            else _within(ban, optima, priced.cost_limit)
+        )
         least = self.estimate(subset) - self.tolerance
         subset = min([subset, *(s for s in optima if self.estimate(s) >= least)], key=total)
         while total(subset) * (1 - SAME_COST) > total(ban.keep):
@@ -92,15 +96,15 @@ class Oracle:
             if self.estimate(cheaper) < least:
                 break
             subset = cheaper
-        smaller = replace(priced, bill=total(subset) * (1 + SAME_COST)).climb(subset)
+        smaller = replace(priced, cost_limit=total(subset) * (1 + SAME_COST)).climb(subset)
         return smaller if self.estimate(smaller) >= least else subset
 
 
-def _within(landscape: Landscape, optima: list[Subset], bill: float) -> Subset:
-    """The end of a climb within the bill, from the fittest of these optima that is."""
-    affordable = [each for each in optima if landscape.costs.total(each) <= bill]
+def _within(landscape: Landscape, optima: list[Subset], cost_limit: float) -> Subset:
+    """The end of a climb within the cost limit, from the fittest of these optima that is."""
+    affordable = [each for each in optima if landscape.costs.total(each) <= cost_limit]
     start = max(affordable, key=landscape.fitness, default=landscape.keep)
-    return replace(landscape, bill=bill).climb(start)
+    return replace(landscape, cost_limit=cost_limit).climb(start)
 
 
 def of_size(landscape: Landscape, starts: Iterable[Subset], size: int, count: int) -> list[Subset]:

@@ -22,12 +22,12 @@ class Moments(NamedTuple):
 
     #: ZᵀWZ, ZᵀWt, and ZᵀWD for any other columns D.
     grams: np.ndarray
-    slopes: np.ndarray
+    cross_products: np.ndarray
     cross: np.ndarray
 
     def sweep(self, sums: np.ndarray, factors: np.ndarray) -> None:
         """Take Σ factor × u uᵀ from W. ``sums`` has Zᵀu and then Dᵀu, by output and vector u."""
-        outputs, groups, width = self.slopes.shape
+        outputs, groups, width = self.cross_products.shape
         own = sums[..., : groups * width].reshape(outputs, sums.shape[1], groups, width)
         weighted = (own * factors[..., None, None]).transpose(0, 2, 3, 1)
         self.grams[:] -= weighted @ own.swapaxes(1, 2)
@@ -38,7 +38,7 @@ class Start(NamedTuple):
     """The least squares whose solution an exact fit starts from: w and wt, without the noise."""
 
     curvatures: np.ndarray
-    pulls: np.ndarray
+    weighted_target: np.ndarray
 
 
 class Reference:
@@ -51,7 +51,7 @@ class Reference:
     def __init__(
         self, family: Family, predictor: np.ndarray, noise: float, units: np.ndarray | None
     ) -> None:
-        _, gradients, curvatures = family.slopes(predictor, noise)
+        _, gradients, curvatures = family.derivatives(predictor, noise)
         self.gradients, self.curvatures = gradients / noise, np.maximum(curvatures, 1e-9) / noise
         self.target = predictor + self.residuals
         self.start = Start(self.curvatures * noise, self.curvatures * self.target * noise)
@@ -73,7 +73,7 @@ class Reference:
         return self.gradients / self.curvatures
 
     @cached_property
-    def pulls(self) -> np.ndarray:
+    def weighted_target(self) -> np.ndarray:
         """Wt."""
         return self.weighted(self.target)
 
@@ -90,22 +90,22 @@ class Reference:
         def make(block: Encoding, *_: np.ndarray) -> Iterator[_Groups]:
             yield design.on(block), np.zeros((2, 1, 1))
 
-        found = self._summed(design.encoding, make, self.pulls)[0]
-        return found.grams[:, 0], found.slopes[:, 0]
+        found = self._summed(design.encoding, make, self.weighted_target)[0]
+        return found.grams[:, 0], found.cross_products[:, 0]
 
     def of_groups(
         self,
         encoding: Encoding,
         make: Callable[[Encoding, np.ndarray], np.ndarray],
         groups: list[np.ndarray],
-        pulls: np.ndarray,
+        weighted_target: np.ndarray,
         first: int = 0,
         beside: Blockwise | None = None,
     ) -> tuple[Moments, np.ndarray]:
         """Return the moments of some groups of equally many columns, from one pass.
 
         ``make`` gives them on a block, by group, column and row, for each item of ``groups``.
-        ``pulls`` is Wt, and D is what stands ``beside`` them. Second comes each output's and
+        ``weighted_target`` is Wt, and D is what stands ``beside`` them. Second comes each output's and
         group's *inflation*: how much more the slopes of its columns from the ``first`` on vary than
         the curvature says, at least 1. It is White's sandwich variance over the model's.
         """
@@ -116,21 +116,21 @@ class Reference:
                 lengths = np.einsum("gcr,gcr->gr", stack[:, first:], stack[:, first:])
                 yield Design.of(stack.reshape(-1, stack.shape[2])), spreads @ lengths.T
 
-        found, (sandwich, modelled) = self._summed(encoding, each, pulls, beside)
+        found, (sandwich, modelled) = self._summed(encoding, each, weighted_target, beside)
         return found, np.maximum(sandwich / (modelled + 1e-12), 1)
 
     def _summed(
         self,
         encoding: Encoding,
         make: Callable[..., Iterator[_Groups]],
-        pulls: np.ndarray,
+        weighted_target: np.ndarray,
         beside: Blockwise | None = None,
     ) -> tuple[Moments, np.ndarray]:
         """A block sweeps out the units that it holds whole.
 
         Its sums for the others, and for the intercept, are added up over all blocks first.
         """
-        by_row = [self.gradients, self.curvatures, pulls, self._intercept]
+        by_row = [self.gradients, self.curvatures, weighted_target, self._intercept]
         factors = 1 / self._intercept.sum(axis=1, keepdims=True)
         if (units := self._units) is not None:
             by_row += [units, self._places[units], self._shrinkage[:, units]]
@@ -184,7 +184,7 @@ def _of_block(
     block: Encoding,
     gradients: np.ndarray,
     curvatures: np.ndarray,
-    pulls: np.ndarray,
+    weighted_target: np.ndarray,
     intercept: np.ndarray,
     *by_unit: np.ndarray,
 ) -> tuple[Moments, np.ndarray, list[int], np.ndarray]:
@@ -193,7 +193,10 @@ def _of_block(
     ``by_unit`` has each row's unit, and that unit's place and shrinkage.
     """
     others = beside.on(block) if beside else Design.whole(np.empty((0, len(block.rows))))
-    weighted, vectors = [others[:] * each for each in curvatures], np.vstack([pulls, intercept])
+    weighted, vectors = (
+        [others[:] * each for each in curvatures],
+        np.vstack([weighted_target, intercept]),
+    )
     members, places, shrinkage = [], np.empty(0, int), curvatures[:, :0]
     if by_unit:
         _, firsts, codes = np.unique(by_unit[0], return_index=True, return_inverse=True)
@@ -210,10 +213,10 @@ def _of_block(
     (of_others, split_others), parts = to_sweep(others, others.times(intercept)), []
     for design, spreads in make(block, gradients, curvatures):
         grams = design.grams(curvatures, spreads.shape[2])
-        slopes, totals = np.split(design.times(vectors), 2)
+        cross_products, totals = np.split(design.times(vectors), 2)
         cross = np.array([design.times(each).T for each in weighted])
         shape, (whole, split) = grams.shape[:3], to_sweep(design, totals)
-        found = Moments(grams, slopes.reshape(shape), cross.reshape(*shape, len(others)))
+        found = Moments(grams, cross_products.reshape(shape), cross.reshape(*shape, len(others)))
         if is_whole.any():
             found.sweep(np.concatenate([whole, of_others], axis=2), shrinkage[:, is_whole])
         parts.append((found, spreads, split))
@@ -239,12 +242,12 @@ def halfway(family: Family, predictor: np.ndarray, units: np.ndarray | None) -> 
     way = predictor - family.constant()
     middle = family.constant() + way / 2
     plain = Reference(family, middle, 1.0, None)
-    pulls = plain.weighted(way)
-    further = np.vdot(pulls, plain.residuals) / (np.vdot(pulls, way) or 1)
-    residuals = plain.gradients - further * pulls
+    weighted_target = plain.weighted(way)
+    further = np.vdot(weighted_target, plain.residuals) / (np.vdot(weighted_target, way) or 1)
+    residuals = plain.gradients - further * weighted_target
     noise = max((residuals**2).sum() / plain.curvatures.sum(), 1e-2)
     reference = Reference(family, middle, noise, units)
-    _, gradients, curvatures = family.slopes(predictor)
+    _, gradients, curvatures = family.derivatives(predictor)
     curvatures = reference.curvatures * (curvatures.sum() / reference.curvatures.sum())
     reference.start = Start(curvatures, curvatures * predictor + gradients)
     return reference

@@ -45,7 +45,7 @@ def _relations(model: Model, relevant: Subset, error_rate: float) -> Relations:
     (encoding, family, _), count = model.training, model.sketch.features
     strengths = model.sketch.flips(relevant).round(3)
     anchors = sorted(sorted(relevant), key=strengths.__getitem__)[:SCAN]
-    constant = family.slopes(family.constant(), family.noise(family.constant(), 0))
+    constant = family.derivatives(family.constant(), family.noise(family.constant(), 0))
     of_target = [constant.gradients, *([model.predictor(model.fit(relevant))] if relevant else [])]
     scores = _z_scores(model, np.concatenate(of_target), np.array(anchors, int))
     widths = encoding.bases.smooth_widths.clip(max=SMOOTH - 1)
@@ -78,7 +78,7 @@ def _z_scores(model: Model, targets: np.ndarray, anchors: np.ndarray) -> np.ndar
     def vectors(block: Encoding, own: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return (g := partners(block, own)), np.vstack([g**2, np.ones(len(block.rows))])
 
-    products, spreads = model.outline.sums(vectors, targets)
+    products, spreads = model.screen.sums(vectors, targets)
     lengths = encoding.sum(lambda block, own: (partners(block, own) ** 2).sum(1, float), targets)
     spread, independent = spreads[:-1], np.multiply.outer(lengths, spreads[-1] / targets.shape[1])
     if units is not None:

@@ -25,20 +25,20 @@ class Ridge:
     def __init__(self, columns: Blockwise, family: Family) -> None:
         """``columns`` is Z, which is centred."""
         self.columns, self._roots = columns, np.sqrt(family.weights).astype(np.float32)
-        self._targets = family.slopes(family.constant()).gradients / self._roots
+        self._targets = family.derivatives(family.constant()).gradients / self._roots
         #: ZᵀZ and Zᵀt, where the rows are so many that one pass for those is quicker.
         self._gram = None
         if len(columns) <= SEARCHED and columns.rows > BLOCK:
             self._gram = columns.encoding.sum(
                 lambda block, own: columns.on(block).grams(own)[0, 0], family.weights[None]
             )
-            self._slopes = columns.times(self._targets * self._roots)
+            self._cross_products = columns.times(self._targets * self._roots)
         self.penalty = self._likeliest_penalty()
 
     def weights(self, places: np.ndarray) -> np.ndarray:
         """β, by outputs, of the ridge on the columns at these places."""
         if self._gram is not None:
-            return self._solved(self._gram[np.ix_(places, places)], self._slopes[:, places])
+            return self._solved(self._gram[np.ix_(places, places)], self._cross_products[:, places])
         if len(places) * self.columns.rows > _EXACT:
             return self._iterated(self.columns.take(places))
         Z, targets = self.columns[places] * self._roots, self._targets
@@ -52,17 +52,17 @@ class Ridge:
 
     def _iterated(self, Z: Blockwise) -> np.ndarray:
         """All outputs as one system."""
-        pulls = Z.times(self._targets * self._roots)
+        right_side = Z.times(self._targets * self._roots)
 
         def times_gram(weights: np.ndarray) -> np.ndarray:
-            fitted = Z.combined(weights.reshape(pulls.shape).astype(np.float32))
+            fitted = Z.combined(weights.reshape(right_side.shape).astype(np.float32))
             return (
                 Z.times((fitted * self._roots**2).astype(np.float32)).ravel()
                 + self.penalty * weights
             )
 
-        gram = LinearOperator((pulls.size,) * 2, times_gram, dtype=float)
-        return cg(gram, pulls.ravel(), rtol=1e-3, maxiter=_STEPS)[0].reshape(pulls.shape)
+        gram = LinearOperator((right_side.size,) * 2, times_gram, dtype=float)
+        return cg(gram, right_side.ravel(), rtol=1e-3, maxiter=_STEPS)[0].reshape(right_side.shape)
 
     def _likeliest_penalty(self) -> float:
         """The λ under which the targets are likeliest, each with the noise that suits it best.
@@ -87,7 +87,7 @@ class Ridge:
         sizes, axes = sizes[is_spanned], axes[:, is_spanned]
         lengths = (self._targets**2).sum(axis=1, keepdims=True) + 1e-300
         probes = np.full((_PROBES, len(sizes)), 1 / (len(self._roots) - 1))
-        shares = np.vstack([probes, (self._slopes @ axes) ** 2 / sizes / lengths])
+        shares = np.vstack([probes, (self._cross_products @ axes) ** 2 / sizes / lengths])
         shares = np.column_stack([shares, (1 - shares.sum(axis=1)).clip(0)])
         return np.tile(np.append(sizes, 0), (len(shares), 1)), shares
 
@@ -105,9 +105,9 @@ class Ridge:
                 vectors = vectors - ((known @ vectors[..., None]).swapaxes(1, 2) @ known)[:, 0]
                 vectors /= np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-300
             basis[:, step] = vectors
-            pulls = self.columns.times(vectors.astype(np.float32) * roots)
+            right_side = self.columns.times(vectors.astype(np.float32) * roots)
             images[:, step] = vectors = self.columns.combined(
-                pulls.astype(np.float32)
+                right_side.astype(np.float32)
             ) * roots.astype(float)
         sizes, axes = np.linalg.eigh(basis[:, 1:] @ images[:, 1:].swapaxes(1, 2))
         return sizes.clip(0), axes[:, 0] ** 2

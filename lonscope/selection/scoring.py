@@ -86,7 +86,7 @@ class Scores:
         """The score, if there was time for it."""
         return self.score(subset) if subset in self else math.nan
 
-    def insisted(self, subset: Subset) -> float:
+    def score_regardless(self, subset: Subset) -> float:
         """The score, past the time limit if need be: there is no answer without it."""
         budget, self.budget = self.budget, Budget()
         score, self.budget = self.score(subset), budget
@@ -112,7 +112,7 @@ class Scores:
         metrics = [part.objective.metric for part in self.objective.parts[at]]
         perfect = fmean(math.inf if m.scorer else not m.name.startswith("neg_") for m in metrics)
         unseen = 1 - (self.error_rate / 2) ** (1 / self.rows(target))
-        self.insisted(EMPTY)
+        self.score_regardless(EMPTY)
         gain = found.value - float(self.each(EMPTY)[at].mean())
         return found._replace(
             low=min(found.low, found.value - unseen * gain),

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lonscope.selection.blockwise import Kept
+from lonscope.selection.blockwise import BlockCache
 from lonscope.selection.constants import PAIRS, SMOOTH
 from lonscope.selection.encoding import Encoding
 from lonscope.selection.reference import Reference
@@ -29,14 +29,14 @@ class Tests(NamedTuple):
     best: np.ndarray
 
 
-class Outline:
+class Screen:
     """A few smooth columns of every feature. A feature that lacks one has zeros."""
 
     def __init__(self, encoding: Encoding) -> None:
         self.encoding, self.features = encoding, len(encoding.columns)
         has_room = encoding.keeps(2 * (SMOOTH - 1) * self.features)
         gather = list if has_room else iter
-        self._parts = Kept(lambda b: gather((x, x.squared()) for x in b.outline()), has_room)
+        self._parts = BlockCache(lambda b: gather((x, x.squared()) for x in b.screen()), has_room)
 
     def sums(
         self, vectors: Callable[..., tuple[np.ndarray, np.ndarray]], *by_row: np.ndarray
@@ -66,9 +66,9 @@ class Outline:
         for some in np.array_split(members, len(members) // step + 1):
             is_present = np.arange(SMOOTH - 1) < self.encoding.bases.smooth_widths[some, None]
             vectors = partial(_with_partners, some, is_present)
-            slopes, variances = self.sums(vectors, reference.gradients, reference.curvatures)
-            tests = slopes**2 / (variances + 1)
-            tests = tests.reshape(outputs, -1, *slopes.shape[1:]).sum(axis=0)
+            scores, variances = self.sums(vectors, reference.gradients, reference.curvatures)
+            tests = scores**2 / (variances + 1)
+            tests = tests.reshape(outputs, -1, *scores.shape[1:]).sum(axis=0)
             products = np.zeros((*is_present.shape, *tests.shape[1:]))
             products[is_present] = tests[1:] * reference.share
             found.append([products[:, 0, :, 0].T, products.max(axis=(1, 3)).T])
@@ -113,10 +113,10 @@ class Outline:
 
 
 def _with_partners(
-    members: np.ndarray, is_present: np.ndarray, block: Encoding, *slopes: np.ndarray
+    members: np.ndarray, is_present: np.ndarray, block: Encoding, *scores: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """By output: r and its products with the members' smooth columns; and likewise w."""
-    (r, w), partners = (each[:, None].astype("f") for each in slopes), block.smooth(members)
+    (r, w), partners = (each[:, None].astype("f") for each in scores), block.smooth(members)
     a, b = partners[is_present] * r, partners[is_present] ** 2 * np.maximum(w, r**2)
     return np.concatenate(np.hstack([r, a])), np.concatenate(np.hstack([w, b]))
 
@@ -128,14 +128,14 @@ def largest(values: np.ndarray, subset: Subset, count: int) -> np.ndarray:
     return np.sort(np.argsort(-values, kind="stable")[: count + len(subset)])
 
 
-def best_lines(grams: np.ndarray, slopes: np.ndarray, inside: np.ndarray) -> tuple[int, int, int]:
+def best_lines(grams: np.ndarray, scores: np.ndarray, inside: np.ndarray) -> tuple[int, int, int]:
     """Return the line with the largest z-score, and the two that gain most by being together.
 
-    ``grams`` and ``slopes`` are the lines' moments, on the residuals of a fit with those that are
+    ``grams`` and ``scores`` are the lines' moments, on the residuals of a fit with those that are
     ``inside``. For a correlation of ρ, two gain (z₁² + z₂² − 2ρz₁z₂) / (1 − ρ²) − z₁² − z₂².
     """
     spread = np.sqrt(np.einsum("kii->ki", grams) + 1e-3)
-    z, rho = slopes / spread, grams / spread[:, None] / spread[..., None]
+    z, rho = scores / spread, grams / spread[:, None] / spread[..., None]
     apart = z[:, None] ** 2 + z[..., None] ** 2
     together = (apart - 2 * rho * z[:, None] * z[..., None]) / np.maximum(1 - rho**2, 1e-6)
     gains = np.triu((together - apart).sum(axis=0), 1) * np.outer(~inside, ~inside)

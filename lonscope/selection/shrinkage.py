@@ -21,7 +21,7 @@ class Tuned(NamedTuple):
 
 def tuned(
     grams: np.ndarray,
-    slopes: np.ndarray,
+    cross_products: np.ndarray,
     groups: np.ndarray,
     scales: np.ndarray,
     spread: tuple[float, float] | None,
@@ -30,7 +30,7 @@ def tuned(
 ) -> Tuned:
     """Return the prior scales under which a subset's sketch has more evidence (MacKay 1992).
 
-    ``grams`` and ``slopes`` are its G and b. Each column has one of the ``scales``, which it shares
+    ``grams`` and ``cross_products`` are its G and b. Each column has one of the ``scales``, which it shares
     with the columns of its one of the ``groups``. Each of so many ``steps`` sets a group's variance
     to Σβ² / Σγ, within ``SCALES``, where γ = 1 − (G⁻¹)_jj is how far the rows settle a weight.
 
@@ -49,11 +49,11 @@ def tuned(
         settled = 1 - np.einsum("kij,kij->j", roots, roots) / len(roots)
         if step == steps:
             break
-        pulls = slopes * stretch / noise
-        weights = ((roots @ pulls[..., None]).transpose(0, 2, 1) @ roots)[:, 0]
+        right_side = cross_products * stretch / noise
+        weights = ((roots @ right_side[..., None]).transpose(0, 2, 1) @ roots)[:, 0]
         squares = (weights**2).mean(axis=0)
         if spread:
-            left = spread[0] - noise * (np.vdot(weights, pulls) + squares.sum())
+            left = spread[0] - noise * (np.vdot(weights, right_side) + squares.sum())
             noise = max(left / max(spread[1] - 1 - settled.sum(), 1), 1)
         ratios = np.bincount(groups, squares) / np.maximum(np.bincount(groups, settled), 1e-12)
         stretch = (scales * stretch * np.sqrt(ratios[groups])).clip(SCALES[0], SCALES[-1]) / scales

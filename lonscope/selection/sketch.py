@@ -45,8 +45,8 @@ class Layout(NamedTuple):
 class BareSketch:
     """A sketch whose G is known whole, and which so needs no rows."""
 
-    def __init__(self, layout: Layout, grams: np.ndarray, slopes: np.ndarray) -> None:
-        """``grams`` and ``slopes`` are G and b, by output."""
+    def __init__(self, layout: Layout, grams: np.ndarray, cross_products: np.ndarray) -> None:
+        """``grams`` and ``cross_products`` are G and b, by output."""
         self.layout = layout
         self.features, self.first, self.second, self.penalties, self.share = layout
         paired, size = np.flatnonzero(self.first != self.second), len(self.first)
@@ -55,7 +55,7 @@ class BareSketch:
         self._touching = np.concatenate([np.arange(size), paired])[order]
         self._starts = owner[order].searchsorted(np.arange(self.features + 1))
         #: By output: the rows of G that are known, in the ``_slots`` of their columns; and b.
-        self._rows, self._slots, self.slopes = grams, np.arange(size), slopes
+        self._rows, self._slots, self.cross_products = grams, np.arange(size), cross_products
         self._band = np.empty((len(grams), size, 0))
         # Without a cycle, its rows' memory is freed as soon as it is dropped.
         own, results = weakref.proxy(self), _KEPT // max(self.features, 100)
@@ -71,14 +71,16 @@ class BareSketch:
     def moments(self, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """By output: G and b over these columns."""
         slots = self._slots_of(columns)
-        return self._rows.take(slots, axis=1).take(columns, axis=2), self.slopes[:, columns]
+        return self._rows.take(slots, axis=1).take(columns, axis=2), self.cross_products[:, columns]
 
     def evidence_of(self, columns: np.ndarray) -> float:
         """The log marginal likelihood of the model with these columns, less that of a constant."""
         total = 0.0
-        for gram, slopes in zip(*self.moments(columns), strict=True) if len(columns) else ():
+        for gram, cross_products in (
+            zip(*self.moments(columns), strict=True) if len(columns) else ()
+        ):
             factor = lapack.dpotrf(gram.T, lower=True, overwrite_a=True)[0]
-            z = lapack.dtrtrs(factor, slopes, lower=True)[0]
+            z = lapack.dtrtrs(factor, cross_products, lower=True)[0]
             total += z @ z / 2 - np.log(factor.diagonal()).sum()
         return float(self.share * total - self.penalties[columns].sum())
 
@@ -94,17 +96,23 @@ class BareSketch:
         others = np.flatnonzero(~(held[self.first] & held[self.second]))
         places = np.empty_like(self._slots)
         places[used], places[others] = np.arange(len(used)), -1 - np.arange(len(others))
-        out, outputs = np.zeros((1 + swaps * len(subset), self.features)), len(self.slopes)
+        out, outputs = np.zeros((1 + swaps * len(subset), self.features)), len(self.cross_products)
         penalties = self.penalties / outputs / self.share
         layout = self.first, self.second, self._starts, self._touching, penalties, held, places
         slots = self._slots_of(used)
         for output, rows in enumerate(self._rows):
             cross = rows[slots]
             root = root_of(cross.take(used, axis=1))
-            gram, slopes = (rows, self._slots, self._band[output]), self.slopes[output]
-            whitened, z = _times(root, cross.take(others, axis=1).T, False), root @ slopes[used]
+            gram, cross_products = (
+                (rows, self._slots, self._band[output]),
+                self.cross_products[output],
+            )
+            whitened, z = (
+                _times(root, cross.take(others, axis=1).T, False),
+                root @ cross_products[used],
+            )
             solved = _times(root, whitened, True) if swaps else whitened
-            left = slopes[others] - whitened @ z
+            left = cross_products[others] - whitened @ z
             flips.add_changes(*gram, *layout, whitened, solved, left, root.T @ root, z @ root, out)
         return out * self.share
 
@@ -135,7 +143,9 @@ class Sketch(BareSketch):
             super().__init__(layout, *with_prior(reference, design))
             self._known = size
         else:
-            super().__init__(layout, np.empty((outputs, 0, size)), design.times(reference.pulls))
+            super().__init__(
+                layout, np.empty((outputs, 0, size)), design.times(reference.weighted_target)
+            )
             self._known, self._slots = 0, np.full(size, -1)
             self._start_wide(np.flatnonzero(first != second))
 
@@ -164,12 +174,14 @@ class Sketch(BareSketch):
         design, reference = self.design, self.reference
         own = self.first[: len(design) - len(paired)]
         _, starts, widths = np.unique(own, return_index=True, return_counts=True)
-        self._band = np.zeros((len(self.slopes), len(design), widths.max()))
+        self._band = np.zeros((len(self.cross_products), len(design), widths.max()))
         for some, (width,) in alike(widths[:, None]):
             places = starts[some, None] + np.arange(width)
             groups = stacks(places, width, design.encoding.block_rows)
             make = partial(_stack, design)
-            grams = reference.of_groups(design.encoding, make, groups, reference.pulls)[0].grams
+            grams = reference.of_groups(design.encoding, make, groups, reference.weighted_target)[
+                0
+            ].grams
             for j in range(width):
                 self._band[:, places[:, j], : width - j] = grams[..., j, j:]
         _add_prior(self._band[:, :, 0])
@@ -178,9 +190,9 @@ class Sketch(BareSketch):
 
 def with_prior(reference: Reference, columns: Blockwise) -> tuple[np.ndarray, np.ndarray]:
     """By output: G and b of these columns, from the rows."""
-    grams, slopes = reference.moments(columns)
+    grams, cross_products = reference.moments(columns)
     _add_prior(np.einsum("kii->ki", grams))
-    return grams, slopes
+    return grams, cross_products
 
 
 def _stack(design: Blockwise, block: Encoding, places: np.ndarray) -> np.ndarray:

@@ -43,7 +43,7 @@ class SparseEncoding(Encoding):
         order = np.argsort(~is_line.repeat([term.width for term in terms]), kind="stable")
         return Design.stacked(parts).take(np.argsort(order))
 
-    def outline(self) -> Iterator[Design]:
+    def screen(self) -> Iterator[Design]:
         widths, rows, count = self.bases.widths, len(self.rows), SMOOTH - 1
         is_line = ~widths[:, 1:].any(axis=1) & ~np.isin(
             range(len(widths)), [*self.bases.categories]

@@ -47,10 +47,12 @@ def swaps(landscape: Landscape, subset: Subset, feature: int) -> list[Subset]:
     return [subset ^ {feature, other} for other in ranked.tolist()]
 
 
-def relieved(landscape: Landscape, subset: Subset, part: Subset, noise: float) -> Landscape:
+def ban_landscape(
+    landscape: Landscape, subset: Subset, part: Subset, noise_price: float
+) -> Landscape:
     """Return the landscape in which to seek the best subset without this ``part`` of one.
 
-    The features that the part displaced pay no more than the ``noise`` price, as several weak ones
+    The features that the part displaced pay no more than the ``noise_price``, as several weak ones
     may do the work of a strong one. They cost nothing, and neither does the rest of the subset:
     a feature is not needed just because its stand-ins are dear.
     """
@@ -59,7 +61,7 @@ def relieved(landscape: Landscape, subset: Subset, part: Subset, noise: float) -
     is_freed[list(subset)] = False
     return replace(
         landscape.without(part),
-        price=np.where(is_freed, np.minimum(landscape.price, noise), landscape.price),
+        price=np.where(is_freed, np.minimum(landscape.price, noise_price), landscape.price),
         costs=landscape.costs.without(subset.union(np.flatnonzero(is_freed).tolist())),
     )
 

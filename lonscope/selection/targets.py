@@ -26,8 +26,8 @@ class Models:
 
     def landscape(self, costs: Costs, cap: int, keep: Subset) -> Landscape:
         """At a price of nothing."""
-        couples = tuple(couple for model in self.each for couple in model.couples)
-        return Landscape(self.sketch, 0, costs, cap, keep=keep, couples=couples)
+        synergies = tuple(synergy for model in self.each for synergy in model.synergies)
+        return Landscape(self.sketch, 0, costs, cap, keep=keep, synergies=synergies)
 
 
 class Summed:
@@ -69,7 +69,7 @@ def summed(parts: Sequence[tuple[Evidence, Any]]) -> Evidence:
 
 def _relevant(model: Model) -> np.ndarray:
     counts = (model.sketch.flips(EMPTY) > 0) | (model.sketch.flips(model.subset) > 0)
-    counts[list(model.subset.union(*model.couples))] = True
+    counts[list(model.subset.union(*model.synergies))] = True
     return counts
 
 

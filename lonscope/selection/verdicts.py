@@ -16,7 +16,7 @@ from lonscope.selection.scoring import Estimate
 from lonscope.selection.table import Subset
 
 
-class Ground(Enum):
+class Reason(Enum):
     """Why a verdict is given. Each value begins with that verdict."""
 
     KEPT = "essential", "the user keeps it"
@@ -33,13 +33,13 @@ class Ground(Enum):
     BOOSTED = "undecided", "a boosted model gains from it"
     UNBOUNDED = "undecided", "it may add more than is negligible"
     TOGETHER = "undecided", "it cannot go together with the other slight features"
-    CROWDED = "undecided", "it is one of too many to test each alone"
+    TOO_MANY = "undecided", "it is one of too many to test each alone"
     FAILED = "undecided", "a fit that it needed failed"
     CUT_SHORT = "undecided", "the time limit cut its test short"
 
 
-class Ruling(NamedTuple):
-    ground: Ground
+class Decision(NamedTuple):
+    reason: Reason
     #: The subset that it rests on, where there is one, and that one's score less the recommended.
     rival: Subset | None = None
     difference: Estimate = Estimate()
@@ -50,51 +50,53 @@ class Ruling(NamedTuple):
 
     @property
     def verdict(self) -> str:
-        return self.ground.value[0]
+        return self.reason.value[0]
 
 
-def by_list(listing: Listing, part: Subset, noise: float) -> Ruling | None:
+def by_list(listing: Listing, part: Subset, noise_price: float) -> Decision | None:
     """Return the verdict on a feature or a panel that some listed subset draws on; else None.
 
     It is replaceable if another listed subset does not. Otherwise it is optional if the recommended
     subset is still good without it. It is essential if every candidate without it loses more than
     the tolerance, the best one's interval excludes zero, and its choice among so many features is
-    no luck: its evidence exceeds the ``noise`` price, or that interval still excludes zero at the
+    no luck: its evidence exceeds the ``noise_price``, or that interval still excludes zero at the
     error rate divided by their number. Of several targets, any one can lose that much.
     """
     scores, subset, landscape = listing.scores, listing.recommended, listing.landscape
 
-    def ruling(ground: Ground, rival: Subset, target: int | None = None) -> Ruling:
+    def decision(reason: Reason, rival: Subset, target: int | None = None) -> Decision:
         target = int(listing.margins(rival).argmin()) if target is None else target
-        return Ruling(ground, rival, scores.difference(rival, subset, target=target), target=target)
+        return Decision(
+            reason, rival, scores.difference(rival, subset, target=target), target=target
+        )
 
     if part & landscape.keep:
-        return Ruling(Ground.KEPT)
+        return Decision(Reason.KEPT)
     if swaps := listing.swaps_of(part):
-        return ruling(Ground.SWAPPED, subset - swaps[0][0] | swaps[0][1])
+        return decision(Reason.SWAPPED, subset - swaps[0][0] | swaps[0][1])
     if not part & subset:
         return None
     if part not in listing.tested:
-        return Ruling(Ground.CROWDED if listing.is_complete else Ground.CUT_SHORT)
+        return Decision(Reason.TOO_MANY if listing.is_complete else Reason.CUT_SHORT)
     if listing.is_good(rest := subset - part):
-        return ruling(Ground.SPARE, rest)
+        return decision(Reason.SPARE, rest)
     if any(math.isnan(scores.score(rival)) for rival in listing.rivals(part) if rival or not rest):
-        return Ruling(Ground.FAILED)
+        return Decision(Reason.FAILED)
     rivals = filter(lambda each: each or not rest, listing.rivals(part))
     rival = max(rivals, key=lambda each: listing.margins(each).min())
     if listing.is_good(rival):
-        return ruling(Ground.OFFSET, rival)
+        return decision(Reason.OFFSET, rival)
     gaps, losers = scores.differences(rival, subset), np.flatnonzero(listing.margins(rival) < 0)
-    target = min(losers.tolist(), key=lambda t: gaps[t].high / (listing.standard.gain[t] or 1))
+    target = min(losers.tolist(), key=lambda t: gaps[t].high / (listing.criterion.gain[t] or 1))
     if not scores.difference(rival, subset, target=target).high < 0:
-        return ruling(Ground.UNCLEAR, rival, target)
+        return decision(Reason.UNCLEAR, rival, target)
     evidence = landscape.sketch.evidence(subset) - landscape.sketch.evidence(rest)
-    tests = len(scores.targets) if evidence > noise else scores.tests
+    tests = len(scores.targets) if evidence > noise_price else scores.tests
     is_certain = scores.difference(rival, subset, tests, target=target).high < 0
-    return ruling(Ground.NEEDED if is_certain else Ground.LUCKY, rival, target)
+    return decision(Reason.NEEDED if is_certain else Reason.LUCKY, rival, target)
 
 
-def by_bound(listing: Listing, part: Subset, bounds: Mapping[int, Bounds]) -> Ruling:
+def by_bound(listing: Listing, part: Subset, bounds: Mapping[int, Bounds]) -> Decision:
     """Return the verdict on a feature or a panel in no listed subset, taken by itself.
 
     It is unneeded if the upper limit of what it adds is under the share ``NEGLIGIBLE`` of the gain
@@ -105,50 +107,50 @@ def by_bound(listing: Listing, part: Subset, bounds: Mapping[int, Bounds]) -> Ru
     scores, subset = listing.scores, listing.recommended
     larger = scores.flipped(subset, part - subset)
 
-    def ruling(ground: Ground, target: int, bound: float = math.nan) -> Ruling:
+    def decision(reason: Reason, target: int, bound: float = math.nan) -> Decision:
         added = scores.difference(larger, subset, target=target) if larger else Estimate()
-        return Ruling(ground, larger, added, bound, target)
+        return Decision(reason, larger, added, bound, target)
 
     if part & listing.landscape.barred:
-        return ruling(Ground.HARMFUL, min(bounds))
+        return decision(Reason.HARMFUL, min(bounds))
     tried = [each for each in (*listing.candidates, larger) if each and each & part]
     if tried and all(math.isnan(scores.score(each)) for each in tried):
-        return Ruling(Ground.FAILED)
+        return Decision(Reason.FAILED)
     if not subset:
         evidence = listing.landscape.sketch.flips(subset)[list(part)].max()
         is_noise = evidence < math.log(scores.tests / scores.error_rate)
-        return ruling(Ground.NO_SIGNAL if is_noise else Ground.UNBOUNDED, min(bounds))
-    found = [ruling(Ground.SLIGHT, target, each.share(part)) for target, each in bounds.items()]
+        return decision(Reason.NO_SIGNAL if is_noise else Reason.UNBOUNDED, min(bounds))
+    found = [decision(Reason.SLIGHT, target, each.share(part)) for target, each in bounds.items()]
     for each in (found := sorted(found, key=lambda each: -each.bound)):
-        most = NEGLIGIBLE * listing.standard.gain[each.target]
+        most = NEGLIGIBLE * listing.criterion.gain[each.target]
         if not each.bound < NEGLIGIBLE or each.difference.value > most:
-            return each._replace(ground=Ground.UNBOUNDED)
+            return each._replace(reason=Reason.UNBOUNDED)
     return found[0]
 
 
-def together(listing: Listing, rulings: dict[int, Ruling]) -> Iterator[tuple[int, Ruling]]:
-    """Yield a new ruling for each unneeded feature that cannot go with all the others.
+def together(listing: Listing, decisions: dict[int, Decision]) -> Iterator[tuple[int, Decision]]:
+    """Yield a new decision for each unneeded feature that cannot go with all the others.
 
     All features but the unneeded ones must score within the tolerance of all features. Until they
     do, the 1, 2, 4, … unneeded ones with the most evidence are taken back. If nothing is
     recommended there is no tolerance, and it is enough that the loss is not beyond chance.
     """
     scores, everything = listing.scores, listing.scores.table.everything
-    slight = [feature for feature, ruling in rulings.items() if ruling.verdict == "unneeded"]
+    slight = [feature for feature, decision in decisions.items() if decision.verdict == "unneeded"]
     slight.sort(key=lambda feature: (-listing.evidence[feature], feature))
-    back, ground, first, target = len(slight), Ground.CUT_SHORT, Estimate(), 0
+    back, reason, first, target = len(slight), Reason.CUT_SHORT, Estimate(), 0
     with suppress(OutOfTime):
         for count in (0, *(2**power for power in range(len(slight).bit_length()))):
             gaps = scores.differences(rest := everything.difference(slight[count:]), everything)
             changes = np.array([gap.value for gap in gaps])
             if not count:
-                target = int(listing.standard.margins(changes).argmin())
+                target = int(listing.criterion.margins(changes).argmin())
                 first = scores.difference(rest, everything, target=target)
             is_clear = any(gap.high < 0 for gap in gaps)
-            can_go = listing.standard.admits(changes) if listing.recommended else not is_clear
+            can_go = listing.criterion.admits(changes) if listing.recommended else not is_clear
             if can_go or math.isnan(scores.score(everything)):
                 back = count if can_go else back
                 break
-        ground = Ground.FAILED if math.isnan(first.value) else Ground.TOGETHER
+        reason = Reason.FAILED if math.isnan(first.value) else Reason.TOGETHER
     for feature in slight[:back]:
-        yield feature, Ruling(ground, None, first, rulings[feature].bound, target)
+        yield feature, Decision(reason, None, first, decisions[feature].bound, target)

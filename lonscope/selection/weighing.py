@@ -26,15 +26,17 @@ def weighed(
     own fit put back, whose weights on the unscaled columns are among the ``parts``.
     """
     found = {}
-    for places, (swept, width), grams, slopes in _moments(terms, encoding, reference):
+    for places, (swept, width), grams, cross_products in _moments(terms, encoding, reference):
         for group, place in enumerate(places):
             if (own := parts.get(terms[place][:2])) is not None:
-                slopes[:, group] += np.einsum(
+                cross_products[:, group] += np.einsum(
                     "kij,kj->ki", grams[:, group, :, swept : swept + own.shape[1]], own
                 )
         ends = [] if terms[0].kind == "levels" else [end for end in _ENDS if end < width]
         widths = np.array([*ends, width])
-        evidence = reference.share * evidence_by_scale(grams, slopes, swept)[..., widths - 1]
+        evidence = (
+            reference.share * evidence_by_scale(grams, cross_products, swept)[..., widths - 1]
+        )
         for place, own in zip(places, evidence.swapaxes(0, 1), strict=True):
             scale, end = divmod(int(own.argmax()), len(widths))
             term = terms[place]._replace(width=int(widths[end]), scale=SCALES[scale])
@@ -42,17 +44,17 @@ def weighed(
     return [found[place] for place in range(len(terms))]
 
 
-def evidence_by_scale(grams: np.ndarray, slopes: np.ndarray, swept: int) -> np.ndarray:
+def evidence_by_scale(grams: np.ndarray, cross_products: np.ndarray, swept: int) -> np.ndarray:
     """Return the log Bayes factor for a group's first n columns, by scale, group and n − 1.
 
     It is ½ uᵀ(C + I/s²)⁻¹u − ½ log det(s²C + I), summed over the outputs, where s is one of
     ``SCALES``. C and u are the ``Moments`` ZᵀWZ and ZᵀWt, once so many columns that come before
     those are ``swept`` out.
     """
-    size = slopes.shape[-1]
+    size = cross_products.shape[-1]
     # With u as a last row, one Cholesky factor gives every n: that row holds the z-scores.
-    matrices = np.zeros((len(SCALES), *slopes.shape[:2], size + 1, size + 1))
-    matrices[..., :size, :size], matrices[..., size, :size] = grams, slopes
+    matrices = np.zeros((len(SCALES), *cross_products.shape[:2], size + 1, size + 1))
+    matrices[..., :size, :size], matrices[..., size, :size] = grams, cross_products
     matrices[..., size, size] = 1e300
     diagonals = np.einsum("...ii->...i", matrices)[..., :size]
     scales = np.array(SCALES)[:, None, None, None]
@@ -63,10 +65,10 @@ def evidence_by_scale(grams: np.ndarray, slopes: np.ndarray, swept: int) -> np.n
     return (factors[..., size, swept:size] ** 2 / 2 - np.log(pivots)).sum(axis=1).cumsum(axis=-1)
 
 
-def line_scale(grams: np.ndarray, slopes: np.ndarray) -> float:
+def line_scale(grams: np.ndarray, cross_products: np.ndarray) -> float:
     """Return the one of ``SCALES`` under which a ridge on lines with these moments is likeliest."""
     sizes, axes = np.linalg.eigh(grams)
-    squares = np.einsum("kij,ki->kj", axes, slopes) ** 2
+    squares = np.einsum("kij,ki->kj", axes, cross_products) ** 2
     variances = np.square(SCALES)[:, None, None]
     spread = 1 + variances * sizes.clip(0)
     return SCALES[(squares * variances / spread - np.log(spread)).sum(axis=(1, 2)).argmax()]
@@ -85,14 +87,16 @@ def _moments(
         shapes = np.column_stack([*smooth, smooth.prod(axis=0)])
     else:
         shapes = np.column_stack([lines[0], levels[0] if kind == "levels" else cosines[0]])
-    pulls = reference.weighted(reference.residuals)
+    weighted_target = reference.weighted(reference.residuals)
     for places, shape in alike(shapes):
         swept, width = sum(shape[:-1]), shape[-1]
         groups = stacks(features[places], swept + width, encoding.block_rows)
         make = partial(_stack, kind, shape)
-        (grams, slopes, _), inflation = reference.of_groups(encoding, make, groups, pulls, swept)
+        (grams, cross_products, _), inflation = reference.of_groups(
+            encoding, make, groups, weighted_target, swept
+        )
         factors = 1 / inflation[..., None]
-        yield places.tolist(), [swept, width], grams * factors[..., None], slopes * factors
+        yield places.tolist(), [swept, width], grams * factors[..., None], cross_products * factors
 
 
 def _stack(kind: Kind, shape: list[int], block: Encoding, features: np.ndarray) -> np.ndarray:

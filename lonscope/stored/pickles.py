@@ -10,7 +10,7 @@ from pkgutil import resolve_name
 from types import ModuleType
 from typing import Any
 
-_FAMILIES = ("Classes", "Counts", "Hazards", "Values")
+_FAMILIES = {"Classes": "Logistic", "Counts": "Poisson", "Hazards": "Cox", "Values": "Gaussian"}
 _ESTIMATORS = ("AdditiveClassifier", "AdditiveCox", "AdditiveRegressor")
 #: By old module, each old name's place today.
 _MOVED = {
@@ -30,7 +30,7 @@ _MOVED = {
         name: f"lonscope.selection.basis:{name}" for name in ("Categories", "Numbers")
     },
     "lonscope.fitness.additive.families": {
-        name: f"lonscope.selection.families:{name}" for name in _FAMILIES
+        old: f"lonscope.selection.families:{new}" for old, new in _FAMILIES.items()
     },
     "lonscope.fitness.additive.fitting": {"Term": "lonscope.stored.release2:Term"},
     "lonscope.fitness.additive.estimators": {

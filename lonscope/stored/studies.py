@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lonscope.contents import Contents, Unsaved, Written
+from lonscope.contents import Contents, StoredFindings, Unsaved
 from lonscope.errors import InputError
 from lonscope.model import Ban, Batch
 from lonscope.record import Record
@@ -24,7 +24,7 @@ def as_data(contents: Contents) -> dict[str, Any]:
     """Plain values; but a stored study has no batches, and gives its ``LON`` in their place."""
     data = {
         "properties": contents.record.properties,
-        "findings": Written.of(contents.findings)._asdict(),
+        "findings": StoredFindings.of(contents.findings)._asdict(),
         "folds": [list(map(_text, fold)) for fold in contents.packed_folds],
     }
     if unsaved := contents.unsaved:
@@ -35,7 +35,7 @@ def as_data(contents: Contents) -> dict[str, Any]:
 def from_data(data: dict[str, Any]) -> Contents:
     record = Record(data["properties"])
     record.require_readable()
-    written = Written(**data["findings"])
+    written = StoredFindings(**data["findings"])
     folds = [(b64decode(train), b64decode(test)) for train, test in data["folds"]]
     if "batches" in data:
         batches = list(map(batch_from_data, data["batches"]))

@@ -8,7 +8,7 @@ from lonscope.findings import metric_words
 from lonscope.runtime.counting import counted
 from lonscope.selection.constants import FEW
 from lonscope.selection.table import Subset
-from lonscope.selection.verdicts import Ground
+from lonscope.selection.verdicts import Reason
 from lonscope.spelling import option
 from lonscope.wording import costs, words
 from lonscope.wording.phrases import Phrases
@@ -44,7 +44,7 @@ def sentences(say: Phrases) -> list[str]:
 def _kind(say: Phrases) -> Iterator[str]:
     """Where elimination won: what fewer features would cost, by the folds' own selections."""
     answer, selection = say.answer, say.answer.selection
-    if not answer.is_crowded:
+    if not answer.is_too_large:
         return
     steps = {len(each.subset): each.folds for each in selection.eliminated}
     marks = (len(answer.subset), FEW, _HANDFUL)
@@ -91,10 +91,10 @@ def _score(say: Phrases, target: int) -> str:
     )
     if math.isnan(expected.difference.value):
         return first
-    tolerance = answer.standard.tolerance[target]
+    tolerance = answer.criterion.tolerance[target]
     is_short = expected.difference.value < -tolerance and expected.difference.high < 0
     beyond = f", which is beyond the tolerance of {number(tolerance)}" if is_short else ""
-    can_grow = is_short and len(answer.selection.choice.richest) > len(answer.subset)
+    can_grow = is_short and len(answer.selection.choice.best_scoring) > len(answer.subset)
     advice = f" For more features, lower {option('tolerance')}." * can_grow
     return (
         f"{first} All features score {number(expected.all_features.value)}, so the selection "
@@ -109,16 +109,16 @@ def _trees(say: Phrases) -> Iterator[str]:
 
 
 def _needed(say: Phrases) -> Iterator[str]:
-    if kept := _on(say, Ground.KEPT):
+    if kept := _on(say, Reason.KEPT):
         yield f"You asked to keep {say.names(kept)}."
-    if needed := _on(say, Ground.NEEDED):
+    if needed := _on(say, Reason.NEEDED):
         yield f"Keep {say.names(needed)}: nothing else was found to do the same work."
 
 
 def _advice(say: Phrases) -> Iterator[str]:
     """Each piece is a listed subset. Lines may be combined only if all combinations are too."""
     listing, roles = say.answer.listing, dict[Subset, list[Subset]]()
-    for feature in (j for j in say.answer.rulings if j in listing.recommended):
+    for feature in (j for j in say.answer.decisions if j in listing.recommended):
         for dropped, added in listing.swaps_of(frozenset([feature])):
             roles[dropped] = list(dict.fromkeys([*roles.get(dropped, ()), added]))
     short = {d: [a for a in ways if len(d | a) <= _MOST_NAMES] for d, ways in roles.items()}
@@ -140,7 +140,7 @@ def _advice(say: Phrases) -> Iterator[str]:
 
 def _credible(say: Phrases) -> Iterator[str]:
     answer = say.answer
-    sets = [(j, found) for j in answer.rulings if len(found := answer.credible.get(j, {})) > 1]
+    sets = [(j, found) for j in answer.decisions if len(found := answer.credible.get(j, {})) > 1]
     sets.sort(key=lambda each: each[0] not in answer.subset)
     for feature, members in sets[:_MOST_SETS]:
         others = answer.table.in_order(j for j in members if j != feature)
@@ -166,14 +166,14 @@ def _rest(say: Phrases) -> Iterator[str]:
         worth = answer.worth(optional)
         adds = "" if math.isnan(worth.value) else f" {adds} {say.figure(worth)}."
         yield f"Optional: {say.names(optional)}, {can_go} within the tolerance.{adds}"
-    if cut := _on(say, Ground.CUT_SHORT):
+    if cut := _on(say, Reason.CUT_SHORT):
         yield f"Not tested within the time limit: {subject(cut)}."
-    if crowd := _on(say, Ground.CROWDED):
+    if crowd := _on(say, Reason.TOO_MANY):
         yield f"Recommended together, and not tested one by one: {subject(crowd)}."
     undecided = _with(say, "undecided") - cut - crowd
     if inside := undecided & answer.subset:
         yield f"Recommended, though not shown to be essential: {say.names(inside)}."
-    rivalled = _on(say, Ground.UNCLEAR) | _on(say, Ground.OFFSET)
+    rivalled = _on(say, Reason.UNCLEAR) | _on(say, Reason.OFFSET)
     if missed := [j for j in rivalled if answer.worth(frozenset([j])).low > 0]:
         names = words.listed(answer.table.names(missed), "or")
         yield f"The score falls without {names}, but other features may make up for it."
@@ -215,8 +215,10 @@ def _models(say: Phrases) -> Iterator[str]:
 
 
 def _with(say: Phrases, verdict: str) -> Subset:
-    return frozenset(j for j, ruling in say.answer.rulings.items() if ruling.verdict == verdict)
+    return frozenset(
+        j for j, decision in say.answer.decisions.items() if decision.verdict == verdict
+    )
 
 
-def _on(say: Phrases, ground: Ground) -> Subset:
-    return frozenset(j for j, ruling in say.answer.rulings.items() if ruling.ground == ground)
+def _on(say: Phrases, reason: Reason) -> Subset:
+    return frozenset(j for j, decision in say.answer.decisions.items() if decision.reason == reason)

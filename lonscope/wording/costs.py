@@ -21,7 +21,7 @@ def sentences(say: Phrases) -> Iterator[str]:
     needs = f", and needs the {noun} {listed(bought)}" if bought else ""
     yield f"It costs {cost(answer.subset):,.10g}{needs}."
     if least := answer.selection.choice.least:
-        scores = [say.number(least[t], t) + say.for_target(t) for t in answer.standard.targets]
+        scores = [say.number(least[t], t) + say.for_target(t) for t in answer.criterion.targets]
         yield f"It is the cheapest found to reach {listed(scores)}, as the tolerance asks."
     front, score = answer.cost_front(), answer.scores.score(answer.subset)
     dearer = [s for s in front if cost(s) > cost(answer.subset) and answer.scores.score(s) > score]

@@ -11,7 +11,7 @@ from lonscope.wording import words
 
 class Phrases:
     def __init__(self, answer: Answer) -> None:
-        self.answer, self._scales = answer, answer.standard.best
+        self.answer, self._scales = answer, answer.criterion.best
         #: The targets' names, if there are several.
         self.targets = [each.target for each in answer.table.dataset.several]
         self.the_target = "a target" if self.targets else "the target"

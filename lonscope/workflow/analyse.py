@@ -7,9 +7,9 @@ from typing import Any
 from lonscope import analysis, loader
 from lonscope.analysis.answer.configurations import certainty
 from lonscope.findings import TABLES, Findings
-from lonscope.fitness.evaluated import Evaluated
+from lonscope.fitness.evaluated import EvaluatedObjective
 from lonscope.model import LON, Search
-from lonscope.notices import Said
+from lonscope.notices import Message
 from lonscope.queries import pull
 from lonscope.record import SCHEMA_VERSION
 from lonscope.runtime import progress
@@ -27,7 +27,7 @@ def first(
     problem: Problem | None,
     workers: Workers,
     status: str,
-    warnings: Sequence[Said] = (),
+    warnings: Sequence[Message] = (),
 ) -> None:
     """Once a study's batches are stored: its structure, its findings and its status."""
     settings = problem.settings if problem else Settings()
@@ -45,7 +45,7 @@ def _store(
     writer: loader.Writer,
     problem: Problem | None,
     workers: Workers,
-    warnings: Sequence[Said],
+    warnings: Sequence[Message],
     **properties: Any,
 ) -> None:
     graph = writer.database
@@ -53,12 +53,14 @@ def _store(
     search = pull.search(graph, writer.study)
     findings = findings_of(lon, search, problem, workers, warnings)
     with writer.at_once() as together:
-        loader.write_findings(together, problem.told(findings) if problem else findings, lon)
+        loader.write_findings(
+            together, problem.with_reading_warnings(findings) if problem else findings, lon
+        )
         together.update(evaluations=search.evaluations if problem else None, **properties)
 
 
 def findings_of(
-    lon: LON, search: Search, problem: Problem | None, workers: Workers, warnings: Sequence[Said]
+    lon: LON, search: Search, problem: Problem | None, workers: Workers, warnings: Sequence[Message]
 ) -> Findings:
     objective, settings = (problem.objective, problem.settings) if problem else (None, Settings())
     budget, holdout = (problem.budget(), problem.holdout) if problem else (Budget(), None)
@@ -72,7 +74,7 @@ def findings_of(
         findings = certainty(lon, objective, settings) if objective and lon.space else Findings()
         findings = left_out(findings.tables()) | findings
     findings.warnings += warnings
-    if search.failures and isinstance(objective, Evaluated):
+    if search.failures and isinstance(objective, EvaluatedObjective):
         findings.warnings.append(failed_trials(search.failures, search.evaluations))
     elif search.failures:
         findings.warnings.append(cautions.failed_scores(search.failures, search.evaluations))
@@ -81,7 +83,7 @@ def findings_of(
 
 
 def with_model(findings: Findings, problem: Problem) -> Findings:
-    from lonscope.workflow.handover import of_model
+    from lonscope.workflow.final_model import of_model
 
     return findings | of_model(findings, problem)
 
@@ -91,6 +93,6 @@ def left_out(made: Collection[str] = ()) -> Findings:
     return Findings(absent={name: absences.no_analyses() for name in TABLES if name not in made})
 
 
-def warn(warnings: Sequence[Said]) -> None:
+def warn(warnings: Sequence[Message]) -> None:
     for warning in warnings:
         progress.say(f"Warning: {warning}")

@@ -15,13 +15,13 @@ from lonscope.findings import PRICED, Findings
 from lonscope.runtime import progress
 from lonscope.runtime.budget import Budget
 from lonscope.runtime.parallel import Workers
-from lonscope.selection import oracles
+from lonscope.selection import surrogates
 from lonscope.selection.constants import FEW
+from lonscope.selection.criterion import Criterion
 from lonscope.selection.engine import Selection
 from lonscope.selection.listing import Listing
 from lonscope.selection.network import Network
 from lonscope.selection.questions import Condition, of_size
-from lonscope.selection.standard import Standard
 from lonscope.selection.table import Subset
 from lonscope.selection.threads import one_thread
 from lonscope.tables.names import find_all
@@ -99,32 +99,34 @@ def _listed(
 def _searched(
     findings: Findings, selection: Selection, question: Question, recommended: Subset
 ) -> tuple[list[Subset], Callable[[Subset], float]]:
-    """The oracle's answer and the good subsets around it, fittest first; and their fitness.
+    """The surrogate's answer and the good subsets around it, fittest first; and their fitness.
 
-    With a ``size``, they are the fittest of it. A study of release 1 or 2 has no oracle, so its
+    With a ``size``, they are the fittest of it. A study of release 1 or 2 has no surrogate, so its
     price is chosen again.
     """
     table, costs = selection.table, selection.costs
-    if findings.oracle:
-        oracle = oracles.from_json(findings.oracle, selection)
+    if findings.surrogate:
+        surrogate = surrogates.from_json(findings.surrogate, selection)
         figures = findings.table("overview" if findings.targets is None else "targets")
         best, gain, tolerance = figures[["score", "gain", "tolerance"]].to_numpy(float).T
-        standard = Standard(best, gain, np.nan_to_num(tolerance, nan=np.inf))
+        criterion = Criterion(best, gain, np.nan_to_num(tolerance, nan=np.inf))
     else:
-        oracle, standard = oracles.oracle_of(selection, recommended), selection.standard
+        surrogate, criterion = surrogates.surrogate_of(selection, recommended), selection.criterion
     caps = (question.max_features, selection.settings.max_features), (question.max_cost,)
     condition = Condition(
         table.named(question.include),
         table.named(question.exclude),
         *(min((cap for cap in each if cap is not None), default=math.inf) for each in caps),
     )
-    landscape = oracle.bounded(condition)
+    landscape = surrogate.bounded(condition)
     if question.size:
-        starts = oracle.start, landscape.keep
+        starts = surrogate.start, landscape.keep
         return of_size(landscape, starts, question.size, _MOST_ROWS), landscape.fitness
-    first, others = oracle.best(condition), list[Subset]()
-    if len(first) <= FEW or oracle.start == recommended:
-        network = Network(landscape, table, selection.settings, oracle.noise)
-        others = Listing(network, selection.scores, first, standard, for_verdicts=False).subsets[1:]
+    first, others = surrogate.best(condition), list[Subset]()
+    if len(first) <= FEW or surrogate.start == recommended:
+        network = Network(landscape, table, selection.settings, surrogate.noise_price)
+        others = Listing(network, selection.scores, first, criterion, for_verdicts=False).subsets[
+            1:
+        ]
     others = [each for each in others if question.admits(table.names(each), costs.total(each))]
     return [first, *sorted(others, key=landscape.fitness, reverse=True)], landscape.fitness

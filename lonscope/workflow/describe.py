@@ -11,11 +11,11 @@ from typing import Any
 
 import pandas as pd
 
-from lonscope.contents import Contents, Unsaved, Written
+from lonscope.contents import Contents, StoredFindings, Unsaved
 from lonscope.database import Database
 from lonscope.dataset import Dataset
 from lonscope.findings import IMPORTED, Findings
-from lonscope.fitness.evaluated import Evaluated
+from lonscope.fitness.evaluated import EvaluatedObjective
 from lonscope.model import LON, Batch
 from lonscope.record import SCHEMA_VERSION
 from lonscope.workflow.problem import Problem
@@ -36,7 +36,7 @@ def of_problem(problem: Problem) -> dict[str, Any]:
     analysis |= problem.settings.recorded_rate
     analysis |= {} if problem.settings.analyses else {"analyses": False}
     described = _properties(problem.fingerprint, features, problem.dataset, problem.config())
-    if isinstance(table := problem.objective, Evaluated):
+    if isinstance(table := problem.objective, EvaluatedObjective):
         counts = {"trials": table.rows, "configurations": len(table.values), "fitness": table.title}
         described["data"] = json.dumps(json.loads(described["data"]) | counts)
     return described | {
@@ -71,7 +71,7 @@ def unsaved(
     """
     properties: dict[str, Any] = {"study": name or problem.title, "schema_version": SCHEMA_VERSION}
     properties |= of_problem(problem) | provenance() | ended
-    written = Written.of(problem.told(findings))
+    written = StoredFindings.of(problem.with_reading_warnings(findings))
     return Contents.of(properties, written, problem.folds(), Unsaved(batches, bool(name), {}), lon)
 
 

@@ -12,7 +12,7 @@ from lonscope.database import Database
 from lonscope.database.home import Home
 from lonscope.errors import InputError
 from lonscope.findings import IMPORTED, PRICED
-from lonscope.fitness.evaluated import Evaluated
+from lonscope.fitness.evaluated import EvaluatedObjective
 from lonscope.fitness.objective import Objective
 from lonscope.model import LON
 from lonscope.queries import measures
@@ -23,7 +23,7 @@ from lonscope.samplers.exhaustive import lattice_for
 from lonscope.samplers.exhaustive.blocks import saved_levels, score_all
 from lonscope.samplers.exhaustive.grid import Grid
 from lonscope.samplers.exhaustive.lattices import Subsets
-from lonscope.samplers.exhaustive.tables import survey_of
+from lonscope.samplers.exhaustive.tables import landscape_of
 from lonscope.samplers.ils.moves import WIDE
 from lonscope.samplers.space import Space
 from lonscope.settings import Settings
@@ -87,8 +87,8 @@ def _of_landscape(record: Record, lon: LON, restore: Callable[[], Problem], coun
     )
     if record.is_of_trials:
         table = scorer(record, restore)[0]
-        assert isinstance(table, Evaluated)
-        return grids.measure(survey_of(table).grid, table.all_levels, table.values)
+        assert isinstance(table, EvaluatedObjective)
+        return grids.measure(landscape_of(table).grid, table.all_levels, table.values)
     if samplers.named(config["sampler"]).is_exact:
         lattice = lattice_for(from_json(lon.space) if lon.space else None, space)
         store = Home.current().scores(record.key)

@@ -17,8 +17,8 @@ from lonscope.contents import Fold, packed
 from lonscope.dataset import Dataset
 from lonscope.errors import InputError
 from lonscope.findings import PRICED, RAW, Findings
-from lonscope.fitness.configured import Configured
-from lonscope.fitness.evaluated import Evaluated
+from lonscope.fitness.configured import ConfigurationObjective
+from lonscope.fitness.evaluated import EvaluatedObjective
 from lonscope.fitness.names import STREAMING_MODELS
 from lonscope.fitness.objective import Objective, TableObjective
 from lonscope.model import LON, Batch
@@ -136,7 +136,7 @@ class Problem:
         _refuse_others(keywords, _OF_SPACES, "space=")
         minimise = bool(keywords.pop("minimise", False))
         settings = Settings.of(**keywords)
-        objective = Configured(function, space, minimise, settings.decimals)
+        objective = ConfigurationObjective(function, space, minimise, settings.decimals)
         return cls(getattr(function, "__name__", "objective").strip("<>"), objective, settings)
 
     @classmethod
@@ -149,7 +149,7 @@ class Problem:
         reading = {name: _listed(given.pop(name)) for name in _OF_TRIALS if name in given}
         minimise = bool(given.pop("minimise", False))
         settings = Settings.of(**given, sampler="exhaustive")
-        objective = Evaluated(read_trials(data, **reading), minimise, settings.decimals)
+        objective = EvaluatedObjective(read_trials(data, **reading), minimise, settings.decimals)
         for warning in objective.warnings:
             progress.say(f"Warning: {warning}")
         problem = cls(_title_of(data, RAW), objective, settings, reading=reading)
@@ -160,7 +160,7 @@ class Problem:
     @property
     def space(self) -> str | None:
         """As ``LON.space``."""
-        return to_json(self.objective.words) if self.objective.words else None
+        return to_json(self.objective.search_space) if self.objective.search_space else None
 
     def lon(self, batches: Iterable[Batch]) -> LON:
         return LON.of(batches, self.objective.features, self.objective.minimise, self.space)
@@ -175,7 +175,7 @@ class Problem:
     def fingerprint(self) -> str:
         if self.dataset:
             return self.dataset.fingerprint
-        if isinstance(self.objective, Evaluated):
+        if isinstance(self.objective, EvaluatedObjective):
             return self.objective.fingerprint
         described = self.space or json.dumps(self.objective.features)
         return hashlib.sha256(described.encode()).hexdigest()
@@ -198,9 +198,9 @@ class Problem:
 
         return packed((in_table(train), in_table(test)) for train, test in folds)
 
-    def told(self, findings: Findings) -> Findings:
+    def with_reading_warnings(self, findings: Findings) -> Findings:
         """With the reader's warnings before their own, and no cell quoted."""
-        read = self.objective if isinstance(self.objective, Evaluated) else self.dataset
+        read = self.objective if isinstance(self.objective, EvaluatedObjective) else self.dataset
         said = [*(read.warnings if read else ()), *findings.warnings]
         return replace(findings, warnings=[s if isinstance(s, str) else s.unquoted() for s in said])
 

@@ -104,10 +104,10 @@ def _rebuilt(contents: Contents, data: Any, own: Mapping[str, Any]) -> Problem:
                 f"The model of {record.name!r} cannot be built again: its {key} was "
                 f"{config[key]}, and is now {value}. {_CALL_AGAIN}"
             )
-    if recipes := record.document("recipes"):
-        from lonscope.selection.objective import adopt_recipes
+    if specifications := record.document("specifications"):
+        from lonscope.selection.objective import adopt_specifications
 
-        adopt_recipes(cast(Any, problem.objective), recipes)
+        adopt_specifications(cast(Any, problem.objective), specifications)
     _check_score(contents, problem)
     return problem if source else _with_plain_folds(problem)
 

@@ -13,7 +13,7 @@ from lonscope import database, samplers
 from lonscope.contents import Contents
 from lonscope.database import Database
 from lonscope.model import Batch, Search
-from lonscope.notices import Said
+from lonscope.notices import Message
 from lonscope.queries import pull
 from lonscope.record import FINISHED, TIME_LIMITED
 from lonscope.runtime import progress
@@ -61,7 +61,7 @@ def _alone(
     problem: Problem, name: str | None, workers: Workers, batches: Iterable[Batch] | None
 ) -> Contents:
     problem.named(name or problem.title)
-    warnings: list[Said] = []
+    warnings: list[Message] = []
     found = list(_search(problem, workers, batches, warnings))
     status = _status(problem, sum(batch.complete for batch in found), warnings)
     lon, search = problem.lon(found), Search.of(found)
@@ -74,7 +74,7 @@ def _store(
     study: Opened, problem: Problem, workers: Workers, batches: Iterable[Batch] | None
 ) -> None:
     """Write the batches that the study lacks, and then all that follows."""
-    writer, graph, warnings = study.writer, study.writer.database, list[Said]()
+    writer, graph, warnings = study.writer, study.writer.database, list[Message]()
     if study.before:
         writer.write("load/retract")
     done = frozenset(pull.progress(graph, writer.study))
@@ -93,7 +93,7 @@ def _search(
     problem: Problem,
     workers: Workers,
     batches: Iterable[Batch] | None,
-    warnings: list[Said],
+    warnings: list[Message],
     **resumed: Any,
 ) -> Generator[Batch, None, None]:
     if batches is None:
@@ -107,7 +107,7 @@ def _search(
             yield batch
 
 
-def _status(problem: Problem, complete: int, warnings: list[Said]) -> str:
+def _status(problem: Problem, complete: int, warnings: list[Message]) -> str:
     """After so many ``complete`` batches."""
     settings = problem.settings
     if not samplers.named(settings.sampler).has_runs or complete == settings.runs:

@@ -23,7 +23,7 @@ from lonscope.runtime.parallel import Workers
 from lonscope.samplers.store import Store, prepare
 from lonscope.selection.answer import Answer
 from lonscope.selection.engine import Selection
-from lonscope.selection.objective import recipes_of
+from lonscope.selection.objective import specifications_of
 from lonscope.selection.threads import one_thread
 from lonscope.wording import absences
 from lonscope.workflow import analyse, describe, storing
@@ -143,7 +143,7 @@ class _Job:
         findings = analyse.with_model(findings | about_the_network(answer), self.problem)
         status = FINISHED if answer.is_complete else TIME_LIMITED
         ended = {"status": status, "pilot": json.dumps(self.selection.stored_choice())}
-        ended["recipes"] = json.dumps(recipes_of(self.selection.objective))
+        ended["specifications"] = json.dumps(specifications_of(self.selection.objective))
         return _with_answer(self.problem, self.name, self.found, findings, self.workers, **ended)
 
 

@@ -93,7 +93,7 @@ def finish(writer: loader.Writer, contents: Contents) -> None:
     metrics = structure(writer, record.document("config")["seed"], analyses)
     with writer.at_once() as together:
         loader.write_findings(together, contents.findings, contents.lon)
-        ended = {key: record.properties.get(key) for key in (*_OF_THE_END, "recipes")}
+        ended = {key: record.properties.get(key) for key in (*_OF_THE_END, "specifications")}
         together.update(**metrics, **ended)
 
 

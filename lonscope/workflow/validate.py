@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from lonscope import matrices
-from lonscope.contents import Contents, Written
+from lonscope.contents import Contents, StoredFindings
 from lonscope.errors import InputError
 from lonscope.findings import VALIDATED, Findings
 from lonscope.prediction.columns import Output, outputs_of, require_times
@@ -85,7 +85,7 @@ def with_validation(contents: Contents, found: Findings) -> tuple[Contents, dict
         new, old = getattr(found, name), getattr(contents.findings, name)
         if new is not None or old is not None:
             tables[name] = pd.concat([new, None if old is None else old[old.digest != digest]])
-    written = Written.of(_findings(tables))
+    written = StoredFindings.of(_findings(tables))
     findings = contents.findings | written.read(contents.record.features)
     return replace(contents, findings=findings), written.tables
 

@@ -16,7 +16,7 @@ from benchmarks.configurations import nk_frame
 from benchmarks.enumeration import nk_table
 from lonscope import samplers
 from lonscope.analysis.measures import correlations, grids
-from lonscope.fitness.evaluated import Evaluated
+from lonscope.fitness.evaluated import EvaluatedObjective
 from lonscope.model import LON
 from lonscope.runtime.parallel import Workers
 from lonscope.samplers.exhaustive import basins, tables
@@ -41,7 +41,7 @@ def evaluated(naive, sizes):
     each = zip("abc", sizes, naive.ordered, strict=False)
     variables = Variables(tuple(Variable(n, list("vwxyz"[:k]), o) for n, k, o in each))
     codes, scores = np.array(list(naive.fitness))[::-1], np.array([*naive.fitness.values()])[::-1]
-    return Evaluated(Trials(variables, codes.T, scores[:, None] * 1.0, "f"), False, None)
+    return EvaluatedObjective(Trials(variables, codes.T, scores[:, None] * 1.0, "f"), False, None)
 
 
 @settings(max_examples=150)
@@ -50,7 +50,7 @@ def test_basins_and_edges_equal_the_naive_ones(drawn, edges):
     naive, table = drawn[0], evaluated(*drawn)
     options = {"edges": edges} if edges == "basin" else {"escape_radius": edges}
     lon = LON.of(samplers.sample(table, Settings(**options), Workers(1)), ())
-    codes = {bits: tuple(table.words.codes(bits)) for bits in lon.optima.bits}
+    codes = {bits: tuple(table.search_space.codes(bits)) for bits in lon.optima.bits}
     assert dict(zip(codes.values(), lon.optima.basin, strict=True)) == naive.basins()
     assert lon.optima.fitness.tolist() == [naive.fitness[each] for each in codes.values()]
     found = Counter({(codes[a], codes[b]): w for a, b, w, _ in lon.edges.to_numpy()})
@@ -61,7 +61,7 @@ def test_basins_and_edges_equal_the_naive_ones(drawn, edges):
 @given(naive_tables())
 def test_pairs_squares_and_distances_equal_the_naive_ones(drawn):
     naive, table = drawn[0], evaluated(*drawn)
-    grid, rows = tables.survey_of(table).grid, sorted(naive.fitness)
+    grid, rows = tables.landscape_of(table).grid, sorted(naive.fitness)
 
     def named(parts):
         return sorted(tuple(rows[n] for n in column) for part in parts for column in part.T)
@@ -107,7 +107,7 @@ def test_on_categories_and_numbers_it_equals_graphfla(kind):
     assert sorted(lon.optima.fitness) == pytest.approx(sorted(data.fitness[data.is_lo]), abs=1e-9)
     expected = graphflas_measures(landscape, 4)
     table = study._problem.objective
-    ours = grids.measure(tables.survey_of(table).grid, table.all_levels, table.values)
+    ours = grids.measure(tables.landscape_of(table).grid, table.all_levels, table.values)
     ours |= correlations.of_basins(lon)
     assert {name: ours[name] for name in expected} == pytest.approx(expected, abs=1e-9)
     if kind == "categorical":

@@ -9,7 +9,7 @@ import pytest
 
 import lonscope
 from lonscope import InputError, Permutations
-from lonscope.fitness.configured import Configured, codes_of
+from lonscope.fitness.configured import ConfigurationObjective, codes_of
 from lonscope.samplers.ils.one_run import moves_of
 from lonscope.settings import Settings
 
@@ -56,7 +56,7 @@ def test_the_moves_of_a_permutation_are_all_its_neighbours(moves, cyclic):
         turns = [order[k:] + order[:k] for k in range(len(order))]
         return min(turns + [turn[::-1] for turn in turns]) if cyclic else order
 
-    objective = Configured(sum, Permutations(6, moves, cyclic), False, None)
+    objective = ConfigurationObjective(sum, Permutations(6, moves, cyclic), False, None)
     draws = moves_of(objective, Settings())
     key, wanted = draws.start(), set()
     order = tuple(codes_of(key, 6))

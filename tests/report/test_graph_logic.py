@@ -9,8 +9,8 @@ from report.scripts import BARE, inside
 
 from lonscope.report.graph import pyvis_page
 from lonscope.selection import constants, questions
-from lonscope.selection.oracles import _plain
 from lonscope.selection.sketch import BareSketch, Layout
+from lonscope.selection.surrogates import _plain
 
 FEATURES = ["a b", "c&d=e", "#é+", "%20"]
 DEFAULTS = {"view": "subsets", "space": "2d", "colour": "role", "query": "", "floor": 1}
@@ -40,7 +40,7 @@ def test_the_logic_knows_neither_the_drawing_nor_the_page():
 
 def test_the_page_has_the_constants_of_the_method():
     logic = sources("logic")
-    assert f"= [{constants.STEP}, {constants.LOWEST_PRICE}, 1 / 4];" in logic["oracle.js"]
+    assert f"= [{constants.STEP}, {constants.LOWEST_PRICE}, 1 / 4];" in logic["surrogate.js"]
     assert constants.OVERLAP == 1 / 4
     assert float(re.search("SAME_COST = (.*);", logic["costs.js"])[1]) == questions.SAME_COST
 

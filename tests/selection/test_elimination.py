@@ -18,7 +18,7 @@ from lonscope import LONSelector, fitness
 from lonscope.runtime.budget import OutOfTime
 from lonscope.selection.blockwise import Blockwise
 from lonscope.selection.design import Design
-from lonscope.selection.families import Values
+from lonscope.selection.families import Gaussian
 from lonscope.selection.listing import Listing
 from lonscope.selection.ridge import Ridge
 from lonscope.selection.sparse import encoding_of
@@ -37,7 +37,7 @@ def test_the_ridge_equals_scikit_learns_and_finds_the_true_penalty(rows, columns
     random = np.random.default_rng(0)
     X, weights = random.normal(size=(rows, columns)), random.uniform(0.5, 1.5, rows)
     X -= np.average(X, axis=0, weights=weights)
-    family = Values(X @ random.normal(0, 0.15, columns) + random.normal(size=rows), weights)
+    family = Gaussian(X @ random.normal(0, 0.15, columns) + random.normal(size=rows), weights)
     encoding, Z = encoding_of(X, range(columns), np.arange(rows)), X.T.astype(np.float32)
     design = Blockwise(encoding, columns, lambda block, at: Design.whole(Z[at][:, block.rows]))
     ridge = Ridge(design, family)

@@ -110,7 +110,11 @@ def test_a_bound_rests_on_the_score_test_and_the_noncentral_chi_square(classes):
         found = bounds.squares[0, feature] * bounds.inflation[feature]
         assert found == pytest.approx(square, rel=1e-3)
     (site,) = table.named(["site"])
-    gain = 2 * (family.slopes(family.constant()).loss - family.slopes(predictor).loss) / noise
+    gain = (
+        2
+        * (family.derivatives(family.constant()).loss - family.derivatives(predictor).loss)
+        / noise
+    )
     limit = bounds.share(frozenset([site])) * gain / bounds.inflation[site]
     chances = stats.ncx2.cdf(bounds.squares[:, site], bounds.freedom[:, site], limit)
     assert chances.max() == pytest.approx(0.05, rel=1e-3)

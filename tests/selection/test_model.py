@@ -45,9 +45,9 @@ def test_a_curves_evidence_is_its_bayes_factor_beside_the_line(classes):
     stack = encoding.stack(group, *encoding.bases.widths[a])
     line, cosines = np.split(stack[0], [1])
     moments, inflation = reference.of_groups(
-        encoding, lambda *_: stack, [group], reference.pulls, 1
+        encoding, lambda *_: stack, [group], reference.weighted_target, 1
     )
-    found = evidence_by_scale(moments.grams, moments.slopes, 1)[:, 0] * reference.share
+    found = evidence_by_scale(moments.grams, moments.cross_products, 1)[:, 0] * reference.share
     lengths, curvatures = (cosines**2).sum(axis=0), reference.curvatures
     sandwich = reference.gradients**2 @ lengths / (curvatures @ lengths)
     assert inflation[:, 0] == pytest.approx(sandwich.clip(1), 1e-5)

@@ -107,7 +107,9 @@ def test_the_answer_the_report_and_the_graph_tell_of_both(database, tmp_path):
     assert answer[-2].endswith("Of these, echo is related to the target, though.")
     assert list(map(sorted, credible.members)) == [["x0", "x1"], ["x5"]]
     assert sum(line.startswith("Credible set: with probability 0.99") for line in answer) == 1
-    assert "What it adds comes from one of" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "What it adds comes from one of" in (tmp_path / "report.html").read_text(
+        encoding="utf-8"
+    )
     stored = study.query("credible")
     assert stored.members.tolist() == credible.members.tolist()
     assert stored.probability.tolist() == pytest.approx(credible.probability.tolist())

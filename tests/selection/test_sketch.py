@@ -10,7 +10,7 @@ from naive import additive as naive
 from lonscope.selection import sketch as sketches
 from lonscope.selection.costs import Costs, Panel
 from lonscope.selection.design import Design
-from lonscope.selection.screening import Outline, best_lines
+from lonscope.selection.screening import Screen, best_lines
 from tests.fitness.samples import built, messy, naively_encoded, shaped
 
 SUBSETS = [frozenset(each) for size in range(7) for each in itertools.combinations(range(6), size)]
@@ -86,7 +86,7 @@ def test_the_screen_of_pairs_equals_score_tests_by_hand(classes):
     objective = built(shaped(classes), model="additive")
     model, features = objective.whole, naively_encoded(objective.table, np.arange(400))
     reference = model.sketch.reference
-    found = Outline(model.training.encoding).tests(reference, frozenset([4]))
+    found = Screen(model.training.encoding).tests(reference, frozenset([4]))
     squares = np.zeros((6, 3, 3))
     for feature, j, k in np.ndindex(squares.shape):
         x = naive.smoothest(features[feature])[:, j] * naive.smoothest(features[4])[:, k]

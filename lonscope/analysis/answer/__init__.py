@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 from lonscope.analysis.answer import configurations, interactions, raw_search
 from lonscope.findings import Findings
-from lonscope.fitness.evaluated import Evaluated
+from lonscope.fitness.evaluated import EvaluatedObjective
 from lonscope.fitness.objective import Objective, TableObjective
 from lonscope.model import LON, Search
-from lonscope.notices import Said
+from lonscope.notices import Message
 from lonscope.runtime.budget import Budget
 from lonscope.runtime.parallel import Workers
 from lonscope.samplers.space import Space
@@ -35,7 +35,7 @@ def judge(
 ) -> Findings:
     """The answer that goes with a raw landscape, and what its own search brought."""
     if objective is None:
-        absent: dict[str, Said] = dict.fromkeys(_OF_TABLES + _OF_SEARCHES, absences.imported())
+        absent: dict[str, Message] = dict.fromkeys(_OF_TABLES + _OF_SEARCHES, absences.imported())
         return Findings(answer=searches.best_optimum(lon), absent=absent)
     reached, known = None, {}
     if isinstance(objective, TableObjective):
@@ -47,7 +47,7 @@ def judge(
         good = findings.tables()["subsets"].bits
         reached = raw_search.first_reached(search, [int(bits, 2) for bits in good])
         findings.answer += searches.optimism(lon)
-    elif objective.words:
+    elif objective.search_space:
         findings = configurations.certainty(lon, objective, settings)
         findings |= configurations.answer(lon, objective, settings, findings)
         names = (*_OF_TABLES, "front", "interactions")
@@ -61,7 +61,7 @@ def judge(
         findings |= interactions.on_function(
             lon, objective, space, workers, search.evaluations, budget
         )
-    if not objective.words:
+    if not objective.search_space:
         findings.front = raw_search.pareto_front(search, objective, known)
     if search.paths:
         findings.runs = raw_search.run_table(lon, search, reached)
@@ -72,7 +72,7 @@ def judge(
     else:
         findings.absent["runs"] = absences.random_runs()
         enough = searches.SAMPLED
-    if not isinstance(objective, Evaluated):  # A table may well lack some configurations.
+    if not isinstance(objective, EvaluatedObjective):  # A table may well lack some configurations.
         findings.notes["runs"] = enough = own_words(enough, lon)
         findings.answer.append(enough)
     return findings

@@ -15,7 +15,7 @@ from lonscope.model import Batch
 from lonscope.runtime.budget import Budget
 from lonscope.runtime.parallel import Workers
 from lonscope.samplers.space import Space
-from lonscope.selection import oracles
+from lonscope.selection import surrogates
 from lonscope.selection.answer import Answer, Holdout
 from lonscope.selection.engine import Selection
 from lonscope.selection.threads import one_thread
@@ -100,11 +100,11 @@ def about_the_network(answer: Answer) -> Findings:
 
 
 def about_the_model(answer: Answer) -> Findings:
-    """The recommended model's pairs and predictions, and the oracle: only a study has these."""
+    """The recommended model's pairs and predictions, and the surrogate: only a study has these."""
     selection, subset = answer.selection, answer.table.number(answer.subset)
     objective, budget = selection.objective, selection.budget
     with one_thread():
         findings = interactions.on_table(answer) | by_part(answer)
-        findings.oracle = oracles.to_json(selection, answer.subset)
+        findings.surrogate = surrogates.to_json(selection, answer.subset)
         folds, rate = selection.outer.objective.folds, selection.settings.error_rate
         return findings | calibration(objective, subset, folds, answer.holdout, budget, rate)

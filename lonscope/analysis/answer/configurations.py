@@ -4,14 +4,14 @@ import numpy as np
 import pandas as pd
 
 from lonscope.findings import Findings
-from lonscope.fitness.configured import Configured, key_of
-from lonscope.fitness.evaluated import Evaluated
+from lonscope.fitness.configured import ConfigurationObjective, key_of
+from lonscope.fitness.evaluated import EvaluatedObjective
 from lonscope.fitness.objective import Objective
 from lonscope.model import LON
 from lonscope.runtime.budget import Budget
 from lonscope.samplers.exhaustive import noise
 from lonscope.samplers.exhaustive.grid import Grid
-from lonscope.samplers.exhaustive.tables import survey_of
+from lonscope.samplers.exhaustive.tables import landscape_of
 from lonscope.selection.constants import NEGLIGIBLE
 from lonscope.settings import Settings
 from lonscope.variables import Variables
@@ -26,10 +26,10 @@ _DRAWS = 50
 
 def certainty(lon: LON, objective: Objective, settings: Settings) -> Findings:
     """What a table leaves open about its optima. A study has this even without analyses."""
-    if not isinstance(objective, Evaluated):
+    if not isinstance(objective, EvaluatedObjective):
         return Findings(absent=dict.fromkeys(("certainty", "next"), absences.no_evaluations()))
-    survey, ranked, findings = survey_of(objective), lon.ranked(), Findings()
-    grid, variables = survey.grid, objective.words
+    landscape, ranked, findings = landscape_of(objective), lon.ranked(), Findings()
+    grid, variables = landscape.grid, objective.search_space
     table = findings.certainty = pd.DataFrame({"bits": ranked.bits.to_numpy(), "seen": 1.0})
     if grid.is_complete:
         findings.absent["next"] = absences.all_evaluated()
@@ -49,7 +49,7 @@ def certainty(lon: LON, objective: Objective, settings: Settings) -> Findings:
         table["error"] = objective.errors(optima)
         table["stays"] = noise.stays(objective, grid, optima, settings.seed)
     if settings.merge:
-        every, roots = survey.basins[0], survey.roots(settings.error_rate)
+        every, roots = landscape.basins[0], landscape.roots(settings.error_rate)
         table["merged"] = np.bincount(roots)[every.searchsorted(optima)] - 1
     return findings
 
@@ -59,9 +59,9 @@ def _neighbour_counts(variables: Variables, codes: np.ndarray) -> np.ndarray:
     return np.where(is_ordered, (codes > 0) * 1 + (codes < sizes - 1), sizes - 1).sum(axis=1)
 
 
-def _next(table: Evaluated, grid: Grid, optima: pd.DataFrame) -> pd.DataFrame:
+def _next(table: EvaluatedObjective, grid: Grid, optima: pd.DataFrame) -> pd.DataFrame:
     """Beside each optimum, those come first whose new value has the best mean over the table."""
-    variables, rows = table.words, list[tuple[str, str, float]]()
+    variables, rows = table.search_space, list[tuple[str, str, float]]()
     means = [pd.Series(table.values).groupby(codes).mean() for codes in grid.codes]
     for bits, fitness in zip(optima.bits, optima.fitness, strict=True):
         own = variables.codes(bits)
@@ -84,7 +84,7 @@ def answer(lon: LON, objective: Objective, settings: Settings, known: Findings) 
     """The sentences, and each variable's verdict. ``known`` is what ``certainty`` found."""
     findings, best = Findings(), lon.ranked().iloc[0]
     findings.answer = wording.best(lon, objective.describe()["metric"], known.certainty)
-    if isinstance(variables := objective.words, Variables):
+    if isinstance(variables := objective.search_space, Variables):
         findings.variables, tolerance = _verdicts(objective, variables, best.bits, settings)
         findings.answer += wording.verdicts(findings.variables, tolerance)
     else:
@@ -104,16 +104,16 @@ def _verdicts(
     own, sizes = variables.codes(best), variables.sizes
     moves = [(j, code) for j, size in enumerate(sizes) for code in range(size)]
     near, margin = _moved(own, moves), 0.0
-    if isinstance(objective, Evaluated):
-        grid = survey_of(objective).grid
+    if isinstance(objective, EvaluatedObjective):
+        grid = landscape_of(objective).grid
         numbers, typical = grid.numbers(near), np.nanmedian(objective.values)
         values = np.where(numbers < 0, np.nan, objective.values[numbers])
         if objective.is_noisy:
-            optima = survey_of(objective).basins[0]
+            optima = landscape_of(objective).basins[0]
             margins = noise.margins(objective, grid, optima, settings.error_rate)
             margin = margins[optima == numbers[own[0]]].item()
     else:
-        assert isinstance(objective, Configured)
+        assert isinstance(objective, ConfigurationObjective)
         drawn = np.random.default_rng(settings.seed).integers(sizes, size=(_DRAWS, len(sizes)))
         budget, keys = Budget.start(settings.time_limit), list(map(key_of, [*drawn, *near]))
         scores = {objective.key_of(best): objective.score(objective.key_of(best))}

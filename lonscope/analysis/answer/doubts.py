@@ -19,13 +19,13 @@ def doubts(answer: Answer) -> Iterator[Notice]:
     elif all(each.lead.low <= 0 for each in answer.expected_by_target):
         yield _near_chance(answer)
     names = [each.target for each in table.dataset.targets]
-    if silent := [name for t, name in enumerate(names) if t not in answer.standard.targets]:
+    if silent := [name for t, name in enumerate(names) if t not in answer.criterion.targets]:
         yield cautions.without_say(silent)
     for name, leaks in zip(names, answer.leaks, strict=True):
         if leaks:
             yield cautions.possible_leak(table.names(leaks), name)
     yield from map(cautions.worth_in_gaps, table.names(answer.gaps))
-    for feature in (j for j in answer.rulings if j in answer.periods):
+    for feature in (j for j in answer.decisions if j in answer.periods):
         yield cautions.part_of_period(table.names([feature])[0], *answer.periods[feature])
     yield from _of_folds(answer.selection.objective)
     if scores.objective.encode and (pooled := _with_rare_labels(answer)):
@@ -79,13 +79,13 @@ def _with_rare_labels(answer: Answer) -> list[str]:
 def _near_chance(answer: Answer) -> Notice:
     selection, expected = answer.selection, answer.expected
     evidence = selection.models.sketch.evidence(answer.subset)
-    has_evidence = evidence > selection.noise * len(answer.subset)
+    has_evidence = evidence > selection.noise_price * len(answer.subset)
     metrics = (part.objective.metric for part in selection.objective.parts)
     is_coarse = has_evidence and all(metric.counts_classes for metric in metrics)
     return cautions.near_chance(
         expected.score.value,
         expected.chance,
         expected.lead[:3],
-        float(answer.standard.best.mean()),
+        float(answer.criterion.best.mean()),
         is_coarse,
     )

@@ -40,7 +40,7 @@ def on_table(answer: "Answer") -> Findings:
             first, second = sorted((table.number([each]) for each in features), reverse=True)
             corners = _corners(table.number(answer.subset), (first, second)).items()
             strength = sum(each * answer.scores.score(table.subset(s)) for s, each in corners)
-            if strength * sign > answer.standard.mean_tolerance:
+            if strength * sign > answer.criterion.mean_tolerance:
                 strengths[first, second] = strength
     return _findings(strengths, table.dataset.features)
 

@@ -11,8 +11,8 @@ from lonscope.findings import Findings
 from lonscope.fitness.folds import independent_units
 from lonscope.fitness.validated import ValidatedObjective
 from lonscope.selection.answer import Answer
-from lonscope.selection.figures import Figure, bounds_of
 from lonscope.selection.fold_scores import row_times
+from lonscope.selection.statistic import Statistic, bounds_of
 from lonscope.tables.names import spell
 from lonscope.wording import absences
 
@@ -46,7 +46,7 @@ def by_part(answer: Answer) -> Findings:
             units = independent_units(
                 len(at), groups, None if dataset.times is None else dataset.times[at]
             )
-            figure = Figure.of_metric(own.metric, dataset, at, predicted[is_in], units)
+            figure = Statistic.of_metric(own.metric, dataset, at, predicted[is_in], units)
             said = {"target": dataset.target, "kind": kind, "part": name, "rows": len(at)}
             rows.append(said | figure.interval(rate, *bounds_of(own.metric)))
     if not rows:

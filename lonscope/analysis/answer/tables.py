@@ -20,7 +20,7 @@ _LOSSES = ["loss", "loss_low", "loss_high"]
 
 def verdicts(say: Phrases) -> pd.DataFrame:
     answer, table, folds = say.answer, say.answer.table, say.answer.selection.choice.folds
-    parts = {feature: frozenset([feature]) for feature in answer.rulings}
+    parts = {feature: frozenset([feature]) for feature in answer.decisions}
     ways = {feature: _ways(answer, part) for feature, part in parts.items()}
     graph = nx.Graph((feature, other) for feature in ways for way in ways[feature] for other in way)
     groups = {j: frozenset(group) for group in nx.connected_components(graph) for j in group}
@@ -36,7 +36,7 @@ def verdicts(say: Phrases) -> pd.DataFrame:
     frame = pd.DataFrame(
         {
             "feature": table.dataset.features,
-            "verdict": [ruling.verdict for ruling in answer.rulings.values()],
+            "verdict": [decision.verdict for decision in answer.decisions.values()],
             "group": pd.array([numbers.get(groups.get(j, parts[j])) for j in parts], dtype="Int64"),
             "replaced_by": [list(map(table.names, each)) for each in ways.values()],
         }
@@ -44,7 +44,7 @@ def verdicts(say: Phrases) -> pd.DataFrame:
     frame[_LOSSES] = [answer.worth(part)[:3] for part in parts.values()]
     frame["stability"] = list(map(stability, parts))
     frame["weak"] = (frame.verdict == "undecided") | ~(frame.stability >= _STEADY)
-    frame["reason"] = [reason(say, parts[j], r) for j, r in answer.rulings.items()]
+    frame["reason"] = [reason(say, parts[j], r) for j, r in answer.decisions.items()]
     related, carriers = answer.relations
     frame["related"] = [feature in related for feature in parts]
     return frame.assign(carried_by=[answer.table.in_order(carriers.get(j, ())) for j in parts])
@@ -58,7 +58,7 @@ def credible(answer: Answer) -> pd.DataFrame:
             min(sum(found.values()), 1),
             [*found.values()],
         )
-        for j in answer.rulings
+        for j in answer.decisions
         if (found := answer.credible.get(j))
     ]
     return pd.DataFrame(rows, columns=["feature", "members", "probability", "probabilities"])
@@ -74,13 +74,13 @@ def panels(say: Phrases) -> pd.DataFrame:
 
     rows = [
         (
-            *(panel.name, panel.cost, ruling.verdict),
+            *(panel.name, panel.cost, decision.verdict),
             *(names(panel.features), names(panel.features & answer.subset)),
             [list(way) for way in dict.fromkeys(map(bought, _ways(answer, panel.features)))],
             *answer.worth(panel.features)[:3],
-            reason(say, panel.features, ruling),
+            reason(say, panel.features, decision),
         )
-        for panel, ruling in answer.panels.items()
+        for panel, decision in answer.panels.items()
     ]
     columns = ["panel", "cost", "verdict", "features", "used", "replaced_by", *_LOSSES, "reason"]
     return pd.DataFrame(rows, columns=columns)
@@ -111,28 +111,28 @@ def costs(answer: Answer) -> pd.DataFrame:
 
 
 def overview(answer: Answer) -> pd.DataFrame:
-    standard, score = answer.standard, answer.scores.score(answer.subset)
-    figures = score, standard.mean_tolerance, standard.gain.mean()
+    criterion, score = answer.criterion, answer.scores.score(answer.subset)
+    figures = score, criterion.mean_tolerance, criterion.gain.mean()
     return pd.DataFrame([_overview(answer, answer.expected, *figures)])
 
 
 def targets(answer: Answer) -> pd.DataFrame:
-    standard, scores, rows = answer.standard, answer.scores.each(answer.subset), []
+    criterion, scores, rows = answer.criterion, answer.scores.each(answer.subset), []
     for t, (objective, _) in enumerate(answer.selection.objective.parts):
-        dataset, tolerance = objective.dataset, standard.tolerance[t]
+        dataset, tolerance = objective.dataset, criterion.tolerance[t]
         about = {
             "target": dataset.target,
             "task": dataset.named_task,
             "metric": objective.metric.name,
         }
-        figures = scores[t], tolerance if t in standard.targets else math.nan, standard.gain[t]
+        figures = scores[t], tolerance if t in criterion.targets else math.nan, criterion.gain[t]
         rows.append(about | _overview(answer, answer.expected_by_target[t], *figures))
     return pd.DataFrame(rows)
 
 
 def by_target(answer: Answer) -> pd.DataFrame:
     table, flipped = answer.table, answer.scores.flipped
-    scored = (j for j in answer.rulings if flipped(answer.subset, frozenset([j])) is not None)
+    scored = (j for j in answer.decisions if flipped(answer.subset, frozenset([j])) is not None)
     rows = [
         (*table.names([feature]), each.target, *answer.worth(frozenset([feature]), target)[:3])
         for feature in scored
@@ -186,7 +186,7 @@ def bans(answer: Answer) -> pd.DataFrame:
             answer.scores.score(ban) if ban in listing.candidates else math.nan,
         )
         for optimum in listing.subsets
-        for feature in answer.rulings
+        for feature in answer.decisions
         if (ban := network.bans.get(optimum, {}).get(feature)) is not None
     ]
     return pd.DataFrame(rows, columns=["optimum", "feature", "bits", "fitness", "score"])

@@ -40,7 +40,7 @@ def explore(
     high = ranked[lon.is_high(beta)[ranked.index]].reset_index(drop=True)
     findings.presence = thresholds.presence_curves(lon, beta)
     high = _add_clusters(findings, high, lon, settings.seed)
-    if objective is None or objective.words:
+    if objective is None or objective.search_space:
         explanations = Explanations({})
         findings.absent |= dict.fromkeys(MODEL_TABLES, absences.no_model())
     else:

@@ -70,7 +70,7 @@ def may_permute(settings: Settings) -> bool:
 
 def for_all_features(objective: TableObjective) -> TableObjective:
     """The same model, by L-BFGS where Newton's method would take minutes on all features."""
-    return objective.lean() if isinstance(objective, LogisticObjective) else objective
+    return objective.for_many_features() if isinstance(objective, LogisticObjective) else objective
 
 
 def thinned(objective: TableObjective, rows: int, seed: int) -> TableObjective:

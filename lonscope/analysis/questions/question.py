@@ -73,10 +73,10 @@ class Question:
                 f"{option('max_cost')} needs a study with {option('costs')} or {option('panels')}."
             )
         bought = [panel["cost"] for panel in panels if held.intersection(panel["features"])]
-        if not self._affords(bill := sum([*bought, *(own.get(name, 0) for name in held)])):
+        if not self._affords(total := sum([*bought, *(own.get(name, 0) for name in held)])):
             raise InputError(
                 f"{option('max_cost')} is {self.max_cost:g}, but the features that must be in it "
-                f"cost {bill:g}{cause}. Raise {option('max_cost')}, or include fewer."
+                f"cost {total:g}{cause}. Raise {option('max_cost')}, or include fewer."
             )
 
     def admits(self, names: Collection[str], cost: float) -> bool:

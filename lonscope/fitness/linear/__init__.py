@@ -30,7 +30,7 @@ class LinearObjective(KernelObjective):
     #: The one model parameter that the kernel takes: the name of the penalty in scikit-learn.
     parameter: str
     #: scikit-learn's solver for more weights than a square matrix of them has room for.
-    lean_solver: str
+    iterative_solver: str
 
     def __init__(self, dataset: Dataset, folds: Folds, settings: Settings) -> None:
         super().__init__(dataset, folds, settings)
@@ -48,9 +48,9 @@ class LinearObjective(KernelObjective):
         objective = cls(dataset, folds, settings)
         if set(settings.model_params) <= {cls.parameter}:
             if dataset.is_sparse:
-                lean = objective._by_lean_solver()
-                lean.abilities = cls.abilities
-                return lean
+                iterative = objective._by_iterative_solver()
+                iterative.abilities = cls.abilities
+                return iterative
             _check_size(objective)
             return objective
         model = configured(objective.estimator(), dataset, settings)
@@ -60,13 +60,13 @@ class LinearObjective(KernelObjective):
     def encoding(self) -> Encoding:
         return Encoding.of(self.dataset, self.folds, self.settings.scale)
 
-    def lean(self) -> ValidatedObjective:
+    def for_many_features(self) -> ValidatedObjective:
         if len(self.encoding.owners) * max(1, len(self.dataset.classes) - 1) <= _QUICK_WEIGHTS:
             return self
-        return self._by_lean_solver()
+        return self._by_iterative_solver()
 
-    def _by_lean_solver(self) -> EstimatorObjective:
-        model = self.estimator().set_params(solver=self.lean_solver, tol=1e-6)
+    def _by_iterative_solver(self) -> EstimatorObjective:
+        model = self.estimator().set_params(solver=self.iterative_solver, tol=1e-6)
         return EstimatorObjective(self.dataset, self.folds, self.settings, model, encode=True)
 
     def pack(self, subset: int) -> np.ndarray:
@@ -105,5 +105,5 @@ def _check_size(objective: LinearObjective) -> None:
             f"The model {objective.name} would have {weights:,} weights, one for each number "
             f"column or category and each class after the first; its limit is {_MOST_WEIGHTS:,}. "
             f"Pass {option('drop')} for some columns, or "
-            f"{option('model_params', {'solver': objective.lean_solver})}."
+            f"{option('model_params', {'solver': objective.iterative_solver})}."
         )

@@ -20,7 +20,7 @@ class LogisticObjective(LinearObjective):
     name = "logistic"
     task = "classification"
     parameter = "C"
-    lean_solver = "lbfgs"
+    iterative_solver = "lbfgs"
 
     def estimator(self) -> Any:
         return LogisticRegression(

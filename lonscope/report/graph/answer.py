@@ -43,7 +43,7 @@ def of(results: Results, optima: pd.DataFrame) -> dict[str, Any] | None:
             | {"members": [position[name] for name in row["members"]]}
             for row in plain(findings.credible) or ()
         ],
-        "oracle": _oracle(findings),
+        "surrogate": _surrogate(findings),
     }
 
 
@@ -59,10 +59,10 @@ def _costs(config: dict[str, Any], position: _Positions) -> dict[str, Any]:
     }
 
 
-def _oracle(findings: Findings) -> dict[str, Any] | None:
-    if not findings.oracle:
+def _surrogate(findings: Findings) -> dict[str, Any] | None:
+    if not findings.surrogate:
         return None
-    stored = json.loads(findings.oracle)
+    stored = json.loads(findings.surrogate)
     needed = stored if "sketches" in stored else {"absent": stored["absent"]}
     return needed | {"isEliminated": stored["start"] != stored["recommended"]}
 

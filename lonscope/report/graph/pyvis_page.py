@@ -78,7 +78,7 @@ def _study(results: Results, drawing: Drawing, view: str) -> dict[str, Any]:
         "answer": found,
         "isPriced": results.landscape == PRICED,
         "features": lon.features,
-        "hasWords": bool(lon.space),
+        "isOfConfigurations": bool(lon.space),
         "minimise": lon.minimise,
         "roles": wording.ROLES,
         "axisTitle": wording.axis_title(results),

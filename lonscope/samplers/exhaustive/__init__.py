@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import sparse
 
 from lonscope.errors import InputError
-from lonscope.fitness.evaluated import Evaluated
+from lonscope.fitness.evaluated import EvaluatedObjective
 from lonscope.fitness.objective import FAILED, Objective
 from lonscope.model import Batch, to_bits
 from lonscope.runtime.budget import Budget
@@ -19,12 +19,12 @@ from lonscope.samplers.exhaustive.basins import find_basins, find_borders, find_
 from lonscope.samplers.exhaustive.blocks import score_all
 from lonscope.samplers.exhaustive.grid import Grid
 from lonscope.samplers.exhaustive.lattices import Escapes, Lattice, Subsets, lattice_of
-from lonscope.samplers.exhaustive.tables import survey_of
+from lonscope.samplers.exhaustive.tables import landscape_of
 from lonscope.samplers.sampler import Sampler, nothing_scored
 from lonscope.samplers.space import Space
 from lonscope.settings import Settings
 from lonscope.spelling import option
-from lonscope.variables import Variables, Words
+from lonscope.variables import SearchSpace, Variables
 
 MOST_FEATURES = 24
 #: A capped space lists its neighbours, which takes more memory per subset.
@@ -38,10 +38,10 @@ class Enumeration(Sampler):
     is_exact = True
 
     def plan(self, objective: Objective, settings: Settings) -> Settings:
-        if isinstance(objective, Evaluated):
-            return survey_of(objective).planned(settings)
-        if objective.words:
-            _check_words(objective.words)
+        if isinstance(objective, EvaluatedObjective):
+            return landscape_of(objective).planned(settings)
+        if objective.search_space:
+            _check_space(objective.search_space)
         else:
             _check_size(Space.of(objective.features, settings))
         return settings
@@ -55,11 +55,11 @@ class Enumeration(Sampler):
         store: Path | None,
     ) -> Generator[Batch, None, None]:
         lattice: Lattice
-        if isinstance(objective, Evaluated):
-            survey = survey_of(objective)
-            lattice, levels, (optima, ends) = survey.grid, objective.all_levels, survey.basins
+        if isinstance(objective, EvaluatedObjective):
+            landscape = landscape_of(objective)
+            lattice, levels, (optima, ends) = landscape.grid, objective.all_levels, landscape.basins
         else:
-            lattice = lattice_for(objective.words, Space.of(objective.features, settings))
+            lattice = lattice_for(objective.search_space, Space.of(objective.features, settings))
             budget = Budget.start(settings.time_limit)
             levels = score_all(objective, lattice, workers, store, budget)
             optima, ends = find_basins(lattice, levels)
@@ -80,7 +80,7 @@ class Enumeration(Sampler):
             }
         )
         if settings.merge:
-            frame, edges = _contracted(frame, edges, survey.roots(settings.error_rate))
+            frame, edges = _contracted(frame, edges, landscape.roots(settings.error_rate))
         for batch in cut(frame, *edges, done):
             if batch.index == 0:
                 failed = np.flatnonzero(levels == FAILED).astype(np.uint64)
@@ -94,9 +94,9 @@ class Enumeration(Sampler):
             yield batch
 
 
-def lattice_for(words: Words | None, space: Space) -> Lattice:
+def lattice_for(search_space: SearchSpace | None, space: Space) -> Lattice:
     """Of all configurations of some variables, or else of the subsets of this space."""
-    return Grid(words) if isinstance(words, Variables) else lattice_of(space)
+    return Grid(search_space) if isinstance(search_space, Variables) else lattice_of(space)
 
 
 def _contracted(
@@ -113,8 +113,8 @@ def _contracted(
     return merged, (summed.row[is_edge], summed.col[is_edge], summed.data[is_edge])
 
 
-def _check_words(words: Words) -> None:
-    if not isinstance(words, Variables) or words.count > MOST_CAPPED_SUBSETS:
+def _check_space(search_space: SearchSpace) -> None:
+    if not isinstance(search_space, Variables) or search_space.count > MOST_CAPPED_SUBSETS:
         raise InputError(
             f"Enumeration takes no permutations, and at most {MOST_CAPPED_SUBSETS:,} "
             f"configurations. Use {option('sampler', 'ils')}."

@@ -70,7 +70,7 @@ class Subsets(Lattice):
         """How many free features each subset has."""
 
 
-class Cube(Subsets):
+class Hypercube(Subsets):
     """A space without a cap. A subset's number is its free bits, closed up."""
 
     def subsets(self, numbers: np.ndarray) -> list[int]:
@@ -131,7 +131,7 @@ def _opened(numbers: np.ndarray, bit: int) -> np.ndarray:
     return numbers + (numbers >> bit << bit)
 
 
-class Layers(Subsets):
+class CappedHypercube(Subsets):
     """A space with a cap, numbered size after size, so that 200 columns need no 2^200 numbers."""
 
     def __init__(self, space: Space) -> None:
@@ -230,4 +230,4 @@ class Layers(Subsets):
 
 
 def lattice_of(space: Space) -> Subsets:
-    return Layers(space) if space.is_capped else Cube(space)
+    return CappedHypercube(space) if space.is_capped else Hypercube(space)

@@ -5,7 +5,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import minimum_spanning_tree
 from scipy.special import stdtrit
 
-from lonscope.fitness.evaluated import Evaluated
+from lonscope.fitness.evaluated import EvaluatedObjective
 from lonscope.fitness.objective import FAILED
 from lonscope.samplers.exhaustive.grid import Grid
 
@@ -23,7 +23,7 @@ def neighbours(grid: Grid, numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]
     return owners[is_other], others[is_other]
 
 
-def stays(table: Evaluated, grid: Grid, optima: np.ndarray, seed: int) -> np.ndarray:
+def stays(table: EvaluatedObjective, grid: Grid, optima: np.ndarray, seed: int) -> np.ndarray:
     """Return the share of resamples in which no neighbour beats each optimum; NaN if it has none.
 
     A resample adds a normal error to every value, with the variances and the covariances that the
@@ -51,7 +51,9 @@ def stays(table: Evaluated, grid: Grid, optima: np.ndarray, seed: int) -> np.nda
     return found
 
 
-def margins(table: Evaluated, grid: Grid, optima: np.ndarray, error_rate: float) -> np.ndarray:
+def margins(
+    table: EvaluatedObjective, grid: Grid, optima: np.ndarray, error_rate: float
+) -> np.ndarray:
     """Return the lead by which each optimum is clearly above another configuration.
 
     Luck may have made any configuration an optimum, so Student's test is corrected for all pairs,
@@ -68,7 +70,7 @@ def margins(table: Evaluated, grid: Grid, optima: np.ndarray, error_rate: float)
 
 
 def merged(
-    table: Evaluated, grid: Grid, optima: np.ndarray, ends: np.ndarray, error_rate: float
+    table: EvaluatedObjective, grid: Grid, optima: np.ndarray, ends: np.ndarray, error_rate: float
 ) -> np.ndarray:
     """Return the position of the optimum that each is merged into, which may be its own.
 
@@ -95,7 +97,7 @@ def merged(
     return np.array(list(map(root, range(count))))
 
 
-def _passes(table: Evaluated, grid: Grid, ends: np.ndarray, count: int) -> list[list[int]]:
+def _passes(table: EvaluatedObjective, grid: Grid, ends: np.ndarray, count: int) -> list[list[int]]:
     """The highest passes that join all basins, highest first: two basins, and the lowest point."""
     levels = table.all_levels
     falling = np.argsort(-levels, kind="stable")
@@ -114,7 +116,9 @@ def _passes(table: Evaluated, grid: Grid, ends: np.ndarray, count: int) -> list[
     return np.column_stack([*found.coords, falling[found.data.astype(int) - 1]])[order].tolist()
 
 
-def _scored_neighbours(table: Evaluated, grid: Grid, optima: np.ndarray) -> tuple[np.ndarray, ...]:
+def _scored_neighbours(
+    table: EvaluatedObjective, grid: Grid, optima: np.ndarray
+) -> tuple[np.ndarray, ...]:
     owners, others = neighbours(grid, optima)
     is_scored = table.all_levels[others] != FAILED
     return owners[is_scored], others[is_scored]

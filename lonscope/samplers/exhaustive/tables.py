@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from lonscope.errors import InputError
-from lonscope.fitness.evaluated import Evaluated, strides_of
+from lonscope.fitness.evaluated import EvaluatedObjective, strides_of
 from lonscope.runtime.progress import say
 from lonscope.samplers.exhaustive import basins, noise
 from lonscope.samplers.exhaustive.grid import Grid
@@ -21,11 +21,11 @@ LEAST_JOINED = 1 / 10
 _SAMPLE = 200
 
 
-class Survey:
+class TableLandscape:
     """A table's grid and basins, which the plan, the search and the analysis all need."""
 
-    def __init__(self, table: Evaluated) -> None:
-        self.table, self.grid = proxy(table), Grid(table.words, table.codes)
+    def __init__(self, table: EvaluatedObjective) -> None:
+        self.table, self.grid = proxy(table), Grid(table.search_space, table.codes)
         self._roots: dict[float, np.ndarray] = {}
         self._check_neighbours()
 
@@ -110,11 +110,11 @@ class Survey:
         )
 
 
-_SURVEYS: WeakKeyDictionary[Evaluated, Survey] = WeakKeyDictionary()
+_LANDSCAPES: WeakKeyDictionary[EvaluatedObjective, TableLandscape] = WeakKeyDictionary()
 
 
-def survey_of(table: Evaluated) -> Survey:
+def landscape_of(table: EvaluatedObjective) -> TableLandscape:
     """The same one for as long as the table lives."""
-    if table not in _SURVEYS:
-        _SURVEYS[table] = Survey(table)
-    return _SURVEYS[table]
+    if table not in _LANDSCAPES:
+        _LANDSCAPES[table] = TableLandscape(table)
+    return _LANDSCAPES[table]

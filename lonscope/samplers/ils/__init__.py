@@ -14,7 +14,7 @@ from lonscope.runtime.progress import bar, say
 from lonscope.samplers.ils import one_run
 from lonscope.samplers.ils.moves import SPARSE, is_wide
 from lonscope.samplers.ils.one_run import moves_of
-from lonscope.samplers.ils.trail import Trail
+from lonscope.samplers.ils.trajectory import Trajectory
 from lonscope.samplers.sampler import Sampler, nothing_scored
 from lonscope.samplers.scores import Scores
 from lonscope.samplers.space import Space
@@ -27,19 +27,19 @@ from lonscope.spelling import option
 _WORTH_SAVING = {False: 2e-4, True: 2e-3}
 
 
-def iterate(trail: Trail, current: int) -> None:
+def iterate(trajectory: Trajectory, current: int) -> None:
     """Escape, and move on if that is better or smaller, until patience ends."""
-    scores, settings, idle = trail.scores, trail.settings, 0
-    trail.path.append(current)
+    scores, settings, idle = trajectory.scores, trajectory.settings, 0
+    trajectory.path.append(current)
     while idle < settings.patience:
-        found = trail.escape(current)
+        found = trajectory.escape(current)
         gain = scores[found] - scores[current]
         idle = 0 if gain > 0 else idle + 1
-        is_accepted = gain > 0 or (gain == 0 and trail.moves.is_simpler(found, current))
+        is_accepted = gain > 0 or (gain == 0 and trajectory.moves.is_simpler(found, current))
         if is_accepted or found == current or settings.transitions == "all":
-            trail.record(current, found)
+            trajectory.record(current, found)
         if is_accepted:
-            trail.path.append(current := found)
+            trajectory.path.append(current := found)
 
 
 class IteratedLocalSearch(Sampler):

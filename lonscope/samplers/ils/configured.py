@@ -7,7 +7,7 @@ from itertools import combinations
 from lonscope.fitness.configured import codes_of, key_of
 from lonscope.samplers.ils.moves import Moves
 from lonscope.settings import Settings
-from lonscope.variables import Orders, Variables
+from lonscope.variables import PermutationSpace, Variables
 
 #: About how often a climb goes through all moves.
 _SCANS = 3
@@ -51,7 +51,7 @@ class Reorderings(Moves):
     A round tour starts with the first item, and goes on to the earlier of its two neighbours.
     """
 
-    def __init__(self, orders: Orders, settings: Settings, index: int) -> None:
+    def __init__(self, orders: PermutationSpace, settings: Settings, index: int) -> None:
         super().__init__(settings, index)
         self._orders, self._length = orders, len(orders.items)
         self._pairs = list(combinations(range(self._length), 2))

@@ -13,7 +13,7 @@ const overlap = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bott
 // The selection comes first, then the recommended subset, then the best.
 function nodesToLabel() {
   const chosen = scene.nodes.filter((node) => node === lon.optima[answer?.recommended.id]);
-  const others = (answer && study.isPriced) || study.hasWords ? scene.nodes.filter(isMatch).reverse() : [];
+  const others = (answer && study.isPriced) || study.isOfConfigurations ? scene.nodes.filter(isMatch).reverse() : [];
   return [...new Set([...selectedNodes(), ...chosen, ...others])];
 }
 

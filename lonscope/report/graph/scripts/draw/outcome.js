@@ -39,12 +39,12 @@ function standing(subset) {
 
 function origin(source, question, subset) {
   const best = element("code", {}, bestCommand(study.reference, features, question));
-  const isExact = source === "climb" || (source === "amended" && subset && answer.oracle?.isEliminated);
+  const isExact = source === "climb" || (source === "amended" && subset && answer.surrogate?.isEliminated);
   if (source === "list" || isExact) {
     const how = { list: "It is from the list", climb: "This page searched for it", amended: "A subset from elimination only gains and loses what you name" }[source];
     return [paragraph(`${how}. This ${subset.score === null ? "measures it" : "gives it too"}:`), best];
   }
-  const why = NO_SKETCH[answer.oracle?.absent] ?? "the study has none";
+  const why = NO_SKETCH[answer.surrogate?.absent] ?? "the study has none";
   return [
     paragraph(`This page carries no sketch to search, as ${why}. So it answers from the list and the other stored subsets. This searches:`),
     best,

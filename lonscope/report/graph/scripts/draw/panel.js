@@ -54,7 +54,7 @@ function plateauWeights(plateau) {
 
 function introduction() {
   if (!optima.length) return [heading("Nothing to draw yet"), paragraph("Run the same command again to go on with the search.")];
-  const marks = study.hasWords
+  const marks = study.isOfConfigurations
     ? "Each mark is a configuration that no single move improves, named by how it differs from the best. Height is fitness, and similar ones stand close together."
     : features.length
     ? "Each mark is a subset that no single added or dropped feature improves. Height is fitness, and similar subsets stand close together."

@@ -24,16 +24,16 @@ function valueLines(node) {
 
 // The optima of a raw landscape differ from the recommended subset in too much to be named by it.
 export function labelLines(node) {
-  if (study.hasWords && !node.isPlateau) return valueLines(node);
+  if (study.isOfConfigurations && !node.isPlateau) return valueLines(node);
   if (!answer || node.isPlateau) return [];
   if (node.id === answer.recommended.id) return ["Recommended"];
   return study.isPriced ? changePhrases(node.columns).map((phrase) => phrase.join("")) : [];
 }
 
-export const labelOf = (node) => (study.hasWords && !node.isPlateau ? node.bits : labelLines(node).join("; "));
+export const labelOf = (node) => (study.isOfConfigurations && !node.isPlateau ? node.bits : labelLines(node).join("; "));
 
 export function outline(node) {
-  const size = node.isPlateau ? countedOptima(node.count) : !study.hasWords && features.length && counted(node.columns.length, "feature");
+  const size = node.isPlateau ? countedOptima(node.count) : !study.isOfConfigurations && features.length && counted(node.columns.length, "feature");
   return [number(node.fitness), size].filter(Boolean).join(", ");
 }
 

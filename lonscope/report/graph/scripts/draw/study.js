@@ -12,6 +12,6 @@ export const lon = networkOf(study, read("optima"), read("escapes"));
 export const answer = study.answer && answerOf(study.answer, lon.optima, study.isPriced);
 export const { features, palette } = study;
 // What an optimum is made of.
-export const noun = study.hasWords ? "value" : "feature";
+export const noun = study.isOfConfigurations ? "value" : "feature";
 export const isEmbedded = window.self !== window.top;
 export const namesOf = (columns) => columns.map((column) => features[column]);

@@ -88,7 +88,7 @@ export const subsetsBoard = {
         ? `A good subset scores at most the tolerance${tolerance} below the recommended one.`
         : `A good subset is within the tolerance${tolerance}, or the rows cannot tell it from the best.`),
       paragraph(`In brackets is the difference from the recommended subset${interval}. These scores are a little optimistic, as the same rows chose the features.`),
-      answer.oracle?.sketches && paragraph("An estimate is read off the scores of the subsets that were measured. It can be out by more than the tolerance."),
+      answer.surrogate?.sketches && paragraph("An estimate is read off the scores of the subsets that were measured. It can be out by more than the tolerance."),
       paragraph("The address of this page holds your question, so you can send it on with the file."),
     ];
   },

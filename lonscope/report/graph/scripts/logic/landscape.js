@@ -6,9 +6,9 @@ import { flipped, highest, isWithin, overlaps, range, sum, union, without } from
 const rounded = (nats) => Math.round(nats * 1000) / 1000;
 
 export class Landscape {
-  // Its subsets hold all of ``keep``, nothing ``barred`` and at most ``cap`` features, and cost at most the ``bill``.
-  constructor({ sketch, prices, costs, cap, keep, barred, couples, rate = 0, bill = Infinity }) {
-    Object.assign(this, { sketch, prices, costs, cap, keep, barred, couples, rate, bill });
+  // Its subsets hold all of ``keep``, nothing ``barred`` and at most ``cap`` features, and cost at most the ``costLimit``.
+  constructor({ sketch, prices, costs, cap, keep, barred, synergies, rate = 0, costLimit = Infinity }) {
+    Object.assign(this, { sketch, prices, costs, cap, keep, barred, synergies, rate, costLimit });
   }
 
   with(changes) {
@@ -16,7 +16,7 @@ export class Landscape {
   }
 
   allows(subset) {
-    return isWithin(this.keep, subset) && !overlaps(subset, this.barred) && subset.length <= this.cap && this.costs.total(subset) <= this.bill;
+    return isWithin(this.keep, subset) && !overlaps(subset, this.barred) && subset.length <= this.cap && this.costs.total(subset) <= this.costLimit;
   }
 
   fitness(subset) {
@@ -73,7 +73,7 @@ export class Landscape {
     return subset;
   }
 
-  // Moves of several features: the best swap, each couple, and each panel bought or shed.
+  // Moves of several features: the best swap, each synergy, and each panel bought or shed.
   #jumps(subset) {
     const { sketch, prices, costs, rate } = this;
     const swap = improving(this.swaps(subset).flat());
@@ -81,7 +81,7 @@ export class Landscape {
     const traded = ({ features }) => (overlaps(features, subset) ? without(subset, features) : union(subset, without(features, this.barred).filter(pays)));
     return [
       ...(swap === undefined ? [] : [flipped(subset, [subset[Math.floor(swap / sketch.features)], swap % sketch.features])]),
-      ...this.couples.filter((couple) => !overlaps(couple, subset)).map((couple) => union(subset, couple)),
+      ...this.synergies.filter((synergy) => !overlaps(synergy, subset)).map((synergy) => union(subset, synergy)),
       ...(rate ? costs.panels.map(traded) : []),
     ];
   }
@@ -93,7 +93,7 @@ export class Landscape {
   // What each feature pays to join the subset; infinity if it is barred or too dear.
   #entries(subset) {
     const [total, amounts] = [this.costs.total(subset), this.costs.flips(subset)];
-    const isOut = (feature) => this.barred.includes(feature) || total + amounts[feature] > this.bill;
+    const isOut = (feature) => this.barred.includes(feature) || total + amounts[feature] > this.costLimit;
     return this.#charges(subset).map((charge, feature) => (isOut(feature) ? Infinity : charge));
   }
 }

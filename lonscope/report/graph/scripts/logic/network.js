@@ -4,7 +4,7 @@ import { without } from "logic/sets.js";
 
 export function networkOf(study, optima, escapes) {
   const sizedBy = optima.some((optimum) => optimum.basin !== null) ? "basin" : "visits";
-  const areBits = study.features.length > 0 && !study.hasWords;
+  const areBits = study.features.length > 0 && !study.isOfConfigurations;
   const plateaus = study.members.map((count, id) => ({ id, count, members: [], varying: study.varying[id] }));
   for (const optimum of optima) {
     const { id, bits, columns = [] } = optimum;

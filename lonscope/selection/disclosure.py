@@ -30,7 +30,9 @@ def safe_rows(sketches: Sequence[Sketch], rows: Sequence[np.ndarray]) -> list[np
     until none of the rest stands out in any. So are rows that have a rare set of the targets, as
     the difference of two sketches is a sketch of the rows that only one has.
     """
-    least = ROWS_A_COLUMN * max(len(sketch.design) + len(sketch.slopes) for sketch in sketches)
+    least = ROWS_A_COLUMN * max(
+        len(sketch.design) + len(sketch.cross_products) for sketch in sketches
+    )
     kinds = np.zeros(max(map(np.max, rows)) + 1, int)
     for own in rows:
         kinds[own] += kinds.max() + 1

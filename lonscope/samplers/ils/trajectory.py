@@ -15,7 +15,7 @@ from lonscope.settings import Settings
 _STARTS = 20
 
 
-class Trail:
+class Trajectory:
     def __init__(self, moves: Moves, scores: Scores, settings: Settings) -> None:
         self.moves, self.scores, self.settings = moves, scores, settings
         #: Each optimum met. A run visits it once, however often it comes by.
@@ -54,7 +54,7 @@ class Trail:
             complete=complete,
             scored=self.scores.scored(),
             failed=self.scores.failed(),
-            front=() if objective.words else self.scores.front(),
+            front=() if objective.search_space else self.scores.front(),
         )
 
     def _climb(self, subset: int) -> int:

@@ -9,7 +9,7 @@ from lonscope.selection.table import Subset
 from lonscope.selection.terms import Term
 
 
-class Recipe(NamedTuple):
+class Specification(NamedTuple):
     #: The scale of all lines, and the other terms.
     scale: float
     terms: list[Term]
@@ -20,22 +20,22 @@ class Recipe(NamedTuple):
     fit: Fit
     noise: float
     #: The features that may pay only together.
-    couples: tuple[Subset, ...]
+    synergies: tuple[Subset, ...]
 
     def plain(self) -> dict[str, Any]:
         """As values that JSON keeps to the last bit."""
         fit = {"terms": self.fit.terms, "weights": self.fit.weights.tolist()}
-        subsets = {"subset": sorted(self.subset), "couples": list(map(sorted, self.couples))}
+        subsets = {"subset": sorted(self.subset), "synergies": list(map(sorted, self.synergies))}
         return self._asdict() | subsets | {"fit": fit}
 
     @classmethod
-    def of(cls, plain: dict[str, Any]) -> "Recipe":
+    def of(cls, plain: dict[str, Any]) -> "Specification":
         fit = Fit(tuple(_terms(plain["fit"]["terms"])), np.array(plain["fit"]["weights"]))
         return cls(**plain)._replace(
             terms=_terms(plain["terms"]),
             subset=frozenset(plain["subset"]),
             fit=fit,
-            couples=tuple(map(frozenset, plain["couples"])),
+            synergies=tuple(map(frozenset, plain["synergies"])),
         )
 
 

@@ -29,23 +29,25 @@ def leaks(model: Model, task: str) -> Subset:
     family, found = model.training.family, set()
     for feature in np.argsort(-model.sketch.flips(EMPTY), kind="stable")[:MISSES].tolist():
         fit = model.fit(frozenset([feature]))
-        loss = family.slopes(model.predictor(fit)).loss
+        loss = family.derivatives(model.predictor(fit)).loss
         loss += fit.noise * (fit.weights[:, :-1] ** 2).sum() / 2
-        if loss < LEAKY[task] * family.slopes(family.constant()).loss:
+        if loss < LEAKY[task] * family.derivatives(family.constant()).loss:
             found.add(feature)
     return frozenset(found)
 
 
-def rests_on_gaps(models: Sequence[Model], subset: Subset, feature: int, noise: float) -> bool:
+def rests_on_gaps(
+    models: Sequence[Model], subset: Subset, feature: int, noise_price: float
+) -> bool:
     """Return whether all that a feature adds to a subset is whether its cell is missing.
 
-    For some target its column for gaps, alone, must give more evidence than the ``noise`` price,
+    For some target its column for gaps, alone, must give more evidence than the ``noise_price``,
     and for none may all its other columns add as much.
     """
     if not any(np.isnan(model.training.encoding.cells(feature)).any() for model in models):
         return False
     of_gaps, of_rest = np.max([_evidence(model, subset, feature) for model in models], axis=0)
-    return of_rest < noise < of_gaps
+    return of_rest < noise_price < of_gaps
 
 
 def _evidence(model: Model, subset: Subset, feature: int) -> tuple[float, float]:

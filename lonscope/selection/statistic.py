@@ -13,13 +13,13 @@ from lonscope.selection import influence
 from lonscope.selection.constants import BLOCKS
 
 
-class Figure(NamedTuple):
+class Statistic(NamedTuple):
     value: float
     #: Each independent unit's share in its error, or each block's of units.
     shares: np.ndarray
 
     @classmethod
-    def of(cls, measure: Callable[[np.ndarray], float], units: np.ndarray) -> "Figure":
+    def of(cls, measure: Callable[[np.ndarray], float], units: np.ndarray) -> "Statistic":
         """By a jackknife. ``measure`` gives it for the rows at some positions, or else NaN."""
         if not math.isfinite(value := measure(np.arange(len(units)))):
             return cls(math.nan, np.empty(0))
@@ -35,7 +35,7 @@ class Figure(NamedTuple):
         rows: np.ndarray,
         graded: np.ndarray,
         units: np.ndarray,
-    ) -> "Figure":
+    ) -> "Statistic":
         """``graded`` are the predictions for these rows, and ``units`` those rows' own."""
 
         def measure(at: np.ndarray) -> float:
@@ -50,10 +50,10 @@ class Figure(NamedTuple):
         shares = influence.shares(metric.formula, dataset.y[rows], graded, weights)
         return cls(value, np.bincount(np.unique(units, return_inverse=True)[1], shares))
 
-    def less(self, other: "Figure") -> "Figure":
+    def less(self, other: "Statistic") -> "Statistic":
         """The paired difference from another on the same rows."""
         is_known = len(self.shares) == len(other.shares)
-        return Figure(
+        return Statistic(
             self.value - other.value, self.shares - other.shares if is_known else np.empty(0)
         )
 

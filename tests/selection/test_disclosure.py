@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import lonscope
-from lonscope.selection import exposure, oracles
+from lonscope.selection import disclosure, surrogates
 
 ROWS = 400
 
@@ -22,13 +22,15 @@ def table():
 @pytest.fixture
 def left_out(monkeypatch):
     """The rows that a selection's carried sketch lacks, and that sketch."""
-    found, safe_rows = [], exposure.safe_rows
-    monkeypatch.setattr(exposure, "safe_rows", lambda *a: found.append(safe_rows(*a)) or found[-1])
+    found, safe_rows = [], disclosure.safe_rows
+    monkeypatch.setattr(
+        disclosure, "safe_rows", lambda *a: found.append(safe_rows(*a)) or found[-1]
+    )
 
     def select(X, y=None, **options):
         y = X.a + X.b + np.random.default_rng(1).normal(size=ROWS) if y is None else y
         study = lonscope.select(X, y, store=False, jobs=1, **options)
-        stored = json.loads(study._contents.findings.oracle)
+        stored = json.loads(study._contents.findings.surrogate)
         return found[-1] and [np.flatnonzero(~each).tolist() for each in found[-1]], stored
 
     return select
@@ -69,7 +71,7 @@ def test_a_row_that_two_columns_single_out_cannot_be_read_back(
     table["copy"] = table.flag.mask(table.index == 0, 1)
     table.loc[0, "secret"] = 2.5
     rows, stored = left_out(table, model="ridge")
-    sketch = oracles._carried(stored)
+    sketch = surrogates._carried(stored)
     (gram,), _ = sketch.moments(np.arange(len(sketch.first)))
     gram = gram - np.eye(len(gram))
     flag, copy, secret = (

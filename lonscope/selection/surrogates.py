@@ -1,4 +1,4 @@
-"""A selection's oracle, and the JSON in which a study stores it and a page carries it."""
+"""A selection's surrogate, and the JSON in which a study stores it and a page carries it."""
 
 import base64
 import json
@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 from scipy.optimize import isotonic_regression
 
-from lonscope.selection import exposure
+from lonscope.selection import disclosure
 from lonscope.selection.constants import FEW
 from lonscope.selection.engine import Selection
 from lonscope.selection.landscape import Evidence, Landscape
-from lonscope.selection.questions import Oracle
+from lonscope.selection.questions import Surrogate
 from lonscope.selection.sketch import BareSketch, Layout, Sketch, with_prior
 from lonscope.selection.table import Subset
 from lonscope.selection.targets import summed
@@ -23,20 +23,22 @@ from lonscope.selection.targets import summed
 MOST_NUMBERS = 2**18
 
 
-def oracle_of(selection: Selection, recommended: Subset, sketch: Evidence | None = None) -> Oracle:
+def surrogate_of(
+    selection: Selection, recommended: Subset, sketch: Evidence | None = None
+) -> Surrogate:
     """On this sketch, or else on the selection's own."""
     choice, landscape = selection.choice, selection.landscape
     start = recommended if choice.small is None else choice.small
     # A subset's evidence falls with each idle feature, and its score hardly does.
-    most = max(len(choice.richest), len(recommended)) + 1
+    most = max(len(choice.best_scoring), len(recommended)) + 1
     most = most if sketch or choice.small is None else min(most, FEW)
     landscape = replace(landscape, sketch=sketch or landscape.sketch)
     scores = selection.scores
     scored = [s for s in scores.scored if len(s) <= most and not math.isnan(scores.known(s))]
     curve = _curve([(landscape.sketch.evidence(s), scores.known(s)) for s in scored] or [(0, 0)])
     landscape = replace(landscape, keep=landscape.keep | choice.added)
-    tolerance = selection.standard.mean_tolerance
-    return Oracle(landscape, recommended, start, selection.noise, curve, tolerance)
+    tolerance = selection.criterion.mean_tolerance
+    return Surrogate(landscape, recommended, start, selection.noise_price, curve, tolerance)
 
 
 def _curve(points: list[tuple[float, float]]) -> tuple[list[float], list[float]]:
@@ -55,21 +57,21 @@ def to_json(selection: Selection, recommended: Subset) -> str:
     if not isinstance(sketches, str):
         pairs = zip(sketches, parts, strict=True)
         carried = {"sketches": [_plain(sketch, counts) for sketch, (_, counts) in pairs]}
-    oracle = oracle_of(selection, recommended, _carried(carried))
-    landscape = oracle.landscape
-    subsets = {"recommended": recommended, "start": oracle.start, "keep": landscape.keep}
+    surrogate = surrogate_of(selection, recommended, _carried(carried))
+    landscape = surrogate.landscape
+    subsets = {"recommended": recommended, "start": surrogate.start, "keep": landscape.keep}
     document = {name: sorted(each) for name, each in subsets.items()}
     return json.dumps(
         document
-        | {"barred": sorted(landscape.barred), "couples": list(map(sorted, landscape.couples))}
+        | {"barred": sorted(landscape.barred), "synergies": list(map(sorted, landscape.synergies))}
         | {name: getattr(landscape, name) for name in ("price", "rate", "cap")}
-        | {name: getattr(oracle, name) for name in ("noise", "curve", "tolerance")}
+        | {name: getattr(surrogate, name) for name in ("noise_price", "curve", "tolerance")}
         | {"columns": list(map(int, selection.table.columns))}
         | carried
     )
 
 
-def from_json(text: str, selection: Selection) -> Oracle:
+def from_json(text: str, selection: Selection) -> Surrogate:
     """The selection brings the costs, and the sketch if that was not stored."""
     stored = json.loads(text)
     keep, barred, recommended, start = (
@@ -78,20 +80,23 @@ def from_json(text: str, selection: Selection) -> Oracle:
     landscape = Landscape(
         _carried(stored) or selection.models.sketch,
         *(stored["price"], selection.costs, stored["cap"], stored["rate"], keep, barred),
-        couples=tuple(map(frozenset, stored["couples"])),
+        synergies=tuple(map(frozenset, stored["synergies"])),
     )
-    return Oracle(
-        landscape, recommended, start, stored["noise"], stored["curve"], stored["tolerance"]
+    return Surrogate(
+        landscape, recommended, start, stored["noise_price"], stored["curve"], stored["tolerance"]
     )
 
 
 def _to_pass_on(selection: Selection, sketches: Sequence[Sketch]) -> list[BareSketch] | str:
     """Each target's sketch without the rows that it would give away, or why there is none."""
-    if sum(len(each.slopes) * len(each.design) ** 2 / 2 for each in sketches) > MOST_NUMBERS:
+    if (
+        sum(len(each.cross_products) * len(each.design) ** 2 / 2 for each in sketches)
+        > MOST_NUMBERS
+    ):
         return "large"
     if selection.budget.expired:
         return "late"
-    kept = exposure.safe_rows(sketches, [part.rows for part in selection.objective.parts])
+    kept = disclosure.safe_rows(sketches, [part.rows for part in selection.objective.parts])
     if kept is None:
         return "revealing"
     return [
@@ -104,11 +109,11 @@ def _to_pass_on(selection: Selection, sketches: Sequence[Sketch]) -> list[BareSk
 
 def _plain(sketch: BareSketch, counts: np.ndarray | None) -> dict[str, Any]:
     """``moments`` has, for each output, the lower triangle of G by rows, and then b."""
-    grams, slopes = sketch.moments(np.arange(size := len(sketch.first)))
-    moments = np.hstack([grams[:, *np.tril_indices(size)], slopes]).astype("<f8")
+    grams, cross_products = sketch.moments(np.arange(size := len(sketch.first)))
+    moments = np.hstack([grams[:, *np.tril_indices(size)], cross_products]).astype("<f8")
     layout = {name: np.asarray(each).tolist() for name, each in sketch.layout._asdict().items()}
     return layout | {
-        "outputs": len(slopes),
+        "outputs": len(cross_products),
         "counts": None if counts is None else counts.tolist(),
         "moments": base64.b64encode(moments.tobytes()).decode(),
     }
@@ -125,7 +130,9 @@ def _bare(plain: dict[str, Any]) -> BareSketch:
     outputs, size = plain["outputs"], len(first)
     moments = np.frombuffer(base64.b64decode(plain["moments"]), "<f8")
     rows, columns = np.tril_indices(size)
-    triangles, slopes = np.split(moments.reshape(outputs, len(rows) + size), [len(rows)], axis=1)
+    triangles, cross_products = np.split(
+        moments.reshape(outputs, len(rows) + size), [len(rows)], axis=1
+    )
     grams = np.empty((outputs, size, size))
     grams[:, rows, columns] = grams[:, columns, rows] = triangles
-    return BareSketch(layout, grams, slopes.copy())
+    return BareSketch(layout, grams, cross_products.copy())

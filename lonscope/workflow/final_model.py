@@ -17,9 +17,9 @@ from lonscope.prediction.columns import outputs_of, require_times
 from lonscope.prediction.curves import curves
 from lonscope.prediction.effects import effects
 from lonscope.prediction.equation import equation_of
-from lonscope.prediction.learnt import Learnt
 from lonscope.prediction.predictor import Predictor
 from lonscope.prediction.several import MultiTarget, each_of
+from lonscope.prediction.trained import Trained
 from lonscope.selection.constants import FEW
 from lonscope.selection.threads import one_thread
 from lonscope.settings import FORMULAS, confidence
@@ -44,10 +44,10 @@ def of_model(findings: Findings, problem: Problem) -> Findings:
                 fit.carry(model, fit.listed(findings, objective.features), problem, budget)
                 found.model = document.to_json(model)
             if columns and not budget.expired:
-                learnt = _learnt(model or fit.fit_model(problem, columns), problem)
-                found.curves, why = _curves(learnt, findings, problem), absences.no_equation()
-                if all(each.has_equation for each in learnt):
-                    found.effects = _effects(learnt, problem.settings.error_rate)
+                trained = _trained(model or fit.fit_model(problem, columns), problem)
+                found.curves, why = _curves(trained, findings, problem), absences.no_equation()
+                if all(each.has_equation for each in trained):
+                    found.effects = _effects(trained, problem.settings.error_rate)
     except Exception as error:
         # The answer stands without these. ``Study.model`` tries again, and says why it fails.
         why = absences.fit_failed(type(error.__cause__ or error).__name__)
@@ -55,16 +55,16 @@ def of_model(findings: Findings, problem: Problem) -> Findings:
     return found
 
 
-def _curves(learnt: list[Learnt], findings: Findings, problem: Problem) -> pd.DataFrame:
+def _curves(trained: list[Trained], findings: Findings, problem: Problem) -> pd.DataFrame:
     """Of the ``FEW`` features that are worth most."""
     worth = findings.table("verdicts").set_index("feature").loss[findings.recommended_names()]
     shown = worth.astype(float).sort_values(ascending=False, kind="stable").index[:FEW]
     rate, budget = problem.settings.error_rate, problem.budget()
-    return _by_target(learnt, lambda each: curves(each, shown, rate, budget))
+    return _by_target(trained, lambda each: curves(each, shown, rate, budget))
 
 
-def _effects(learnt: list[Learnt], error_rate: float) -> pd.DataFrame:
-    return _by_target(learnt, lambda each: effects(each, error_rate))
+def _effects(trained: list[Trained], error_rate: float) -> pd.DataFrame:
+    return _by_target(trained, lambda each: effects(each, error_rate))
 
 
 def formula_of(
@@ -88,18 +88,18 @@ def formula_of(
             return json.dumps(json.loads(text), indent=1)
         raise InputError("JSON cannot hold this model's classes or parameters. Use plain ones.")
     if (table := contents.findings.effects) is None:
-        table = _effects(_learnt(model, restore()), record.error_rate)
+        table = _effects(_trained(model, restore()), record.error_rate)
     return formula.text(table, confidence(record.document("analysis")))
 
 
-def _learnt(model: Predictor | MultiTarget, problem: Problem) -> list[Learnt]:
+def _trained(model: Predictor | MultiTarget, problem: Problem) -> list[Trained]:
     assert isinstance(problem.objective, ValidatedObjective)
     pairs = zip(each_of(model), problem.objective.parts, strict=True)
-    return [Learnt(each, part.objective.dataset) for each, part in pairs]
+    return [Trained(each, part.objective.dataset) for each, part in pairs]
 
 
-def _by_target(learnt: list[Learnt], table: Callable[[Learnt], pd.DataFrame]) -> pd.DataFrame:
-    if len(learnt) == 1:
-        return table(learnt[0])
-    tables = [table(each).assign(target=each.dataset.target) for each in learnt]
+def _by_target(trained: list[Trained], table: Callable[[Trained], pd.DataFrame]) -> pd.DataFrame:
+    if len(trained) == 1:
+        return table(trained[0])
+    tables = [table(each).assign(target=each.dataset.target) for each in trained]
     return pd.concat(tables, ignore_index=True)

@@ -10,7 +10,7 @@ from lonscope.selection.scoring import Scores
 from lonscope.selection.table import EMPTY, Subset
 
 
-class Standard(NamedTuple):
+class Criterion(NamedTuple):
     """By target: the best score, what it gains over chance, and how much a subset may lose."""
 
     best: np.ndarray
@@ -19,14 +19,14 @@ class Standard(NamedTuple):
     tolerance: np.ndarray
 
     @classmethod
-    def of(cls, scores: Scores, subsets: Sequence[Subset], given: float | None) -> "Standard":
+    def of(cls, scores: Scores, subsets: Sequence[Subset], given: float | None) -> "Criterion":
         """From the best of these subsets. ``given`` is the user's tolerance, if there is one.
 
         Beside a target for which some subset is shown to beat chance, one for which none is has no
         say. It would else let luck decide which subsets are good.
         """
         best = np.fmax.reduce([scores.each(subset) for subset in subsets])
-        scores.insisted(EMPTY)
+        scores.score_regardless(EMPTY)
         chance = scores.each(EMPTY)
         gain = np.maximum(np.where(np.isnan(chance), abs(best), best - chance), 0)
         tolerance = TOLERATED * gain if given is None else np.full(len(gain), given)

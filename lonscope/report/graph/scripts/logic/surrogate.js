@@ -21,15 +21,15 @@ function byRate(landscape, subset) {
   return optima;
 }
 
-// The end of a climb within the bill, from the fittest of these optima that is.
-function within(landscape, optima, bill) {
-  const affordable = optima.filter((optimum) => landscape.costs.total(optimum) <= bill);
-  return landscape.with({ bill }).climb(highest(affordable, (optimum) => landscape.fitness(optimum)) ?? landscape.keep);
+// The end of a climb within the cost limit, from the fittest of these optima that is.
+function within(landscape, optima, costLimit) {
+  const affordable = optima.filter((optimum) => landscape.costs.total(optimum) <= costLimit);
+  return landscape.with({ costLimit }).climb(highest(affordable, (optimum) => landscape.fitness(optimum)) ?? landscape.keep);
 }
 
 // Subsets come and go as the table's columns. Within, features have the numbers that break ties in Python.
-export function oracleOf(stored, ofColumns) {
-  const { columns, start, noise, curve, tolerance } = stored;
+export function surrogateOf(stored, ofColumns) {
+  const { columns, start, noise_price: noisePrice, curve, tolerance } = stored;
   const numbers = new Map(columns.map((column, feature) => [column, feature]));
   const inward = (subset) => sorted(subset.map((column) => numbers.get(column)));
   const panels = ofColumns.panels.map(({ features, cost }) => ({ features: inward(features), cost }));
@@ -43,10 +43,10 @@ export function oracleOf(stored, ofColumns) {
     return ys[above - 1] + ((evidence - xs[above - 1]) / (xs[above] - xs[above - 1])) * (ys[above] - ys[above - 1]);
   }
 
-  // The cheapest found whose estimate is within the tolerance of the best one's in the bill.
-  function cheapest(ban, priced, richest) {
-    const optima = byRate(ban, richest);
-    let subset = costs.total(richest) <= priced.bill ? richest : within(ban, optima, priced.bill);
+  // The cheapest found whose estimate is within the tolerance of the best one's in the cost limit.
+  function cheapest(ban, priced, bestScoring) {
+    const optima = byRate(ban, bestScoring);
+    let subset = costs.total(bestScoring) <= priced.costLimit ? bestScoring : within(ban, optima, priced.costLimit);
     const least = estimate(subset) - tolerance;
     subset = lowest([subset, ...optima.filter((optimum) => estimate(optimum) >= least)], costs.total);
     while (costs.total(subset) * (1 - SAME_COST) > costs.total(ban.keep)) {
@@ -54,7 +54,7 @@ export function oracleOf(stored, ofColumns) {
       if (estimate(cheaper) < least) break;
       subset = cheaper;
     }
-    const smaller = priced.with({ bill: costs.total(subset) * (1 + SAME_COST) }).climb(subset);
+    const smaller = priced.with({ costLimit: costs.total(subset) * (1 + SAME_COST) }).climb(subset);
     return estimate(smaller) >= least ? smaller : subset;
   }
 
@@ -63,16 +63,16 @@ export function oracleOf(stored, ofColumns) {
     const priced = new Landscape({
       sketch,
       costs,
-      couples: stored.couples,
+      synergies: stored.synergies,
       prices: columns.map(() => stored.price),
       keep: union(without(stored.keep, exclude), include),
       barred: union(without(stored.barred, include), exclude),
       cap: Math.min(stored.cap + include.length, maxFeatures),
-      bill: maxCost * (1 + SAME_COST),
+      costLimit: maxCost * (1 + SAME_COST),
     });
     const [beside, alone] = [start, without(start, exclude)].map(sketch.flips);
     const isFreed = (feature) => costs.dearest || (!start.includes(feature) && isDisplaced(alone[feature], beside[feature]));
-    const ban = priced.with({ prices: priced.prices.map((price, feature) => (isFreed(feature) ? Math.min(price, noise) : price)), bill: Infinity });
+    const ban = priced.with({ prices: priced.prices.map((price, feature) => (isFreed(feature) ? Math.min(price, noisePrice) : price)), costLimit: Infinity });
     const amended = union(without(start, exclude), include);
     const ends = (amended.length > ban.cap ? [amended, []] : [amended]).map((subset) => ban.climb(subset));
     const subset = highest(ends, (end) => ban.fitness(end));

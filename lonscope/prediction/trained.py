@@ -14,7 +14,7 @@ from lonscope.prediction.uncertainty import Uncertainty
 from lonscope.tables.new_rows import NewRows
 
 
-class Learnt:
+class Trained:
     def __init__(self, model: Predictor, table: Dataset) -> None:
         """``table`` has the model's target, and at least its features."""
         places = {name: place for place, name in enumerate(table.features)}

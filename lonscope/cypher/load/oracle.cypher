@@ -1,2 +1,0 @@
-MERGE (o:Oracle:Lonscope {study: $study})
-SET o.json = $json

@@ -1,0 +1,2 @@
+MERGE (o:Surrogate:Lonscope {study: $study})
+SET o.json = $json
