@@ -7,7 +7,7 @@ INSTALL = $(BIN)/uv pip install --quiet --python $(BIN)/python --editable $(1) |
 # uv leaves compiling to the first import, which every later process would else repeat.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-all lint bench
+.PHONY: demo test test-all lint docs bench
 
 demo: .venv/installed
 	$(BIN)/lonscope select wdbc
@@ -26,6 +26,10 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: .venv/installed-docs
+	$(BIN)/sphinx-build --quiet --fail-on-warning --fresh-env --conf-dir docs . site
+	@echo "The manual is site/index.html"
 
 bench: .venv/installed-bench
 	$(BIN)/python -m benchmarks $(ARGS)

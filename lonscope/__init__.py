@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from lonscope.study import Study, load, measures, studies
     from lonscope.variables import Permutations
 
-__version__ = "2.0.0"
+__version__ = "3.0.0"
 __all__ = [
     "LON",
     "Classifier",

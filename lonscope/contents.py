@@ -27,7 +27,7 @@ class StoredFindings(NamedTuple):
     """Findings as they are stored: each part as JSON."""
 
     beta: float | None
-    words: str
+    sentences: str
     tables: dict[str, str]
     model: str | None
     surrogate: str | None = None
@@ -49,7 +49,7 @@ class StoredFindings(NamedTuple):
         for name in tables.keys() & _OF_SUBSETS:
             names = [feature_names(bits, features) for bits in tables[name].bits]
             tables[name]["features"] = pd.Series(names, dtype=object)
-        words = json.loads(self.words)
+        words = json.loads(self.sentences)
         return Findings(
             beta=self.beta,
             answer=words.get("answer", []),
@@ -63,7 +63,7 @@ class StoredFindings(NamedTuple):
 
 
 def as_found(findings: Findings) -> Findings:
-    """Without what ``StoredFindings.read`` adds, and with the whole numbers that it makes floats."""
+    """The findings as they were before storing: undoes what ``StoredFindings.read`` changes."""
     tables = findings.tables()
     for name in tables.keys() & _OF_SUBSETS:
         tables[name] = tables[name].drop(columns="features", errors="ignore")
@@ -94,7 +94,7 @@ def packed(folds: Iterable[tuple[np.ndarray, np.ndarray]]) -> list[Fold]:
 
 
 def with_certainty(lon: LON, findings: Findings) -> LON:
-    """With the columns that say how sure each optimum is, where the study has them."""
+    """The LON, with the columns that say how sure each optimum is, where the study has them."""
     if findings.certainty is None:
         return lon
     return replace(lon, optima=lon.optima.join(findings.certainty.set_index("bits"), on="bits"))
@@ -132,7 +132,7 @@ class Contents:
         unsaved: Unsaved,
         lon: LON | None = None,
     ) -> "Contents":
-        """Of a study that is not stored, with its findings just as a stored one's are read.
+        """Build a study that is not stored. Its findings are read just as a stored one's are.
 
         ``lon`` is that of its batches, if they have been folded already.
         """

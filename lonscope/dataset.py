@@ -132,14 +132,14 @@ class Dataset:
         return self.stored
 
     def with_storage(self, storage: Storage, **changes: Any) -> "Dataset":
-        """With other columns, and these changes to the other fields."""
+        """A copy with other columns, and these changes to the other fields."""
         return replace(
             self, frame=storage.frame, categorical=storage.categorical, stored=storage, **changes
         )
 
     @property
     def named_task(self) -> str:
-        """As a user names it."""
+        """The task as a user names it, in which counts are not regression."""
         return "counts" if self.is_counts else self.task
 
     @property
@@ -147,7 +147,7 @@ class Dataset:
         return self.several or (Target(*(getattr(self, name) for name in Target._fields)),)
 
     def with_values(self, values: Sequence[np.ndarray]) -> "Dataset":
-        """With another ``y`` for each target."""
+        """A copy with another ``y`` for each target."""
         if not self.several:
             return replace(self, y=values[0])
         pairs = zip(self.several, values, strict=True)
@@ -264,7 +264,7 @@ class Dataset:
         )
 
     def pooled(self) -> "Dataset":
-        """With the shared categories numbered from 0, and all others under the next number.
+        """A copy in which each feature's rare categories share one code, after those of the others.
 
         A model gives that number to any label that it does not know. So if the others are rare
         even together, they get the number after it, and their few rows speak for no new one.
@@ -309,7 +309,7 @@ class Dataset:
 
 
 def _spelled(values: np.ndarray | None) -> bytes | memoryview:
-    """With one spelling for every NaN and for both zeros."""
+    """The values' bytes, which are the same for every NaN and for both zeros."""
     return b"" if values is None else matrices.spelled(values + 0.0).astype("<f8", copy=False).data
 
 

@@ -8,6 +8,8 @@ from typing import Any
 class LonscopeError(Exception):
     """Something that the user can put right. The command line prints it and exits with 2.
 
+    Examples
+    --------
     >>> import lonscope
     >>> try:
     ...     lonscope.load("never made")
@@ -20,6 +22,8 @@ class LonscopeError(Exception):
 class InputError(LonscopeError, ValueError):
     """A file, table, name or setting cannot be used as given.
 
+    Examples
+    --------
     >>> import lonscope
     >>> lonscope.select("wdbc", target="diagnosys")
     Traceback (most recent call last):
@@ -32,6 +36,8 @@ class DatabaseError(LonscopeError):
 
     If ``select`` or ``run`` made its study all the same, that is ``study``, and can be saved later.
 
+    Examples
+    --------
     >>> import os, unittest.mock, lonscope
     >>> with unittest.mock.patch.dict(os.environ, NEO4J_URI="localhost", NEO4J_PASSWORD="secret"):
     ...     lonscope.studies()

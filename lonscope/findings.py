@@ -81,7 +81,7 @@ class Findings:
     notes: dict[str, Message] = field(default_factory=dict)
     #: The recommended model, fitted, as JSON; None where that cannot hold it.
     model: str | None = None
-    #: What ``best`` and the graph page answer questions from, as JSON (``selection/surrogates.py``).
+    #: What ``best`` and the graph page answer from, as JSON (``selection/surrogates.py``).
     surrogate: str | None = None
 
     #: ``feature, verdict, group, replaced_by, loss, loss_low, loss_high, stability, weak,

@@ -13,7 +13,6 @@ from numpy.typing import ArrayLike
 from lonscope import formats
 from lonscope.errors import DatabaseError, InputError
 from lonscope.findings import PRICED, RAW, Findings
-from lonscope.options import documentation
 from lonscope.report import check_folder
 from lonscope.runtime.writing import File
 from lonscope.settings import OPTIONS, Output, check_name
@@ -35,9 +34,10 @@ Maker = TypeVar("Maker", bound=Callable[..., Any])
 
 
 def _documented(function: Maker) -> Maker:
-    """End its docstring with each option that it takes, as that is declared."""
+    """Add each option that it takes to its docstring's parameters, as that option is declared."""
     taken = [OPTIONS[name] for name in inspect.signature(function).parameters if name in OPTIONS]
-    function.__doc__ = f"{(function.__doc__ or '').rstrip()}\n{documentation(taken)}\n"
+    own, heading, examples = inspect.cleandoc(function.__doc__ or "").partition("\n\nExamples\n")
+    function.__doc__ = "\n".join([own, *(each.documented() for each in taken)]) + heading + examples
     return function
 
 
@@ -102,13 +102,6 @@ def select(
     The same call resumes a stored study that was interrupted, and returns at once for a finished
     one. With ``store=False`` it needs no server.
 
-    >>> import lonscope
-    >>> from sklearn.datasets import load_diabetes
-    >>> X, y = load_diabetes(return_X_y=True, as_frame=True)
-    >>> study = lonscope.select(X, y, name="diabetes")
-    >>> study.verdicts().verdict["bmi"]
-    'essential'
-
     Parameters
     ----------
     data, y
@@ -116,6 +109,15 @@ def select(
         or ``target`` the name of the column to predict. Either may have several columns.
     sample_weight
         Another name for ``weight``.
+
+    Examples
+    --------
+    >>> import lonscope
+    >>> from sklearn.datasets import load_diabetes
+    >>> X, y = load_diabetes(return_X_y=True, as_frame=True)
+    >>> study = lonscope.select(X, y, name="diabetes")
+    >>> study.verdicts().verdict["bmi"]
+    'essential'
     """
     keywords, output = _given(select, locals()), Output(name, out, store)
     check_out(out, data, keywords, store)
@@ -194,15 +196,6 @@ def run(
 
     It is stored and resumed as by ``select``.
 
-    >>> import lonscope
-    >>> def twin_peaks(bits):
-    ...     return abs(bits.sum() - 2)
-    >>> lonscope.run(objective=twin_peaks, features=list("abcde")).metrics()["optima"]
-    2
-    >>> trials = {"depth": [2, 4, 6, 2, 4, 6], "kind": list("aaabbb"), "loss": [3, 1, 2, 5, 6, 4]}
-    >>> lonscope.run(trials, fitness="loss", minimise=True).lon().optima.bits.tolist()
-    ['depth=4, kind=a']
-
     Parameters
     ----------
     objective, features
@@ -213,6 +206,17 @@ def run(
         or ``Permutations``. Numbers are ordered, and so is an ordered ``pandas.Categorical``.
     data, y, sample_weight
         As in ``select``.
+
+    Examples
+    --------
+    >>> import lonscope
+    >>> def twin_peaks(bits):
+    ...     return abs(bits.sum() - 2)
+    >>> lonscope.run(objective=twin_peaks, features=list("abcde")).metrics()["optima"]
+    2
+    >>> trials = {"depth": [2, 4, 6, 2, 4, 6], "kind": list("aaabbb"), "loss": [3, 1, 2, 5, 6, 4]}
+    >>> lonscope.run(trials, fitness="loss", minimise=True).lon().optima.bits.tolist()
+    ['depth=4, kind=a']
     """
     keywords, output = _given(run, locals()), Output(name, out, store)
     if (data is None) == (objective is None):
@@ -234,9 +238,20 @@ def import_lon(
 ) -> Study:
     """Store another tool's LON as a study.
 
-    ``format`` is ``"trace"``, ``"ochoa"`` or ``"graphml"``, and by default the content tells.
-    ``minimise`` says that the fitness is a cost.
+    Parameters
+    ----------
+    file
+        A lonkit trace, a zip of Ochoa's files, or GraphML.
+    name
+        The study's name. By default it is the file's.
+    format
+        ``"trace"``, ``"ochoa"`` or ``"graphml"``. By default the content tells.
+    minimise
+        Whether a lower fitness is better. By default it is not, unless lonscope wrote the file and
+        says so there.
 
+    Examples
+    --------
     >>> import lonscope
     >>> with open("trace.csv", "w") as file:
     ...     print("run,fit1,node1,fit2,node2", "1,9,a,4,b", "2,7,c,4,b", sep="\\n", file=file)

@@ -96,7 +96,7 @@ def in_memory(matrix: Matrix) -> Matrix:
 
 
 def rows_of(inputs: Any, rows: np.ndarray) -> Any:
-    """A copy, of a matrix or a frame."""
+    """A copy of these rows of a matrix or a frame."""
     if scratch.is_mapped(inputs):
         return part(inputs, range(inputs.shape[1]), rows)
     return inputs[rows] if sparse.issparse(inputs) else inputs.take(rows, axis=0)
@@ -123,7 +123,7 @@ def spelled(cells: np.ndarray) -> np.ndarray:
 
 
 def digest(rows: np.ndarray, cells: np.ndarray) -> bytes:
-    """Of a column as ``filled`` gives it. All gaps are alike."""
+    """A hash of a column as ``filled`` gives it. All gaps are alike."""
     found = hashlib.sha1(spelled(cells).data)
     found.update(rows.data)
     return found.digest()
@@ -149,7 +149,7 @@ def ranges(matrix: Matrix) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 
 def _ranked(ranks: np.ndarray, cells: np.ndarray) -> np.ndarray:
-    """Only the two ends that hold the ranks are sorted, and not what lies between them."""
+    """The cells at these ranks. Only the two ends that hold them are sorted."""
     is_low = 2 * ranks < len(cells)
     low, high = ranks[is_low].max(initial=0), ranks[~is_low].min(initial=len(cells) - 1)
     cells = np.partition(cells, low, axis=0)
@@ -244,7 +244,7 @@ def has_sparse(frame: pd.DataFrame) -> bool:
 
 
 def dense_frame(frame: pd.DataFrame) -> pd.DataFrame:
-    """With NumPy's numbers in the place of sparse ones."""
+    """The frame with its sparse columns made dense."""
     if not has_sparse(frame):
         return frame
     return pd.DataFrame(
@@ -253,7 +253,7 @@ def dense_frame(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def as_frame(matrix: Any) -> pd.DataFrame:
-    """Of any of SciPy's sparse matrices, with numbers for names."""
+    """Any of SciPy's sparse matrices as a frame, whose columns are named by number."""
     if matrix.shape[0] * matrix.shape[1] <= SMALL:
         return pd.DataFrame(matrix.toarray(), copy=False)
     matrix = sparse.csc_array(matrix, dtype=float, copy=True)

@@ -146,13 +146,21 @@ class Metrics(TypedDict):
 @public
 @dataclass(frozen=True, eq=False)
 class LON:
-    """A local optima network.
+    """A local optima network, as ``Study.lon`` gives it.
 
-    ``optima`` is sorted by ``bits`` and has ``bits, fitness, level, size, visits, returns, basin,
-    is_global``. A study's also has ``cluster``, a stored one's ``plateau, is_sink, funnel,
-    pagerank, community``, and a priced one ``score``.
-    ``edges`` has ``source, target, weight, kind``, by bits.
+    Attributes
+    ----------
+    optima : pandas.DataFrame
+        Sorted by ``bits``, with ``fitness, level, size, visits, returns, basin, is_global``. A
+        study's also has ``cluster``, a stored one's ``plateau, is_sink, funnel, pagerank,
+        community``, and a priced one's ``score``.
+    edges : pandas.DataFrame
+        ``source, target, weight, kind``, with the ends named by their bits.
+    features : tuple of str
+        The name of each bit, from the left.
 
+    Examples
+    --------
     >>> import lonscope
     >>> lon = lonscope.run(objective=lambda bits: abs(bits.sum() - 1), features="abc").lon()
     >>> lon.optima.bits.tolist()
@@ -222,12 +230,12 @@ class LON:
         return replace(self, optima=self.optima.assign(score=score))
 
     def best_score(self) -> float:
-        """In the user's metric, which for a raw LON is its fitness."""
+        """The best optimum's score in the user's metric, which for a raw LON is its fitness."""
         scores = self.optima.get("score", self.optima.fitness)
         return float(scores.min() if self.minimise else scores.max())
 
     def held(self, bits: Iterable[str]) -> np.ndarray:
-        """These optima by features: whether it has each."""
+        """A boolean matrix of these optima by features: whether each has each."""
         if self.space is None:
             return bit_matrix(bits, len(self.features))
         columns = list(map(from_json(self.space).columns, bits))

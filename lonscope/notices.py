@@ -29,7 +29,7 @@ class Notice:
         return self.kind == kind.__name__
 
     def unquoted(self) -> "Notice":
-        """Without what it quotes from the table, so that it may be stored and passed on."""
+        """A copy without what it quotes from the table, which may be stored and passed on."""
         facts = {name: fact for name, fact in self.facts.items() if name != "quoted"}
         return Notice(self.kind, facts)
 

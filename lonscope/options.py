@@ -2,7 +2,7 @@
 
 import math
 import textwrap
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import MISSING, field, fields
 from numbers import Integral, Real
 from typing import Any, NamedTuple
@@ -112,8 +112,3 @@ def check(instance: Any) -> None:
     """Refuse a dataclass's bad values, and give the others their plain types."""
     for each in options_of(instance):
         object.__setattr__(instance, each.name, each.checked(getattr(instance, each.name)))
-
-
-def documentation(options: Iterable[Option]) -> str:
-    """Entries to end the docstring of a module's function."""
-    return textwrap.indent("\n".join(each.documented() for each in options), "    ")

@@ -88,7 +88,7 @@ class Record:
 
     @property
     def space(self) -> str | None:
-        """As ``LON.space``."""
+        """The space of configurations as JSON; None for subsets."""
         return self.properties.get("space")
 
     @property
@@ -110,7 +110,7 @@ class Record:
 
     @property
     def data(self) -> dict[str, Any]:
-        """As ``Dataset.summary`` gives it. Before version 3, only the metric told of counts."""
+        """The table's ``Dataset.summary``. Before version 3, only the metric told of counts."""
         is_counts = not self.is_current and self.document("config").get("metric") in _OF_COUNTS
         return self.document("data") | ({"task": "counts"} if is_counts else {})
 

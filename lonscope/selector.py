@@ -64,7 +64,10 @@ class _Arguments(Spelling):
 
 
 class _RowsAreGone(InputError, AttributeError):
-    """Also an AttributeError, so that ``hasattr`` and ``inspect`` pass over ``lon_``."""
+    """The error of a pickled selector that is asked for what needs its rows.
+
+    Also an AttributeError, so that ``hasattr`` and ``inspect`` pass over ``lon_``.
+    """
 
 
 @public
@@ -72,15 +75,6 @@ class LONSelector(SelectorMixin, BaseEstimator):
     """Keep the smallest subset of features that is within a tolerance of the best.
 
     Its pickle holds no training rows.
-
-    >>> from sklearn.datasets import load_diabetes
-    >>> from lonscope import LONSelector
-    >>> X, y = load_diabetes(return_X_y=True, as_frame=True)
-    >>> selector = LONSelector("additive").fit(X, y)
-    >>> selector.verdicts_.verdict["bmi"]
-    'essential'
-    >>> selector.transform(X).shape[1] < X.shape[1]
-    True
 
     Parameters
     ----------
@@ -146,6 +140,17 @@ class LONSelector(SelectorMixin, BaseEstimator):
         With the additive model, the priced network that the answer comes from. With any other,
         the network of the raw score, which is searched when it is first asked for. That takes the
         rows, so ask before pickling.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_diabetes
+    >>> from lonscope import LONSelector
+    >>> X, y = load_diabetes(return_X_y=True, as_frame=True)
+    >>> selector = LONSelector("additive").fit(X, y)
+    >>> selector.verdicts_.verdict["bmi"]
+    'essential'
+    >>> selector.transform(X).shape[1] < X.shape[1]
+    True
     """
 
     #: With metadata routing on, groups arrive unasked: without them, folds would split a group.
@@ -203,9 +208,17 @@ class LONSelector(SelectorMixin, BaseEstimator):
     def fit(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> Self:
         """Choose the features.
 
-        Rows with one label in ``groups`` stay in one fold, and rows of weight 0 are left out.
-        For survival, ``y`` is a structured array of events and times, as in scikit-survival.
-        With several columns in ``y``, one subset serves them all, and a score is their mean.
+        Parameters
+        ----------
+        X
+            A pandas, polars or Arrow table, an array or a sparse matrix.
+        y
+            The target. For survival it is a structured array of events and times, as in
+            scikit-survival. With several columns, one subset serves them all.
+        groups
+            A label for each row. Rows with one label stay in one fold.
+        sample_weight
+            How much each row counts. Rows of weight 0 are left out.
         """
         seed = self.random_state
         if not isinstance(seed, Integral):
@@ -241,7 +254,13 @@ class LONSelector(SelectorMixin, BaseEstimator):
         return self
 
     def transform(self, X: Any) -> Any:
-        """Only the chosen columns of ``X``. A sparse matrix stays sparse."""
+        """Keep only the chosen columns.
+
+        Parameters
+        ----------
+        X
+            Rows with the columns that ``fit`` saw. A sparse matrix stays sparse.
+        """
         return super().transform(arrays.as_pandas(X))
 
     @cached_property
@@ -257,9 +276,15 @@ class LONSelector(SelectorMixin, BaseEstimator):
     def save(
         self, name: str, X: Any = None, y: Any = None, groups: Any = None, sample_weight: Any = None
     ) -> "Study":
-        """Store ``lon_`` in Neo4j as the study ``name``, with the answer.
+        """Store the network and the answer in Neo4j, and return that study.
 
-        After unpickling, pass what ``fit`` was given too.
+        Parameters
+        ----------
+        name
+            The study's name.
+        X, y, groups, sample_weight
+            What ``fit`` was given. They are needed only after unpickling, as a pickle holds no
+            rows.
         """
         from lonscope.study import made
         from lonscope.workflow.run import map_problem

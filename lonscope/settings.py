@@ -316,7 +316,7 @@ class Settings:
 
     @property
     def variants(self) -> dict[str, Any]:
-        """Those of ``VARIANTS`` that differ from their defaults."""
+        """The settings in ``VARIANTS`` that differ from their defaults."""
         values = {name: getattr(self, name) for name in VARIANTS}
         return {name: value for name, value in values.items() if value != DEFAULT_VARIANTS[name]}
 
@@ -326,7 +326,7 @@ class Settings:
         return {} if self.error_rate == Settings.error_rate else {"error_rate": self.error_rate}
 
     def for_selection(self, task: str) -> "Settings":
-        """With the defaults of ``select``: the additive model, and a metric that suits it."""
+        """A copy with the defaults of ``select``: the additive model, and a metric for the task."""
         model = "additive" if _is_auto(self.model) else self.model
         metrics = {"classification": "roc_auc"}
         metrics |= {"counts": "d2_poisson"} if model == "additive" else {}
@@ -334,7 +334,7 @@ class Settings:
         return replace(self, model=model, metric=metric)
 
     def for_verdicts(self) -> "Settings":
-        """For the priced search beside a raw one, whose own limits say nothing of it."""
+        """The settings of the selection inside ``run``, free of the raw search's limits."""
         usual = {name: getattr(Settings, name) for name in ("runs", "patience", *VARIANTS)}
         return replace(self, sampler="ils", **usual)
 

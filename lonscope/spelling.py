@@ -35,7 +35,7 @@ class Spelling:
 
 
 def flag(name: str, value: Any = None) -> str:
-    """Of an option that is on unless its flag is given, ``value`` is False."""
+    """An option's flag. With ``value`` False, it is the ``--no-`` form."""
     return _UNLIKE_THEIR_NAMES.get(name) or f"--{'no-' * (value is False)}{name.replace('_', '-')}"
 
 

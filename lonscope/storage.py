@@ -122,7 +122,7 @@ class Storage:
         return type(self)(self.frame.iloc[:, positions], categorical)
 
     def changed(self, changes: Mapping[int, Callable[[Values], Values]]) -> Self:
-        """With each of the functions applied to the column at its position."""
+        """A copy with each of the functions applied to the column at its position."""
         if not changes:
             return self
         return self._copied(

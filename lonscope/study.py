@@ -43,17 +43,17 @@ Times = float | Iterable[float] | None
 class Study:
     """A study's answer, network and model. Get one from ``select``, ``run`` or ``load``.
 
-    It is a value: it needs Neo4j only for what that computes, and its pickle holds no rows.
-    Where a method takes ``data``, that is the study's table, if it has moved or came as a frame.
+    It needs Neo4j only for what that computes, and its pickle holds no rows. The examples of the
+    methods go on from the one below.
 
+    Examples
+    --------
     >>> import lonscope
     >>> from sklearn.datasets import load_diabetes
     >>> X, y = load_diabetes(return_X_y=True, as_frame=True)
     >>> study = lonscope.select(X, y, name="diabetes")
     >>> study.status
     'finished'
-
-    The methods' examples go on from this one.
     """
 
     def __init__(self, contents: Contents, problem: "Problem | None" = None) -> None:
@@ -70,8 +70,20 @@ class Study:
         return self._contents.record.status
 
     def save(self, name: str | None = None) -> "Study":
-        """Store a study that was made with ``store=False``, under its own name or this one.
+        """Store a study that was made with ``store=False`` in Neo4j.
 
+        Parameters
+        ----------
+        name
+            The name to store it under. By default it keeps its own.
+
+        Returns
+        -------
+        Study
+            Itself.
+
+        Examples
+        --------
         >>> lonscope.select(X, y, store=False).save("diabetes, later").metrics()["global_optima"]
         1
         """
@@ -90,6 +102,8 @@ class Study:
     def metrics(self) -> dict[str, Any]:
         """The structure of the LON in numbers; all None while the study is unfinished.
 
+        Examples
+        --------
         >>> study.metrics()["global_optima"]
         1
         """
@@ -97,11 +111,25 @@ class Study:
         return self._read().record.metric_values()
 
     def measures(self, walks: int = WALKS, data: Any = None) -> dict[str, Any]:
-        """The metrics, and the field's measures of the network and of the landscape, by name.
+        """The metrics, and the field's measures of the network and of the landscape.
 
-        Those that are ``estimated``, from so many ``walks``, come with ``NAME_low`` and
-        ``NAME_high``. One that cannot be had is None, and ``reasons`` says why.
+        Parameters
+        ----------
+        walks
+            How many random walks estimate the measures of a landscape that was not enumerated. With
+            0, those are left out.
+        data
+            The study's table, if its file has moved or it came as a frame: a path, a frame or ``(X,
+            y)``.
 
+        Returns
+        -------
+        dict
+            The values by name. Those that are listed in ``estimated`` come with ``NAME_low`` and
+            ``NAME_high``. One that cannot be had is None, and ``reasons`` says why.
+
+        Examples
+        --------
         >>> study.measures(walks=200)["fitness_distance_correlation_high"] < 0
         True
         """
@@ -114,6 +142,8 @@ class Study:
     def summary(self) -> dict[str, Any]:
         """What ``summary.json`` holds.
 
+        Examples
+        --------
         >>> "bmi" in study.summary()["recommended"]["features"]
         True
         """
@@ -122,22 +152,39 @@ class Study:
     def verdicts(self) -> pd.DataFrame:
         """Each feature's verdict and its evidence, indexed by feature.
 
+        Examples
+        --------
         >>> study.verdicts().verdict["bmi"]
         'essential'
         """
         return self.table("verdicts").set_index("feature")
 
     def table(self, name: str) -> pd.DataFrame:
-        """One of the analysis tables, such as ``subsets``, ``clusters`` or ``tau``.
+        """One of the tables of evidence, as a frame.
 
+        Parameters
+        ----------
+        name
+            Such as ``"subsets"``, ``"overview"``, ``"credible"`` or ``"effects"``. If the study
+            lacks that table, the error says why.
+
+        Examples
+        --------
         >>> study.table("overview").expected_score.round(1).item()
         0.5
         """
         return _copy(self._read().findings.table(name))
 
     def lon(self, beta: float | None = None) -> LON:
-        """The optima that are at least as fit as ``beta`` (all by default), and their escapes.
+        """The network: its optima, and the escapes between them.
 
+        Parameters
+        ----------
+        beta
+            Keep only the optima that are at least this fit. By default all are kept.
+
+        Examples
+        --------
         >>> study.lon().optima.is_global.sum().item()
         1
         """
@@ -151,6 +198,8 @@ class Study:
 
         A copy of a row goes with that row.
 
+        Examples
+        --------
         >>> [len(test) for train, test in study.folds()]
         [89, 89, 88, 88, 88]
         """
@@ -165,12 +214,33 @@ class Study:
         max_features: int | None = None,
         max_cost: float | None = None,
     ) -> pd.DataFrame:
-        """The best subsets with all of ``include``, none of ``exclude``, and ``size`` features.
+        """Find the best subsets that meet a condition.
 
-        In place of a ``size``, ``max_features`` and ``max_cost`` set upper limits.
-        Each row has the ``features``, their ``score``, and its ``difference`` from the recommended
-        subset's, which ``low`` and ``high`` bound. The rows are stored with the study.
+        Parameters
+        ----------
+        include
+            Features that every subset must have.
+        exclude
+            Features that none may have.
+        size
+            The exact number of features. It goes with neither of the limits below.
+        data
+            The study's table, if its file has moved or it came as a frame: a path, a frame or ``(X,
+            y)``.
+        max_features
+            The most features.
+        max_cost
+            The highest cost, in a study with costs or panels.
 
+        Returns
+        -------
+        pandas.DataFrame
+            Up to ten rows, each with the ``features``, their ``score``, and its ``difference`` from
+            the recommended subset's, which ``low`` and ``high`` bound. They are stored with the
+            study.
+
+        Examples
+        --------
         >>> study.best(exclude=["bmi"], size=2).features[0]
         ['bp', 's5']
         """
@@ -188,8 +258,24 @@ class Study:
         return rows.drop(columns=list(ask.ONLY_STORED), errors="ignore")
 
     def assess(self, features: Iterable[str], data: Any = None) -> pd.Series:
-        """One row as ``best`` gives them, for a subset of your own.
+        """Score a subset of your own, beside the recommended one.
 
+        Parameters
+        ----------
+        features
+            The names of its features.
+        data
+            The study's table, if its file has moved or it came as a frame: a path, a frame or ``(X,
+            y)``.
+
+        Returns
+        -------
+        pandas.Series
+            It has the ``features``, their ``score``, and its ``difference`` from the recommended
+            subset's, which ``low`` and ``high`` bound.
+
+        Examples
+        --------
         >>> print(study.assess(["age", "sex"]).high < 0)
         True
         """
@@ -200,6 +286,14 @@ class Study:
     def held_out(self, data: Any = None) -> np.ndarray:
         """The positions in the original table of the rows that ``holdout`` kept out, if any.
 
+        Parameters
+        ----------
+        data
+            The study's table, if its file has moved or it came as a frame: a path, a frame or ``(X,
+            y)``.
+
+        Examples
+        --------
         >>> len(study.held_out())
         0
         """
@@ -212,12 +306,26 @@ class Study:
     def model(
         self, features: Iterable[str] | None = None, data: Any = None, fallback: bool = False
     ) -> "Predictor | MultiTarget":
-        """A scikit-learn estimator, fitted to the recommended features or to those named.
+        """A scikit-learn estimator, fitted to all rows but the held-out ones.
 
-        It learns from all rows but the held-out ones, and takes a frame with the table's columns.
-        That of the recommended features needs no table, unless it is k-NN or your own estimator.
-        With ``fallback``, a row that lacks a feature gets a listed subset that does without it.
+        Parameters
+        ----------
+        features
+            The names of the features to fit. By default they are the recommended ones, whose model
+            needs no table unless it is k-NN or your own estimator.
+        data
+            The study's table, if its file has moved or it came as a frame: a path, a frame or ``(X,
+            y)``.
+        fallback
+            Whether a row that lacks a feature gets a listed subset that does without it.
 
+        Returns
+        -------
+        Classifier, Regressor, RiskModel or MultiTarget
+            It takes a frame with the table's columns.
+
+        Examples
+        --------
         >>> study.model().predict(X).shape
         (442,)
         """
@@ -227,11 +335,22 @@ class Study:
         return model_of(self._analysed(), features, restore, data is not None, fallback)
 
     def formula(self, format: str = "text", at: Times = (), data: Any = None) -> str:
-        """The recommended model, if it is additive or linear, as ``text``, ``sql`` or ``json``.
+        """The recommended model in writing, if it is additive or linear.
 
-        The text has its equation and each feature's effect. The SQL is one SELECT from the table
-        ``data``, with the columns of ``lonscope predict``, and the risks ``at`` any times.
+        Parameters
+        ----------
+        format
+            ``"text"`` has the equation and each feature's effect. ``"sql"`` is one SELECT from the
+            table ``data``, with the columns of ``lonscope predict``. ``"json"`` is the model as
+            stored.
+        at
+            For times to an event: the times by which the SQL gives the risk.
+        data
+            The study's table, if its file has moved or it came as a frame: a path, a frame or ``(X,
+            y)``.
 
+        Examples
+        --------
         >>> study.formula("sql").split()[0]
         'SELECT'
         """
@@ -251,13 +370,36 @@ class Study:
         data: Any = None,
         **notation: Any,
     ) -> pd.DataFrame:
-        """The recommended model's scores and calibration on new ``rows``: a frame or a file.
+        """Measure the recommended model's scores and calibration on new rows.
 
-        They have the target's column, or else it is ``y``. Each ``metric`` has a ``value`` between
-        ``low`` and ``high``: for the ``group`` of ``all`` rows, and for each of the column ``by``.
-        Risks of an event are checked ``at`` these times. The result is stored with the study, and
-        ``out`` is a folder for its page. ``notation`` says how a file is written, as in ``select``.
+        Parameters
+        ----------
+        rows
+            The new rows: a frame or a file.
+        y
+            Their target, if it is not one of their columns.
+        by
+            A column whose groups are also scored apart, such as a site.
+        at
+            For times to an event: the times at which risks are checked. By default it is the median
+            event's.
+        out
+            A folder for the page ``validation.html``. Without it, none is written.
+        data
+            The study's table, if its file has moved or it came as a frame: a path, a frame or ``(X,
+            y)``.
+        **notation
+            How the file is written, as in ``select``: ``sheet``, ``no_header``, ``skip_rows``,
+            ``date_order``, ``decimal`` and ``missing_values``.
 
+        Returns
+        -------
+        pandas.DataFrame
+            Each ``metric`` has a ``value`` between ``low`` and ``high``, for the ``group`` of
+            ``all`` rows and for each of ``by``. It is stored with the study.
+
+        Examples
+        --------
         >>> study.validate(X, y, by="sex").query("metric == 'r2'").value.round(1).tolist()
         [0.5, 0.5, 0.6]
         """
@@ -284,8 +426,19 @@ class Study:
         return found.table("validation").drop(columns=["source", "digest"])
 
     def query(self, query: str, /, *, write: bool = False, **parameters: Any) -> pd.DataFrame:
-        """Run a library query by its name, or Cypher, with ``$study`` set to this study.
+        """Run a query in Neo4j, and return its rows.
 
+        Parameters
+        ----------
+        query
+            The name of a library query, or Cypher.
+        write
+            Whether the query may change the database.
+        **parameters
+            The query's parameters. ``$study`` is this study's name.
+
+        Examples
+        --------
         >>> study.query("MATCH (f:Feature {study: $study}) RETURN count(f) AS n").n.item()
         10
         """
@@ -293,10 +446,21 @@ class Study:
         return library.run(graph, query, parameters, write).infer_objects()
 
     def report(self, folder: File) -> Path:
-        """Write the pages, the CSV files and ``summary.json``. Returns the report's path.
+        """Write the two pages, the CSV files and ``summary.json``.
 
-        A study that is not stored goes with them as ``study.json``, which ``load`` reads.
+        Parameters
+        ----------
+        folder
+            Where to write. A study that is not stored goes there too, as ``study.json``, which
+            ``load`` reads.
 
+        Returns
+        -------
+        pathlib.Path
+            The path of ``report.html``.
+
+        Examples
+        --------
         >>> study.report("out").name
         'report.html'
         """
@@ -307,13 +471,30 @@ class Study:
     def plot(self, name: str) -> "Figure":
         """One of the report's plots, as a matplotlib figure.
 
+        Parameters
+        ----------
+        name
+            Such as ``"verdicts"``, ``"curves"``, ``"calibration"`` or ``"lon"``. If the study lacks
+            that plot, the error says why.
+
+        Examples
+        --------
         >>> study.plot("verdicts").savefig("verdicts.png")
         """
         return report.plot((self._whole() if name == "lon" else self._read()).results(), name)
 
     def export(self, file: File, format: str) -> None:
-        """Write the LON as ``trace``, ``ochoa`` or ``graphml``.
+        """Write the network for other tools.
 
+        Parameters
+        ----------
+        file
+            The file to write.
+        format
+            ``"trace"``, ``"ochoa"`` or ``"graphml"``.
+
+        Examples
+        --------
         >>> study.export("diabetes.graphml", "graphml")
         """
         contents = self._whole()
@@ -324,6 +505,8 @@ class Study:
     def to_py2neo(self) -> Any:
         """The optima and escapes as a py2neo ``Subgraph``.
 
+        Examples
+        --------
         >>> len(study.to_py2neo().nodes) == study.metrics()["optima"]
         True
         """
@@ -332,8 +515,23 @@ class Study:
         return to_py2neo(self._graph(), self._read().record.name)
 
     def baselines(self, runs: int = 30, data: Any = None) -> pd.DataFrame:
-        """Run a filter, forward selection and ``runs`` genetic searches, and see where they end.
+        """Run a filter, forward selection and a genetic algorithm on the landscape of ``run``.
 
+        Parameters
+        ----------
+        runs
+            How often the genetic algorithm runs.
+        data
+            The study's table, if its file has moved or it came as a frame: a path, a frame or ``(X,
+            y)``.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row for each result, with its fitness and the funnel that a climb from it enters.
+
+        Examples
+        --------
         >>> raw = lonscope.run(objective=sum, features="abcd", analyses=False)
         >>> raw.baselines(runs=2).method.tolist()
         ['forward', 'genetic', 'genetic']
@@ -343,8 +541,21 @@ class Study:
         return run_baselines(self._graph(), self._raw(), self._restored(data), runs)
 
     def reduce(self, data: Any = None) -> list["Study"]:
-        """Remove irrelevant features round by round. Returns a new study for each round.
+        """Remove the features that make no difference at the top of an enumerated landscape.
 
+        Parameters
+        ----------
+        data
+            The study's table, if its file has moved or it came as a frame: a path, a frame or ``(X,
+            y)``.
+
+        Returns
+        -------
+        list of Study
+            The landscape after each round, stored as ``NAME-reduced-1`` and so on.
+
+        Examples
+        --------
         >>> raw = lonscope.run(objective=lambda bits: bits[0] + bits[1], features="abc")
         >>> raw.reduce()[-1].lon().features
         ('a', 'b')
@@ -357,6 +568,8 @@ class Study:
     def delete(self) -> None:
         """Remove this study, and nothing else.
 
+        Examples
+        --------
         >>> lonscope.run(objective=sum, features="ab", name="trial", analyses=False).delete()
         """
         self._require_stored()
@@ -402,7 +615,7 @@ class Study:
         return self._contents
 
     def _whole(self) -> Contents:
-        """With the escapes, however many they are."""
+        """The contents with every escape, which a very large study must first pull."""
         if not self._contents.has_edges:
             self._held = pull.contents(connect(), self.name, whole=True)
         return self._read()
@@ -452,7 +665,7 @@ def _times(at: Times) -> list[float]:
 
 
 def _copy(table: pd.DataFrame) -> pd.DataFrame:
-    """One whose lists, too, can be changed without changing the study."""
+    """A copy of a table and of the lists in its cells, so that no change reaches the study."""
     lists = {name: cells.map(deepcopy) for name, cells in table.items() if cells.dtype == object}
     return table.assign(**lists)
 
@@ -486,8 +699,15 @@ def is_file(name: File) -> bool:
 
 
 def load(name: File) -> Study:
-    """A stored study as it is now; or, given its ``study.json``, one that is not stored.
+    """Open a study as it is now.
 
+    Parameters
+    ----------
+    name
+        The name of a stored study, or the path of the ``study.json`` of one that is not stored.
+
+    Examples
+    --------
     >>> import lonscope
     >>> lonscope.load("diabetes")
     <lonscope.Study 'diabetes'>
@@ -498,6 +718,8 @@ def load(name: File) -> Study:
 def studies() -> pd.DataFrame:
     """The stored studies, newest first.
 
+    Examples
+    --------
     >>> import lonscope
     >>> lonscope.studies().set_index("study").status["diabetes"]
     'finished'
@@ -506,8 +728,20 @@ def studies() -> pd.DataFrame:
 
 
 def measures(names: Iterable[str | Study], walks: int = WALKS, data: Any = None) -> pd.DataFrame:
-    """``Study.measures`` of each study, a row each.
+    """Measure several studies as ``Study.measures`` does, and return a row for each.
 
+    Parameters
+    ----------
+    names
+        The studies, or their names.
+    walks
+        How many random walks estimate the measures of a landscape that was not enumerated. With 0,
+        those are left out.
+    data
+        The studies' table, if its file has moved or it came as a frame.
+
+    Examples
+    --------
     >>> import lonscope
     >>> ones = [lonscope.run(objective=sum, features=f, analyses=False) for f in ("abcd", "abcde")]
     >>> lonscope.measures(ones).autocorrelation.round(2).tolist()

@@ -37,11 +37,11 @@ class SearchSpace(ABC):
 
     @abstractmethod
     def ids(self, codes: np.ndarray) -> list[str]:
-        """Of each row."""
+        """The id of each row of codes."""
 
     @abstractmethod
     def codes(self, text: str) -> list[int]:
-        """Of the configuration with this id."""
+        """The codes of the configuration with this id."""
 
     @abstractmethod
     def _columns(self, codes: list[int]) -> list[int]: ...
@@ -68,7 +68,10 @@ class Variable(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Variables(SearchSpace):
-    """If all are 0 or 1, an id is a bit string."""
+    """A space of variables, each with a list of values.
+
+    If all are 0 or 1, an id is a bit string.
+    """
 
     each: tuple[Variable, ...]
 
@@ -233,13 +236,6 @@ def spelt(value: Any) -> str:
 class Permutations:
     """The orders of some items, as the ``space`` of ``run``. Your function gets an array of them.
 
-    >>> import lonscope
-    >>> def misplaced(order):
-    ...     return sum(item != place for place, item in enumerate(order))
-    >>> study = lonscope.run(objective=misplaced, space=lonscope.Permutations(4), minimise=True)
-    >>> study.lon().optima.bits.tolist()
-    ['0, 1, 2, 3']
-
     Parameters
     ----------
     items
@@ -248,6 +244,15 @@ class Permutations:
         ``"swap"`` exchanges two items, and ``"2-opt"`` reverses a stretch.
     cyclic
         Whether an order is a round tour, which is the same from any start and in both directions.
+
+    Examples
+    --------
+    >>> import lonscope
+    >>> def misplaced(order):
+    ...     return sum(item != place for place, item in enumerate(order))
+    >>> study = lonscope.run(objective=misplaced, space=lonscope.Permutations(4), minimise=True)
+    >>> study.lon().optima.bits.tolist()
+    ['0, 1, 2, 3']
     """
 
     items: int | Iterable[Any]

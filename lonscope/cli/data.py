@@ -141,7 +141,7 @@ def _report(
 
 
 def _print_network(results: Results) -> None:
-    """Only Neo4j counts the funnels."""
+    """Print the network's size. A study that is not stored has no count of funnels."""
     lon = results.lon
     known = dict[str, Any](results.metrics or {"optima": len(lon.optima), "edges": len(lon.edges)})
     counts = [counted(known["optima"], "optimum", "optima"), counted(known["edges"], "edge")]

@@ -27,7 +27,10 @@ def add(parser: ArgumentParser, *wanted: str) -> None:
 
 
 def _argument(option: Option) -> dict[str, Any]:
-    """One that is not given is None, so that a protocol's value can stand."""
+    """The keywords of ``add_argument`` for an option.
+
+    One that is not given is None, so that a protocol's value can stand.
+    """
     values, words = option.values, option.description
     if values.metavar is None:
         words = f"Do not {words[0].lower()}{words[1:]}" if option.default else words

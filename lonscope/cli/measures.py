@@ -49,7 +49,7 @@ def _estimate(value: float, low: float, high: float) -> str:
 
 
 def _blocks(table: pd.DataFrame) -> list[pd.DataFrame]:
-    """As many columns at a time as the terminal has room for, each time after the names."""
+    """Split the table into parts that fit the terminal, each led by the studies' names."""
     widths = {
         name: 2
         + max(len(name), 11, *(len(each) for each in plain(values) if isinstance(each, str)))

@@ -43,7 +43,7 @@ def print_paragraphs(paragraphs: Iterable[str]) -> None:
 
 
 def wrapped(paragraph: str) -> list[str]:
-    """Its lines, as wide as the terminal but no wider than 100."""
+    """A paragraph's lines, as wide as the terminal but no wider than 100."""
     width = min(shutil.get_terminal_size((100, 0)).columns, 100)
     return textwrap.wrap(_printable(paragraph), width, break_on_hyphens=False)
 

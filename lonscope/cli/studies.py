@@ -123,7 +123,7 @@ def import_lon(file: str, **keywords: Any) -> None:
 
 
 def _record(name: str) -> Record:
-    """Of a stored study, for a command that needs no more of it."""
+    """A stored study's record, for a command that needs nothing else of it."""
     if stored.is_file(name):
         lonscope.load(name).metrics()  # says that it is not stored
     record = pull.record(connect(), name)

@@ -82,7 +82,7 @@ class Database:
         return self.write_all([(statement, parameters)])[0]
 
     def write_all(self, statements: Sequence[Statement]) -> list[Rows]:
-        """As ``write``, with one transaction for all of them."""
+        """Run the statements in one write transaction, and return each one's rows."""
 
         def run(work: neo4j.ManagedTransaction) -> list[Rows]:
             return [work.run(cypher.text(name), values).data() for name, values in statements]

@@ -34,7 +34,7 @@ class Jar:
 
     @property
     def file_name(self) -> str:
-        """As Maven names it."""
+        """The jar's file name, as Maven gives it."""
         return "-".join(filter(None, [self.artifact, self.version, self.classifier])) + ".jar"
 
     @property
@@ -98,7 +98,7 @@ def fetch() -> None:
 
 
 def _session(source: maven.Repository) -> "Session":
-    """It keeps its connections, as making one takes longer than most jars do."""
+    """An HTTP session that keeps its connections, as making one takes longer than most jars do."""
     from requests import Session
     from requests.adapters import HTTPAdapter, Retry
 

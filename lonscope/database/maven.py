@@ -22,7 +22,10 @@ def settings_file() -> Path:
 
 
 def repository() -> Repository:
-    """As in Maven, a mirror of ``central`` alone comes before the first whose pattern covers it."""
+    """The repository to fetch jars from: Maven Central, or the user's mirror of it.
+
+    As in Maven, a mirror of ``central`` alone comes before the first whose pattern covers it.
+    """
     if not (file := settings_file()).is_file():
         return Repository(CENTRAL)
     try:
@@ -49,6 +52,6 @@ def _covers_central(mirror: ElementTree.Element) -> bool:
 
 
 def _text(element: ElementTree.Element, child: str) -> str:
-    """With each ``${env.NAME}`` filled in."""
+    """The text of an element's child, with each ``${env.NAME}`` filled in."""
     text = element.findtext(f"{{*}}{child}", "").strip()
     return re.sub(r"\$\{env\.(\w+)\}", lambda found: os.environ.get(found[1], found[0]), text)

@@ -193,7 +193,7 @@ class Server:
 
 
 def _end(process: psutil.Process, grace: float) -> None:
-    """By force after ``grace`` seconds."""
+    """Ask the process to end, and kill it after ``grace`` seconds."""
     with suppress(psutil.NoSuchProcess):
         process.terminate()
         deadline = time.monotonic() + grace

@@ -37,7 +37,7 @@ def _sweep(
     lower: np.ndarray,
     not_higher: np.ndarray,
 ) -> float:
-    """From the latest row back, with a Fenwick tree of the outlasting rows' weights by risk."""
+    """Count the pairs from the latest row back, with a Fenwick tree of weights by risk."""
     tree = np.zeros(len(times) + 1)
     entered, outlasting, wins, pairs = 0, 0.0, 0.0, 0.0
     for row in range(len(times)):

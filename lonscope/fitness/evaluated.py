@@ -27,7 +27,7 @@ def strides_of(variables: Variables) -> np.ndarray:
 
 
 def keys_of(variables: Variables, codes: np.ndarray) -> np.ndarray:
-    """From variables by rows."""
+    """Each configuration's key, from codes that are variables by rows."""
     return np.einsum("v,vr->r", strides_of(variables), codes)
 
 
@@ -78,11 +78,11 @@ class EvaluatedObjective(Objective):
         return bool((self.errors(slice(None)) > scale).any())
 
     def errors(self, numbers: np.ndarray | slice) -> np.ndarray:
-        """Each one's standard error."""
+        """The standard error of each of these configurations' fitness."""
         return np.sqrt(self.own[numbers] ** 2 + (self.by_fold[numbers] ** 2).sum(axis=1))
 
     def errors_between(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-        """Those of the differences, in which what a fold does to both cancels."""
+        """The standard errors of paired differences, in which what a fold does to both cancels."""
         paired = ((self.by_fold[first] - self.by_fold[second]) ** 2).sum(axis=1)
         return np.sqrt(self.own[first] ** 2 + self.own[second] ** 2 + paired)
 

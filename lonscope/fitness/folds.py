@@ -204,7 +204,7 @@ def _halves(dataset: Dataset) -> Folds:
 
 
 def _partition(dataset: Dataset, count: int, seed: int | None) -> Folds:
-    """Each row is tested once. Without a seed, the rows keep their order."""
+    """Folds that test each row once. Without a seed, the rows keep their order."""
     strata, has_strata = strata_of(dataset), dataset.task != "regression"
     if dataset.groups is None:
         kind = StratifiedKFold if has_strata and np.bincount(strata).max() >= count else KFold

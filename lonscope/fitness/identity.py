@@ -98,7 +98,7 @@ def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
 
 
 def _data_held_by(instance: Any) -> dict[str, Any]:
-    """Its arrays and functions. Its numbers are left out, as they may count the calls."""
+    """An object's arrays and functions. Its numbers are left out, as they may count the calls."""
     held = getattr(instance, "__dict__", {})
     return {
         name: value for name, value in held.items() if isinstance(value, _TABLES | FunctionType)

@@ -261,7 +261,7 @@ class _Values(RegressorMixin, BaseEstimator):
 
 @dataclass(eq=False)
 class _Classes(ClassifierMixin, BaseEstimator):
-    """The same for classes and their probabilities."""
+    """As ``_Values``, for classes and their probabilities."""
 
     classes_: np.ndarray
     chosen: np.ndarray

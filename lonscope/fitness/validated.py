@@ -59,7 +59,7 @@ class ValidatedObjective(TableObjective):
 
     @property
     def parts(self) -> list[Part]:
-        """One for each target."""
+        """The objective of each target, with its rows."""
         return [Part(self, np.arange(len(self.dataset.y)))]
 
     @abstractmethod
@@ -149,15 +149,15 @@ class ValidatedObjective(TableObjective):
             yield self.fit_fold(model, inputs, *fold)
 
     def fitted_on(self, subset: int, fold: int) -> tuple[Any, Any, Any]:
-        """One item of ``fitted``."""
+        """``fitted``, for one fold."""
         return next(self._of_fold(subset, fold).fits(subset))
 
     def predictions_on(self, subset: int, fold: int) -> np.ndarray:
-        """One item of ``predictions``."""
+        """``predictions``, for one fold."""
         return self._singles[fold].predictions(subset)[0]
 
     def answers_on(self, subset: int, fold: int) -> Answers:
-        """One item of ``answers``."""
+        """``answers``, for one fold."""
         return self._of_fold(subset, fold).answers(subset)[0]
 
     def _of_fold(self, subset: int, fold: int) -> "ValidatedObjective":

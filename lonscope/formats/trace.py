@@ -84,7 +84,7 @@ def _unguarded(node: str) -> str:
 
 
 def _find_separator(text: str) -> str:
-    """That of the line which names the columns; a file without one has spaces, or else commas."""
+    """The separator in the header line. A file without a header has spaces, or else commas."""
     if header := re.search(r"(?im)^(?=.*fit1)(?=.*node2).*", text[:20_000]):
         return next((mark for mark in ";,|\t" if mark in header[0]), " ")
     first = text.lstrip().partition("\n")[0]

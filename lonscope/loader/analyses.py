@@ -19,7 +19,7 @@ _OF_TARGETS = "task", "metric", "score", "expected_score", "all_features", "chan
 
 
 def write_findings(writer: Writer, findings: Findings, lon: LON) -> None:
-    """In place of any earlier ones."""
+    """Store the findings, in place of any earlier ones."""
     writer.write("load/clear_findings")
     features, written, findings = lon.features, StoredFindings.of(findings), as_found(findings)
     position = {name: index for index, name in enumerate(features)}
@@ -48,11 +48,11 @@ def write_findings(writer: Writer, findings: Findings, lon: LON) -> None:
     _write_rows(writer, "load/substitutions", _substitutions(findings, position))
     _write_rows(writer, "load/credible", _members(findings.credible, position))
     writer.write("load/captions")
-    writer.update(beta=findings.beta, findings=written.words)
+    writer.update(beta=findings.beta, findings=written.sentences)
 
 
 def write_tables(writer: Writer, tables: dict[str, str]) -> None:
-    """As ``StoredFindings`` has them, each in place of any of its name."""
+    """Store these tables, given as JSON, each in place of any of its name."""
     for name, table in tables.items():
         writer.write("load/table", name=name, json=table)
 

@@ -103,7 +103,7 @@ def kaplan_meier(
 
 
 def at_time(dataset: Dataset, risks: np.ndarray, moment: float) -> Iterator[tuple[str, Measure]]:
-    """Of the predicted ``risks`` of an event by that time.
+    """Yield the measures of the predicted ``risks`` of an event by this ``moment``.
 
     The calibration in the large is the logarithm of Kaplan and Meier's risk over their mean. In the
     Brier score, a row counts by the inverse of its chance of no censoring (Graf and others 1999).
@@ -167,7 +167,7 @@ def table(dataset: Dataset, graded: np.ndarray, error_rate: float, moment: float
 
 
 def _risk(chance: float, variance: float, z: float, rows: int) -> np.ndarray:
-    """With its interval on the log(−log) scale; or Wilson's, where none or all had the event."""
+    """A risk with its interval: on the log(−log) scale, or Wilson's if it is 0 or 1."""
     if chance in (0, 1):
         reach = z**2 / (rows + z**2)
         return np.clip(1 - chance + np.array([0, -reach, reach]), 0, 1)

@@ -37,7 +37,7 @@ class Output(NamedTuple):
 
 
 def outputs_of(model: Predictor | MultiTarget, data: Mapping[str, Any]) -> list[Output]:
-    """``data`` is that of the study's record."""
+    """Each target's model with its column names. ``data`` is that of the study's record."""
     pairs = zip(each_of(model), data.get("targets", [data]), strict=True)
     return [Output(m, about, f"{own_name(about)}_" * ("targets" in data)) for m, about in pairs]
 
@@ -53,7 +53,7 @@ def require_times(outputs: Sequence[Output], times: Sequence[float]) -> None:
 def predictions(
     outputs: Sequence[Output], read: Sequence[NewRows], times: Sequence[float] = ()
 ) -> pd.DataFrame:
-    """By row number, from the rows as each target's model reads them."""
+    """The columns that ``predict`` writes, by row number. ``read`` has each target's rows."""
     columns = {}
     for output, rows in zip(outputs, read, strict=True):
         columns[output.predicted] = (model := output.model).predict(rows)
@@ -69,7 +69,7 @@ def predictions(
 
 
 def doubts_of(outputs: Sequence[Output], read: Sequence[NewRows]) -> pd.Series:
-    """For all ``rows``. Each target's rows may lack other labels, so it may doubt other rows."""
+    """The column ``doubt``: for each row, the longest of the targets' reasons to doubt it."""
     said = [
         output.model.by_subset(rows, lambda model, own: doubts(own, model.inputs.features))
         for output, rows in zip(outputs, read, strict=True)
@@ -88,7 +88,7 @@ def _swaps(recommended: Predictor, rows: NewRows) -> np.ndarray:
 
 
 def swap_words(recommended: Sequence[str], other: Sequence[str]) -> str:
-    """Such as "waist + hip in place of weight"; nothing if the two are the same."""
+    """A swap in words, such as "waist + hip in place of weight"; empty if there is none."""
     added, dropped = (
         " + ".join(name for name in names if name not in rest)
         for names, rest in ((other, set(recommended)), (recommended, set(other)))

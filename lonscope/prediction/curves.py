@@ -64,7 +64,7 @@ def _means(trained: Trained, model: Predictor, grid: np.ndarray) -> np.ndarray:
 
 
 def _by_weights(trained: Trained, grid: np.ndarray, rate: float) -> np.ndarray:
-    """Half of each band, by the delta method."""
+    """The half-width of each point's interval, by the delta method."""
     equation = trained.equation
     order = np.argsort(equation.classes) if equation.classes else [0]
     weights, found = equation.fit.weights, np.full((len(grid), len(order)), np.nan)
@@ -82,7 +82,7 @@ def _by_weights(trained: Trained, grid: np.ndarray, rate: float) -> np.ndarray:
 
 
 def _by_refits(trained: Trained, grid: np.ndarray, rate: float, budget: Budget) -> np.ndarray:
-    """Half of each band, by a jackknife; NaN if a fit fails or time runs out."""
+    """The half-width of each interval by a jackknife; NaN if a fit fails or time runs out."""
     dataset, means = trained.dataset, []
     units = independent_units(len(dataset.y), dataset.groups, dataset.times)
     parts = (np.random.default_rng(0).permutation(units.max() + 1) % _PARTS)[units]

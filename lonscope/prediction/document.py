@@ -25,7 +25,10 @@ _TASKS: dict[str, type[Predictor]] = {
 
 
 def to_json(model: Predictor | MultiTarget) -> str | None:
-    """None if JSON cannot hold it, as when its classes are intervals or a parameter an object."""
+    """The model as JSON.
+
+    None if JSON cannot hold it, as when its classes are intervals or a parameter an object.
+    """
     with suppress(TypeError, ValueError):
         return json.dumps({"version": VERSION} | _as_data(model), allow_nan=False)
     return None

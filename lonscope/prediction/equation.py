@@ -38,7 +38,7 @@ class Equation:
 
     @classmethod
     def of(cls, model: Predictor) -> "Equation | None":
-        """None for k-NN and the user's own estimators."""
+        """A fitted model's equation; None for k-NN and the user's own estimators."""
         data, features = estimators.as_data(own := model.estimator_), model.inputs.features
         classes = model.labelled(own.classes_).tolist() if isinstance(model, Classifier) else []
         if data["kind"] == "additive":
@@ -56,11 +56,11 @@ class Equation:
 
     @property
     def has_intercept(self) -> bool:
-        """In Cox's model, the baseline hazard takes its place."""
+        """False for Cox's model, where the baseline hazard takes the intercept's place."""
         return not isinstance(self.family, families.Cox)
 
     def encoding(self, matrix: np.ndarray) -> Encoding:
-        """Of rows by features, as the model is given them."""
+        """The model's columns for a matrix of rows by features."""
         cells = np.array(matrix, float, order="F")
         if self.fills is not None:
             np.copyto(cells, self.fills, where=np.isnan(cells))
@@ -90,7 +90,10 @@ def _plain(classes: Sequence[Any]) -> families.Family:
 
 
 def _linear(features: Sequence[Feature], data: dict[str, Any], classes: list[Any]) -> Equation:
-    """Its terms' scale is what makes its penalty a standard normal prior, at a noise of 1."""
+    """The equation of a logistic or ridge regression.
+
+    Its terms' scale is what makes its penalty a standard normal prior, at a noise of 1.
+    """
     model, is_category = data["model"], np.array(data["categorical"], bool)
     given, nothing = model["parameters"], np.empty(0)
     variance = given.get("C", 1.0) if classes else 1 / max(given.get("alpha", 1.0), _FLAT**-2)

@@ -167,7 +167,7 @@ def _encoded_from(data: Data) -> Pipeline:
 
 
 def _linear(model: Any) -> Data | None:
-    """Of logistic or ridge regression, unless a parameter is an object or JSON would change it."""
+    """A logistic or ridge regression as data; None if JSON cannot hold its parameters."""
     kind = next((name for name, each in _LINEAR.items() if type(model) is each), None)
     if kind is None:
         return None

@@ -99,7 +99,7 @@ def _plain_fields(feature: Feature) -> dict[str, Any]:
 
 
 def _label(cell: Any) -> str | float:
-    """One that JSON lacks, such as an interval, is as a file would have it."""
+    """A cell as a JSON value. A type that JSON lacks, such as an interval, becomes text."""
     return value if isinstance(value := plain(cell), str | int | float) else spell(cell)
 
 

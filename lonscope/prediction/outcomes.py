@@ -24,7 +24,10 @@ from lonscope.tables.weights import read_weights
 
 
 class Outcomes:
-    """Of the rows of these ``numbers``. ``given`` has any columns that were passed beside them."""
+    """Reads the outcomes of the rows with these ``numbers``.
+
+    ``given`` has any columns that were passed beside the table.
+    """
 
     def __init__(self, table: NewTable, numbers: pd.Index, given: Mapping[str, Any]) -> None:
         self._table, self._numbers, self._given = table, numbers, given
@@ -92,7 +95,7 @@ def _codes(cells: pd.Series, classes: tuple[Any, ...]) -> np.ndarray:
 
 
 def _values(column: Column, about: Mapping[str, Any]) -> np.ndarray:
-    """On the scale of the study's scores."""
+    """A numeric target, transformed as the study's was."""
     values, logarithm = as_numbers(column), about.get("log_target")
     with np.errstate(all="ignore"):
         scaled = getattr(np, logarithm)(values) if logarithm else values

@@ -34,7 +34,10 @@ _SCALES = [
 
 
 def points(feature: Feature, cells: np.ndarray) -> pd.DataFrame:
-    """``value`` or ``category``; its ``code`` in ``cells``; and how many ``rows`` are nearest."""
+    """The points at which a feature's curve is drawn.
+
+    ``value`` or ``category``; its ``code`` in ``cells``; and how many ``rows`` are nearest.
+    """
     known = cells[~np.isnan(cells)]
     rows: list[tuple[Any, ...]]
     if isinstance(feature, Category):

@@ -50,8 +50,16 @@ class Predictor(BaseEstimator):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn again from other rows, with the same features and settings.
 
-        As in a study, rows of weight 0 and rows without a target are left out. The models of the
-        other listed subsets are given up.
+        The models of the other listed subsets are given up.
+
+        Parameters
+        ----------
+        X
+            A frame or a file with the model's columns, or an array of just those in their order.
+        y
+            The target. Rows without one are left out.
+        sample_weight
+            How much each row counts. Rows of weight 0 are left out.
         """
         self.subsets_, self.fallbacks_, self.falls_back_ = (), (), False
         rows = self.read(X)
@@ -111,7 +119,7 @@ class Predictor(BaseEstimator):
         return self.predict(X)
 
     def holding(self, fitted: Any) -> Self:
-        """Itself, fitted with this estimator."""
+        """Take this fitted estimator as the model's own, and return the model."""
         self.estimator_ = fitted
         self.feature_names_in_ = np.array(self.inputs.names, object)
         self.n_features_in_ = len(self.feature_names_in_)
@@ -184,10 +192,10 @@ def _has(method: str) -> Callable[[Predictor], bool]:
 
 @public
 class Classifier(ClassifierMixin, Predictor):
-    """What ``Study.model`` gives for classes.
+    """The model of a target with classes, as ``Study.model`` gives it.
 
-    With ``labels``, the estimator knows each class by its position among them.
-
+    Examples
+    --------
     >>> import lonscope
     >>> ages, is_old = [[age] for age in range(40, 80)], ["no"] * 20 + ["yes"] * 20
     >>> study = lonscope.select(ages, is_old, store=False)
@@ -197,18 +205,39 @@ class Classifier(ClassifierMixin, Predictor):
 
     def __init__(self, estimator: Any, inputs: Inputs, labels: Sequence[Any] = ()) -> None:
         super().__init__(estimator, inputs)
+        #: If there are any, the estimator knows each class by its position among them.
         self.labels = labels
 
     def predict(self, X: Any) -> np.ndarray:
+        """Each row's likeliest class.
+
+        Parameters
+        ----------
+        X
+            A frame or a file with the model's columns, or an array of just those in their order.
+        """
         return self.labelled(super().predict(X))
 
     @available_if(_has("predict_proba"))
     def predict_proba(self, X: Any) -> np.ndarray:
-        """Rows by ``classes_``."""
+        """Each row's probability of each of ``classes_``.
+
+        Parameters
+        ----------
+        X
+            A frame or a file with the model's columns, or an array of just those in their order.
+        """
         return self._answers("predict_proba", X)[:, self._order]
 
     @available_if(_has("decision_function"))
     def decision_function(self, X: Any) -> np.ndarray:
+        """The estimator's margins, if it has any.
+
+        Parameters
+        ----------
+        X
+            A frame or a file with the model's columns, or an array of just those in their order.
+        """
         margins = self._answers("decision_function", X)
         if margins.ndim == 1:
             return -margins if self._order[0] else margins
@@ -243,10 +272,10 @@ class Classifier(ClassifierMixin, Predictor):
 
 @public
 class Regressor(RegressorMixin, Predictor):
-    """What ``Study.model`` gives for a quantity.
+    """The model of a quantity, as ``Study.model`` gives it.
 
-    With a ``logarithm``, ``log`` or ``log1p``, the estimator learns that of the target.
-
+    Examples
+    --------
     >>> import lonscope
     >>> from sklearn.datasets import load_diabetes
     >>> X, y = load_diabetes(return_X_y=True, as_frame=True)
@@ -256,9 +285,17 @@ class Regressor(RegressorMixin, Predictor):
 
     def __init__(self, estimator: Any, inputs: Inputs, logarithm: str | None = None) -> None:
         super().__init__(estimator, inputs)
+        #: ``log`` or ``log1p``, if the estimator learns that function of the target.
         self.logarithm = logarithm
 
     def predict(self, X: Any) -> np.ndarray:
+        """Each row's predicted value, in the target's own units.
+
+        Parameters
+        ----------
+        X
+            A frame or a file with the model's columns, or an array of just those in their order.
+        """
         return INVERSES.get(self.logarithm or "", np.asarray)(self.raw_predictions(X))
 
     def raw_predictions(self, X: Any) -> np.ndarray:
@@ -276,10 +313,12 @@ class Regressor(RegressorMixin, Predictor):
 
 @public
 class RiskModel(Predictor):
-    """What ``Study.model`` gives for times to an event.
+    """The model of times to an event, as ``Study.model`` gives it.
 
     Its ``y`` has records of an event and a time, as in scikit-survival.
 
+    Examples
+    --------
     >>> import lonscope, pandas as pd
     >>> ages = pd.DataFrame({"age": range(40, 90), "days": range(900, 400, -10), "died": True})
     >>> model = lonscope.select(ages, "days", event="died", store=False).model()
@@ -290,14 +329,25 @@ class RiskModel(Predictor):
     """
 
     def predict(self, X: Any) -> np.ndarray:
-        """A score that is higher for an earlier event."""
+        """Each row's risk score, which is higher for an earlier event.
+
+        Parameters
+        ----------
+        X
+            A frame or a file with the model's columns, or an array of just those in their order.
+        """
         predicted = super().predict(X).astype(float)
         return -predicted if predicts_time(self.estimator_) else predicted
 
     def predict_survival(self, X: Any, times: ArrayLike) -> np.ndarray:
-        """Rows by ``times``: the chance of having had no event until then.
+        """Each row's chance of having had no event by each time, as rows by times.
 
-        The times are in the target's units, and within those that the study's rows were followed.
+        Parameters
+        ----------
+        X
+            A frame or a file with the model's columns, or an array of just those in their order.
+        times
+            In the target's units, and no later than the study's rows were followed.
         """
         moments = np.atleast_1d(np.asarray(times, float))
 
@@ -312,7 +362,7 @@ class RiskModel(Predictor):
         return self.by_subset(X, answer)
 
     def cumulative_hazards(self, times: ArrayLike) -> np.ndarray:
-        """At each of the ``times``, that of a row whose score is 0."""
+        """The baseline cumulative hazard at each of the ``times``: that of a risk score of 0."""
         if not (baseline := isinstance(own := self.estimator_, AdditiveCox) and own.baseline_):
             raise InputError(
                 "This model only ranks the rows, and gives no chance of surviving. Make the study "
@@ -323,7 +373,15 @@ class RiskModel(Predictor):
         return baseline.at(moments)
 
     def score(self, X: Any, y: np.ndarray) -> float:
-        """Harrell's concordance."""
+        """Harrell's concordance of the risk scores.
+
+        Parameters
+        ----------
+        X
+            A frame or a file with the model's columns, or an array of just those in their order.
+        y
+            Records of an event and a time.
+        """
         from lonscope.fitness.concordance import concordance
 
         events, times = (y[field] for field in y.dtype.names or ())

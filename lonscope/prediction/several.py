@@ -15,8 +15,15 @@ from lonscope.public import public
 
 @public
 class MultiTarget(BaseEstimator):
-    """What ``Study.model`` gives for several targets. ``models`` has each one's by its name.
+    """The models of several targets, as ``Study.model`` gives them.
 
+    Attributes
+    ----------
+    models : dict
+        Each target's model, by its name.
+
+    Examples
+    --------
     >>> import lonscope
     >>> from sklearn.datasets import load_diabetes
     >>> table = load_diabetes(as_frame=True).frame
@@ -35,7 +42,17 @@ class MultiTarget(BaseEstimator):
         return next(iter(self.models.values())).feature_names_in_
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Learn again from other rows. ``y`` has each target under its name, or in their order."""
+        """Learn again from other rows, with the same features and settings.
+
+        Parameters
+        ----------
+        X
+            A frame or a file with the model's columns, or an array of just those in their order.
+        y
+            A column for each target, under its name or in their order.
+        sample_weight
+            How much each row counts.
+        """
         if not isinstance(y, Mapping | pd.DataFrame) and np.shape(y)[1:] == (len(self.models),):
             y = pd.DataFrame(y, columns=list(self.models))
         if not isinstance(y, Mapping | pd.DataFrame) or any(name not in y for name in self.models):
@@ -45,7 +62,13 @@ class MultiTarget(BaseEstimator):
         return self
 
     def predict(self, X: Any) -> pd.DataFrame:
-        """A column for each target: a class, a value, or for times to an event a risk."""
+        """A column for each target: a class, a value, or for times to an event a risk score.
+
+        Parameters
+        ----------
+        X
+            A frame or a file with the model's columns, or an array of just those in their order.
+        """
         columns = {name: model.predict(X) for name, model in self.models.items()}
         return pd.DataFrame(columns, X.index if isinstance(X, pd.DataFrame) else None)
 

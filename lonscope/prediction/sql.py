@@ -27,7 +27,7 @@ _CELLS, _PHASES, _COLUMNS, _PREDICTORS, _BEST, _ODDS = range(6)
 
 
 def select(outputs: Sequence[Output], times: Sequence[float] = ()) -> str:
-    """With the columns of ``predict``, and for times to an event the risks at these ``times``."""
+    """The SELECT that gives the columns of ``predict``, with any risks at these ``times``."""
     query, columns = _Query(), dict[str, str]()
     for output in outputs:
         equation = equation_of(output.model)
@@ -47,7 +47,10 @@ class _Query:
         self._reads: dict[str, set[str]] = {}
 
     def value(self, step: int, expression: str, *reads: str) -> str:
-        """Its name. ``reads`` are the values of earlier steps that the expression uses."""
+        """Add an expression to a step, and return its name.
+
+        ``reads`` are the values of earlier steps that it uses.
+        """
         name = self._values.setdefault((step, expression), f"v{len(self._values)}")
         self._reads[name] = set(reads)
         return name
@@ -71,13 +74,13 @@ class _Query:
 
 
 class _Model:
-    """One equation's values."""
+    """Writes one equation into a query."""
 
     def __init__(self, query: _Query, equation: Equation) -> None:
         self._query, self._equation = query, equation
 
     def predictors(self) -> list[str]:
-        """By output."""
+        """The names of the linear predictors, one for each output."""
         fit, start = self._equation.fit, 0
         parts, reads = [[_number(each)] for each in fit.weights[:, -1]], list[str]()
         for term in fit.terms:
@@ -194,7 +197,7 @@ def _of_classes(
     logits = ["0", *predictors][-len(classes) :]
 
     def at_best(values: Iterable[str]) -> str:
-        """Of the first class whose logit none exceeds."""
+        """SQL that picks the value of the first class with the highest logit."""
         *others, last = values
         cases = (
             f"WHEN {' AND '.join(f'{logits[k]} >= {z}' for z in logits[k + 1 :])} THEN {each}"
@@ -230,7 +233,7 @@ def _read(feature: Feature) -> str:
 
 
 def _code(text: str, feature: Category) -> str:
-    """By a label's own spelling; and then as another program may spell it, as ``predict`` does."""
+    """SQL for a label's code. Other spellings of the label match too, as in ``predict``."""
     labels, alike = list(map(spell, feature.labels)), defaultdict(list)
     is_literal = feature.is_verbatim and feature.labels.inferred_type == "string"
     is_truth = all(loosely(label) in YES + NO for label in labels)
@@ -253,7 +256,7 @@ def _code(text: str, feature: Category) -> str:
 
 
 def _days(text: str) -> str:
-    """Since 1970, of a date that is written 2024-01-31, with or without a time of day."""
+    """SQL for the days since 1970 of a date such as 2024-01-31, with any time of day."""
 
     def field(start: int, length: int) -> str:
         return f"CAST(NULLIF(SUBSTR({text}, {start}, {length}), '') AS DOUBLE PRECISION)"
@@ -274,14 +277,14 @@ def _clipped(x: str, low: float, high: float) -> str:
 
 
 def _sum(parts: Sequence[str]) -> str:
-    """In brackets of twenty, as a database limits how deep an expression is."""
+    """The sum, bracketed in twenties, as a database limits how deep an expression is."""
     if len(parts) <= 20:
         return " + ".join(parts)
     return _sum([f"( {_sum(parts[start : start + 20])} )" for start in range(0, len(parts), 20)])
 
 
 def _number(value: float) -> str:
-    """With an exponent, without which it would be a decimal of limited digits."""
+    """A literal with an exponent, which makes it a float and not a decimal of few digits."""
     text = repr(float(value))
     text += "e0" * ("e" not in text)
     return f"({text})" if text.startswith("-") else text

@@ -35,7 +35,7 @@ class Trained:
         return matrices.column(self.dataset.cells, feature)
 
     def rows(self, positions: np.ndarray) -> NewRows:
-        """As the model reads new ones."""
+        """The training rows at these positions, in the form that the model takes new rows in."""
         return self.as_rows(matrices.part(self.dataset.cells, range(self.width), positions))
 
     def as_rows(self, matrix: matrices.Matrix) -> NewRows:
@@ -48,6 +48,6 @@ class Trained:
 
     @property
     def target(self) -> np.ndarray:
-        """As the model's ``fit`` takes it."""
+        """The training target, in the form that the model's ``fit`` takes."""
         inverse = INVERSES.get(self.dataset.log_target or "")
         return inverse(self.dataset.y) if inverse else scikit_target(self.dataset)

@@ -28,7 +28,7 @@ _USUAL = {
 
 
 class Validation:
-    """Of one target. ``dataset`` has the outcomes of the ``rows``."""
+    """One target's model on new ``rows``, whose outcomes are in ``dataset``."""
 
     def __init__(
         self, model: Predictor, rows: NewRows, dataset: Dataset, metric: str, error_rate: float
@@ -40,7 +40,10 @@ class Validation:
         self._metrics = dict(self._wanted(metric))
 
     def scores(self, groups: dict[str, np.ndarray], times: Sequence[float]) -> pd.DataFrame:
-        """For all rows, and for those of each group. A loss is not negated, unless its name is."""
+        """Each metric with its interval, for all rows and for each group.
+
+        A loss is positive, unless its name begins with ``neg_``.
+        """
         measures = dict(
             calibration.measures(self.dataset, self._graded) if self._has_chances else ()
         )
@@ -89,7 +92,7 @@ class Validation:
         return [calibration.table(self.dataset, self._risks(t), self._rate, t) for t in times]
 
     def usual_times(self) -> list[float]:
-        """For times to an event: their median, to two digits, if the model has risks for it."""
+        """The default time to check risks at: the median event's, if the model covers it."""
         if (events := self.dataset.events) is None:
             return []
         time = float(f"{np.median(self.dataset.y[events]):.2g}")
@@ -109,7 +112,7 @@ class Validation:
         return groups[rows] if groups is not None and np.ptp(groups[rows]) else rows
 
     def _wanted(self, own: str) -> Iterator[tuple[str, Metric]]:
-        """By its flag's name: the study's metric, if that has one, and then the usual others."""
+        """The metrics to report, by their flags' names: the study's, and then the usual ones."""
         dataset, seen = self.dataset, set()
         of_chances = ("roc_auc", "log_loss", *["brier"] * (len(dataset.classes) == 2))
         usual = _USUAL.get(dataset.named_task) or (*of_chances * self._has_chances, *_OF_CLASSES)

@@ -41,7 +41,7 @@ def first(query: str) -> str | None:
 
 
 def _bare(query: str) -> str:
-    """Without strings, comments, quotes around names and spaces around dots."""
+    """The query without strings, comments, quotes around names and spaces around dots."""
     query = re.sub(r"(?<!\\)\\u([0-9a-fA-F]{4})", lambda code: chr(int(code[1], 16)), query)
     query = _TOKENS.sub(
         lambda token: " " + re.sub(r"[^\w.]", "_", token["name"] or "") + " ", query

@@ -62,7 +62,10 @@ class Structure:
             )
 
     def compute(self, seed: int = 0, analyses: bool = True) -> Metrics:
-        """Without ``analyses``, only what the metrics need: no centrality and no paths."""
+        """Compute and store the structure, and return its metrics.
+
+        Without ``analyses``, only what the metrics need: no centrality and no paths.
+        """
         (order,) = self.database.read("structure/order", study=self.claim.study)
         self.claim.sweep("structure/rank", ranked=order["ranked"], best=order["best"])
         labels = self._plateaus() if order["has_ties"] else list(range(len(order["ranked"])))

@@ -33,7 +33,7 @@ def variables(results: Results) -> list[dict[str, Any]]:
 
 
 def best_optima(results: Results) -> list[dict[str, Any]]:
-    """Without the columns that say nothing of any."""
+    """The rows of the best optima, without the columns that are empty or the same in all."""
     if results.lon.space is None:
         return []
     best = results.lon.ranked()[:_MOST_OPTIMA].dropna(axis="columns", how="all")

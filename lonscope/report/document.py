@@ -100,7 +100,7 @@ def _why_idle(results: Results, name: str) -> str | None:
 
 
 def _importance_title(results: Results, exhibits: dict[str, Exhibit]) -> str | None:
-    """It names the rankings that the section has. None if that has nothing to show."""
+    """A title that names the section's rankings; None if the section has nothing to show."""
     if not (exhibits["importance"].svg or exhibits["prefilter"].svg):
         return None
     names = {"presence": "presence", "coefficient": "coefficients", "shap": "SHAP"}
@@ -186,7 +186,7 @@ def _is_crowded(findings: Findings) -> bool:
 
 
 def _verdicts(findings: Findings) -> list[dict[str, Any]]:
-    """Each with what its loss is the ``worth`` of, and its ``ways`` with their listed subsets."""
+    """The verdicts' rows, each with the label of its loss, and its swaps as ``ways``."""
     rows = plain(exports.ranked_verdicts(findings))
     chosen = set(findings.recommended_names() if rows and findings.subsets is not None else ())
     swaps = findings.replacements()

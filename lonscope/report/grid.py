@@ -20,7 +20,7 @@ class Grid(NamedTuple):
 
 
 def grid(results: Results) -> Grid | None:
-    """None unless there are subsets to compare."""
+    """The study's grid; None unless there are subsets to compare."""
     subsets, verdicts = results.findings.subsets, results.findings.verdicts
     if subsets is None or verdicts is None or len(subsets) < 2:
         return None

@@ -144,7 +144,10 @@ def _answer(results: Results) -> str:
 
 
 def command(results: Results) -> str:
-    """For a shell; or in Python, if the table was a frame or an option has no plain flag."""
+    """The command that repeats the study.
+
+    It is Python if the table was a frame, or an option has no plain flag.
+    """
     verb, source = "select" if results.landscape == PRICED else "run", results.source
     keywords = source.get("keywords", {}) if "data" in source else _keywords(results)
     keywords = {
@@ -162,7 +165,7 @@ def command(results: Results) -> str:
 
 
 def _flags(name: str, value: Any) -> str:
-    """Nothing if a shell cannot say it."""
+    """An option as flags; empty if a shell cannot say it."""
     values = OPTIONS[name].values
     if isinstance(value, list | dict) and not values.is_repeated:
         return ""
@@ -174,7 +177,7 @@ def _flags(name: str, value: Any) -> str:
 
 
 def _keywords(results: Results) -> dict[str, Any]:
-    """Of a study of a frame, which is taken to hold no other columns than it used."""
+    """The keywords that repeat a study of a frame, if that has only the columns that it used."""
     data, config = results.data, results.config
     targets = data.get("targets", [data])
     about = {

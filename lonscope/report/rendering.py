@@ -11,7 +11,7 @@ from lonscope.spelling import command, option
 
 
 class _Compiled(BytecodeCache):
-    """Each page has an environment of its own, which would else compile every template again."""
+    """A cache of compiled templates, shared by the pages' separate environments."""
 
     def __init__(self) -> None:
         self._code: dict[str, Any] = {}

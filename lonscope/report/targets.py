@@ -16,7 +16,7 @@ class ByTarget(NamedTuple):
 
 
 def by_target(findings: Findings) -> ByTarget | None:
-    """Of the features that are not unneeded, the recommended ones first. None for one target."""
+    """The grid without the unneeded features, the recommended ones first; None for one target."""
     if findings.targets is None:
         return None
     targets = [

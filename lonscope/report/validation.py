@@ -19,7 +19,7 @@ def render(results: Results) -> str:
 
 
 def parts(findings: Findings) -> Iterator[Findings]:
-    """Those of each source and target, the latest first."""
+    """The validation tables of each source and target, the latest first."""
     if (scores := findings.validation) is None:
         return
     keys = [name for name in ("digest", "target") if name in scores]

@@ -42,7 +42,7 @@ class Budget:
 
     @property
     def limit(self) -> float | None:
-        """As ``Settings.time_limit`` has it."""
+        """Its length in seconds; None if it has no end."""
         return self.seconds if self.seconds < math.inf else None
 
     def check(self) -> None:

@@ -30,7 +30,7 @@ def current() -> "Cluster | None":
 
 
 def default_address() -> str | None:
-    """That of the scheduler which the user's own Dask code works on, if there is one."""
+    """The address of the scheduler that the user's own Dask code works on, if there is one."""
     client = _default_client()
     return client and client.scheduler.address
 

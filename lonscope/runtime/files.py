@@ -30,7 +30,7 @@ def read_bytes(path: str | os.PathLike[str]) -> bytes:
 
 @contextmanager
 def opened(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
-    """The same as a stream that can be read again. For that, a pipe is held in memory."""
+    """A file, unpacked if gzipped, as a stream that can be read again. A pipe is held in memory."""
     file = Path(path).expanduser()
     with explained(path), file.open("rb") as own:
         stream = own if own.seekable() else io.BytesIO(whole(own, file.name))
@@ -82,7 +82,7 @@ def whole(stream: IO[bytes], name: str) -> bytes:
 
 
 def size_of(stream: IO[bytes]) -> int:
-    """That of a file that is read as it is. Of any other it is not known, and counts as 0."""
+    """The size of a plain file in bytes; 0 for a gzipped one or a pipe, where it is not known."""
     return os.fstat(stream.fileno()).st_size if isinstance(stream, io.BufferedReader) else 0
 
 

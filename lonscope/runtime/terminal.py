@@ -2,7 +2,7 @@
 
 
 def printable(text: str, keep: str = "") -> str:
-    """With escapes for control characters, which a terminal would take for commands."""
+    """The text with escapes for control characters, which a terminal would take for commands."""
     return "".join(
         each if each.isprintable() or each in keep else repr(each)[1:-1] for each in text
     )

@@ -46,7 +46,7 @@ class Text:
                     return
 
     def pieces(self, size: int | None = None) -> Iterator[str]:
-        """From the start, each of at least ``size`` characters, and up to the end of a line."""
+        """Yield the text from its start, in whole lines and ``size`` characters or more."""
         self._stream.seek(0)
         reader = io.TextIOWrapper(self._stream, self._encoding)
         try:

@@ -43,6 +43,8 @@ class Expected(NamedTuple):
 
 
 class Answer:
+    """Scores the candidates around the recommended subset, and decides every verdict."""
+
     @progress.stage("Testing the verdicts")
     def __init__(self, selection: Selection, holdout: Holdout | None = None) -> None:
         self.selection, self.holdout, self.table = selection, holdout, selection.table
@@ -92,12 +94,15 @@ class Answer:
 
     @cached_property
     def credible(self) -> dict[int, Credible]:
-        """By recommended feature, and by any other that has clear evidence."""
+        """The credible set of each recommended feature, and of any other with clear evidence."""
         return credible_sets(self.selection.models, self.core, self.scores.error_rate)
 
     @cached_property
     def relations(self) -> Relations:
-        """Known to be relevant is what is essential, or has more evidence than noise can have."""
+        """Which features are related to the target, and through which recommended ones.
+
+        Known to be relevant is what is essential, or has more evidence than noise can have.
+        """
         models, noise_price = self.selection.models.each, self.selection.noise_price
         evidence = self.listing.evidence
         known = (j for j in self.core if evidence[j] > noise_price or self._is_needed(j))
@@ -108,7 +113,7 @@ class Answer:
         return decision is not None and decision.reason == Reason.NEEDED
 
     def difference(self, subset: Subset, target: int | None = None) -> Estimate:
-        """Its score less the recommended subset's, if it was scored."""
+        """A subset's score less the recommended one's; NaN if it was not scored."""
         if subset not in self.scores:
             return Estimate()
         return self.scores.difference(subset, self.subset, target=target)
@@ -122,7 +127,7 @@ class Answer:
         return self.scores.difference(larger, smaller, target=target)
 
     def size_front(self) -> list[Subset]:
-        """The subsets that score better than every smaller one: by sizes up to the best-scoring one."""
+        """The subsets that score better than every smaller one."""
         landscape, best_scoring = self.selection.landscape, self.selection.choice.best_scoring
         sizes = np.geomspace(1, max(len(self.core), 1), 2 * SCAN).round().astype(int)
         smaller, subset = [], self.core
@@ -167,7 +172,7 @@ class Answer:
 
     @cached_property
     def _bounds(self) -> dict[int, Bounds]:
-        """For each target that has a say."""
+        """Upper limits on what left-out features add, for each target that beats chance."""
         found, rate = {}, self.scores.error_rate
         for target in self.criterion.targets:
             objective = self.selection.objective.parts[target].objective
@@ -222,7 +227,10 @@ class Answer:
         return decisions | dict(verdicts.together(self.listing, decisions))
 
     def _panel(self, panel: Panel) -> Decision:
-        """As a feature's. It is unneeded only if each of its features is too."""
+        """A panel's verdict, by the rules for a feature.
+
+        It is unneeded only if each of its features is too.
+        """
         own = [self.decisions[feature] for feature in sorted(panel.features)]
         self.scores.attempt([self.subset - panel.features, self.subset | panel.features])
         if len(own) == 1:
@@ -241,14 +249,14 @@ class Answer:
 
     @cached_property
     def unseen(self) -> Scores:
-        """On the rows that were kept back, or else on the folds."""
+        """Scores on rows that chose nothing: the held-out ones, or else the folds' test rows."""
         if not self.holdout:
             return self.selection.outer
         split = self.selection.objective.held_out(*self.holdout)
         return Scores(split, self.table, self.scores.fits.workers, self.scores.error_rate)
 
     def _expected(self, target: int | None) -> Expected:
-        """Of the recommended subset on the rows that were kept back, or of each fold's own."""
+        """The expected score: the recommended subset's on held-out rows, or each fold's own."""
         scores, everything = self.unseen, self.table.everything
         selected: Chosen = self.subset if self.holdout else self.selection.choice.folds
         scores.score_regardless(EMPTY)

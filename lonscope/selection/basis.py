@@ -36,7 +36,7 @@ class Categories(NamedTuple):
 
     @classmethod
     def of(cls, cells: np.ndarray, pools: bool) -> "Categories":
-        """From the training rows' cells, which are codes or NaN.
+        """Choose the levels from the training rows' cells, which are codes or NaN.
 
         If it ``pools``, the rare categories share one level with all unknown ones. If they are rare
         even together, each keeps its own, so that their few rows speak for no new category.
@@ -151,7 +151,10 @@ def _measure(
     curves: np.ndarray,
     sizes: np.ndarray,
 ) -> None:
-    """``ordered`` has each feature's sorted cells, whose gaps come last."""
+    """Set each number's mean, spread, knots and cosine means.
+
+    ``ordered`` has each feature's sorted cells, whose gaps come last.
+    """
     spaced, cosines = np.empty(centred_on), np.empty((most, centred_on), np.float32)
     for index, feature in enumerate(features):
         cells, known = ordered[index], ordered.shape[1]
@@ -245,7 +248,7 @@ def _cosines(
     scale: float,
     out: np.ndarray,
 ) -> None:
-    """So many of ``cos(k × phase) / k`` less its mean, by Chebyshev's recurrence; 0 in a gap.
+    """Fill ``out`` with ``cos(k × phase) / k`` less its mean, for k up to ``count``; 0 in a gap.
 
     Beyond the ``size`` knots, a curve goes on along its secant over the ``outer`` ones at that end,
     as far as the ``reach``. Cosines end flat, so it would else take its line's slope, which serves

@@ -14,7 +14,10 @@ Made = TypeVar("Made")
 
 
 class BlockCache(Generic[Made]):
-    """``make``, which keeps what it makes of each block if it ``has_room``. A copy keeps none."""
+    """Calls ``make`` on a block of rows, and keeps the result if it ``has_room``.
+
+    A pickled copy keeps nothing.
+    """
 
     def __init__(self, make: Callable[[Encoding], Made], has_room: bool) -> None:
         self._make, self.has_room, self._made = make, has_room, dict[Encoding, Made]()
@@ -75,7 +78,7 @@ class Blockwise:
     def part(
         self, block: Encoding, places: np.ndarray, factors: np.ndarray | None = None
     ) -> Design:
-        """The same on one block."""
+        """As ``take``, but on one block of rows only."""
         if self.on.has_room:
             return self.on(block).take(places, factors)
         return self._make(block, places).take(np.arange(len(places)), factors)

@@ -85,7 +85,7 @@ class _Fold(NamedTuple):
 
 
 class _Booster:
-    """``TREES`` without each fold of the rows. Where those are many, the trees share them out."""
+    """Boosted trees, cross-fitted on the residuals. With many rows, each tree sees a part."""
 
     def __init__(
         self, bins: np.ndarray, residuals: np.ndarray, folds: np.ndarray, budget: Budget
@@ -95,7 +95,7 @@ class _Booster:
         self.fits = list(threads.in_order(partial(self._fit, budget=budget), tested))
 
     def worth(self) -> np.ndarray:
-        """By column: the agreement of the trees that split it, which is what they could lose."""
+        """By column, the most that shuffling it could cost: the gain of the trees that split it."""
         return np.sum([fit.worth for fit in self.fits], axis=0) / len(self.bins)
 
     def agreement(self, shuffled: int = -1) -> np.ndarray:

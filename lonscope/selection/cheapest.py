@@ -70,7 +70,7 @@ def cheapest(
 
 
 def affordable(landscape: Landscape, start: Subset, cost_limit: float) -> Subset:
-    """Return the fittest subset found that costs no more than ``cost_limit``, without scoring any."""
+    """Return the fittest subset found within the ``cost_limit``, without scoring any."""
     optima = [
         each
         for each in by_rate(landscape, start).values()
@@ -94,7 +94,7 @@ def paid_for(landscape: Landscape, subset: Subset) -> Landscape:
 
 
 def _filled(landscape: Landscape, subset: Subset) -> Subset:
-    """With the best choice among the features that are free, or come with its panels."""
+    """The subset after a climb over the features that add nothing to its cost."""
     bought = {feature for feature in subset if landscape.costs.own[feature]}
     return replace(paid_for(landscape, subset), keep=landscape.keep | bought).ascend(subset)
 
@@ -102,7 +102,10 @@ def _filled(landscape: Landscape, subset: Subset) -> Subset:
 def _neighbours(
     landscape: Landscape, subset: Subset, cost_limit: float
 ) -> list[tuple[float, Subset]]:
-    """The fittest under the ``cost_limit`` that buy one thing, shed one or do both; with fitness."""
+    """The fittest neighbours under the ``cost_limit``, each with its fitness.
+
+    A neighbour buys one feature or panel, sheds one, or does both.
+    """
     costs, found = landscape.costs, []
     sheds = [features for features, _ in costs.items if features & subset]
     for shed in (frozenset[int](), *(each for each in sheds if not each & landscape.keep)):

@@ -35,7 +35,7 @@ class Costs:
 
     @cached_property
     def items(self) -> list[tuple[Subset, float]]:
-        """All that has a cost: the features of each panel and each single feature, with that."""
+        """Each panel and each single feature that has a cost, as its features and that cost."""
         singles = [(frozenset([j]), cost) for j, cost in enumerate(self.own.tolist()) if cost]
         return [(panel.features, panel.cost) for panel in self.panels if panel.cost] + singles
 
@@ -52,7 +52,7 @@ class Costs:
         return amounts
 
     def without(self, free: Subset) -> "Costs":
-        """The same costs, but that these features are to be had for nothing."""
+        """The same costs, except that these features are free."""
         own = self.own.copy()
         own[list(free)] = 0
         return Costs(own, tuple(p._replace(features=p.features - free) for p in self.panels))

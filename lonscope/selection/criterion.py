@@ -20,7 +20,7 @@ class Criterion(NamedTuple):
 
     @classmethod
     def of(cls, scores: Scores, subsets: Sequence[Subset], given: float | None) -> "Criterion":
-        """From the best of these subsets. ``given`` is the user's tolerance, if there is one.
+        """Take the best score from these subsets. ``given`` is the user's tolerance, if any.
 
         Beside a target for which some subset is shown to beat chance, one for which none is has no
         say. It would else let luck decide which subsets are good.
@@ -36,7 +36,7 @@ class Criterion(NamedTuple):
 
     @property
     def targets(self) -> list[int]:
-        """Those that have a say."""
+        """The targets that count in whether a subset is good."""
         return np.flatnonzero(~np.isinf(self.tolerance)).tolist()
 
     @property

@@ -20,7 +20,7 @@ _CACHED, _MULTIPLIED, _LOOK = 256, 2048, 63
 
 
 def chunks(places: np.ndarray, cells_each: int) -> list[np.ndarray]:
-    """These places, as few at a time as there is room for."""
+    """Split these positions into parts of about ``_CELLS`` cells, at ``cells_each`` apiece."""
     step = _CELLS // max(cells_each, 1) + 1
     return [places[start : start + step] for start in range(0, len(places), step)]
 
@@ -39,7 +39,7 @@ def alike(shapes: np.ndarray, beside: int = 0) -> Iterator[tuple[np.ndarray, lis
 
 
 def stacks(groups: np.ndarray, width: int, rows: int) -> list[np.ndarray]:
-    """These groups of so many columns, as many at a time as ``Design.grams`` takes."""
+    """Split these groups of ``width`` columns into parts that ``Design.grams`` can take."""
     return chunks(groups, width * rows if width <= _NARROW else _CELLS + 1)
 
 
@@ -57,7 +57,7 @@ class Design:
 
     @classmethod
     def whole(cls, columns: np.ndarray) -> "Design":
-        """With every column dense."""
+        """A design in which every column is dense."""
         return cls(np.ones(len(columns), bool), columns)
 
     @classmethod
@@ -173,7 +173,7 @@ class Design:
         return out.T
 
     def sums(self) -> np.ndarray:
-        """Of each column's cells."""
+        """The sum of each column."""
         return self.times(np.ones((1, self.rows)))[0]
 
     def grams(self, weights: np.ndarray, groups: int = 1) -> np.ndarray:
@@ -237,7 +237,7 @@ def _products(vectors: np.ndarray, columns: np.ndarray) -> np.ndarray:
 
 @kernel
 def _combined(weights: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    """``weights @ columns`` likewise, with each row's sum in the same order."""
+    """``weights @ columns`` in double precision, with each row's sum in the same order."""
     out = np.zeros((len(weights), columns.shape[1]))
     for output in range(len(weights)):
         for column in range(len(columns)):

@@ -76,7 +76,7 @@ class Encoding:
     def sum(
         self, function: Callable[..., np.ndarray], *by_row: np.ndarray, here: bool = False
     ) -> np.ndarray:
-        """Of what ``map`` yields."""
+        """The sum over the blocks of what ``map`` yields."""
         return reduce(np.add, self.map(function, *by_row, here=here))
 
     def keeps(self, columns: int) -> bool:
@@ -150,7 +150,10 @@ class Encoding:
         return threads.in_order(of_block, items)
 
     def _dense(self, terms: Sequence[Term]) -> np.ndarray:
-        """Where other rows gave a feature fewer columns than its term has, the rest are zero."""
+        """Z as a dense array of columns by rows.
+
+        Where other rows gave a feature fewer columns than its term has, the rest are zero.
+        """
         kinds, features, widths, scales, _ = zip(*terms, strict=True) if terms else [()] * 5
         kind, width = np.array(kinds, str), np.array(widths, int)
         out, start = np.empty((width.sum(), len(self.rows)), np.float32), width.cumsum() - width
@@ -186,5 +189,5 @@ class Encoding:
         list(threads.in_order(measure, chunks(features, len(self.rows))))
 
     def _cells_of(self, features: np.ndarray) -> np.ndarray:
-        """A copy, as features by rows."""
+        """A copy of these features' cells, as features by rows."""
         return matrices.block(self.matrix, self.rows, self.columns[features])

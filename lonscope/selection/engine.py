@@ -46,7 +46,10 @@ def outer_folds(objective: ValidatedObjective) -> Folds:
 
 
 class Selection:
-    """Under a time limit each stage gets half of what is left, so that every stage gets some."""
+    """Grows the models, chooses the price and maps the network, each when first asked for.
+
+    Under a time limit each stage gets half of what is left, so that every stage gets some.
+    """
 
     def __init__(
         self, objective: Objective, settings: Settings, budget: Budget, workers: Workers
@@ -83,18 +86,22 @@ class Selection:
 
     @cached_property
     def models(self) -> Models:
-        """Of all rows."""
+        """The models of all rows, one for each target."""
         return Models([_grown(part.objective, None) for part in self.objective.parts])
 
     @cached_property
     def fold_models(self) -> list[Models]:
+        """The models of each fold's training rows."""
         parts, folds = self.outer.objective.parts, range(len(self.outer.objective.folds))
         return [Models([_grown(part.objective, fold) for part in parts]) for fold in folds]
 
     @cached_property
     @progress.stage("Choosing")
     def choice(self) -> Choice:
-        """The last that there was time for. The first takes one climb, which no time limit ends."""
+        """The price and its subset, as far as the time limit let the choice get.
+
+        The last that there was time for. The first takes one climb, which no time limit ends.
+        """
         price = self.noise_price if self.settings.price is None else self.settings.price
         start = Start(self._bounded(self.models), self.models.subset)
         (subset,) = PricePath([start], price).subsets(0)
@@ -126,7 +133,7 @@ class Selection:
 
     @cached_property
     def recommended(self) -> Subset:
-        """Once the network is mapped: its best optimum, if that is good beside the chosen subset.
+        """The network's best optimum if it scores within the tolerance, else the chosen subset.
 
         A subset that was chosen for its cost, by the user's model or by elimination stands.
         """
@@ -205,7 +212,7 @@ class Selection:
             yield elimination.winner(scores, self.eliminated, priced, criterion)
 
     def _extended(self, choice: Choice) -> Choice:
-        """With what the booster finds, in each fold too, if the user's model clearly gains."""
+        """Add what the booster finds, in each fold too, if the user's model clearly gains."""
         rate, budget = self.settings.error_rate, self.scores.budget
         added = (
             booster.boost(self.models.each, choice.subset, rate, budget).overlooked - choice.barred

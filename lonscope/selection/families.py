@@ -28,6 +28,8 @@ class Derivatives(NamedTuple):
 
 
 class Family(ABC):
+    """A likelihood, with the target of the training rows."""
+
     outputs = 1
     #: Whether the size of the noise is for the rows to tell.
     is_dispersed = False
@@ -67,14 +69,17 @@ class Family(ABC):
 
     @classmethod
     def predicting_by(cls, values: dict[str, Any]) -> Self:
-        """As ``without_rows`` gives it, from that one's attributes."""
+        """A family that can only predict, from the attributes that ``without_rows`` keeps."""
         bare = cls.__new__(cls)
         vars(bare).update(values)
         return bare
 
     @abstractmethod
     def derivatives(self, predictor: np.ndarray, noise: float = np.inf) -> Derivatives:
-        """Not yet divided by the dispersion. That, as ``noise``, only says what is an outlier."""
+        """The loss and its derivatives at this predictor, not yet divided by the dispersion.
+
+        ``noise`` only sets the size from which an error counts as an outlier.
+        """
 
     @abstractmethod
     def predictions(self, predictor: np.ndarray) -> np.ndarray:
@@ -194,7 +199,7 @@ class Cox(Family):
         return predictor[0]
 
     def centred(self, predictor: np.ndarray, intercepts: np.ndarray) -> np.ndarray:
-        """Only differences of risk matter, so an average row has none."""
+        """Zero intercepts, as only differences of risk matter."""
         return 0 * intercepts
 
     def _at_risk(self, values: np.ndarray) -> np.ndarray:
@@ -205,7 +210,7 @@ class Cox(Family):
 def family_of(
     dataset: Dataset, rows: np.ndarray, weights: np.ndarray | None, counts: bool
 ) -> Family:
-    """For these rows of a table. ``counts`` asks for Poisson's likelihood."""
+    """The likelihood of these rows of a table. ``counts`` asks for Poisson's."""
     if dataset.events is not None:
         return Cox(dataset.y[rows], weights, dataset.events[rows])
     if dataset.classes:

@@ -29,7 +29,7 @@ class Fit(NamedTuple):
     freedom: float = math.nan
 
     def part(self, subset: frozenset[int]) -> "Fit":
-        """Only the terms that a subset holds, with the weights that they have here."""
+        """The fit with only the terms that a subset holds. Their weights stay as they are."""
         is_held = [subset.issuperset(term.features) for term in self.terms]
         columns = np.append(np.repeat(is_held, [term.width for term in self.terms]), True)
         terms = tuple(compress(self.terms, is_held))

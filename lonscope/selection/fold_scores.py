@@ -54,7 +54,7 @@ def blocks_of(units: np.ndarray, folds: Folds, count: int) -> np.ndarray:
 
 
 def stretches_of(units: np.ndarray, folds: Folds, count: int) -> np.ndarray:
-    """As ``blocks_of``, for units that follow each other in time. So do their blocks."""
+    """As ``blocks_of``, for units in order of time: each block is a stretch of them."""
     tested = np.unique(units[np.concatenate([test for _, test in folds])])
     places = np.minimum(tested.searchsorted(units), len(tested) - 1)
     return places * min(count, len(tested)) // len(tested)
@@ -191,7 +191,7 @@ class FoldScores:
         return [self._results[cell] for cell in cells]
 
     def importances(self, subsets: Sequence[int], budget: Budget) -> list[np.ndarray]:
-        """By column, of the first subset on all rows, and of each other on its fold's."""
+        """Feature importances: of the first subset on all rows, then of one for each fold."""
         return self.get([(subset, -1 - place) for place, subset in enumerate(subsets)], budget)
 
     def fill(self, cells: Sequence[Cell], budget: Budget) -> None:
@@ -212,7 +212,7 @@ class FoldScores:
                 self._seconds, self._timed = time.perf_counter() - started, self._timed + 1
 
     def _fill_here(self, tasks: list[tuple[Cell, Budget]]) -> None:
-        """Beside the sketches. Folds share none, so those of many rows are fitted side by side."""
+        """Fit in this process, which holds the sketches. Large folds are fitted in threads."""
         each = in_order if len(self.objective.dataset.y) > BLOCK else map
         by_fold = defaultdict(list)
         for task in tasks:

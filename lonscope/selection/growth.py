@@ -50,7 +50,7 @@ def regrown(training: Training, specification: Specification) -> Model:
 def _model(
     training: Training, specification: Specification, reference: Reference, is_whole: bool
 ) -> Model:
-    """Of the searched features; if it ``is_whole``, of the rest too."""
+    """Build the model of the searched features; if it ``is_whole``, of all others too."""
     has_line, among = training.encoding.bases.widths[:, 0] > 0, set(specification.searched)
     lined = np.flatnonzero(has_line) if is_whole else np.array(specification.searched, int)
     terms = [*_own("line", lined[has_line[lined]], specification.scale), *specification.terms]
@@ -74,6 +74,8 @@ def _sketched(training: Training, predictor: np.ndarray, noise: float) -> Refere
 
 
 class _Growth:
+    """The terms and the reference, as they stand between two rounds of ``grow``."""
+
     def __init__(self, training: Training, is_linear: bool) -> None:
         self.training, self.is_linear = training, is_linear
         self.encoding, family = training.encoding, training.family
@@ -95,7 +97,10 @@ class _Growth:
     def specification(
         self, squares: np.ndarray, count: int, shown: Subset = EMPTY
     ) -> Specification:
-        """Searched are so many features with the largest ``squares``, and those ``shown``."""
+        """The model so far.
+
+        Its sketch has the ``count`` features with the largest chi-``squares``, and those ``shown``.
+        """
         pairs = [frozenset(features) for kind, features in sorted(self.terms) if kind == "pair"]
         synergies, terms = (*self.synergies, *pairs), list(self.terms.values())
         searched = largest(squares, self.subset.union(shown, *synergies), count).tolist()

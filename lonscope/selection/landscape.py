@@ -42,7 +42,10 @@ def noise_price(features: int, error_rate: float) -> float:
 
 @dataclass(frozen=True, eq=False)
 class Landscape:
-    """Its subsets hold all of ``keep``, nothing ``barred``, and at most ``cap`` features."""
+    """The fitness of subsets at one price, and the moves between them.
+
+    Its subsets hold all of ``keep``, nothing ``barred``, and at most ``cap`` features.
+    """
 
     sketch: Evidence
     #: The nats that a feature pays: one for all, or one for each.
@@ -82,7 +85,7 @@ class Landscape:
         return gains.round(DECIMALS)
 
     def swaps(self, subset: Subset) -> np.ndarray:
-        """The same for putting each outside feature in the place of each of the subset's."""
+        """The change in fitness from each swap, as the subset's features by all features."""
         members, charges = sorted(subset), self._charges(subset)
         gains = self.sketch.swaps(subset) + charges[members, None]
         if self.rate and self.costs.panels:

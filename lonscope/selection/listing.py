@@ -78,7 +78,7 @@ class Listing:
         return self.criterion.admits(self._differences(subset))
 
     def margins(self, subset: Subset) -> np.ndarray:
-        """By target: how far it is from being no longer good."""
+        """By target: how much more the subset could lose and still be good, over the gain."""
         return self.criterion.margins(self._differences(subset))
 
     def swaps_of(self, part: Subset) -> list[Swap]:

@@ -47,7 +47,10 @@ class Training(NamedTuple):
         is_linear: bool = False,
         here: bool = False,
     ) -> "Training":
-        """``counts`` asks for Poisson's likelihood. ``here``, no rows are sent to a cluster."""
+        """Encode these rows of a table.
+
+        ``counts`` asks for Poisson's likelihood, and ``here`` keeps the rows off any cluster.
+        """
         dataset, rows = table.dataset, np.sort(rows)  # so that a block's rows lie together
         weights, groups, times = (
             None if each is None else each[rows]
@@ -94,7 +97,7 @@ class Model:
         self.specification: Specification | None = None
 
     def landscape(self, price: float) -> Landscape:
-        """Without costs or bounds."""
+        """The landscape of the sketch at this price, without costs or constraints."""
         features = self.sketch.features
         costs = Costs(np.zeros(features))
         return Landscape(

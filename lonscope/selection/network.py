@@ -41,7 +41,10 @@ class PricedObjective(Objective):
 
 
 class Network:
-    """Nothing is drawn at random, so a batch with one index is the same in every process."""
+    """The search for the optima of a priced landscape, and the escapes between them.
+
+    Nothing is drawn at random, so a batch with one index is the same in every process.
+    """
 
     def __init__(
         self, landscape: Landscape, table: Table, settings: Settings, noise_price: float

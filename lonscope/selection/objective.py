@@ -35,7 +35,10 @@ _ESTIMATORS = {
 
 
 class AdditiveObjective(KernelObjective):
-    """Each fold grows terms for the whole table, and a subset's model has those that it holds."""
+    """The cross-validated score of the additive model.
+
+    Each fold grows terms for the whole table, and a subset's model has those that it holds.
+    """
 
     name = "additive"
     abilities = Abilities(has_likelihood=True, grows_terms=True, has_sketches=True)
@@ -90,7 +93,7 @@ class AdditiveObjective(KernelObjective):
         return _ESTIMATORS[self.dataset.task](penalty=self.penalty, counts=self.dataset.is_counts)
 
     def model_on(self, columns: list[int], fold: int | None = None) -> tuple[Any, Any]:
-        """With the terms of a fold, or else of all rows."""
+        """An unfitted estimator with the terms of a fold, or else of all rows; and its input."""
         model = self.estimator()
         model.set_params(categorical=tuple(self.dataset.categorical[column] for column in columns))
         if not self.penalty:
@@ -168,7 +171,7 @@ class CoxObjective(AdditiveObjective):
 
 
 def specifications_of(objective: ValidatedObjective) -> dict[str, Any]:
-    """Those of the additive models that it has grown, by target, as plain values."""
+    """The specifications of the additive models that were grown, by target, as plain values."""
     found = []
     for own in (part.objective for part in objective.parts):
         if isinstance(own, AdditiveObjective) and own.abilities.grows_terms:
@@ -178,7 +181,7 @@ def specifications_of(objective: ValidatedObjective) -> dict[str, Any]:
 
 
 def adopt_specifications(objective: ValidatedObjective, stored: dict[str, Any]) -> None:
-    """Spare it the growing that another did, whose ``specifications_of`` were stored."""
+    """Give an objective the stored ``specifications_of`` another, so that it grows no terms."""
     for part, specifications in zip(objective.parts, stored.get("targets", ()), strict=False):
         cast(AdditiveObjective, part.objective).specifications = list(
             map(Specification.of, specifications)

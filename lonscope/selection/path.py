@@ -115,7 +115,10 @@ def choose(path: Path, scores: Scores, rivals: Sequence[Subset], given: float | 
         return bool((scores.each(whole(step)) >= criterion.least(scores.each(best_scoring))).all())
 
     def is_short(step: int) -> bool:
-        """One that cannot be fitted is not, as a smaller subset may be."""
+        """Whether this price loses more than the tolerance.
+
+        A failed fit does not count, as a smaller subset may fit.
+        """
         return step > 0 and score(step) > -np.inf and not is_within(step)
 
     steps = [0]

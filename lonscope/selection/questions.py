@@ -29,7 +29,10 @@ class Condition(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Surrogate:
-    """All that a question needs of a selection."""
+    """A selection's landscape with a map from evidence to score.
+
+    It answers questions without the rows.
+    """
 
     landscape: Landscape
     recommended: Subset
@@ -42,7 +45,7 @@ class Surrogate:
     tolerance: float
 
     def estimate(self, subset: Subset) -> float:
-        """Its score, read off the curve."""
+        """A subset's estimated score, interpolated from its evidence."""
         return float(np.interp(self.landscape.sketch.evidence(subset), *self.curve))
 
     def bounded(self, condition: Condition) -> Landscape:
@@ -78,10 +81,10 @@ class Surrogate:
         return self._cheapest(ban, priced, subset) if costs.items else subset
 
     def _cheapest(self, ban: Landscape, priced: Landscape, best_scoring: Subset) -> Subset:
-        """The cheapest found whose estimate is within the tolerance of the best one's in the cost limit.
+        """The cheapest found within the tolerance of the best affordable one, by estimates.
 
-        The optima by rate come near it, and climbs under ever lower cost limits go on from there. Of what
-        is then paid for, it keeps what pays the study's price, if that is enough.
+        The optima by rate come near it, and climbs under ever lower cost limits go on from there.
+        Of what is then paid for, it keeps what pays the study's price, if that is enough.
         """
         total, optima = ban.costs.total, list(by_rate(ban, best_scoring).values())
         subset = (

@@ -18,7 +18,7 @@ _Groups = tuple[Design, np.ndarray]
 
 
 class Moments(NamedTuple):
-    """By output, and by each of some groups Z of equally many columns."""
+    """Weighted sums of products, by output and by each of some equally wide groups Z of columns."""
 
     #: ZᵀWZ, ZᵀWt, and ZᵀWD for any other columns D.
     grams: np.ndarray
@@ -61,7 +61,7 @@ class Reference:
         self._sweep_intercepts()
 
     def on(self, is_kept: np.ndarray) -> "Reference":
-        """The same, but that the other rows have no weight."""
+        """A copy in which only the kept rows have any weight."""
         other = copy(self)
         vars(other).pop("pulls", None)
         other.gradients, other.curvatures = self.gradients * is_kept, self.curvatures * is_kept
@@ -74,7 +74,7 @@ class Reference:
 
     @cached_property
     def weighted_target(self) -> np.ndarray:
-        """Wt."""
+        """Wt: the working target times the weights."""
         return self.weighted(self.target)
 
     def weighted(self, columns: np.ndarray, output: int | None = None) -> np.ndarray:
@@ -105,9 +105,9 @@ class Reference:
         """Return the moments of some groups of equally many columns, from one pass.
 
         ``make`` gives them on a block, by group, column and row, for each item of ``groups``.
-        ``weighted_target`` is Wt, and D is what stands ``beside`` them. Second comes each output's and
-        group's *inflation*: how much more the slopes of its columns from the ``first`` on vary than
-        the curvature says, at least 1. It is White's sandwich variance over the model's.
+        ``weighted_target`` is Wt, and D is what stands ``beside`` them. Second comes each output's
+        and group's *inflation*: how much more the slopes of its columns from the ``first`` on vary
+        than the curvature says, at least 1. It is White's sandwich variance over the model's.
         """
 
         def each(block: Encoding, r: np.ndarray, w: np.ndarray) -> Iterator[_Groups]:

@@ -17,7 +17,7 @@ from lonscope.selection.encoding import Encoding, Item, Result
 
 
 def on_cluster(local: Encoding) -> Encoding:
-    """With its passes on the cluster that is in use, if there is one and the table is dense."""
+    """An encoding whose passes run on the current cluster, if there is one and it is dense."""
     if cluster.current() is None or not isinstance(local.matrix, np.ndarray):
         return local
     return _Sent(local.matrix, local.columns, local.rows, local.bases)
@@ -35,7 +35,7 @@ class _Sent(Encoding):
 
 
 def _partition(matrix: np.ndarray, size: int, number: int) -> np.ndarray:
-    """As columns by rows."""
+    """The partition of the rows with this number, as columns by rows."""
     rows = np.arange(number * size, min((number + 1) * size, len(matrix)))
     return matrices.block(matrix, rows, np.arange(matrix.shape[1]))
 

@@ -51,7 +51,7 @@ class Ridge:
         return solve(gram, vectors.T, assume_a="pos").T
 
     def _iterated(self, Z: Blockwise) -> np.ndarray:
-        """All outputs as one system."""
+        """β by conjugate gradients, with all outputs as one system."""
         right_side = Z.times(self._targets * self._roots)
 
         def times_gram(weights: np.ndarray) -> np.ndarray:

@@ -63,7 +63,7 @@ class Scores:
         return list(self._scored)
 
     def flipped(self, subset: Subset, part: Subset) -> Subset | None:
-        """``subset ^ part``, if that was scored. Asked for every feature, it copies no subset."""
+        """The subset with the features of ``part`` flipped, if that was scored; else None."""
         if self._around[0] != (now := (subset, len(self._scored))):
             self._around = now, {other ^ subset: other for other in self._scored}
         return self._around[1].get(part)
@@ -140,7 +140,7 @@ class Scores:
         )
 
     def differences(self, first: Chosen, second: Chosen, tests: int = 1) -> list[Estimate]:
-        """The same for each target, at the error rate that they share."""
+        """``difference`` for each target, with the error rate divided among them."""
         tests *= len(self.targets)
         return [self.difference(first, second, tests, target=each) for each in self.targets]
 
@@ -149,7 +149,7 @@ class Scores:
         return float(np.max([each.low for each in self.differences(chosen, EMPTY, tests)]))
 
     def by_fold(self, first: Subset, second: Subset) -> list[Estimate]:
-        """The same difference within each fold, at the error rate that they share."""
+        """``difference`` within each fold, with the error rate divided among them."""
         gaps, sizes = self._results(first) - self._results(second), self.fits.sizes
         return [
             self._estimate(
@@ -192,7 +192,7 @@ class Scores:
         target: int | None,
         blocks: np.ndarray | None = None,
     ) -> Estimate:
-        """From values and shares by target, over the ``blocks`` that have test rows.
+        """A value with its interval, from each target's error shares in the tested ``blocks``.
 
         Blocks in time whose shares have the autocorrelation ρ count (1 − ρ) / (1 + ρ) each.
         """

@@ -30,7 +30,10 @@ class Tests(NamedTuple):
 
 
 class Screen:
-    """A few smooth columns of every feature. A feature that lacks one has zeros."""
+    """Score tests of all features at once.
+
+    A few smooth columns of every feature. A feature that lacks one has zeros.
+    """
 
     def __init__(self, encoding: Encoding) -> None:
         self.encoding, self.features = encoding, len(encoding.columns)
@@ -122,7 +125,7 @@ def _with_partners(
 
 
 def largest(values: np.ndarray, subset: Subset, count: int) -> np.ndarray:
-    """In rising order: the subset's features, and so many others whose values are largest."""
+    """The subset's features and the ``count`` others with the largest values, by number."""
     values = values.copy()
     values[list(subset)] = np.inf
     return np.sort(np.argsort(-values, kind="stable")[: count + len(subset)])

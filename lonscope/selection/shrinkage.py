@@ -30,9 +30,10 @@ def tuned(
 ) -> Tuned:
     """Return the prior scales under which a subset's sketch has more evidence (MacKay 1992).
 
-    ``grams`` and ``cross_products`` are its G and b. Each column has one of the ``scales``, which it shares
-    with the columns of its one of the ``groups``. Each of so many ``steps`` sets a group's variance
-    to Σβ² / Σγ, within ``SCALES``, where γ = 1 − (G⁻¹)_jj is how far the rows settle a weight.
+    ``grams`` and ``cross_products`` are its G and b. Each column has one of the ``scales``, which
+    it shares with the columns of its one of the ``groups``. Each of so many ``steps`` sets a
+    group's variance to Σβ² / Σγ, within ``SCALES``, where γ = 1 − (G⁻¹)_jj is how far the rows
+    settle a weight.
 
     ``spread`` is tᵀWt and the number of rows, if the noise is to be told too: it is multiplied by
     the residual sum of squares over the rows less Σγ, and never falls below the reference's.

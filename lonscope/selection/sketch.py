@@ -156,7 +156,7 @@ class Sketch(BareSketch):
         return super().moments(columns)
 
     def _slots_of(self, columns: np.ndarray) -> np.ndarray:
-        """Where these columns' rows of G are, once those that were lacking are computed."""
+        """The positions of these columns' rows of G. Those that are lacking are computed first."""
         if len(new := columns[self._slots[columns] < 0]):
             slots = self._slots[new] = self._known + np.arange(len(new))
             self._known += len(new)
@@ -189,7 +189,7 @@ class Sketch(BareSketch):
 
 
 def with_prior(reference: Reference, columns: Blockwise) -> tuple[np.ndarray, np.ndarray]:
-    """By output: G and b of these columns, from the rows."""
+    """By output: G = ZᵀWZ + I and b of these columns, computed from the rows."""
     grams, cross_products = reference.moments(columns)
     _add_prior(np.einsum("kii->ki", grams))
     return grams, cross_products

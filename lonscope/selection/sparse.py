@@ -74,7 +74,7 @@ class SparseEncoding(Encoding):
         super()._measure_numbers(features[~is_rare])
 
     def _lines(self, features: np.ndarray) -> Design:
-        """As ``Bases.encoded`` has them: standardised, and zero in a gap."""
+        """These features' lines as a sparse design: standardised, and zero in a gap."""
         (centres, spreads, _), excess = self.bases.moments[features].T, self._cells[features]
         factors = np.divide(1, spreads, np.zeros(len(spreads)), where=spreads > 0)
         centre, factor = (each.repeat(np.diff(excess.indptr)) for each in (centres, factors))

@@ -23,7 +23,7 @@ class Specification(NamedTuple):
     synergies: tuple[Subset, ...]
 
     def plain(self) -> dict[str, Any]:
-        """As values that JSON keeps to the last bit."""
+        """The specification as values that JSON keeps to the last bit."""
         fit = {"terms": self.fit.terms, "weights": self.fit.weights.tolist()}
         subsets = {"subset": sorted(self.subset), "synergies": list(map(sorted, self.synergies))}
         return self._asdict() | subsets | {"fit": fit}

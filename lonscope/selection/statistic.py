@@ -20,7 +20,7 @@ class Statistic(NamedTuple):
 
     @classmethod
     def of(cls, measure: Callable[[np.ndarray], float], units: np.ndarray) -> "Statistic":
-        """By a jackknife. ``measure`` gives it for the rows at some positions, or else NaN."""
+        """Estimate it, with a jackknife. ``measure`` computes it on the rows at some positions."""
         if not math.isfinite(value := measure(np.arange(len(units)))):
             return cls(math.nan, np.empty(0))
         codes = np.unique(units, return_inverse=True)[1]
@@ -36,7 +36,10 @@ class Statistic(NamedTuple):
         graded: np.ndarray,
         units: np.ndarray,
     ) -> "Statistic":
-        """``graded`` are the predictions for these rows, and ``units`` those rows' own."""
+        """A metric of some rows, with its error.
+
+        ``graded`` are the predictions for these rows, and ``units`` those rows' own.
+        """
 
         def measure(at: np.ndarray) -> float:
             has_value = len(at) and metric.has_value(dataset, rows[at])
@@ -60,7 +63,7 @@ class Statistic(NamedTuple):
     def interval(
         self, error_rate: float, least: float = -math.inf, most: float = math.inf
     ) -> dict[str, float]:
-        """``value``, ``low`` and ``high``: Student's, for a share on the scale of its logit.
+        """``value``, ``low`` and ``high``, by Student's t. A proportion's is on the logit scale.
 
         Rows that show no spread at all, as a few without an error do, give no interval.
         """

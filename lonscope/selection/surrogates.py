@@ -26,7 +26,7 @@ MOST_NUMBERS = 2**18
 def surrogate_of(
     selection: Selection, recommended: Subset, sketch: Evidence | None = None
 ) -> Surrogate:
-    """On this sketch, or else on the selection's own."""
+    """The selection's surrogate, on this ``sketch`` or else on its own."""
     choice, landscape = selection.choice, selection.landscape
     start = recommended if choice.small is None else choice.small
     # A subset's evidence falls with each idle feature, and its score hardly does.
@@ -50,7 +50,10 @@ def _curve(points: list[tuple[float, float]]) -> tuple[list[float], list[float]]
 
 
 def to_json(selection: Selection, recommended: Subset) -> str:
-    """With ``sketches`` if they can be passed on, and else with why they are ``absent``."""
+    """The selection's surrogate as JSON.
+
+    With ``sketches`` if they can be passed on, and else with why they are ``absent``.
+    """
     parts = selection.models.parts
     sketches = _to_pass_on(selection, [sketch for sketch, _ in parts])
     carried: dict[str, Any] = {"absent": sketches}
@@ -108,7 +111,10 @@ def _to_pass_on(selection: Selection, sketches: Sequence[Sketch]) -> list[BareSk
 
 
 def _plain(sketch: BareSketch, counts: np.ndarray | None) -> dict[str, Any]:
-    """``moments`` has, for each output, the lower triangle of G by rows, and then b."""
+    """A sketch as plain values.
+
+    ``moments`` has, for each output, the lower triangle of G by rows, and then b.
+    """
     grams, cross_products = sketch.moments(np.arange(size := len(sketch.first)))
     moments = np.hstack([grams[:, *np.tril_indices(size)], cross_products]).astype("<f8")
     layout = {name: np.asarray(each).tolist() for name, each in sketch.layout._asdict().items()}

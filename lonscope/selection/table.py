@@ -25,7 +25,7 @@ class Table:
         return frozenset(map(self._by_name.__getitem__, names))
 
     def names(self, subset: Iterable[int]) -> list[str]:
-        """In the order of the dataset's columns."""
+        """The features' names, in the order of the dataset's columns."""
         return [self.dataset.features[j] for j in sorted(map(self.columns.__getitem__, subset))]
 
     def in_order(self, features: Iterable[int]) -> list[str]:

@@ -13,7 +13,7 @@ from lonscope.selection.table import EMPTY, Subset
 
 
 class Models:
-    """One for each target, each grown for that target alone."""
+    """One model for each target, each grown for that target alone."""
 
     def __init__(self, each: Sequence[Model]) -> None:
         self.each = each
@@ -25,7 +25,7 @@ class Models:
         self.rows = sum(len(model.training.encoding.rows) for model in each)
 
     def landscape(self, costs: Costs, cap: int, keep: Subset) -> Landscape:
-        """At a price of nothing."""
+        """The landscape of the summed evidence, at a price of zero."""
         synergies = tuple(synergy for model in self.each for synergy in model.synergies)
         return Landscape(self.sketch, 0, costs, cap, keep=keep, synergies=synergies)
 

@@ -22,7 +22,7 @@ class Term(NamedTuple):
 
 
 def in_order(terms: Iterable[Term]) -> list[Term]:
-    """Each feature's own terms together, and then the pairs."""
+    """Sort the terms: each feature's own together, and then the pairs."""
     return sorted(sorted(terms, key=attrgetter("features")), key=lambda term: term.kind == "pair")
 
 

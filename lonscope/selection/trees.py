@@ -28,7 +28,7 @@ class Tree(NamedTuple):
 
     @classmethod
     def grown(cls, bins: np.ndarray, rows: np.ndarray, residuals: np.ndarray) -> "Tree":
-        """On these rows of ``bins``, which is rows by columns. The best leaf is split first."""
+        """Grow a tree on these rows of ``bins``, splitting the best leaf first."""
         splits, values = np.full((2 * LEAVES - 1, 3), -1), np.zeros(2 * LEAVES - 1)
         sums = np.empty((len(values), bins.shape[1], BINS + 2, 2))
         _grow(bins, rows.copy(), residuals, ROWS_A_LEAF, sums, splits, values)
@@ -37,7 +37,7 @@ class Tree(NamedTuple):
     def predict(
         self, bins: np.ndarray, rows: np.ndarray, column: int = -1, donors: np.ndarray | None = None
     ) -> np.ndarray:
-        """For these rows. In one ``column``, each may take the bin of another row, its donor."""
+        """Predict these rows. To shuffle a ``column``, each takes its bin there from its donor."""
         leaves = np.empty(len(rows), np.int64)
         _descend(bins, rows, column, rows if donors is None else donors, self.splits, leaves)
         return self.values[leaves]

@@ -9,7 +9,10 @@ from lonscope.selection.fitting import Fit
 
 
 class Term(NamedTuple):
-    """It had the columns ``start`` to ``stop`` of its kind, and a feature could have several."""
+    """Release 2's term: the columns ``start`` to ``stop`` of its kind.
+
+    A feature could have several of one kind.
+    """
 
     kind: str
     features: tuple[int, ...]
@@ -44,7 +47,10 @@ class AdditiveRegressor(_Additive):
 
 
 def _fit(old: list[Term], weights: np.ndarray) -> Fit:
-    """Each term starts at its kind's first column now, with weights of zero before its own."""
+    """Release 2's terms and weights as today's fit.
+
+    Each term starts at its kind's first column now, with weights of zero before its own.
+    """
     new, parts, done = [], [], 0
     for term in old:
         kind: Any = "cosines" if term.kind == "waves" else term.kind

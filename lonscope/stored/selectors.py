@@ -11,7 +11,10 @@ from lonscope.fitness.metrics import is_for_counts
 
 
 def current(state: dict[str, Any]) -> dict[str, Any]:
-    """They held their rows, which serve until the selector is pickled again."""
+    """An old selector's state in today's form.
+
+    They held their rows, which serve until the selector is pickled again.
+    """
     objective, settings, batches = state.pop("_search")
     pilot, batches = state.pop("_made", None) or (None, batches)
     if is_for_counts(objective.metric.name):

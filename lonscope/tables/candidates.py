@@ -81,7 +81,7 @@ class Candidates:
         return storage
 
     def column(self, name: str) -> Column:
-        """Read it again."""
+        """Read a column again."""
         return self._interpreted(name, self._in_use(name), [])
 
     def screen(self, warnings: list[Notice]) -> None:
@@ -146,7 +146,7 @@ class Candidates:
         return cells if self._used is None else cells[self._used]
 
     def _numbers(self, name: str) -> Any:
-        """NumPy's, or sparse ones."""
+        """A numeric column's values in the rows that are used, dense or sparse."""
         values = values_of(self._table.read(self._roles.features[name]))
         values = values if self._used is None else values[self._used]
         if isinstance(values, np.ndarray):

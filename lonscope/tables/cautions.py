@@ -91,7 +91,7 @@ def _names_rows(column: int, dataset: Dataset) -> bool:
 
 
 def _may_reveal(matrix: matrices.Matrix, rows: np.ndarray, part: Dataset) -> np.ndarray:
-    """Which columns of numbers without gaps a sample of the rows cannot clear, all at once.
+    """Which numeric columns may give the target away, judged on a sample of the rows.
 
     ``part`` has one target, in these ``rows`` of the matrix.
     """
@@ -113,7 +113,7 @@ def _are_suspect(sample: np.ndarray, y: np.ndarray, has_classes: bool) -> np.nda
 
 
 def _revealing(dataset: Dataset, columns: list[int], rows: np.ndarray, part: Dataset) -> list[int]:
-    """Those of the columns from which the target of ``part`` can be read off."""
+    """The columns, among these, from which the target of ``part`` can be read off."""
 
     def reveals(column: int) -> bool:
         values = matrices.column(dataset.cells, column)
@@ -140,7 +140,7 @@ def _reveals(values: np.ndarray, categorical: bool, dataset: Dataset) -> bool:
 
 
 def _holds(test: Callable[..., bool], values: np.ndarray, y: np.ndarray) -> bool:
-    """A sample spares most columns the full test."""
+    """Whether the test holds: on a sample first, which spares most columns the full test."""
     step = len(y) // _SAMPLE + 1
     return test(values[::step], y[::step], True) and test(values, y)
 

@@ -36,7 +36,10 @@ _Coded = tuple[Variable, np.ndarray]
 
 
 def read_trials(source: Any, fitness: Any, sequence: Any = None, **options: Any) -> Trials:
-    """``fitness`` names a column, or one for each fold. ``options`` are those of ``Reading``."""
+    """Read a table of evaluated configurations.
+
+    ``fitness`` names a column, or one for each fold. ``options`` are those of ``Reading``.
+    """
     how, wanted = Reading(**options), [fitness] if isinstance(fitness, str) else list(fitness)
     source = _plain(source) if isinstance(source, Mapping) else source
     first = str(next(iter(wanted), ""))
@@ -87,7 +90,7 @@ def read_trials(source: Any, fitness: Any, sequence: Any = None, **options: Any)
 
 
 def _plain(results: Mapping[str, Any]) -> dict[str, Any]:
-    """scikit-learn masks the parameters that a candidate lacks."""
+    """``cv_results_`` without masked arrays, which mark the parameters that a candidate lacks."""
     return {
         name: pd.Series(cells.tolist(), dtype=object) if np.ma.isMaskedArray(cells) else cells
         for name, cells in results.items()
@@ -95,7 +98,7 @@ def _plain(results: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _prefix(columns: list[str], scored: list[str]) -> str:
-    """That of the variables' names, if this is the table of a known search."""
+    """The prefix of the variables' names, if this table is scikit-learn's or Optuna's."""
     for prefix, signs in _SEARCHES.items():
         is_known = all(any(re.fullmatch(sign, name) for name in columns) for sign in signs)
         if is_known and any(name.startswith(prefix) for name in columns if name not in scored):
@@ -131,7 +134,7 @@ def _evaluated(cells: Masked, fitness: str, warnings: list[Notice]) -> np.ndarra
 
 
 def _scores(cells: pd.Series, table: Table, marks: Marks, warnings: list[Notice]) -> np.ndarray:
-    """NaN where the cell is missing or infinite."""
+    """A column of fitness as numbers; NaN where the cell is missing or infinite."""
     if not types.is_numeric_dtype(cells := mask_missing(cells, ["inf", NONE], False)):
         column = interpret(cells, table, False, marks, warnings)
         if column.kind != "numeric" and cells.count():
@@ -158,7 +161,10 @@ def _variable(
     marks: Marks,
     warnings: list[Notice],
 ) -> _Coded:
-    """Numbers are ordered, with a missing one last, as it mostly means no limit."""
+    """A column as a variable, with each row's code.
+
+    Numbers are ordered, with a missing one last, as it mostly means no limit.
+    """
     if types.is_string_dtype(values.dtype) and not isinstance(values.dtype, pd.CategoricalDtype):
         known = mask_missing(values, [NONE], verbatim=False)
         read = interpret(known, table, is_labelled, marks, []) if known.count() else None
@@ -225,7 +231,7 @@ def _positions(codes: np.ndarray, values: pd.Series) -> list[_Coded]:
 
 
 def _without_stubs(coded: list[_Coded], is_scored: np.ndarray) -> tuple[list[_Coded], np.ndarray]:
-    """Without the trials that failed before they had all their values; and which rows are left."""
+    """Drop the trials that failed before they had all their values. Also return the rows kept."""
     is_kept, kept = np.ones(len(is_scored), bool), []
     for variable, codes in coded:
         if (

@@ -64,7 +64,10 @@ def read_panels(
     features: Sequence[str],
     others: Sequence[str] = (),
 ) -> Panels:
-    """From ``feature,panel,cost`` rows. A feature with a cost and no panel is one by itself."""
+    """Panels from ``feature,panel,cost`` rows.
+
+    A feature with a cost and no panel is one by itself.
+    """
     if isinstance(source, pd.DataFrame):
         cells = [source.columns, *np.where(source.isna(), "", source.astype(object))]
         rows = {number: list(map(spell, row)) for number, row in enumerate(cells)}
@@ -147,7 +150,7 @@ def _idle(named: set[str], known: set[str], others: Sequence[str]) -> set[str]:
 
 
 def _is_header(row: list[str], heading: str) -> bool:
-    """A feature or a panel may have the heading's name, but then has a cost beside it."""
+    """Whether the row is the header. A feature may have the heading's name, but then has a cost."""
     return heading in map(fold, row) and not any(_has_number(row, p) for p in range(len(row)))
 
 

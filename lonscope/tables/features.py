@@ -35,7 +35,7 @@ class Feature:
 
     @property
     def typical_value(self) -> float:
-        """As ``Dataset.matrix`` has it."""
+        """The typical cell as a number, or as a category's code."""
         return self.typical
 
     def are_unseen(self, values: np.ndarray) -> np.ndarray:
@@ -77,7 +77,10 @@ class Number(Feature):
         return (values < low) | (values > high)
 
     def read(self, cells: pd.Series, found: dict[str, pd.Series], mark: str | None) -> np.ndarray:
-        """``found`` are the readings of cells of text, and ``mark`` is the table's."""
+        """The cells as numbers.
+
+        ``found`` are the readings of cells of text, and ``mark`` is the table's.
+        """
         if found:
             mark = mark or self._former_mark(cells, mark)
             values = found.get(mark or ".", next(iter(found.values()))).rename(cells.name)
@@ -94,14 +97,14 @@ class Number(Feature):
         return np.where(np.isin(read, self.codes), np.nan, read)
 
     def _former_mark(self, cells: pd.Series, habit: str | None) -> str | None:
-        """The study's, unless it would find thousands where this kind of file has its decimals."""
+        """The study's decimal mark, unless that would read this file's decimals as thousands."""
         usual = "," if habit is None else "."
         if self.mark in ("", usual):
             return self.mark or habit
         return None if cells.astype("str").str.contains(usual, regex=False).any() else self.mark
 
     def _check_unit(self, cells: pd.Series) -> None:
-        """A bare number is in the study's unit; but 87 and 0.87 could both be 87%."""
+        """Refuse another unit. A bare number is in the study's, unless that is %: 87 or 0.87?"""
         unit = numbers.unit_of(cells)
         if cells.empty or unit == self.unit or (not unit and self.unit != "%"):
             return
@@ -169,7 +172,7 @@ class Category(Feature):
         return self.labels.inferred_type == "string"
 
     def _key(self, label: Any) -> str:
-        """One for 1, 1.0, TRUE and 01, which another program may have made of one label."""
+        """One key for 1, 1.0, TRUE and 01, which another program may have made of one label."""
         text = loosely(spell(label))
         if text in YES + NO and all(loosely(spell(each)) in YES + NO for each in self.labels):
             return str(int(text in YES))

@@ -23,7 +23,7 @@ _SAMPLE = 100
 
 
 def numbered(table: Table) -> Table:
-    """With the names that an array's columns get, except for empty columns at the end."""
+    """The table with its columns named x0, x1 and so on, except for empty ones at the end."""
     width = filled = len(table.names)
     while filled and not mask_missing(table.column(filled - 1), (), verbatim=True).count():
         filled -= 1

@@ -49,7 +49,7 @@ class NewRows:
         return NewRows(self.written.iloc[rows], matrix, [], names=tuple(names))
 
     def blocks(self, size: int) -> Iterator["NewRows"]:
-        """In memory, each with so many rows to predict from, and the others among them."""
+        """Yield the rows in blocks that fit in memory, each with ``size`` rows to predict from."""
         numbers, columns = self.written.index, np.arange(self.matrix.shape[1])
         starts = range(0, max(len(numbers), 1), size)
         cuts = [0, *(numbers[start] - self.rows[0] for start in starts[1:]), None]
@@ -84,7 +84,7 @@ class NewTable:
         return None not in _columns_of(list(self._places), features)
 
     def name_of(self, name: str) -> str | None:
-        """That of its column which is spelled so, or nearly so."""
+        """The name of the column that is spelled so, or nearly so; None if there is none."""
         return _columns_of(list(self._places), [Feature(name, False, None, False, None)])[0]
 
     def cells(self, name: str, purpose: str) -> pd.Series:
@@ -93,7 +93,7 @@ class NewTable:
         return mask_missing(cells, self.how.missing_values or (), verbatim=False)
 
     def read(self, features: Sequence[Feature]) -> NewRows:
-        """What a file shows of its notation overrules the study's."""
+        """Read these features. What a file shows of its notation overrules the study's."""
         return _read(self.table, self._places, features, self.how, list(self._warnings))
 
 
@@ -160,7 +160,7 @@ class _Reader:
         return self._marks.warnings + (self._others.warnings if self._has_asked_others else [])
 
     def read(self, feature: Feature) -> tuple[pd.Series, np.ndarray]:
-        """Its cells, and its values."""
+        """A feature's cells as written, and as values."""
         cells = self._cells(feature)
         if isinstance(feature, Number):
             found = self._marks.readings(feature.name, _if_text(cells))
@@ -185,7 +185,7 @@ class _Reader:
 
 
 def _last_row(table: Table, predicted: pd.Index) -> int:
-    """Empty rows at the end of a file are none of its rows, but a total is."""
+    """The number of the file's last row. Empty rows at the end do not count, but a total does."""
     last = predicted.max() if len(predicted) else table.first_row - 1
     for position in range(len(table.names)):
         if not (is_below := table.rows > last).any():

@@ -27,7 +27,7 @@ def about_targets(
     measured: str | None,
     warnings: list[Notice],
 ) -> dict[str, Any]:
-    """``measured`` is the task that the metric is for.
+    """The targets as fields of a ``Dataset``. ``measured`` is the task that the metric is for.
 
     Of several targets, the event belongs to the first. The options that make a target a quantity
     hold for those of the others that are numbers, with more than two values.

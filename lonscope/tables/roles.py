@@ -63,7 +63,10 @@ def assign_roles(
     keep: list[str],
     warnings: list[Notice],
 ) -> Roles:
-    """``beside`` has a name, an array or None for each role but the target's."""
+    """Give each column its role.
+
+    ``beside`` has a name, an array or None for each but the target.
+    """
     places = named_columns(table, warnings)
     targets = (
         _passed(table, places, targets, y) if y is not None else _named(table, places, targets)

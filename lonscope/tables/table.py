@@ -57,7 +57,7 @@ class Table:
 
     @classmethod
     def of(cls, frame: pd.DataFrame, **about: Any) -> "Table":
-        """Of a frame that is indexed by the row numbers."""
+        """The table of a frame that is indexed by the row numbers."""
         columns, is_large = [cells for _, cells in frame.items()], frame.size > matrices.SMALL
         numbers = frozenset(
             position
@@ -73,7 +73,7 @@ class Table:
         return cells
 
     def without(self, rows: Collection[int]) -> "Table":
-        """Without the rows of these numbers."""
+        """The table without the rows of these numbers."""
         if not rows:
             return self
         is_kept = ~self.rows.isin(list(rows))
@@ -93,7 +93,7 @@ def with_names(frame: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
 
 
 def check_size(source: Any) -> None:
-    """Of a frame, an array or a sparse matrix. What has no shape yet is checked once it has."""
+    """Refuse a frame, array or sparse matrix that is too large. Anything else is checked later."""
     shape: tuple[int, ...] = getattr(source, "shape", ())
     if len(shape) != 2:
         return
@@ -106,7 +106,9 @@ def check_size(source: Any) -> None:
 def check_shape(
     rows: int, columns: int, filled: int | None = None, on_disk: bool = False, about: str = ""
 ) -> None:
-    """``filled`` is the number of cells that a sparse table stores.
+    """Refuse a table of this shape if it is past a limit.
+
+    ``filled`` is the number of cells that a sparse table stores.
 
     ``about`` goes before a count that is not exact.
     """

@@ -42,7 +42,7 @@ def sentences(say: Phrases) -> list[str]:
 
 
 def _kind(say: Phrases) -> Iterator[str]:
-    """Where elimination won: what fewer features would cost, by the folds' own selections."""
+    """What fewer features would cost, if elimination recommends too many to test."""
     answer, selection = say.answer, say.answer.selection
     if not answer.is_too_large:
         return
@@ -116,7 +116,10 @@ def _needed(say: Phrases) -> Iterator[str]:
 
 
 def _advice(say: Phrases) -> Iterator[str]:
-    """Each piece is a listed subset. Lines may be combined only if all combinations are too."""
+    """The swaps to advise.
+
+    Each piece is a listed subset. Lines may be combined only if all combinations are too.
+    """
     listing, roles = say.answer.listing, dict[Subset, list[Subset]]()
     for feature in (j for j in say.answer.decisions if j in listing.recommended):
         for dropped, added in listing.swaps_of(frozenset([feature])):

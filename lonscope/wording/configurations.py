@@ -55,7 +55,7 @@ def best(lon: LON, metric: str, certainty: pd.DataFrame | None) -> list[str]:
 
 
 def verdicts(table: pd.DataFrame, tolerance: float) -> list[str]:
-    """Each holds for a change of one variable in the best configuration."""
+    """Sentences on what happens if one variable of the best configuration is changed."""
     rows = table.sort_values("loss", ascending=False, kind="stable").itertuples()
     by_verdict: dict[str, list[str]] = {
         kind: [] for kind in ("matters", "free", "noisy", "undecided")

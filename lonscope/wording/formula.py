@@ -61,7 +61,7 @@ def _change(row: Any) -> str:
 
 
 def _figure(*figures: float) -> str:
-    """With the digits that tell the ends of the interval apart."""
+    """An estimate and its interval, with enough digits to tell the two ends apart."""
     for digits in range(3, 8):
         value, low, high = (_digits(each, digits) for each in figures)
         if low != high:
@@ -74,7 +74,7 @@ def _digits(value: float, digits: int) -> str:
 
 
 def text(effects: pd.DataFrame, level: str) -> str:
-    """``level`` is that of the intervals, such as ``95%``."""
+    """The equations and the table of effects. ``level`` is the intervals', such as ``95%``."""
     lines, rows = list(equations(effects)), table(effects)
     for output in dict.fromkeys(row["output"] for row in rows):
         own = [row for row in rows if row["output"] == output]

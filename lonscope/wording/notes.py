@@ -11,7 +11,10 @@ from lonscope.spelling import option
 def calibrated(
     rows: int, is_held_out: bool, groups: int, off: int, worst: tuple[str, float, float] | None
 ) -> str:
-    """So many of the groups are ``off``; the ``worst`` has its output, prediction and outcome."""
+    """``off`` counts the miscalibrated groups.
+
+    ``worst`` is one's output, prediction and outcome.
+    """
     found = "The predicted chances agree with what happened, as far as these rows can tell."
     if worst:
         found = (

@@ -37,11 +37,11 @@ class Phrases:
         return " but ".join(f"{word} {self.names(part, 5)}" for word, part in parts.items() if part)
 
     def number(self, value: float, target: int | None = None) -> str:
-        """In the digits that suit one target's scores, or their mean."""
+        """A number, with the decimals that suit one target's scores or their mean."""
         return words.number(value, self._scales.mean() if target is None else self._scales[target])
 
     def interval(self, estimate: Estimate, target: int | None = None) -> str:
-        """With a space before it; nothing where there is none."""
+        """The interval in brackets, after a space; empty if there is none."""
         if math.isnan(estimate.low):
             return ""
         return f" ({self.number(estimate.low, target)} to {self.number(estimate.high, target)})"
@@ -50,7 +50,7 @@ class Phrases:
         return self.number(estimate.value, target) + self.interval(estimate, target)
 
     def for_target(self, target: int) -> str:
-        """With a space before it; nothing where there is only one."""
+        """The words " for TARGET"; empty if the study has only one."""
         return f" for {self.targets[target]}" if self.targets else ""
 
     def scored(self, subset: Subset, target: int | None = None) -> str:

@@ -11,7 +11,7 @@ CUT_SHORT = "The time limit cut its test short."
 
 
 def reason(say: Phrases, part: Subset, decision: Decision) -> str:
-    """For a feature, or for all the features of a panel."""
+    """The sentences that explain the verdict on a feature, or on a panel's features."""
     sentences = [_ground(say, part, decision)]
     if len(part) == 1 and part <= say.answer.gaps:
         sentences.append(f"Its worth is {words.GAPS_ONLY}, not the value.")

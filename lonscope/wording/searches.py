@@ -24,7 +24,10 @@ def best_optimum(lon: LON) -> list[str]:
 
 
 def sufficiency(runs: pd.DataFrame, reached: dict[int, int] | None) -> str:
-    """``reached`` has the run that first reached each minimal subset, where there are such."""
+    """Whether more runs are likely to find more.
+
+    ``reached`` has the run that first reached each minimal subset, where there are such.
+    """
     count, hits = len(runs), int(runs.reached_best.sum())
     if count < 3:
         return f"It takes more than {counted(count, 'run')} to tell if the search was enough."

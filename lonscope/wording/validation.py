@@ -27,7 +27,10 @@ def words(metric: str) -> str:
 
 
 def figure(value: float, low: float, high: float, beside: float | None = None) -> str:
-    """With three decimals, or three digits if it, or what it stands ``beside``, is far from 1."""
+    """A value and its interval, to three decimals; or to three digits, if far from 1.
+
+    The size that counts is that of ``beside``, if it is given.
+    """
     if pd.isna(value):
         return "-"
     size = float(np.nanmax(np.abs([value, low, high] if beside is None else [beside]))) or 1
@@ -63,7 +66,7 @@ def subsets(part: Findings) -> list[dict[str, str]]:
 
 
 def sentences(part: Findings, study: Findings, is_own: bool) -> Iterator[str]:
-    """``is_own`` says that the first metric is the study's."""
+    """The score, the calibration and the shifts. ``is_own``: the first metric is the study's."""
     scores = part.table("validation")
     whole = scores[scores.group == scores.group[0]]
     first = whole.iloc[0]
@@ -75,7 +78,7 @@ def sentences(part: Findings, study: Findings, is_own: bool) -> Iterator[str]:
 
 
 def _expected(first: Any, study: Findings, is_own: bool) -> str:
-    """Only a study of release 3 or later gives an interval."""
+    """What the study expected of this metric. Only release 3 and later stored its interval."""
     known = (
         study.overview
         if study.targets is None

@@ -19,7 +19,7 @@ def listed(words: Sequence[str], last: str = "and", most: int = _MOST_NAMES) -> 
 
 
 def number(value: float, beside: float | None = None) -> str:
-    """With no exponent, to the decimal that is the third digit of the score ``beside``."""
+    """A number without an exponent, with the decimals that give ``beside`` three digits."""
     size = abs(value if beside is None else beside)
     # A score near 0 or 1 is written like those between.
     is_usual = not (1 < size < math.inf or 0 < size < 1e-3)

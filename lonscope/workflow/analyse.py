@@ -29,7 +29,7 @@ def first(
     status: str,
     warnings: Sequence[Message] = (),
 ) -> None:
-    """Once a study's batches are stored: its structure, its findings and its status."""
+    """Analyse a study whose batches are stored, and write its structure, findings and status."""
     settings = problem.settings if problem else Settings()
     metrics = storing.structure(writer, settings.seed, settings.analyses)
     _store(writer, problem, workers, warnings, status=status, **metrics)

@@ -27,7 +27,7 @@ def is_structured(y: Any) -> bool:
 
 
 def validated(selector: BaseEstimator, X: Any, y: Any, *by_row: Any) -> tuple[pd.DataFrame, Any]:
-    """``X`` as a frame with names, which shares its memory, and ``y``. The selector notes both."""
+    """Check X and y as scikit-learn does. Return X as a frame with names, uncopied, and y."""
     check_size(X)
     X, y = as_pandas(X), as_pandas(y)
     # The reader splits a survival target, and several targets.

@@ -87,7 +87,7 @@ def _findings(contents: Contents) -> Findings:
 def _listed(
     findings: Findings, selection: Selection, question: Question, recommended: Subset
 ) -> list[Subset]:
-    """Those that meet the condition: the recommended subset, and then the cheapest first."""
+    """The listed subsets that meet the condition: the recommended one, then the cheapest first."""
     table, costs = selection.table, selection.costs
     listed = map(table.named, findings.table("subsets").features)
     found = [each for each in listed if question.admits(table.names(each), costs.total(each))]

@@ -81,7 +81,7 @@ def provenance() -> dict[str, Any]:
 
 
 def with_server(graph: Database, properties: dict[str, Any]) -> dict[str, Any]:
-    """With the versions of Neo4j and GDS among the others."""
+    """The properties, with the versions of Neo4j and GDS added."""
     versions = json.loads(properties["versions"]) | graph.read("schema/versions")[0]
     return properties | {"versions": json.dumps(versions)}
 

@@ -56,7 +56,7 @@ def of_model(findings: Findings, problem: Problem) -> Findings:
 
 
 def _curves(trained: list[Trained], findings: Findings, problem: Problem) -> pd.DataFrame:
-    """Of the ``FEW`` features that are worth most."""
+    """The partial-dependence curves of the ``FEW`` features that are worth most."""
     worth = findings.table("verdicts").set_index("feature").loss[findings.recommended_names()]
     shown = worth.astype(float).sort_values(ascending=False, kind="stable").index[:FEW]
     rate, budget = problem.settings.error_rate, problem.budget()

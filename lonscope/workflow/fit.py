@@ -33,7 +33,7 @@ _MOST_CARRIED = 40
 def model_of(
     contents: Contents, names: Any, restore: Callable[[], Problem], has_data: bool, fallback: bool
 ) -> Predictor | MultiTarget:
-    """Of the features that are named, or else of the recommended ones."""
+    """The fitted model of the features that are named, or else of the recommended ones."""
     require_table(contents.record)
     features, findings = contents.record.features, contents.findings
     if names is None:
@@ -80,7 +80,10 @@ def carry(
     problem: Problem | None,
     budget: Budget = Budget(),  # noqa: B008
 ) -> None:
-    """Tell it of these subsets. With the ``problem``, it gets the models that there is time for."""
+    """Attach these subsets to the model as its fallbacks.
+
+    With the ``problem``, fit as many of them as there is time for.
+    """
     places = {name: j for j, name in enumerate(problem.objective.features)} if problem else {}
     fitted = []
     for names in subsets:

@@ -56,7 +56,7 @@ def check_walks(count: Any) -> None:
 def measure(
     graph: Database, contents: Contents, restore: Callable[[], Problem], count: int
 ) -> dict[str, Any]:
-    """``restore`` builds the problem again, which is needed only to score subsets."""
+    """A study's row of measures. ``restore`` rebuilds its problem, if subsets must be scored."""
     record, lon = contents.record, contents.lon
     head = {"study": record.name, "sampler": record.properties["sampler"]}
     if not record.is_analysed:

@@ -141,7 +141,7 @@ class Problem:
 
     @classmethod
     def of_configurations(cls, data: Any, **keywords: Any) -> "Problem":
-        """Of a table of evaluated configurations, whose column ``fitness`` the keywords name."""
+        """The problem of a table of evaluated configurations. The keywords name its ``fitness``."""
         given = {name: value for name, value in keywords.items() if value is not None}
         if given.get("sampler") in ("auto", "exhaustive"):
             del given["sampler"]
@@ -159,7 +159,7 @@ class Problem:
 
     @property
     def space(self) -> str | None:
-        """As ``LON.space``."""
+        """The space of configurations as JSON; None for subsets."""
         return to_json(self.objective.search_space) if self.objective.search_space else None
 
     def lon(self, batches: Iterable[Batch]) -> LON:
@@ -185,7 +185,7 @@ class Problem:
             self.on_named(name)
 
     def folds(self) -> list[Fold]:
-        """By position in the table, where a copy of a row goes with that row."""
+        """The packed folds, by position in the table. A copy of a row goes with that row."""
         if not isinstance(self.objective, TableObjective):
             return []
         dataset, folds = self.objective.dataset, self.objective.folds
@@ -199,7 +199,7 @@ class Problem:
         return packed((in_table(train), in_table(test)) for train, test in folds)
 
     def with_reading_warnings(self, findings: Findings) -> Findings:
-        """With the reader's warnings before their own, and no cell quoted."""
+        """The findings, with the reader's warnings before their own and no cell quoted."""
         read = self.objective if isinstance(self.objective, EvaluatedObjective) else self.dataset
         said = [*(read.warnings if read else ()), *findings.warnings]
         return replace(findings, warnings=[s if isinstance(s, str) else s.unquoted() for s in said])
@@ -267,7 +267,7 @@ def _refuse_without_fitness(keywords: dict[str, Any]) -> None:
 
 
 def _listed(value: Any) -> Any:
-    """As JSON can store it."""
+    """An option's value as a plain one, or as a list, which JSON can store."""
     return plain(list(value)) if pd.api.types.is_list_like(value) else plain(value)
 
 

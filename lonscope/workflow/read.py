@@ -21,7 +21,7 @@ from lonscope.workflow.costs import with_costs
 def read_table(
     data: Any, y: Any = None, on_disk: bool = True, **keywords: Any
 ) -> tuple[Dataset, Settings]:
-    """``on_disk`` says that the table need not fit in memory."""
+    """Read a table and build its settings. With ``on_disk``, it need not fit in memory."""
     if "sample_weight" in keywords:
         if "weight" in keywords:
             raise InputError("sample_weight= is another name for weight=. Pass only one.")

@@ -146,7 +146,7 @@ def _inferred_scoring(contents: Contents, own: Mapping[str, Any]) -> dict[str, A
 
 
 def _with_plain_folds(problem: Problem) -> Problem:
-    """With ``cv`` as a number again if that gives the folds, which shows that they are shuffled."""
+    """Make ``cv`` a number again if that gives the same folds, so that they count as shuffled."""
     from lonscope.fitness.folds import digest, draw
 
     objective = problem.objective

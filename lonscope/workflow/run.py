@@ -36,7 +36,7 @@ def map_problem(
         waiting = time.time()
 
         def waited() -> Problem:
-            """Nothing can be searched before the server is up, so the time limit waits for it."""
+            """The problem, with the wait for the server given back to its time limit."""
             return replace(problem, started=problem.started + time.time() - waiting)
 
         with storing.or_else(lambda: _alone(waited(), name, workers, batches)):
@@ -108,7 +108,7 @@ def _search(
 
 
 def _status(problem: Problem, complete: int, warnings: list[Message]) -> str:
-    """After so many ``complete`` batches."""
+    """The study's status, given how many of its batches are ``complete``."""
     settings = problem.settings
     if not samplers.named(settings.sampler).has_runs or complete == settings.runs:
         return FINISHED

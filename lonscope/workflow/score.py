@@ -13,7 +13,7 @@ _PARTS_PER_CORE = 8
 
 
 def scores(objective: Objective, subsets: Sequence[int], jobs: int | None) -> Iterator[float]:
-    """In the order of the subsets, each as soon as those before it are known."""
+    """Yield the subsets' scores in order, each as soon as those before it are known."""
     began = time.monotonic()
     first = [float(objective.score(subset)) for subset in subsets[:1]]
     seconds, subsets = (time.monotonic() - began) * len(subsets), subsets[1:]

@@ -73,7 +73,7 @@ def save(contents: Contents, name: str | None) -> Contents:
 
 
 def write_batches(writer: loader.Writer, batches: Iterable[Batch], features: Any) -> None:
-    """``features`` name the bits of the optima's ids, if those are bits."""
+    """Store the batches. ``features`` name the bits of the optima's ids, if those are bits."""
     for batch in batches:
         loader.write_batch(writer, batch, features)
 
@@ -85,7 +85,7 @@ def structure(writer: loader.Writer, seed: int, analyses: bool) -> dict[str, Any
 
 
 def finish(writer: loader.Writer, contents: Contents) -> None:
-    """Once its batches are stored: the structure, and then the findings with the status."""
+    """Compute the structure of a study whose batches are stored; write its findings and status."""
     record = contents.record
     if record.landscape == PRICED:
         writer.sweep("load/changes")

@@ -79,7 +79,7 @@ def validate(
 
 
 def with_validation(contents: Contents, found: Findings) -> tuple[Contents, dict[str, str]]:
-    """With what was found in place of an earlier result on the same rows; and that as stored."""
+    """Add a validation, in place of any on the same rows. Return the study and the tables' JSON."""
     digest, tables = found.table("validation").digest[0], {}
     for name in VALIDATED:
         new, old = getattr(found, name), getattr(contents.findings, name)
@@ -141,7 +141,7 @@ def _others(
 
 
 def _shifts(contents: Contents, output: Output, new: NewRows, rate: float) -> list[pd.DataFrame]:
-    """Only a study of release 3 or later knows how its rows were spread."""
+    """How far the new rows are from the study's. Only release 3 and later stored their spread."""
     if (curves := contents.findings.curves) is None or "rows" not in curves or curves.empty:
         return []
     return [shifts(curves, output.model.inputs.features, new, rate)] if len(new.written) else []

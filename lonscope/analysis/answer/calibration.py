@@ -33,7 +33,7 @@ def calibration(
     budget: Budget,
     error_rate: float,
 ) -> Findings:
-    """On the rows of the ``holdout``, or else on the test rows of the ``folds``."""
+    """The calibration table, from the rows of the ``holdout`` or else the ``folds``' test rows."""
     if reason := _why_not(objective, subset, budget):
         return Findings(absent={"calibration": reason})
     split, last = objective, slice(None)
@@ -113,7 +113,7 @@ def _groups(predicted: np.ndarray) -> list[np.ndarray]:
 
 
 def _worth(errors: np.ndarray, weights: np.ndarray, units: np.ndarray) -> float:
-    """How many independent rows of equal weight would tell as much (Kish)."""
+    """The effective sample size: how many independent, equal rows would tell as much (Kish)."""
     alone = ((weights * errors) ** 2).sum()
     together = (np.bincount(units, weights * errors) ** 2).sum()
     return weights.sum() ** 2 / (weights**2).sum() / (max(together / alone, 1) if alone else 1)
@@ -127,7 +127,7 @@ def _wilson(table: pd.DataFrame, error_rate: float) -> tuple[pd.Series, pd.Serie
 
 
 def _worst(table: pd.DataFrame) -> tuple[str, float, float] | None:
-    """Of the groups that are off, the output, prediction and outcome of the one that is most."""
+    """The output, prediction and outcome of the worst calibrated group; None if none is off."""
     if (off := table[table.is_off]).empty:
         return None
     worst = off.loc[(off.predicted - off.observed).abs().idxmax()]

@@ -27,7 +27,7 @@ from lonscope.wording.phrases import Phrases
 
 
 def plan(objective: Objective, settings: Settings) -> Settings:
-    """As ``samplers.plan``, for the priced landscape, which is enumerated only on request."""
+    """Settle the search's settings. The priced landscape is enumerated only on request."""
     is_exact = settings.sampler != "auto" and samplers.named(settings.sampler).is_exact
     foreign = list(map(option, settings.variants))
     if not is_exact and settings.sampler not in ("auto", "ils"):

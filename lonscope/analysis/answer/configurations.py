@@ -60,7 +60,10 @@ def _neighbour_counts(variables: Variables, codes: np.ndarray) -> np.ndarray:
 
 
 def _next(table: EvaluatedObjective, grid: Grid, optima: pd.DataFrame) -> pd.DataFrame:
-    """Beside each optimum, those come first whose new value has the best mean over the table."""
+    """The unevaluated neighbours of these optima, as configurations to try next.
+
+    Beside each optimum, those come first whose new value has the best mean over the table.
+    """
     variables, rows = table.search_space, list[tuple[str, str, float]]()
     means = [pd.Series(table.values).groupby(codes).mean() for codes in grid.codes]
     for bits, fitness in zip(optima.bits, optima.fitness, strict=True):

@@ -46,7 +46,7 @@ def on_table(answer: "Answer") -> Findings:
 
 
 def _pairs(answer: "Answer") -> Iterator[tuple[Iterable[int], int]]:
-    """Each with the sign that its interaction should have."""
+    """The pairs to test, each with its expected sign: 1 for synergy and −1 for overlap."""
     terms = (term for model in answer.selection.models.each for term in model.terms)
     for features in dict.fromkeys(term.features for term in terms if term.kind == "pair"):
         if answer.subset.issuperset(features):

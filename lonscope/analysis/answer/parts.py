@@ -21,7 +21,7 @@ _FEWEST_ROWS = 20
 
 
 def by_part(answer: Answer) -> Findings:
-    """Of the predictions behind the expected score: each fold's own, or the held-out rows'."""
+    """The score in each group and period, from the predictions behind the expected score."""
     selection, scores = answer.selection, answer.unseen
     split, rate = scores.objective, selection.settings.error_rate
     subsets = [answer.subset] if answer.holdout else selection.choice.folds
@@ -56,7 +56,7 @@ def by_part(answer: Answer) -> Findings:
 
 
 def _parts(split: ValidatedObjective, tested: np.ndarray) -> Iterator[tuple[str, str, np.ndarray]]:
-    """Each one's kind and name, and which of the ``tested`` rows it has."""
+    """Yield each group's and period's kind and name, and which of the ``tested`` rows it has."""
     dataset = split.dataset
     for code, label in enumerate(dataset.group_labels):
         assert dataset.groups is not None

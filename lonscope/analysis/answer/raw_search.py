@@ -33,7 +33,10 @@ def first_reached(search: Search, subsets: Iterable[int]) -> dict[int, int]:
 
 
 def run_table(lon: LON, search: Search, reached: dict[int, int] | None) -> pd.DataFrame:
-    """Without minimal subsets that were ``reached``, a run's news is a global optimum."""
+    """A row for each run: its final fitness, and how many new subsets it found.
+
+    These are the good subsets that it ``reached`` first; without such, a new global optimum.
+    """
     ends = lon.optima.set_index("bits").loc[[path[-1] for path in search.paths]]
     if reached is None:
         news = (ends.is_global & ~ends.index.duplicated()).to_numpy(int)

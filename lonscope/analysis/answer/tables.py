@@ -19,6 +19,7 @@ _LOSSES = ["loss", "loss_low", "loss_high"]
 
 
 def verdicts(say: Phrases) -> pd.DataFrame:
+    """A row for each feature: its verdict, its stand-ins, its loss and its stability."""
     answer, table, folds = say.answer, say.answer.table, say.answer.selection.choice.folds
     parts = {feature: frozenset([feature]) for feature in answer.decisions}
     ways = {feature: _ways(answer, part) for feature, part in parts.items()}
@@ -87,7 +88,7 @@ def panels(say: Phrases) -> pd.DataFrame:
 
 
 def subsets(answer: Answer) -> pd.DataFrame:
-    """The list."""
+    """The list of good subsets, each with its difference from the recommended one."""
     table = _compared(answer, answer.listing.subsets)
     has_costs = answer.selection.settings.has_costs
     table["cheapest"] = table.index == (table.cost.idxmin() if has_costs else -1)
@@ -172,12 +173,15 @@ def holdout(answer: Answer) -> pd.DataFrame:
 
 
 def scores(answer: Answer) -> pd.DataFrame:
-    """Of the optima, best first."""
+    """Each optimum's score, the fittest optimum first."""
     return _compared(answer, answer.selection.network.ranked())[["bits", "score"]]
 
 
 def bans(answer: Answer) -> pd.DataFrame:
-    """Of the listed subsets that were escaped from. Only candidates for the list have a score."""
+    """The bans of the listed subsets that the search escaped from.
+
+    Only the candidates for the list have a score.
+    """
     table, listing, network = answer.table, answer.listing, answer.selection.network
     rows = [
         (

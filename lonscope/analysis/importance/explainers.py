@@ -31,14 +31,17 @@ def linear(fit: LinearFit, centre: np.ndarray) -> np.ndarray:
 def linear_permutation(
     fit: LinearFit, centre: np.ndarray, members: np.ndarray, rng: np.random.Generator
 ) -> np.ndarray:
-    """By feature; ``members`` is encoded columns by features."""
+    """A linear model's permutation SHAP values, by feature.
+
+    ``members`` is encoded columns by features.
+    """
     centred = fit.test - centre
     terms = np.stack([(centred * row) @ members for row in fit.coefficients], axis=-1)
     return _permute(lambda masks: np.tensordot(masks, terms, (1, 1)), members.shape[1], rng)
 
 
 def tree(model: Any, train: Any, test: Any, rng: np.random.Generator) -> np.ndarray | None:
-    """By encoded column; None if the values do not add up to the model's own answers."""
+    """Tree SHAP values by encoded column; None if they do not add up to the model's answers."""
     if _is_booster(last := fits.last_step(model)):
         return _own_values(last, fits.last_input(model, _sample(test, TREE_ROWS, rng)))
     import shap
@@ -95,7 +98,7 @@ def _own_values(booster: Any, rows: Any) -> np.ndarray:
 
 
 def permutation(model: Any, train: Any, test: Any, rng: np.random.Generator) -> np.ndarray:
-    """By feature, for any estimator."""
+    """Permutation SHAP values by feature, for any estimator."""
     n_features = train.shape[1]
     pairs = max(1, min(PREDICTIONS, _CELLS // n_features) // (2 * n_features + 1))
     background = _sample(train, math.isqrt(pairs), rng)

@@ -14,10 +14,18 @@ _MOST_THRESHOLDS = 40
 
 
 def presence(lon: LON, beta: float = -math.inf) -> pd.Series:
-    """Share of the optima with fitness >= beta that include each feature.
+    """The share of a network's high optima that include each feature.
 
-    In a minimised LON they are the optima with fitness <= beta. The default takes all of them.
+    Parameters
+    ----------
+    lon
+        A network, as ``Study.lon`` gives it.
+    beta
+        Only the optima that are at least this fit count; in a minimised network, those at most this
+        high. By default all do.
 
+    Examples
+    --------
     >>> import lonscope
     >>> lon = lonscope.run(objective=lambda bits: bits[0] ^ bits[1], features="ab").lon()
     >>> lonscope.analysis.presence(lon).to_dict()

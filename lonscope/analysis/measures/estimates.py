@@ -51,7 +51,10 @@ def measure(
     best: Sequence[int],
     error_rate: float = Settings.error_rate,
 ) -> Measures:
-    """``levels`` has a row for each corner of the squares, and ``best`` are the global optima."""
+    """Estimate the landscape's measures from sampled squares of neighbours.
+
+    ``levels`` has a row for each corner of the squares, and ``best`` are the global optima.
+    """
     starts, centre = [square[-1] for square in squares], int(levels.max())
     held = bit_matrix((to_bits(start, space.n_features) for start in starts), space.n_features)
     held = np.delete(held, to_columns(space.keep, space.n_features), axis=1).T

@@ -13,7 +13,10 @@ _INCOMPLETE = Empty("It is defined on all configurations, and some were not eval
 
 
 def measure(grid: Grid, levels: np.ndarray, values: np.ndarray) -> Measures:
-    """``levels`` order the ``values``, and say which are equal."""
+    """Compute the landscape's measures from each configuration's fitness.
+
+    ``levels`` order the ``values``, and say which are equal.
+    """
     is_scored = levels != FAILED
     values = np.where(is_scored, values - values[is_scored].mean(), 0)
     pairs, squares = np.zeros(5), np.zeros(3)

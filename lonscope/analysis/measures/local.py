@@ -13,7 +13,9 @@ _NO_SLOPE = 1e-12
 
 
 def pair_terms(levels: np.ndarray, centre: int, values: np.ndarray | None = None) -> np.ndarray:
-    """From two rows of levels, which are the ``values`` too by default.
+    """The terms that ``of_pairs`` sums, from the levels at the two ends of each pair.
+
+    The fitness is the ``values``, or else the levels themselves.
 
     A ``centre`` among them keeps the squares small.
     """

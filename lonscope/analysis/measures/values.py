@@ -18,7 +18,7 @@ OF_LANDSCAPES = (
 
 
 class Estimate(NamedTuple):
-    """With its interval, at the study's error rate."""
+    """An estimated measure with its interval, at the study's error rate."""
 
     value: float
     low: float
@@ -53,7 +53,10 @@ def as_row(measures: Measures) -> dict[str, Any]:
 
 
 def as_frame(rows: list[dict[str, Any]]) -> pd.DataFrame:
-    """Each column that only some rows have goes after the one that it follows there."""
+    """The rows as one frame, in a stable order of columns.
+
+    Each column that only some rows have goes after the one that it follows there.
+    """
     columns = ["study"]
     for row in rows:
         for before, name in pairwise(row):

@@ -74,7 +74,7 @@ class LinearObjective(KernelObjective):
         return np.ndarray((1, self._bytes), np.uint8, bytearray(subset.to_bytes(self._bytes)))
 
     def pack_all(self, subsets: np.ndarray) -> np.ndarray:
-        """The same for an array of subsets, which then have at most 63 features."""
+        """``pack`` for an array of subsets, which then have at most 63 features."""
         return subsets.astype(">u8").view(np.uint8).reshape(-1, 8)[:, 8 - self._bytes :].copy()
 
     def columns(self, subset: int) -> np.ndarray:

@@ -36,7 +36,7 @@ def by_hessian(
     factor: np.ndarray,
     drift: float,
 ) -> bool:
-    """From a factorised Hessian, since when no logit has moved by more than ``drift``."""
+    """Try the proof with a factorised Hessian, since which no logit has moved by over ``drift``."""
     width, outputs = len(train), len(weights) // len(train)
     # Two outputs can move apart, where a single one can only move against the fixed class.
     span = 1.0 if outputs == 1 else 2.0
@@ -61,7 +61,7 @@ def by_penalty(
     weights: np.ndarray,
     gradient: np.ndarray,
 ) -> bool:
-    """From the penalty, and the Hessian's rows for the intercepts b, which have no penalty.
+    """Try the proof with the penalty, and the Hessian's rows for the unpenalised intercepts b.
 
     With A their own block and B = A⁻¹ × their block with the other weights u, the Hessian's norm is
     at least that of penalty × |u|² + |b + Bu|² under A. ``lengths`` are the training rows' norms.

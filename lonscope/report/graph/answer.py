@@ -17,7 +17,7 @@ _Positions = dict[str, int]
 
 
 def of(results: Results, optima: pd.DataFrame) -> dict[str, Any] | None:
-    """None for a study that recommends no feature. ``optima`` are those on the page."""
+    """The answer for the page, whose ``optima`` these are; None if no feature is recommended."""
     findings, config = results.findings, results.config
     if findings.subsets is None or not findings.recommended():
         return None

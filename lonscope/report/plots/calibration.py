@@ -20,7 +20,7 @@ def calibration(results: Results) -> Plot:
 
 
 def agreement(table: pd.DataFrame, is_chance: bool) -> Plot:
-    """Of chances, or else of values."""
+    """Plot outcomes against predictions, which are chances or else values."""
     figure, (axes,) = canvas.panels(3.0, right=0.6)
     through = (table.predicted.mean(),) * 2
     axes.axline(through, slope=1, color=palette.GREY, linestyle="--", label="perfect calibration")

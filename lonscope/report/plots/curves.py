@@ -21,7 +21,10 @@ _HISTOGRAM = 0.14
 
 
 def curves(results: Results) -> Plot:
-    """Each of several targets has rows of panels of its own, with their own scale."""
+    """A panel for each feature's curve.
+
+    Each of several targets has rows of panels of its own, with their own scale.
+    """
     table = results.findings.tables()["curves"]
     # Releases 1 and 2 gave no bands and no counts.
     table = table.assign(**{name: table.get(name, np.nan) for name in _NUMBERS}).astype(_NUMBERS)

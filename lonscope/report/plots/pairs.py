@@ -59,7 +59,10 @@ def interactions(results: Results) -> Plot:
 
 
 def _two_columns(pairs: pd.DataFrame) -> dict[str, np.ndarray]:
-    """Each feature faces most of its partners, so that lines run across and names never collide."""
+    """Place the features in two columns.
+
+    Each feature faces most of its partners, so that lines run across and names never collide.
+    """
     graph = nx.from_pandas_edgelist(pairs, "first", "second")
     side: dict[str, int] = {}
     for name in sorted(graph, key=graph.degree, reverse=True):

@@ -95,14 +95,17 @@ class Enumeration(Sampler):
 
 
 def lattice_for(search_space: SearchSpace | None, space: Space) -> Lattice:
-    """Of all configurations of some variables, or else of the subsets of this space."""
+    """The lattice of all configurations of some variables, or else of this space's subsets."""
     return Grid(search_space) if isinstance(search_space, Variables) else lattice_of(space)
 
 
 def _contracted(
     frame: pd.DataFrame, edges: Escapes, roots: np.ndarray
 ) -> tuple[pd.DataFrame, Escapes]:
-    """Each optimum gives its basin and its escapes to its root. Those within one are returns."""
+    """Merge each optimum into its root, with its basin and escapes.
+
+    Escapes within one root become returns.
+    """
     kept, places = np.unique(roots, return_inverse=True)
     source, target, weight = edges
     summed = sparse.csr_array((weight, (places[source], places[target])), (len(kept),) * 2).tocoo()

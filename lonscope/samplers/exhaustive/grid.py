@@ -1,7 +1,7 @@
 """The evaluated configurations of some variables, and which of them are neighbours.
 
 A *line* holds configurations that are all neighbours of each other: those that differ in one
-category, or two that differ by one step of an ordered variable. Each category deals the
+category, or two that differ by one step of an ordered variable. Each category partitions the
 configurations into lines once. An ordered variable does so twice, for its odd and its even steps.
 """
 
@@ -35,7 +35,7 @@ class Grid(Lattice):
         return np.arange(self.count) if self.is_complete else keys_of(self.variables, self.codes)
 
     def numbers(self, codes: np.ndarray) -> np.ndarray:
-        """Of these rows of codes; −1 for one that was not evaluated."""
+        """The numbers of these rows of codes; −1 for one that was not evaluated."""
         keys = keys_of(self.variables, codes.T)
         return keys if self.is_complete else self._index.get_indexer(keys)
 
@@ -48,7 +48,7 @@ class Grid(Lattice):
 
     @cached_property
     def lines(self) -> list[tuple[int, np.ndarray]]:
-        """Each dealing's variable, and each configuration's line: a number below ``count``."""
+        """For each partition into lines: its variable, and each configuration's line number."""
         found = []
         for j, (variable, stride) in enumerate(
             zip(self.variables.each, strides_of(self.variables), strict=True)
@@ -85,7 +85,7 @@ class Grid(Lattice):
 
     @cached_property
     def _members(self) -> tuple[sparse.csr_array, sparse.csr_array]:
-        """Configurations by the lines of all dealings, and the transpose."""
+        """Configurations by the lines of all partitions, and the transpose."""
         width, sizes = len(self.lines), [int(lines.max()) + 1 for _, lines in self.lines]
         columns = np.empty((self.count, width), np.int32 if sum(sizes) < 2**31 else np.int64)
         for place, (_, lines) in enumerate(self.lines):
@@ -98,7 +98,7 @@ class Grid(Lattice):
     def around(
         self, numbers: np.ndarray, radius: int = 1
     ) -> Iterator[tuple[int, sparse.csr_array]]:
-        """These configurations by all: what so many moves reach, and each itself.
+        """A sparse matrix of these configurations by all: those within ``radius`` moves of each.
 
         It comes in parts, each after the position of its first row. No move leaves the table.
         """

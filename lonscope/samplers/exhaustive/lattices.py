@@ -127,7 +127,7 @@ class Hypercube(Subsets):
 
 
 def _opened(numbers: np.ndarray, bit: int) -> np.ndarray:
-    """With a zero put in at this bit."""
+    """The numbers with a zero inserted at this bit."""
     return numbers + (numbers >> bit << bit)
 
 

@@ -31,11 +31,11 @@ class TableLandscape:
 
     @cached_property
     def basins(self) -> tuple[np.ndarray, np.ndarray]:
-        """As ``find_basins`` gives them."""
+        """The optima, and for each configuration the position of the one that it climbs to."""
         return basins.find_basins(self.grid, self.table.all_levels)
 
     def roots(self, error_rate: float) -> np.ndarray:
-        """As ``noise.merged`` gives them."""
+        """For each optimum, the position of the one that ``merge`` joins it to."""
         if error_rate not in self._roots:
             self._roots[error_rate] = noise.merged(self.table, self.grid, *self.basins, error_rate)
         return self._roots[error_rate]
@@ -84,7 +84,7 @@ class TableLandscape:
             )
 
     def _value_counts(self) -> dict[str, int]:
-        """Of each column that varies. A sequence's positions are one column."""
+        """How many values each varying column has. A sequence's positions are one column."""
         variables, codes = self.grid.variables, self.grid.codes
         strides = strides_of(variables)
         columns = np.array([each.sequence or each.name for each in variables.each])
@@ -114,7 +114,7 @@ _LANDSCAPES: WeakKeyDictionary[EvaluatedObjective, TableLandscape] = WeakKeyDict
 
 
 def landscape_of(table: EvaluatedObjective) -> TableLandscape:
-    """The same one for as long as the table lives."""
+    """The table's landscape, which is kept for as long as the table lives."""
     if table not in _LANDSCAPES:
         _LANDSCAPES[table] = TableLandscape(table)
     return _LANDSCAPES[table]

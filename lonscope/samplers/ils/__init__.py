@@ -108,7 +108,10 @@ class IteratedLocalSearch(Sampler):
 
 
 def _capped(settings: Settings, space: Space) -> Settings:
-    """Among hundreds of columns one always helps by chance, so free climbs go on for days."""
+    """Cap the size of a wide table's subsets, unless the user has.
+
+    Among hundreds of columns one always helps by chance, so free climbs go on for days.
+    """
     if settings.max_features is not None:
         return settings
     cap = space.keep.bit_count() + SPARSE

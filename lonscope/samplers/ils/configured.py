@@ -34,7 +34,7 @@ class Changes(Moves):
             yield key_of([codes[variable] ^ other]) << 16 * variable
 
     def perturb(self, subset: int) -> int:
-        """Each moves another variable, until all have had a turn."""
+        """Make random moves, each on another variable until all have had a turn."""
         codes, turns = codes_of(subset, self._length), self._random.permutation(self._free).tolist()
         for variable in (turns * self._flips)[: self._flips]:
             others = self._variables.others(variable, codes[variable])

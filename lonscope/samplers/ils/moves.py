@@ -58,7 +58,7 @@ class Moves(ABC):
 
 
 class Flips(Moves):
-    """Those of subsets."""
+    """The moves among subsets: each adds or drops one feature."""
 
     def __init__(self, space: Space, settings: Settings, index: int) -> None:
         super().__init__(settings, index)

@@ -37,7 +37,7 @@ class Shared:
 
 
 def moves_of(objective: Objective, settings: Settings, index: int = 0) -> Moves:
-    """Those of the objective's space, for the run with this index."""
+    """The moves of the objective's space, for the run with this index."""
     if isinstance(objective.search_space, Variables):
         return Changes(objective.search_space, settings, index)
     if isinstance(objective.search_space, PermutationSpace):

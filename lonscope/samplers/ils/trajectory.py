@@ -34,7 +34,7 @@ class Trajectory:
         return None
 
     def escape(self, optimum: int) -> int:
-        """Where a perturbation climbs to."""
+        """Perturb an optimum and climb. Return where the climb ends."""
         self.scores.check_time()
         self.scores.centre = optimum
         return self._climb(self.moves.perturb(optimum))

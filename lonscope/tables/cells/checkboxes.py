@@ -23,7 +23,7 @@ def is_checkbox(name: str, column: Column | np.ndarray) -> bool:
 
 
 def filled(column: Column | np.ndarray) -> Column | np.ndarray:
-    """With 0 in its blank cells."""
+    """The column with 0 in its blank cells."""
     if isinstance(column, Column):
         return Column(column.values.fillna(0), column.kind, column.mark)
     return np.nan_to_num(column)

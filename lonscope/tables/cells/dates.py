@@ -105,7 +105,7 @@ def _iso_days(text: pd.Series) -> pd.Series:
 
 
 def _moment(text: str) -> np.datetime64:
-    """In UTC. Of a whole column, pandas 2 reads only the years 1678 to 2261."""
+    """One date in UTC. Parsing a whole column, pandas 2 reads only the years 1678 to 2261."""
     with suppress(ValueError, OverflowError):
         return pd.Timestamp(text).asm8
     return np.datetime64("NaT")

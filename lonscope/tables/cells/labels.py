@@ -65,7 +65,7 @@ def _told_by_case(spellings: list[str], keys: list[str], counts: list[int]) -> l
 
 
 def loosely(label: str) -> str:
-    """What the spellings of one label have in common."""
+    """The label without its case and any final full stop, to match its other spellings."""
     return fold(label).removesuffix(".")
 
 

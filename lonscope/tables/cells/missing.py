@@ -51,7 +51,7 @@ def _mask_objects(cells: pd.Series, words: set[str]) -> pd.Series:
 
 
 def _mask_text(cells: pd.Series, words: list[str]) -> pd.Series:
-    """Done in Arrow, since pandas' cost for each call adds up to seconds in a wide table."""
+    """Trim text and blank the ``words``. Arrow does it, as pandas takes seconds on a wide table."""
     text = pa.array(as_text(cells))
     trimmed = arrow.utf8_trim_whitespace(text)
     masked = arrow.if_else(arrow.is_in(trimmed, pa.array(words)), None, trimmed)

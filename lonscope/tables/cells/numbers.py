@@ -75,7 +75,7 @@ def unit_of(cells: pd.Series) -> str:
 
 
 def _undress(text: pd.Series) -> tuple[pd.Series, str]:
-    """The text with plain minus signs and without a unit that most share; that unit's exponent."""
+    """The text without its unit and with plain minus signs; and ``e-2`` if the unit is %."""
     if shared := unit_of(text):
         unit, space = re.escape(shared), f"[{_SPACES}]*"
         bare = replaced(text, rf"^([-−(]?){unit}{space}|{space}{unit}(\)?)$", r"\1\2")

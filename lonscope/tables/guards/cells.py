@@ -97,7 +97,7 @@ def _as_written(target: Target) -> np.ndarray:
 
 
 def _mended(found: list[float], rows: np.ndarray, nearest: np.ndarray, column: Values) -> Values:
-    """With gaps for the codes ``found``, and the ``nearest`` values in these rows.
+    """The column with gaps for the codes ``found``, and the ``nearest`` values in these rows.
 
     Whole numbers become floats only if they have to hold a gap.
     """

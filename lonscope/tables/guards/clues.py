@@ -36,7 +36,7 @@ def clues_of(
     named: Collection[str],
     trust: Collection[str],
 ) -> Clues:
-    """From the columns that were ``read``, and from those that the user dropped.
+    """Find identifiers and dates among the columns that were ``read``, and those dropped.
 
     To drop a patient's number does not make the patient's rows independent. But a column that the
     user ``named`` as a feature is nothing else.

@@ -47,7 +47,7 @@ def without_copies(
 
 
 def _matter(is_copy: np.ndarray, dataset: Dataset) -> bool:
-    """A few cannot move a score, and are as likely a coincidence that the test did not foresee."""
+    """Whether the copies are enough to move a score. A few may well be a coincidence."""
     for target in dataset.targets:
         if (labels := target.y if target.classes else target.events) is not None:
             strata = np.nan_to_num(labels + 1.0).astype(int)
@@ -80,7 +80,7 @@ def originals(features: matrices.Matrix, outcome: np.ndarray) -> np.ndarray:
 
 
 def _unlike(features: matrices.Matrix) -> list[int]:
-    """The positions, but only one of those that make the same large groups, as x and log x do."""
+    """The columns to compare: only one of any that group the rows alike, as x and log x do."""
 
     def grouping(place: int) -> bytes | int:
         rows, cells = matrices.filled_in(features, place)

@@ -22,7 +22,9 @@ def with_groups_and_times(
     date_order: str | None,
     warnings: list[Notice],
 ) -> Dataset:
-    """``units`` are the identifiers' codes, and ``dated`` the columns of dates, for each row.
+    """Add the groups and times to the dataset.
+
+    ``units`` are the identifiers' codes, and ``dated`` the columns of dates.
 
     Groups that last through all the time leave nothing to train on once both are respected. Then
     the one that the user named stands alone; if neither is named, the user has to choose.

@@ -23,7 +23,7 @@ def is_lazy(source: Any) -> bool:
 
 
 def read_lazy(source: Any, on_disk: bool) -> Table:
-    """As its Parquet files would be read, but a categorical column stays one."""
+    """Read it as its Parquet files would be read, except that a categorical column stays one."""
     frame = source.to_frame() if source.ndim == 1 else source
     names, spans, lock, rows = (
         list(map(str, frame.columns)),
@@ -61,7 +61,10 @@ def read_lazy(source: Any, on_disk: bool) -> Table:
 
 
 def _each(frame: Any, keep: Callable[[int, tuple[int, bytes]], None]) -> None:
-    """In one graph, as partitions may share work: on the cluster in use, or else in threads."""
+    """Compute every partition, and hand it to ``keep``.
+
+    In one graph, as partitions may share work: on the cluster in use, or else in threads.
+    """
     import dask
 
     packed = [dask.delayed(_packed)(part) for part in frame.to_delayed()]
@@ -76,7 +79,7 @@ def _each(frame: Any, keep: Callable[[int, tuple[int, bytes]], None]) -> None:
 
 
 def _packed(part: pd.DataFrame) -> tuple[int, bytes]:
-    """Its number of rows, and its cells."""
+    """A partition's number of rows, and its cells as Parquet."""
     from pyarrow.parquet import write_table
 
     try:

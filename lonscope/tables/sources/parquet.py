@@ -35,7 +35,7 @@ class _Part(NamedTuple):
 
 
 def is_parquet(first: bytes) -> bool:
-    """From a file's first 8 bytes. A CSV file may begin with the gene PAR1, but goes on as text."""
+    """Whether these first 8 bytes are Parquet's. A CSV file may begin with the gene PAR1."""
     return first.startswith(_MAGIC) and any(byte < 32 and byte not in b"\t\n\r" for byte in first)
 
 
@@ -49,7 +49,7 @@ def read_parts(files: dict[str, pa.Buffer]) -> Table:
 
 
 def read_folder(folder: Path) -> Table:
-    """Its Parquet files one below the other, in the order of their paths: 2 comes before 10."""
+    """A folder's Parquet files one below the other, ordered by path, with 2 before 10."""
     if (folder / "_delta_log").exists():
         raise InputError(
             f"{folder.name} is a Delta table, whose files also hold rows that were deleted. "
@@ -140,7 +140,7 @@ def _table(parts: list[_Part]) -> Table:
 
     @lru_cache(_OPEN)
     def reader(number: int, thread: int) -> Any:
-        """No two threads may share one."""
+        """A reader of this file for this thread, as no two threads may share one."""
         return _opened(parts[number].source, parts[number].metadata).reader
 
     def chunks(number: int, position: int) -> list[pa.Array]:

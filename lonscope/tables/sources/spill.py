@@ -24,7 +24,7 @@ class Spill:
         self._cuts: list[np.ndarray] = []
 
     def add(self, block: pa.Table) -> None:
-        """Its columns are large strings, none of them missing."""
+        """Append a block of rows, whose columns are large strings with none missing."""
         chunks = [chunk for column in block.columns for chunk in column.chunks]
         if not len(block):
             return
