@@ -79,7 +79,7 @@ def _verdicts(findings: Findings, score: float) -> Table:
     rows = [
         [
             row.feature,
-            row.verdict + " (weak)" * (row.weak and row.verdict != "undecided"),
+            row.verdict + (" (weak)" if row.weak and row.verdict != "undecided" else ""),
             _ascii(wording.estimate(row.loss, row.loss_low, row.loss_high, score)),
             _ascii(wording.percent(row.stability)),
         ]

@@ -95,7 +95,7 @@ def _score(say: Phrases, target: int) -> str:
     is_short = expected.difference.value < -tolerance and expected.difference.high < 0
     beyond = f", which is beyond the tolerance of {number(tolerance)}" if is_short else ""
     can_grow = is_short and len(answer.selection.choice.best_scoring) > len(answer.subset)
-    advice = f" For more features, lower {option('tolerance')}." * can_grow
+    advice = f" For more features, lower {option('tolerance')}." if can_grow else ""
     return (
         f"{first} All features score {number(expected.all_features.value)}, so the selection "
         f"changes the score by {say.figure(expected.difference, target)}{beyond}.{advice}"

@@ -3,6 +3,8 @@
 import doctest
 import inspect
 import re
+from operator import attrgetter
+from pathlib import Path
 
 import pytest
 
@@ -30,13 +32,46 @@ def test_every_public_name_has_an_example_that_runs(database, tmp_path, monkeypa
     assert runner.failures == 0
 
 
+def documented(member):
+    """The names that head the entries of a docstring's section on parameters."""
+    section = re.search(
+        r"^Parameters\n-+\n(.*?)(\n\w+\n-+\n|\Z)", inspect.getdoc(member), re.M | re.S
+    )
+    headings = re.findall(r"^\*{0,2}(\w[^:\n]*)", section[1] if section else "", re.M)
+    return {name.strip() for heading in headings for name in heading.split(",")}
+
+
+def in_the_reference():
+    """Each function, class and method of docs/api.md. A class with "()" is not made by users."""
+    page = (Path(__file__).parents[2] / "docs" / "api.md").read_text(encoding="utf-8")
+    entry = r"^\.\. auto\w+:: (?:lonscope\.)?([\w.]+)(\(\))?(\n +:members:.*)?"
+    for name, is_given, members in re.findall(entry, page, re.M):
+        found = attrgetter(name)(lonscope)
+        yield name, None if is_given or name.endswith("Error") else found
+        listed = re.findall(r"\w+", members)[1:] or (vars(found) if members else ())
+        for member in listed:
+            if member[0] != "_" and callable(getattr(found, member)):
+                yield f"{name}.{member}", getattr(found, member)
+
+
+REFERENCE = dict(in_the_reference())
+
+
+def test_the_reference_has_every_public_name():
+    assert {name.split(".")[0] for name in REFERENCE} == set(lonscope.__all__)
+
+
+@pytest.mark.parametrize("name", [name for name, member in REFERENCE.items() if member])
+def test_every_parameter_is_documented(name):
+    parameters = inspect.signature(REFERENCE[name]).parameters
+    assert documented(REFERENCE[name]) == parameters.keys() - {"self"}
+
+
 @pytest.mark.parametrize("function", [lonscope.run, lonscope.select])
-def test_every_declared_option_is_a_typed_and_documented_argument(function):
+def test_every_declared_option_is_a_typed_argument(function):
     arguments = inspect.signature(function).parameters
     of_run = {*VARIANTS, "fitness", "minimise", "sequence"}
     assert OPTIONS.keys() - arguments.keys() == (of_run if function is lonscope.select else set())
-    headings = re.findall(r"^\w.*", inspect.getdoc(function).split("----------")[1], re.MULTILINE)
-    assert set(", ".join(headings).split(", ")) == arguments.keys()
     for name, argument in arguments.items():
         assert argument.annotation is not argument.empty
         if name in OPTIONS:

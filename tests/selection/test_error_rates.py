@@ -12,7 +12,7 @@ from scipy import stats
 from benchmarks.answers import selected
 from lonscope.runtime.budget import Budget
 from lonscope.runtime.parallel import Workers
-from lonscope.selection import booster, signs
+from lonscope.selection import booster, diagnostics
 from lonscope.selection.bounds import Bounds
 from lonscope.selection.growth import grow
 from lonscope.selection.landscape import noise_price
@@ -162,5 +162,5 @@ def test_a_steady_cause_is_seldom_said_to_help_in_only_part_of_the_period():
         X, noise = drawn(seed, 600, 2)
         scores = scores_of(table(X, X.sum(axis=1) + noise, "regression", times=np.arange(600)))
         scores.attempt([frozenset([0]), scores.table.everything])
-        errors.append(bool(signs.periods(scores, scores.table.everything)))
+        errors.append(bool(diagnostics.periods(scores, scores.table.everything)))
     assert at_most(errors)

@@ -38,7 +38,7 @@ class Bayes(KernelObjective):
 def test_a_new_sampler_is_run_stored_and_reported(cli, patients, name, monkeypatch, tmp_path):
     monkeypatch.setitem(samplers.SAMPLERS, "single", f"{__name__}:SingleFlips")
     flags = ["--target", "outcome", "--sampler", "single", "--no-analyses"]
-    assert "(single, finished)" in cli("run", patients, *flags, "--name", name, "--out", ".").out
+    assert "subsets (single)." in cli("run", patients, *flags, "--name", name, "--out", ".").out
     assert "with escapes of one flip" in (tmp_path / "report.html").read_text()
 
 
