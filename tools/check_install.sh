@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Install lonscope from a wheel or a git URL into a clean environment outside the checkout,
-# and map wdbc with nothing on the path: no Java, no Maven.
+# and run select, without a server and with one, and with nothing on the path: no Java, no Maven.
 set -euo pipefail
 scratch=$(mktemp -d)
 export LONSCOPE_HOME="$scratch/home"
@@ -10,7 +10,13 @@ trap '"$scratch/venv/bin/lonscope" db stop; rm -rf "$scratch"' EXIT
 python3 -m venv "$scratch/venv"
 "$scratch/venv/bin/pip" install --quiet "$1"
 cd "$scratch"
-env -u JAVA_HOME PATH="$scratch/venv/bin" lonscope select wdbc --out out
-for file in report.html lon.html optima.csv edges.csv features.csv summary.json; do
-    test -s "out/$file"
-done
+selects() {
+    env -u JAVA_HOME PATH="$scratch/venv/bin" lonscope select wdbc --out "$@"
+    for file in report.html lon.html optima.csv edges.csv features.csv summary.json; do
+        test -s "$1/$file"
+    done
+}
+selects alone --no-store
+test ! -e "$LONSCOPE_HOME"
+selects stored
+"$scratch/venv/bin/lonscope" query verdicts --study wdbc-select | grep "worst area"

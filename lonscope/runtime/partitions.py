@@ -58,15 +58,21 @@ class Partitions:
             known = [future for future in self._futures.values() if future.status == "finished"]
             homes = client.who_has(known) if known else {}
             futures = {k: future for k, future in self._futures.items() if homes.get(future.key)}
+            self._futures = futures
             lacking = [number for number in range(self._count) if number not in futures]
             with progress.passing("Sending to the workers", len(lacking), "partition") as bar:
                 for place, number in enumerate(lacking):
                     workers = self._cluster.workers()
                     home = workers[place * len(workers) // len(lacking)]
-                    (futures[number],) = client.scatter([self._make(number)], [home], hash=False)
+                    futures[number] = self._sent(self._make(number), home)
                     bar.update()
-            self._futures = futures
         return futures
+
+    def _sent(self, partition: Any, worker: str) -> Any:
+        try:
+            return self._cluster.client.scatter([partition], [worker], hash=False)[0]
+        except (OSError, KeyError) as error:  # The scheduler lists a dead worker for a moment.
+            raise CancelledError(f"the worker {worker} was lost") from error
 
 
 def _call(parcel: Parcel, argument: bytes, *partitions: Any) -> Any:

@@ -8,6 +8,7 @@ which do not work in an older scikit-learn than the one that wrote them.
 import json
 import pickle
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
@@ -63,13 +64,31 @@ def models():
         "estimator": (outcome, {"model": tree}),
         "logarithm": (np.exp(amount), {"model": "ridge", "log_target": True}),
         "survival": (np.exp(-amount), {"event": X.pulse < 1}),
+        "counts": (np.exp(amount / 3).round(), {"task": "counts"}),
+        "targets": (pd.DataFrame({"amount": amount, "outcome": outcome}), {}),
     }
     for kind, (y, settings) in kinds.items():
-        study = lonscope.select(messy, y, analyses=False, **settings)
-        model = study.model(list(messy))
-        study.delete()
-        rows = messy.to_dict("list")
-        yield kind, {"model": model, "X": rows, "predicted": model.predict(messy).tolist()}
+        model = lonscope.select(messy, y, store=False, **settings).model(list(messy))
+        predicted = pd.DataFrame(model.predict(messy)).to_dict("list")
+        yield kind, {"model": model, "X": messy.to_dict("list"), "predicted": predicted}
+
+
+def unsaved():
+    """A study that no server has seen, the text of its study.json, and what it then answered."""
+    study = lonscope.select(messy, outcome, store=False, name="unsaved")
+    study.validate(messy.assign(**{study.summary()["target"]: outcome}))
+    with TemporaryDirectory() as folder:
+        study.report(folder)
+        text = Path(folder, "study.json").read_text(encoding="utf-8")
+    return {
+        "study": study,
+        "file": text,
+        "X": messy.to_dict("list"),
+        "y": outcome.tolist(),
+        "summary": study.summary(),
+        "formula": study.formula("json"),
+        "predicted": study.model().predict_proba(messy).tolist(),
+    }
 
 
 def studies():
@@ -82,12 +101,21 @@ def studies():
     lonscope.run(penguins, "sex", name="bare", edges="basin", analyses=False)
     cut = lonscope.run(penguins, "sex", name="cut", sampler="ils", time_limit=0.2)
     assert cut.status == "time_limited"
+    lonscope.select(penguins, target=["species", "sex"], name="targets")
+    sexes = lonscope.select(penguins[penguins.year < 2009], "sex", drop="year", name="validated")
+    sexes.validate(penguins[penguins.year == 2009], by="island")
+    lonscope.run(
+        penguins[["species", "island", "sex", "body_mass_g"]].dropna(),
+        fitness="body_mass_g",
+        name="configurations",
+    )
     return {name: lonscope.load(name).summary() for name in lonscope.studies().study}
 
 
 if __name__ == "__main__":
     file = Path(__file__).with_name(f"version{SCHEMA_VERSION}")
-    pickled = {name: held(*case) for name, case in CASES.items()} | {"models": dict(models())}
+    pickled = {name: held(*case) for name, case in CASES.items()}
+    pickled |= {"models": dict(models()), "unsaved": unsaved()}
     with file.with_suffix(".pickle").open("xb") as stream:
         pickle.dump(pickled, stream)
     file.with_suffix(".json").write_text(json.dumps(studies(), indent=1) + "\n")

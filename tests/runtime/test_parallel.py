@@ -7,6 +7,7 @@ import sys
 import threading
 import time
 from functools import partial
+from itertools import chain, repeat
 
 import dask.dataframe
 import joblib
@@ -20,6 +21,7 @@ import lonscope
 from lonscope import fitness, samplers, tables
 from lonscope.analysis.answer.conclusion import select
 from lonscope.errors import InputError, LonscopeError
+from lonscope.runtime.cluster import in_use
 from lonscope.runtime.parallel import Workers
 from lonscope.runtime.partitions import Partitions
 from lonscope.runtime.stopping import checkpoint
@@ -230,9 +232,18 @@ def test_workers_sum_their_own_rows_and_may_die_in_a_pass(
     submit, tasks = Partitions._submit, []
     monkeypatch.setattr(Partitions, "_submit", lambda *a: tasks.append(a[3:]) or submit(*a))
     shared = lonscope.select(file, "y", cv=2, store=False, scheduler=cluster.scheduler_address)
-    assert mark.exists() and sorted(sent) == [0, 0, 1, 1, 2, 2, 3, 3]
+    assert mark.exists() and len(sent) < 12
+    assert min(map(sent.count, range(4))) == 2
     assert len(tasks) > 100 and cells[0, :1].tobytes() not in pickle.dumps(tasks)
     assert shared.verdicts().equals(local.verdicts())
+
+
+def test_a_partition_for_a_worker_that_has_just_gone_goes_to_another(cluster):
+    with in_use(cluster.scheduler_address) as own:
+        lists = chain([["tcp://127.0.0.1:1"]], repeat(own.workers()))  # A name, never dialled.
+        own.workers = lambda: next(lists)
+        sums = Partitions(own, 2, float).map(lambda held, k: sum(held) + k, [([0, 1], 5)])
+        assert list(sums) == [6]
 
 
 def test_a_dask_frame_is_computed_and_searched_on_the_users_own_cluster(cluster, small_blocks):
