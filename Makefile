@@ -28,7 +28,8 @@ lint: .venv/installed-dev
 	$(BIN)/lint-imports
 
 docs: .venv/installed-docs
-	$(BIN)/sphinx-build --quiet --fail-on-warning --fresh-env --conf-dir docs . site
+	$(BIN)/sphinx-build --quiet --fail-on-warning --fresh-env --conf-dir docs \
+		--doctree-dir .venv/doctrees . site
 	@echo "The manual is site/index.html"
 
 bench: .venv/installed-bench

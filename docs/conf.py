@@ -22,8 +22,7 @@ myst_heading_anchors = 3
 suppress_warnings = ["misc.highlighting_failure"]  # Pygments does not know Cypher's $parameters.
 
 autodoc_member_order = "bysource"
-autodoc_typehints = "description"
-autodoc_typehints_description_target = "documented_params"
+autodoc_typehints = "none"  # Spelt out, NumPy's ArrayLike alone fills three lines.
 napoleon_use_ivar = True
 
 

@@ -138,6 +138,11 @@ class Dataset:
         )
 
     @property
+    def row_weights(self) -> np.ndarray:
+        """The ``weights``, or 1 for each row if there are none."""
+        return np.ones(len(self.y)) if self.weights is None else self.weights
+
+    @property
     def named_task(self) -> str:
         """The task as a user names it, in which counts are not regression."""
         return "counts" if self.is_counts else self.task

@@ -104,9 +104,10 @@ def select(
 
     Parameters
     ----------
-    data, y
-        A frame, array or sparse matrix with ``y``. Or a frame, a file or ``"wdbc"``, and as ``y``
-        or ``target`` the name of the column to predict. Either may have several columns.
+    data
+        The table: a frame, an array, a sparse matrix, a file, or ``"wdbc"``.
+    y
+        The target's values, or the name of its column, as with ``target``. There may be several.
     sample_weight
         Another name for ``weight``.
 

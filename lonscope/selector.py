@@ -88,15 +88,21 @@ class LONSelector(SelectorMixin, BaseEstimator):
     scoring : str, callable or None
         None is balanced accuracy (ROC AUC with the additive model), or R² for regression.
     sampler : "auto", "ils", "exhaustive" or, for a raw ``lon_``, "snowball"
-    runs, patience : int
-        For ``lon_``: the most runs of its search, and the failed escapes that end one.
+        How the network is searched. "exhaustive" scores every subset.
+    runs : int
+        The most runs of the search for ``lon_``.
+    patience : int
+        The failed escapes in a row that end a run.
     keep : names, positions or a boolean mask
         The features that every subset holds.
     max_features : int or None
+        The most features that a subset may hold.
     time_limit : float or None
         Seconds for ``fit``, and as many again for a raw ``lon_``.
     n_jobs : int or None
+        The cores to use, as in scikit-learn: None is one, and -1 is all.
     random_state : int, RandomState or None
+        The seed of the folds and the search.
     tolerance : float or None
         The loss in score that a smaller subset may have. None is 1% of the gain over chance.
     price : float or None

@@ -31,7 +31,7 @@ def measures(dataset: Dataset, graded: np.ndarray) -> Iterator[tuple[str, Measur
     Both are from a regression of the outcome on the model's own predictor. The first is its
     intercept when the slope is held at 1. Of over two classes, each is set against the rest.
     """
-    weights = weights_of(dataset)
+    weights = dataset.row_weights
     if (events := dataset.events) is not None:
         yield (
             "calibration_slope",
@@ -45,10 +45,6 @@ def measures(dataset: Dataset, graded: np.ndarray) -> Iterator[tuple[str, Measur
         suffix = f"_{dataset.classes[position]}" if len(dataset.classes) > 2 else ""
         for name, size in (("calibration_in_the_large", 1), ("calibration_slope", 2)):
             yield name + suffix, _refitted(kind, y, predictor, weights, size)
-
-
-def weights_of(dataset: Dataset) -> np.ndarray:
-    return np.ones(len(dataset.y)) if dataset.weights is None else dataset.weights
 
 
 def _refitted(
@@ -108,7 +104,7 @@ def at_time(dataset: Dataset, risks: np.ndarray, moment: float) -> Iterator[tupl
     The calibration in the large is the logarithm of Kaplan and Meier's risk over their mean. In the
     Brier score, a row counts by the inverse of its chance of no censoring (Graf and others 1999).
     """
-    times, events, weights = dataset.y, dataset.events, weights_of(dataset)
+    times, events, weights = dataset.y, dataset.events, dataset.row_weights
     assert events is not None
 
     def observed(at: np.ndarray) -> float:
@@ -146,7 +142,7 @@ def table(dataset: Dataset, graded: np.ndarray, error_rate: float, moment: float
     if dataset.classes:
         found = calibration_table(dataset, graded, error_rate).drop(columns="is_off")
         return found.assign(measure="chance")
-    count, weights = np.clip(len(graded) // _FEWEST_ROWS, 1, _GROUPS), weights_of(dataset)
+    count, weights = np.clip(len(graded) // _FEWEST_ROWS, 1, _GROUPS), dataset.row_weights
     edges, z = np.quantile(graded, np.arange(1, count) / count), -ndtri(error_rate / 2)
     groups, rows = edges.searchsorted(graded), []
     for at in (np.flatnonzero(groups == group) for group in np.unique(groups)):

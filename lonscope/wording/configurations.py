@@ -38,9 +38,10 @@ def incomplete(count: int, magnitude: float, candidates: int, optima: int, is_be
     size = f"{10**magnitude:,.0f}" if magnitude < 12 else f"about 10^{magnitude:.0f}"
     open_ones = "Each optimum's neighbours were all evaluated, but a better one may lie elsewhere."
     if candidates:
+        which = f"{candidates:,} of the {optima:,} optima{', the best among them,' * is_best}"
         open_ones = (
-            f"Only candidates, as some neighbours were not evaluated: {candidates:,} of the "
-            f"{counted(optima, 'optimum', 'optima')}{', the best among them' * is_best}."
+            f"Some neighbours of {which if optima > 1 else 'the optimum'} were not evaluated, and "
+            "may be better."
         )
     return f"The table is incomplete: it has {count:,} of the {size} configurations. {open_ones}"
 
@@ -85,11 +86,11 @@ def doubts(
         said.append(f"Merging what noise cannot tell apart {left}.")
     elif certainty is not None and "stays" in certainty:
         firm, first = (certainty.stays >= 1 - rate).sum(), certainty.stays.iloc[0]
+        best = f" The best remains one in {first:.0%}." if pd.notna(first) else ""
+        advice = f" To merge those that are luck, pass {option('merge', True)}."
         said.append(
-            f"Optima that stay one in {1 - rate:.0%} of the resamples: {firm:,} of "
-            f"{len(certainty):,}.{f' The best does in {first:.0%}.' * bool(pd.notna(first))}"
-            + f" {option('merge', True)} merges those that are luck."
-            * bool(len(certainty) > max(firm, 1))
+            f"Optima that remain so in {1 - rate:.0%} of the resamples of the noise: {firm:,} of "
+            f"{len(certainty):,}.{best}{advice if len(certainty) > max(firm, 1) else ''}"
         )
     if following is not None and len(following):
         more = f' The table "next" has {len(following):,}.' * (len(following) > _SHOWN)

@@ -52,6 +52,7 @@ def _store(
     lon = pull.lon(graph, pull.record(graph, writer.study), edges=False)
     search = pull.search(graph, writer.study)
     findings = findings_of(lon, search, problem, workers, warnings)
+    properties |= describe.versions(graph)
     with writer.at_once() as together:
         loader.write_findings(
             together, problem.with_reading_warnings(findings) if problem else findings, lon

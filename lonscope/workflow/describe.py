@@ -80,10 +80,13 @@ def provenance() -> dict[str, Any]:
     return {"versions": json.dumps(_installed()), "created": created}
 
 
-def with_server(graph: Database, properties: dict[str, Any]) -> dict[str, Any]:
-    """The properties, with the versions of Neo4j and GDS added."""
-    versions = json.loads(properties["versions"]) | graph.read("schema/versions")[0]
-    return properties | {"versions": json.dumps(versions)}
+def versions(graph: Database, libraries: dict[str, str] | None = None) -> dict[str, str]:
+    """The property with the versions of the server and the ``libraries``, or those installed.
+
+    It is written with each answer, so that a report cites the release that gave it.
+    """
+    known = (libraries or _installed()) | graph.read("schema/versions")[0]
+    return {"versions": json.dumps(known)}
 
 
 @cache

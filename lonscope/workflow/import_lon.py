@@ -14,7 +14,7 @@ def store_lon(lon: LON, name: str | None, title: str) -> Contents:
     opened = resume.open_study(graph, name, title, lambda old: resume.compare(old, properties))
     with opened as (writer, record), Workers() as workers:
         if record is None:
-            writer.create(describe.with_server(graph, properties | describe.provenance()))
+            writer.create(properties | describe.provenance() | describe.versions(graph))
         elif record.status != FINISHED:
             writer.reopen()
         if record is None or record.status != FINISHED:

@@ -110,7 +110,7 @@ def _has_averaged_scores(record: Record, properties: dict[str, Any]) -> bool:
 @contextmanager
 def _created(writer: loader.Writer, problem: Problem, properties: dict[str, Any]) -> Iterator[None]:
     graph = writer.database
-    writer.create(describe.with_server(graph, properties | describe.provenance()), problem.folds())
+    writer.create(properties | describe.provenance() | describe.versions(graph), problem.folds())
     try:
         yield
     except InputError:

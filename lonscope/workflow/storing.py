@@ -60,7 +60,7 @@ def save(contents: Contents, name: str | None) -> Contents:
         graph, name, record.name, lambda stored: _differences(graph, stored, contents)
     ) as (writer, before):
         if before is None:
-            writer.create(describe.with_server(graph, properties), contents.packed_folds)
+            writer.create(properties, contents.packed_folds)
         elif not before.is_analysed:
             writer.reopen(**{key: properties[key] for key in properties.keys() - _KEPT})
             writer.clear_network()
@@ -94,7 +94,8 @@ def finish(writer: loader.Writer, contents: Contents) -> None:
     with writer.at_once() as together:
         loader.write_findings(together, contents.findings, contents.lon)
         ended = {key: record.properties.get(key) for key in (*_OF_THE_END, "specifications")}
-        together.update(**metrics, **ended)
+        versions = describe.versions(writer.database, record.document("versions"))
+        together.update(**metrics, **ended, **versions)
 
 
 def _differences(graph: Database, stored: Record, contents: Contents) -> list[str]:

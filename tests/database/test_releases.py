@@ -12,6 +12,7 @@ from benchmarks.checker import check_study
 from lonscope.database import connect
 
 RELEASE = Path(__file__).parents[1] / "release"
+PENGUINS = RELEASE.parents[1] / "examples" / "penguins.csv"
 
 
 @pytest.mark.slow
@@ -21,6 +22,8 @@ def test_each_releases_database_opens_reports_and_resumes(cli, spare, patients, 
     reported(cli, spare, 2)
     check_version_2(capsys)
     check_wide_study()
+    reported(cli, spare, 3)
+    check_version_3()
 
 
 def reported(cli, server, version):
@@ -31,7 +34,10 @@ def reported(cli, server, version):
     for name, summary in expected.items():
         cli("report", name, "--out", name)
         written = json.loads(Path(name, "summary.json").read_text(encoding="utf-8"))
-        assert {key: written[key] for key in summary} == summary
+        assert written["best"] == summary["best"]
+        # As the summaries were kept from Python, whose sentences name arguments and not flags.
+        now = lonscope.load(name).summary()
+        assert {key: now[key] for key in summary} == summary
     return expected
 
 
@@ -68,11 +74,30 @@ def check_version_1(cli, expected, patients):
     assert lonscope.load("sampled").query(version).version[0] == 1
     assert "Going on from the 3 stored" in cli("run", patients, *flags, "--runs", 4).err
     assert lonscope.load("sampled").query(version).version[0] == 3
+    versions = "MATCH (s:Study {study: $study}) RETURN s.versions AS versions"
+    assert json.loads(sampled.query(versions).versions[0])["lonscope"] == lonscope.__version__
     assert lonscope.load("sampled").verdicts().reason.notna().all()
 
 
 def check_version_2(capsys):
-    penguins = pd.read_csv(RELEASE.parents[1] / "examples" / "penguins.csv")
+    penguins = pd.read_csv(PENGUINS)
+    check_priced(penguins)
+    check_repeated(penguins, capsys)
+    check_raw(penguins)
+
+
+def check_version_3():
+    penguins = pd.read_csv(PENGUINS)
+    check_priced(penguins)
+    check_raw(penguins)
+    predicted = lonscope.load("targets").model().predict(penguins)
+    assert (predicted.species == penguins.species).mean() > 0.9
+    assert lonscope.load("validated").table("validation").value[0] > 0.9
+    heaviest = lonscope.load("configurations").query("best").bits[0]
+    assert heaviest == "species=Gentoo, island=Biscoe, sex=male"
+
+
+def check_priced(penguins):
     priced = lonscope.load("priced")
     assert len(priced.query("asked")) and len(priced.query("panels"))
     assert priced.assess(["year"], data=penguins).high < 0
@@ -81,7 +106,9 @@ def check_version_2(capsys):
     assert "odds ratio" in priced.formula(data=penguins)
     assert "island" not in priced.best(exclude="island", data=penguins).features[0]
     assert not check_study(priced, data=penguins)
-    check_repeated(penguins, capsys)
+
+
+def check_raw(penguins):
     assert lonscope.load("bare").measures(data=penguins)["walsh_1"] > 0
 
     for name, settings in (

@@ -49,6 +49,7 @@ def held(selector, table, y):
     return {
         "pipeline": pipeline,
         "X": table.to_dict("list"),
+        "y": y.tolist(),
         "selected": selector.get_feature_names_out().tolist(),
         "predicted": pipeline.predict(table).tolist(),
         "optima": selector.lon_.optima.set_index("bits").fitness.to_dict(),
@@ -76,7 +77,7 @@ def models():
 def unsaved():
     """A study that no server has seen, the text of its study.json, and what it then answered."""
     study = lonscope.select(messy, outcome, store=False, name="unsaved")
-    study.validate(messy.assign(**{study.summary()["target"]: outcome}))
+    study.validate(messy, outcome)
     with TemporaryDirectory() as folder:
         study.report(folder)
         text = Path(folder, "study.json").read_text(encoding="utf-8")

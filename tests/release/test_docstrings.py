@@ -33,11 +33,11 @@ def test_every_public_name_has_an_example_that_runs(database, tmp_path, monkeypa
 
 
 def documented(member):
-    """The names that head the entries of a docstring's section on parameters."""
+    """The parameters that a docstring names and describes."""
     section = re.search(
         r"^Parameters\n-+\n(.*?)(\n\w+\n-+\n|\Z)", inspect.getdoc(member), re.M | re.S
     )
-    headings = re.findall(r"^\*{0,2}(\w[^:\n]*)", section[1] if section else "", re.M)
+    headings = re.findall(r"^\*{0,2}(\w[^:\n]*).*\n +\S", section[1] if section else "", re.M)
     return {name.strip() for heading in headings for name in heading.split(",")}
 
 

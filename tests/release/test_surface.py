@@ -18,6 +18,13 @@ from lonscope.notices import WORDINGS
 
 PINNED = json.loads(Path(__file__).with_name("surface.json").read_text())
 LON_MEMBERS = {*dir(lonscope.LON), *lonscope.LON.__annotations__}
+METHODS = {
+    "LONSelector": "fit save",
+    "Classifier": "fit predict predict_proba decision_function",
+    "Regressor": "fit predict",
+    "RiskModel": "fit predict predict_survival score",
+    "MultiTarget": "fit predict",
+}
 DOCS = Path(__file__).parents[2] / "docs"
 
 
@@ -35,12 +42,13 @@ def commands(parser=None, path="lonscope"):
 
 def python():
     """Each public callable's parameters."""
-    functions = ("run", "select", "load", "studies", "measures", "import_lon")
+    functions = ("run", "select", "load", "studies", "measures", "import_lon", "Permutations")
     public = {name: getattr(lonscope, name) for name in functions}
     public |= {"analysis.presence": lonscope.analysis.presence, "LONSelector": lonscope.LONSelector}
     public |= {
-        "LONSelector.fit": lonscope.LONSelector.fit,
-        "LONSelector.save": lonscope.LONSelector.save,
+        f"{owner}.{name}": getattr(getattr(lonscope, owner), name)
+        for owner, names in METHODS.items()
+        for name in names.split()
     }
     public |= {
         f"Study.{name}": member

@@ -76,8 +76,7 @@ def _why_not(objective: ValidatedObjective, subset: int, budget: Budget) -> Noti
 
 def calibration_table(dataset: Dataset, chances: np.ndarray, error_rate: float) -> pd.DataFrame:
     """``Findings.calibration``, and whether each group ``is_off`` beyond the luck of them all."""
-    count = len(dataset.y)
-    weights = np.ones(count) if dataset.weights is None else dataset.weights
+    count, weights = len(dataset.y), dataset.row_weights
     units = independent_units(count, dataset.groups, dataset.times)
     groups = []
     for position, output in shown_outputs(dataset).items():

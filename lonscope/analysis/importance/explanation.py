@@ -84,8 +84,7 @@ def explain(
 
 def _fold_weights(objective: TableObjective) -> list[list[np.ndarray]]:
     """For each fold, the weights of its training and its test rows, each with a mean of 1."""
-    given = objective.dataset.weights
-    weights = np.ones(len(objective.dataset.y)) if given is None else given
+    weights = objective.dataset.row_weights
     return [[weights[rows] / weights[rows].mean() for rows in fold] for fold in objective.folds]
 
 

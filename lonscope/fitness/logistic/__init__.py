@@ -32,7 +32,7 @@ class LogisticObjective(LinearObjective):
         y, classes = self.dataset.y.astype(np.uint32), len(self.dataset.classes)
         seen = np.array([np.bincount(y[train], minlength=classes) > 0 for train, _ in self.folds])
         ranks = np.where(seen, seen.cumsum(axis=1) - 1, -1)
-        weights = np.ones(len(y)) if self.dataset.weights is None else self.dataset.weights
+        weights = self.dataset.row_weights
         return Target(y, ranks, weights / weights.mean(), 1 / self.strength / weights.mean())
 
     def fold_scores(self, subset: int) -> np.ndarray:

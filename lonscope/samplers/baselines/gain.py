@@ -24,7 +24,7 @@ def _gains(dataset: Dataset, rows: np.ndarray) -> np.ndarray:
         y = np.searchsorted(np.quantile(y, [0.25, 0.5, 0.75]), y)
     if dataset.events is not None:
         y = 2 * y + dataset.events[rows]
-    weights = np.ones(len(rows)) if dataset.weights is None else dataset.weights[rows]
+    weights = dataset.row_weights[rows]
     # What a cut must pay depends on the number of rows, which the weights' unit must not change.
     weights = weights / weights.mean()
     columns = zip(dataset.matrix.T, dataset.categorical, strict=True)
