@@ -19,4 +19,4 @@ selects() {
 selects alone --no-store
 test ! -e "$LONSCOPE_HOME"
 selects stored
-"$scratch/venv/bin/lonscope" query verdicts --study wdbc-select | grep "worst area"
+"$scratch/venv/bin/lonscope" query verdicts --study wdbc-select | grep --count "^worst area"
