@@ -58,9 +58,10 @@ def by_list(listing: Listing, part: Subset, noise_price: float) -> Decision | No
 
     It is replaceable if another listed subset does not. Otherwise it is optional if the recommended
     subset is still good without it. It is essential if every candidate without it loses more than
-    the tolerance, the best one's interval excludes zero, and its choice among so many features is
-    no luck: its evidence exceeds the ``noise_price``, or that interval still excludes zero at the
-    error rate divided by their number. Of several targets, any one can lose that much.
+    the tolerance; the intervals of the best one and of its mere removal exclude zero; and its
+    choice among so many features is no luck: its evidence exceeds the ``noise_price``, or the best
+    one's interval still excludes zero at the error rate divided by their number. Of several
+    targets, any one can lose that much.
     """
     scores, subset, landscape = listing.scores, listing.recommended, listing.landscape
 
@@ -88,8 +89,9 @@ def by_list(listing: Listing, part: Subset, noise_price: float) -> Decision | No
         return decision(Reason.OFFSET, rival)
     gaps, losers = scores.differences(rival, subset), np.flatnonzero(listing.margins(rival) < 0)
     target = min(losers.tolist(), key=lambda t: gaps[t].high / (listing.criterion.gain[t] or 1))
-    if not scores.difference(rival, subset, target=target).high < 0:
-        return decision(Reason.UNCLEAR, rival, target)
+    for each in (rival, rest):
+        if not scores.difference(each, subset, target=target).high < 0:
+            return decision(Reason.UNCLEAR, each, target)
     evidence = landscape.sketch.evidence(subset) - landscape.sketch.evidence(rest)
     tests = len(scores.targets) if evidence > noise_price else scores.tests
     is_certain = scores.difference(rival, subset, tests, target=target).high < 0

@@ -12,7 +12,7 @@ CUT_SHORT = "The time limit cut its test short."
 
 def reason(say: Phrases, part: Subset, decision: Decision) -> str:
     """The sentences that explain the verdict on a feature, or on a panel's features."""
-    sentences = [_ground(say, part, decision)]
+    sentences = [_because(say, part, decision)]
     if len(part) == 1 and part <= say.answer.gaps:
         sentences.append(f"Its worth is {words.GAPS_ONLY}, not the value.")
     if len(part) == 1 and decision.verdict == "unneeded":
@@ -28,7 +28,7 @@ def _relation(say: Phrases, feature: int) -> str:
     return f"It is related to {say.the_target} all the same." if feature in related else ""
 
 
-def _ground(say: Phrases, part: Subset, decision: Decision) -> str:
+def _because(say: Phrases, part: Subset, decision: Decision) -> str:
     answer, rival, target = say.answer, decision.rival, decision.target
     scored = say.scored(rival, target) if rival is not None and rival in answer.scores else ""
     without, worth = f"The best subset found without it {scored}", answer.worth(part, target)
@@ -49,6 +49,8 @@ def _ground(say: Phrases, part: Subset, decision: Decision) -> str:
             return f"{adds}It adds less than a twentieth of the gain over chance{ours}{each}."
         case Reason.NO_SIGNAL:
             return "No subset beats chance."
+        case Reason.UNCLEAR if rival == answer.subset - part:
+            return f"Without it, the subset {scored}, which could be luck."
         case Reason.UNCLEAR:
             return f"{without}, which could be luck."
         case Reason.LUCKY:
