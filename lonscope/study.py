@@ -119,8 +119,8 @@ class Study:
             How many random walks estimate the measures of a landscape that was not enumerated. With
             0, those are left out.
         data
-            The study's table, if its file has moved or it came as a frame: a path, a frame or ``(X,
-            y)``.
+            The study's table, if its file has moved or it came as a frame: a path, a frame or
+            ``(X, y)``.
 
         Returns
         -------
@@ -225,8 +225,8 @@ class Study:
         size
             The exact number of features. It goes with neither of the limits below.
         data
-            The study's table, if its file has moved or it came as a frame: a path, a frame or ``(X,
-            y)``.
+            The study's table, if its file has moved or it came as a frame: a path, a frame or
+            ``(X, y)``.
         max_features
             The most features.
         max_cost
@@ -265,8 +265,8 @@ class Study:
         features
             The names of its features.
         data
-            The study's table, if its file has moved or it came as a frame: a path, a frame or ``(X,
-            y)``.
+            The study's table, if its file has moved or it came as a frame: a path, a frame or
+            ``(X, y)``.
 
         Returns
         -------
@@ -289,8 +289,8 @@ class Study:
         Parameters
         ----------
         data
-            The study's table, if its file has moved or it came as a frame: a path, a frame or ``(X,
-            y)``.
+            The study's table, if its file has moved or it came as a frame: a path, a frame or
+            ``(X, y)``.
 
         Examples
         --------
@@ -314,8 +314,8 @@ class Study:
             The names of the features to fit. By default they are the recommended ones, whose model
             needs no table unless it is k-NN or your own estimator.
         data
-            The study's table, if its file has moved or it came as a frame: a path, a frame or ``(X,
-            y)``.
+            The study's table, if its file has moved or it came as a frame: a path, a frame or
+            ``(X, y)``.
         fallback
             Whether a row that lacks a feature gets a listed subset that does without it.
 
@@ -346,8 +346,8 @@ class Study:
         at
             For times to an event: the times by which the SQL gives the risk.
         data
-            The study's table, if its file has moved or it came as a frame: a path, a frame or ``(X,
-            y)``.
+            The study's table, if its file has moved or it came as a frame: a path, a frame or
+            ``(X, y)``.
 
         Examples
         --------
@@ -386,8 +386,8 @@ class Study:
         out
             A folder for the page ``validation.html``. Without it, none is written.
         data
-            The study's table, if its file has moved or it came as a frame: a path, a frame or ``(X,
-            y)``.
+            The study's table, if its file has moved or it came as a frame: a path, a frame or
+            ``(X, y)``.
         **notation
             How the file is written, as in ``select``: ``sheet``, ``no_header``, ``skip_rows``,
             ``date_order``, ``decimal`` and ``missing_values``.
@@ -522,8 +522,8 @@ class Study:
         runs
             How often the genetic algorithm runs.
         data
-            The study's table, if its file has moved or it came as a frame: a path, a frame or ``(X,
-            y)``.
+            The study's table, if its file has moved or it came as a frame: a path, a frame or
+            ``(X, y)``.
 
         Returns
         -------
@@ -546,8 +546,8 @@ class Study:
         Parameters
         ----------
         data
-            The study's table, if its file has moved or it came as a frame: a path, a frame or ``(X,
-            y)``.
+            The study's table, if its file has moved or it came as a frame: a path, a frame or
+            ``(X, y)``.
 
         Returns
         -------

@@ -40,7 +40,9 @@ def test_a_long_answer_keeps_its_first_sentences_and_some_verdicts(capsys, findi
 
 
 @pytest.mark.parametrize(("columns", "lines"), [(80, 24), (120, 50)])
-def test_select_fits_one_screen_and_says_nothing_of_the_search(cli, monkeypatch, columns, lines):
+def test_select_fits_one_screen_and_says_nothing_of_the_search(
+    cli, database, monkeypatch, columns, lines
+):
     monkeypatch.setenv("COLUMNS", str(columns))
     monkeypatch.setenv("LINES", str(lines))
     said = cli("select", "wdbc", "--name", f"screen of {lines}")
